@@ -1,0 +1,73 @@
+// The contract between compiled programs and the runtime. The compiler takes offsets from here.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace fenceline {
+
+class Machine;
+
+namespace abi {
+
+// Changes with this file or the manifest, so that a stale executable is refused.
+constexpr uint32_t kVersion = 1;
+
+// Where allocations live, at the same addresses in every run.
+constexpr uintptr_t kHeapBase = uintptr_t{0x1000} << 32;
+constexpr uintptr_t kHeapSize = uintptr_t{0x4000} << 32;
+
+// A work-item. Before it suspends it says where it is and what it wants.
+struct Lane {
+  void* frame;    // Its coroutine, which begins with the function that resumes it.
+  uint32_t site;  // 0 once it has returned.
+  std::array<uint16_t, 3> local_id;
+  uint8_t lane;
+  uint8_t trap;      // Set to stop a debugger as the lane comes back from an atomic.
+  uint64_t address;  // Of an atomic, or the other lane of a shuffle.
+  uint64_t value;    // The operand going in and the result coming out.
+  uint64_t compare;  // Of a compare-and-swap, or of a loop's exit test.
+};
+
+struct Workgroup {
+  std::array<uint32_t, 3> id;
+  std::array<uint32_t, 3> size;
+  std::array<uint32_t, 3> count;
+  uint32_t lds_span;
+  uintptr_t lds_base;
+  const uintptr_t* variables;  // This GPU's copies of the module's variables.
+};
+
+// Unused bytes before and after each __shared__ variable, where overruns are caught.
+constexpr uint32_t kLdsGap = 512;
+
+constexpr uint32_t kStagingBytes = 256;
+
+// The one global: how instrumented code and the C API reach the current run.
+struct Port {
+  Lane* lane;
+  const Workgroup* workgroup;
+  int64_t fuel;         // Loop iterations left before the lane must suspend.
+  uintptr_t host_base;  // Host accesses in this range are checked.
+  uintptr_t host_span;
+  uint32_t call_site;      // The host's latest call from the user's code.
+  uint8_t private_change;  // A loop that may be waiting has changed a local in memory.
+  Machine* machine;
+  std::array<uint8_t, kStagingBytes> staging;  // The value of the store being reported.
+};
+
+using KernelEntry = void (*)(const void* arguments);
+
+// One translation unit. It stands in for the fat binary.
+struct Module {
+  uint32_t version;
+  uint32_t first_site;  // Set when the module is registered.
+  const uint8_t* manifest;
+  uint64_t manifest_size;
+  const KernelEntry* kernels;
+  const void* const* variable_images;  // Null for a variable that starts as zeros.
+  const void* const* constants;
+};
+
+}  // namespace abi
+}  // namespace fenceline

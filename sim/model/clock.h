@@ -1,0 +1,95 @@
+// Hierarchical clocks: what a thread knows of the others, in as few entries as possible.
+#pragma once
+
+#include <algorithm>
+
+#include "sim/model/ids.h"
+#include "sim/model/shared_map.h"
+
+namespace fenceline {
+
+// A group's own counter. It steps after each atomic, fence and barrier of the group.
+using Time = uint32_t;
+
+// When some lanes of one wavefront did something.
+struct Stamp {
+  LaneMask lanes = 0;
+  WaveId wave{};
+  Time time = 0;
+
+  ThreadId first_thread() const { return {wave, first_lane(lanes)}; }
+};
+
+struct Later {
+  Time operator()(Time a, Time b) const { return std::max(a, b); }
+};
+using TimeMap = SharedMap<Time, Later>;
+
+// An event is known if any of four entries covers it, from coarse to fine:
+//
+//   finished(timeline)  every group of the stream up to this GroupId, whole
+//   barrier(group)      every thread of the group, up to a barrier that it took part in
+//   wave(wave)          all lanes of the wavefront, up to a fence that they ran together
+//   thread(thread)      one thread, up to a release of its own
+//
+//   bit  63        40 39      12 11    0
+//        timeline + 1 |  group  | slot       (a finished entry is the bare timeline)
+//
+// A timeline's groups are numbered in order, so all that a coarse entry makes redundant is one
+// range of keys.
+namespace clock_key {
+
+constexpr uint64_t kLastSlot = 0xfff;
+constexpr uint64_t kLastTimeline = (uint64_t{1} << 22) - 1;
+
+constexpr uint64_t finished(TimelineId timeline) { return raw(timeline); }
+constexpr uint64_t barrier(TimelineId timeline, GroupId group) {
+  return (uint64_t{raw(timeline)} + 1) << 40 | uint64_t{raw(group)} << 12;
+}
+constexpr uint64_t wave(TimelineId timeline, WaveId wave) {
+  return barrier(timeline, group_of(wave)) + 1 + index_in_group(wave);
+}
+constexpr uint64_t thread(TimelineId timeline, ThreadId thread) {
+  return barrier(timeline, thread.group()) + 1024 + thread.index();
+}
+
+}  // namespace clock_key
+
+inline Time time_at(const TimeMap& map, uint64_t key) {
+  const Time* time = map.find(key);
+  return time ? *time : 0;
+}
+
+// `map` less the entries of groups that `finished` knows whole.
+inline TimeMap without_finished_groups(TimeMap map, const TimeMap& finished) {
+  finished.for_each(0, clock_key::kLastTimeline, [&](uint64_t key, Time last_group) {
+    const auto timeline = static_cast<TimelineId>(key);
+    map = map.without(clock_key::barrier(timeline, GroupId{0}),
+                      clock_key::barrier(timeline, GroupId{last_group}) + clock_key::kLastSlot);
+  });
+  return map;
+}
+
+struct Clock {
+  // The events that happen before this point.
+  TimeMap before;
+  // Events that seq_cst fences put earlier. They limit stale reads but order no plain access.
+  TimeMap seen;
+
+  bool empty() const { return before.empty() && seen.empty(); }
+  bool operator==(const Clock&) const = default;
+
+  void join(const Clock& other) {
+    if (before != other.before) before = TimeMap::join(before, other.before);
+    if (seen != other.seen) seen = TimeMap::join(seen, other.seen);
+  }
+};
+
+struct JoinClocks {
+  Clock operator()(Clock a, const Clock& b) const {
+    a.join(b);
+    return a;
+  }
+};
+
+}  // namespace fenceline

@@ -1,0 +1,136 @@
+// What the engine tells its observers. Pointers in an event are valid during the call only.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/model/group.h"
+#include "sim/model/region.h"
+
+namespace fenceline {
+
+// A thread that is somewhere, or did something there.
+struct ThreadAt {
+  ThreadId thread;
+  SiteId site = kNoSite;
+};
+
+// The part of an access that only atomics and volatiles have.
+struct AtomicDetail {
+  Order order = Order::kRelaxed;
+  Scope scope = Scope::kSystem;
+  bool reads = false;
+  StoreId read_from = kNoStore;
+  StoreId wrote = kNoStore;
+  uint64_t value_read = 0;
+  uint64_t value_written = 0;
+  // Set when the store read was made by another GPU or the host, and was not ordered before.
+  std::optional<ThreadAt> foreign_writer;
+};
+
+// An access inside a live region, reported just before memory changes. An atomic has already
+// acquired and has not yet released.
+struct Access {
+  Thread thread;
+  SiteId site = kNoSite;
+  bool writes = false;
+  bool typed = false;  // Uses the value that it reads.
+  const Region* region = nullptr;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  const void* data = nullptr;  // The bytes being written, where they are at hand.
+  const AtomicDetail* atomic = nullptr;
+  const Region* source = nullptr;  // For a copy from another region: where the bytes come from.
+  uint64_t source_offset = 0;
+};
+
+// An access that is not inside a live region which the thread may use.
+struct StrayAccess {
+  enum class Why : uint8_t { kOutside, kFreed, kNoPeerAccess, kUnmapped, kMisaligned, kReadOnly };
+
+  ThreadId thread;
+  SiteId site = kNoSite;
+  bool writes = false;
+  Why why = Why::kUnmapped;
+  uintptr_t address = 0;
+  uint64_t size = 0;
+  const Region* region = nullptr;  // The nearest, if there is one.
+  uint64_t object_size = 0;        // Without a region: a local array or constant, at address 0.
+};
+
+// Some lanes of a wavefront, and where they stand.
+struct LanesAt {
+  WaveId wave{};
+  LaneMask lanes = 0;
+  SiteId site = kNoSite;
+
+  ThreadId first_thread() const { return {wave, first_lane(lanes)}; }
+};
+
+// A moment at which nothing can run.
+struct Stall {
+  struct Word {
+    SiteId site = kNoSite;  // The read.
+    std::optional<Region> region;
+    uint64_t offset = 0;
+    uint32_t size = 0;
+    uint64_t value = 0;
+    std::optional<ThreadAt> last_writer;
+  };
+  // Lanes, or a host thread, in a loop that cannot end until a word changes.
+  struct Poll {
+    LanesAt who;  // At the loop's back edge.
+    std::vector<Word> words;
+    uint64_t wanted = 0;  // What the loop's exit test compares with.
+  };
+  // A host thread in a blocking call.
+  struct Blocked {
+    ThreadAt who;
+    std::string call;
+    std::optional<ThreadId> holder;  // Of the lock or thread that it waits for.
+  };
+  // A launch with workgroups for which the GPU has no room.
+  struct NotResident {
+    ActivityId launch{};
+    uint64_t started = 0;
+    uint32_t per_compute_unit = 0;
+    uint32_t compute_units = 0;
+    std::string limited_by;
+  };
+  // Work that its stream has not reached.
+  struct Queued {
+    ActivityId activity{};
+    std::optional<ActivityId> behind;
+    uintptr_t destination = 0;  // Of a copy or fill.
+    uint64_t size = 0;
+  };
+
+  std::vector<Poll> polls;
+  std::vector<LanesAt> at_barriers;
+  std::vector<Blocked> hosts;
+  std::vector<NotResident> not_resident;
+  std::vector<Queued> queued;
+};
+
+// Something that the engine or the HIP runtime can judge alone.
+struct Incident {
+  enum class Kind : uint8_t {
+    kUnsupported,
+    kLimit,
+    kProgramFailed,
+    kApiMisuse,
+    kApiOutOfBounds,
+    kApiUseAfterFree,
+    kLockstepHang,
+    kSharedQueueHang,
+  };
+
+  Kind kind = Kind::kUnsupported;
+  std::string what;
+  ThreadAt where;
+  std::optional<ThreadAt> waiter;          // For the two hangs.
+  std::vector<uint64_t> return_addresses;  // For a crash, whose line only debug info knows.
+};
+
+}  // namespace fenceline

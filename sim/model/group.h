@@ -1,0 +1,96 @@
+// The happens-before state of a running group and of its threads.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "sim/model/roster.h"
+
+namespace fenceline {
+
+// One clock for each shared scope.
+class ClockPerScope {
+ public:
+  Clock& operator[](Scope scope) { return clocks_[raw(scope) - 1]; }
+  const Clock& operator[](Scope scope) const { return clocks_[raw(scope) - 1]; }
+
+ private:
+  std::array<Clock, kSharedScopes.size()> clocks_;
+};
+
+// Held only by threads that have synchronised on their own; the rest share their group's clock.
+struct ThreadState {
+  Clock clock;
+  ClockPerScope fenced;   // What its last release fence of at least this scope published.
+  ClockPerScope pending;  // What an acquire fence of at least this scope would gain.
+};
+
+struct Group {
+  Group(Roster& roster, ActivityId activity, uint64_t index, uint32_t size, const Clock& start)
+      : roster(roster),
+        id(roster.add_group(activity, index)),
+        timeline(roster[activity].timeline),
+        device(roster[activity].device),
+        size(size),
+        start(start),
+        shared(start) {}
+
+  uint32_t waves() const { return (size + kWaveSize - 1) / kWaveSize; }
+  LaneMask lanes_of(uint32_t wave) const { return first_lanes(size - wave * kWaveSize); }
+
+  Roster& roster;
+  GroupId id;
+  TimelineId timeline;
+  DeviceId device;
+  uint32_t size;
+  Time now = 1;
+  Time last_barrier = 0;  // Kept out of the clocks, so that a barrier need not touch them.
+  Clock start;            // What the launch knew.
+  Clock shared;           // What every live thread knows.
+  TimeMap seq_cst;        // What workgroup-scope seq_cst fences have put in order.
+  std::vector<std::unique_ptr<ThreadState>> states;  // Empty until a thread needs one.
+};
+
+// A handle on a running thread.
+class Thread {
+ public:
+  Thread() = default;
+  Thread(Group& group, uint32_t index) : group_(&group), index_(index) {}
+
+  Group& group() const { return *group_; }
+  ThreadId id() const {
+    return {wave_of(group_->id, index_ / kWaveSize), static_cast<uint8_t>(index_ % kWaveSize)};
+  }
+  Place place() const { return {group_->device, id()}; }
+  Stamp stamp() const { return {lane_bit(id().lane), id().wave, group_->now}; }
+
+  ThreadState* state_if_any() const {
+    return group_->states.empty() ? nullptr : group_->states[index_].get();
+  }
+  ThreadState& state() const {
+    group_->states.resize(group_->size);
+    std::unique_ptr<ThreadState>& state = group_->states[index_];
+    if (!state) state = std::make_unique<ThreadState>(ThreadState{group_->shared, {}, {}});
+    return *state;
+  }
+  const Clock& clock() const {
+    const ThreadState* state = state_if_any();
+    return state ? state->clock : group_->shared;
+  }
+
+  // The stamp's lanes whose event does not happen before this thread's next one.
+  LaneMask unordered(Stamp stamp) const {
+    if (group_of(stamp.wave) == group_->id) {
+      if (stamp.wave == id().wave) stamp.lanes &= ~lane_bit(id().lane);
+      stamp.lanes = group_->roster.missed_barrier(stamp, group_->last_barrier);
+    }
+    return stamp.lanes == 0 ? 0 : group_->roster.unknown(stamp, clock().before);
+  }
+
+ private:
+  Group* group_ = nullptr;
+  uint32_t index_ = 0;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,41 @@
+// The seam between execution and checking. The engine calls it and learns nothing from it.
+#pragma once
+
+#include <span>
+
+#include "sim/model/events.h"
+
+namespace fenceline {
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void on_region_created(const Region& /*region*/) {}
+  // `by` is the host thread that frees it, and null when a workgroup's LDS ends with it.
+  virtual void on_region_destroyed(const Region& /*region*/, const Thread* /*by*/) {}
+  // Code that is not instrumented may write the region from `offset` on.
+  virtual void on_region_escaped(const Region& /*region*/, uint64_t /*offset*/) {}
+
+  virtual void on_access(const Access& /*access*/) {}
+  virtual void on_stray_access(const StrayAccess& /*access*/) {}
+
+  // These two are reported just before they take effect.
+  virtual void on_fence(const Group& /*group*/, const LanesAt& /*lanes*/) {}
+  virtual void on_barrier(const Group& /*group*/, std::span<const LanesAt> /*arrivals*/) {}
+  // Live lanes have gone round a barrier at which others of their wavefront stand.
+  virtual void on_barrier_bypassed(const LanesAt& /*waiting*/, const LanesAt& /*others*/) {}
+
+  // A launch, copy or fill begins, knowing `start`.
+  virtual void on_activity_started(ActivityId /*activity*/, const Clock& /*start*/) {}
+
+  // Nothing can run. The engine may next let stalled lanes out of lockstep; unless that ends in
+  // on_stall_ended, the stall was a deadlock and what came after it could not have happened.
+  virtual void on_stall(const Stall& /*stall*/) {}
+  virtual void on_stall_ended() {}
+
+  virtual void on_incident(const Incident& /*incident*/) {}
+  virtual void on_run_ended() {}
+};
+
+}  // namespace fenceline

@@ -1,0 +1,98 @@
+// A compiled program's description: its sites, kernels and variables.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/model/site.h"
+
+namespace fenceline {
+
+struct SharedVariable {
+  std::string name;
+  uint32_t offset = 0;  // In the simulated window, which leaves gaps between variables.
+  uint32_t size = 0;
+  bool dynamic = false;  // Its size is set by the launch. It comes last.
+};
+
+struct Argument {
+  uint32_t offset = 0;
+  uint32_t size = 0;
+};
+
+struct KernelInfo {
+  std::string symbol;
+  std::string name;
+  std::vector<Argument> arguments;
+  std::vector<SharedVariable> shared_variables;
+  uint32_t static_lds = 0;  // Bytes on the real GPU.
+  uint32_t max_threads = 1024;
+  uint32_t vector_registers = 0;
+  uint32_t scalar_registers = 0;
+  bool has_atomics = false;  // Without them, nothing outside a workgroup can synchronise with it.
+  bool signals = false;      // Has an atomic or volatile write.
+};
+
+// A pointer in a variable's initial value that must be moved to the same GPU's copy of its target.
+struct Relocation {
+  uint64_t offset = 0;
+  uint32_t target = 0;
+};
+
+// A __device__ or __constant__ variable.
+struct VariableInfo {
+  std::string symbol;
+  std::string name;
+  uint64_t size = 0;
+  std::vector<Relocation> relocations;
+};
+
+// One translation unit.
+struct Manifest {
+  std::vector<Frame> frames;
+  std::vector<Site> sites;
+  std::vector<KernelInfo> kernels;
+  std::vector<VariableInfo> variables;
+  std::vector<uint64_t> constant_sizes;
+};
+
+// The sites of all translation units, under one numbering.
+class SiteTable {
+ public:
+  SiteTable() : sites_(1) {}
+
+  // Returns the id of the manifest's first site.
+  SiteId add(const Manifest& manifest) {
+    const auto first = static_cast<SiteId>(sites_.size());
+    for (Site site : manifest.sites) {
+      for (uint32_t& frame : site.stack) frame += frames_.size();
+      sites_.push_back(std::move(site));
+    }
+    frames_.insert(frames_.end(), manifest.frames.begin(), manifest.frames.end());
+    return first;
+  }
+
+  size_t size() const { return sites_.size(); }
+  const Site& operator[](SiteId id) const { return sites_[raw(id)]; }
+  Site& operator[](SiteId id) { return sites_[raw(id)]; }
+
+  std::vector<Frame> stack(SiteId id) const {
+    std::vector<Frame> stack;
+    for (const uint32_t frame : (*this)[id].stack) stack.push_back(frames_[frame]);
+    return stack;
+  }
+
+  // The innermost frame outside system headers, or null.
+  const Frame* user_frame(SiteId id) const {
+    for (const uint32_t frame : (*this)[id].stack) {
+      if (!frames_[frame].system) return &frames_[frame];
+    }
+    return nullptr;
+  }
+
+ private:
+  std::vector<Site> sites_;  // Entry 0 is kNoSite.
+  std::vector<Frame> frames_;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,37 @@
+// A stretch of simulated memory that has one owner and one lifetime.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "sim/model/ids.h"
+
+namespace fenceline {
+
+enum class RegionKind : uint8_t {
+  kDevice,    // hipMalloc and its relatives.
+  kPinned,    // hipHostMalloc, or host memory after hipHostRegister.
+  kManaged,   // hipMallocManaged.
+  kVariable,  // __device__ or __constant__.
+  kShared,    // __shared__, in one workgroup.
+};
+
+struct Region {
+  RegionId id{};
+  RegionKind kind = RegionKind::kDevice;
+  DeviceId device{};
+  bool coarse = false;  // Coherent with other GPUs and the host only between kernels.
+  bool initialized = false;
+  uintptr_t base = 0;
+  uint64_t size = 0;
+  const std::string* name = nullptr;  // Variables only.
+  SiteId allocated_at = kNoSite;
+  SiteId freed_at = kNoSite;
+  bool freed = false;
+
+  bool contains(uintptr_t address, uint64_t bytes) const {
+    return bytes <= size && address - base <= size - bytes;
+  }
+};
+
+}  // namespace fenceline

@@ -1,0 +1,40 @@
+#include "sim/model/roster.h"
+
+namespace fenceline {
+
+ActivityId Roster::add_activity(const Activity& activity) {
+  activities_.push_back(activity);
+  return static_cast<ActivityId>(activities_.size() - 1);
+}
+
+GroupId Roster::add_group(ActivityId activity, uint64_t index) {
+  groups_.push_back({activity, (*this)[activity].timeline, index, nullptr});
+  return static_cast<GroupId>(groups_.size() - 1);
+}
+
+LaneMask Roster::left_early(const Stamp& stamp) const {
+  const std::vector<Time>& left_at = *(*this)[group_of(stamp.wave)].left_at;
+  const uint32_t first_thread = index_in_group(stamp.wave) * kWaveSize;
+  LaneMask lanes = 0;
+  for_each_lane(stamp.lanes, [&](uint32_t lane) {
+    if (left_at[first_thread + lane] < stamp.time) lanes |= lane_bit(lane);
+  });
+  return lanes;
+}
+
+LaneMask Roster::unknown(const Stamp& stamp, const TimeMap& known) const {
+  const GroupId group = group_of(stamp.wave);
+  const TimelineId timeline = (*this)[group].timeline;
+  if (time_at(known, clock_key::finished(timeline)) >= raw(group)) return 0;
+
+  LaneMask lanes = missed_barrier(stamp, time_at(known, clock_key::barrier(timeline, group)));
+  if (lanes == 0 || time_at(known, clock_key::wave(timeline, stamp.wave)) >= stamp.time) return 0;
+
+  for_each_lane(lanes, [&](uint32_t lane) {
+    const ThreadId thread{stamp.wave, static_cast<uint8_t>(lane)};
+    if (time_at(known, clock_key::thread(timeline, thread)) >= stamp.time) lanes &= ~lane_bit(lane);
+  });
+  return lanes;
+}
+
+}  // namespace fenceline

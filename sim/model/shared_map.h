@@ -1,0 +1,134 @@
+// An immutable map from integers that shares structure with the maps it was made from.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <utility>
+
+namespace fenceline {
+
+// A Patricia trie. Copying is one pointer. Joining skips every subtree that the two maps share
+// and returns existing nodes wherever it can, so its cost follows the difference of the maps.
+// `Join` is a function object that gives the least upper bound of two values.
+template <class Value, class Join>
+class SharedMap {
+ public:
+  using Key = uint64_t;
+
+  SharedMap() = default;
+  SharedMap(Key key, Value value) : root_(new Node{1, key, 0, {}, {}, std::move(value)}) {}
+  SharedMap(const SharedMap& other) : root_(other.root_) {
+    if (root_) ++root_->owners;
+  }
+  SharedMap(SharedMap&& other) noexcept : root_(std::exchange(other.root_, nullptr)) {}
+  SharedMap& operator=(SharedMap other) noexcept {
+    std::swap(root_, other.root_);
+    return *this;
+  }
+  ~SharedMap() {
+    if (root_ && --root_->owners == 0) delete root_;
+  }
+
+  bool empty() const { return root_ == nullptr; }
+
+  // Identity, not equality: maps built apart differ even when they hold the same entries.
+  bool operator==(const SharedMap& other) const { return root_ == other.root_; }
+
+  const Value* find(Key key) const {
+    const Node* node = root_;
+    if (!node) return nullptr;
+    while (node->bit != 0) node = (key & node->bit) != 0 ? node->high.root_ : node->low.root_;
+    return node->prefix == key ? &node->value : nullptr;
+  }
+
+  SharedMap with(Key key, Value value) const {
+    return join(SharedMap(key, std::move(value)), *this);
+  }
+
+  // Where the maps agree, the result takes its nodes from `b`.
+  static SharedMap join(const SharedMap& a, const SharedMap& b) {
+    if (a == b || a.empty()) return b;
+    if (b.empty()) return a;
+    const Node& x = *a.root_;
+    const Node& y = *b.root_;
+    if (x.bit == y.bit && x.prefix == y.prefix) {
+      return x.bit == 0 ? join_leaves(a, b) : join_branches(a, b);
+    }
+    if (x.bit > y.bit && x.holds(y.prefix)) {
+      return (y.prefix & x.bit) != 0 ? a.rebuilt(x.low, join(x.high, b))
+                                     : a.rebuilt(join(x.low, b), x.high);
+    }
+    if (y.bit > x.bit && y.holds(x.prefix)) {
+      return (x.prefix & y.bit) != 0 ? b.rebuilt(y.low, join(a, y.high))
+                                     : b.rebuilt(join(a, y.low), y.high);
+    }
+    const Key bit = std::bit_floor(x.prefix ^ y.prefix);
+    const Key prefix = x.prefix & ~(bit | (bit - 1));
+    return (x.prefix & bit) != 0 ? branch(prefix, bit, b, a) : branch(prefix, bit, a, b);
+  }
+
+  // The map less the keys from `first` to `last`, both included.
+  SharedMap without(Key first, Key last) const {
+    if (!overlaps(first, last)) return *this;
+    if (first <= root_->prefix && root_->last_key() <= last) return {};
+    SharedMap low = root_->low.without(first, last);
+    SharedMap high = root_->high.without(first, last);
+    if (low.empty()) return high;
+    if (high.empty()) return low;
+    return rebuilt(std::move(low), std::move(high));
+  }
+
+  template <class Visit>
+  void for_each(Key first, Key last, const Visit& visit) const {
+    if (!overlaps(first, last)) return;
+    if (root_->bit == 0) return visit(root_->prefix, root_->value);
+    root_->low.for_each(first, last, visit);
+    root_->high.for_each(first, last, visit);
+  }
+
+ private:
+  struct Node {
+    uint32_t owners;
+    Key prefix;  // A leaf's key, or the bits above `bit` that all keys below share.
+    Key bit;     // The bit that tells `low` from `high`; zero in a leaf.
+    SharedMap low;
+    SharedMap high;
+    Value value;
+
+    Key last_key() const { return bit == 0 ? prefix : prefix | bit | (bit - 1); }
+    bool holds(Key key) const { return prefix <= key && key <= last_key(); }
+  };
+
+  bool overlaps(Key first, Key last) const {
+    return root_ && root_->prefix <= last && first <= root_->last_key();
+  }
+
+  static SharedMap branch(Key prefix, Key bit, SharedMap low, SharedMap high) {
+    SharedMap map;
+    map.root_ = new Node{1, prefix, bit, std::move(low), std::move(high), {}};
+    return map;
+  }
+
+  SharedMap rebuilt(SharedMap low, SharedMap high) const {
+    if (low == root_->low && high == root_->high) return *this;
+    return branch(root_->prefix, root_->bit, std::move(low), std::move(high));
+  }
+
+  static SharedMap join_leaves(const SharedMap& a, const SharedMap& b) {
+    Value value = Join{}(a.root_->value, b.root_->value);
+    if (value == b.root_->value) return b;
+    if (value == a.root_->value) return a;
+    return SharedMap(a.root_->prefix, std::move(value));
+  }
+
+  static SharedMap join_branches(const SharedMap& a, const SharedMap& b) {
+    SharedMap low = join(a.root_->low, b.root_->low);
+    SharedMap high = join(a.root_->high, b.root_->high);
+    if (low == b.root_->low && high == b.root_->high) return b;
+    return a.rebuilt(std::move(low), std::move(high));
+  }
+
+  Node* root_ = nullptr;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,130 @@
+// What the compiler knows about each instrumented place in a program.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/model/scope.h"
+
+namespace fenceline {
+
+// One level of a call stack.
+struct Frame {
+  std::string file;
+  std::string function;
+  std::string text;  // The source line. Empty in system headers.
+  uint32_t line = 0;
+  uint32_t column = 0;
+  bool system = false;
+};
+
+enum class Op : uint8_t {
+  kAccess,  // A plain load, store, copy or fill.
+  kCall,    // A call into the runtime, or something that cannot be modelled.
+  kLoad,    // This and the next three are atomic or volatile.
+  kStore,
+  kRmw,
+  kCas,
+  kFence,
+  kWaveBarrier,
+  kBarrier,
+  kBallot,
+  kGather,     // Each lane reads the value of a lane that it names.
+  kScatter,    // Each lane sends its value to a lane that it names.
+  kFirstLane,  // Each lane reads the value of the first active lane.
+  kClock,      // Nanoseconds of virtual time, the same for all lanes.
+  kJoin,       // Where lanes that went round a barrier meet the lanes that ran it.
+  kBackEdge,
+};
+
+constexpr bool is_atomic(Op op) { return op >= Op::kLoad && op <= Op::kCas; }
+constexpr bool may_signal(Op op) { return op >= Op::kStore && op <= Op::kCas; }
+
+// For atomics and fences.
+constexpr std::string_view name(Op op) {
+  if (!is_atomic(op)) return "fence";
+  return std::array{"load", "store", "read-modify-write",
+                    "compare-and-swap"}[raw(op) - raw(Op::kLoad)];
+}
+
+enum class Rmw : uint8_t {
+  kExchange,
+  kAdd,
+  kSub,
+  kAnd,
+  kNand,
+  kOr,
+  kXor,
+  kMax,
+  kMin,
+  kUnsignedMax,
+  kUnsignedMin,
+  kIncrementWrap,
+  kDecrementWrap,
+  kFloatAdd,
+  kFloatSub,
+  kFloatMax,
+  kFloatMin,
+};
+
+// The element of a floating-point read-modify-write, which may be a packed pair.
+enum class FloatType : uint8_t { kHalf, kBfloat, kFloat, kDouble };
+
+// What a barrier computes from its threads' operands.
+enum class Reduction : uint8_t { kNone, kAdd, kAnd, kOr };
+
+struct Site {
+  Op op = Op::kAccess;
+
+  // Atomics and fences.
+  Order order = Order::kRelaxed;
+  Order failure_order = Order::kRelaxed;
+  Scope scope = Scope::kSystem;
+  Rmw rmw = Rmw::kExchange;
+  FloatType float_type = FloatType::kFloat;
+  uint8_t size = 0;
+  bool is_volatile = false;
+
+  // Barriers. A fenced one is __syncthreads: release, barrier, acquire, at workgroup scope.
+  bool fenced = false;
+  Reduction reduction = Reduction::kNone;
+
+  bool typed = false;           // A load of a value, as opposed to bytes that are only carried.
+  bool polls = false;           // The back edge, or a plain access, of a loop that ends on a read.
+  bool signal_follows = false;  // A back edge after whose loop an atomic write may run.
+  bool result_ignored = false;  // A call or read-modify-write whose result is dropped.
+
+  // The kernel's __shared__ variable that the address is derived from, or -1 if not known.
+  int32_t shared_variable = -1;
+
+  // Lanes advance in the order of `position`. A join or back edge closes the stretch of
+  // positions that begins at `region_begin`. A plain access has that of the next other site.
+  uint32_t position = 0;
+  uint32_t region_begin = 0;
+
+  // A back edge's exit test (such as ">="), the name of a construct or a variable, or empty.
+  std::string text;
+
+  std::vector<uint32_t> stack;  // Indices of frames, innermost first.
+};
+
+// Runs a site with another order and scope than the source gives it.
+struct Override {
+  SiteId site = kNoSite;
+  Order order = Order::kRelaxed;
+  Scope scope = Scope::kSystem;
+
+  bool operator==(const Override&) const = default;
+};
+
+// Adds a change to a list, keeping the stronger of it and any earlier one for its site.
+inline void strengthen(std::vector<Override>& changes, const Override& change) {
+  const auto same = std::ranges::find(changes, change.site, &Override::site);
+  if (same == changes.end()) return changes.push_back(change);
+  const bool both = (acquires(same->order) || acquires(change.order)) &&
+                    (releases(same->order) || releases(change.order));
+  same->order = std::max({same->order, change.order, both ? Order::kAcqRel : Order::kRelaxed});
+  same->scope = std::max(same->scope, change.scope);
+}
+
+}  // namespace fenceline

@@ -1,0 +1,81 @@
+#include "sim/model/store_history.h"
+
+namespace fenceline {
+namespace {
+
+constexpr size_t kMaxReaders = 32;
+
+Witness witness_of(const AtomicAccess& access, SeqCstOrder& seq_cst) {
+  return {access.thread.stamp(), access.site,
+          access.order == Order::kSeqCst ? seq_cst.next_number() : 0, access.thread.place().device,
+          access.scope};
+}
+
+bool same_wave_and_site(const Witness& witness, const AtomicAccess& access) {
+  return witness.site == access.site && witness.stamp.wave == access.thread.id().wave;
+}
+
+}  // namespace
+
+StoreHistory::StoreHistory(uint64_t value, Releases heads) {
+  stores_.push_back({.value = value, .heads = std::move(heads)});
+}
+
+size_t StoreHistory::oldest_readable(const AtomicAccess& access, const SeqCstOrder& seq_cst) const {
+  const auto binds = [&](const Witness& witness) {
+    return access.thread.unordered(witness.stamp) != witness.stamp.lanes ||
+           seq_cst.binds(witness, access.thread, access.order, access.scope);
+  };
+  size_t index = stores_.size() - 1;
+  for (; index > 0; --index) {
+    const Store& store = stores_[index];
+    if (store.crowded || binds(store.writer) || std::ranges::any_of(store.readers, binds)) break;
+  }
+  return index;
+}
+
+bool StoreHistory::polled(size_t index, const AtomicAccess& access) const {
+  const Store& store = stores_[index];
+  return store.crowded || std::ranges::any_of(store.readers, [&](const Witness& reader) {
+           return same_wave_and_site(reader, access) &&
+                  (reader.stamp.lanes & access.thread.stamp().lanes) != 0;
+         });
+}
+
+void StoreHistory::acquire(size_t index, const AtomicAccess& access) const {
+  acquire_from(stores_[index].heads, access.thread, access.order, access.scope);
+}
+
+void StoreHistory::note_read(size_t index, const AtomicAccess& access, SeqCstOrder& seq_cst) {
+  if (polled(index, access)) return;  // The first read binds all that a later one would.
+  Store& store = stores_[index];
+  const Witness witness = witness_of(access, seq_cst);
+  if (!store.readers.empty()) {
+    Witness& last = store.readers.back();
+    if (same_wave_and_site(last, access) && last.stamp.time == witness.stamp.time) {
+      last.stamp.lanes |= witness.stamp.lanes;
+      return;
+    }
+  }
+  if (store.readers.size() < kMaxReaders) {
+    store.readers.push_back(witness);
+  } else {
+    store.crowded = true;
+    store.readers = {};
+  }
+}
+
+void StoreHistory::append(uint64_t value, StoreId id, bool continues, const AtomicAccess& access,
+                          SeqCstOrder& seq_cst) {
+  Store store{.value = value, .id = id, .writer = witness_of(access, seq_cst)};
+  const Store& read = newest();
+  if (continues && (read.id == kNoStore || inclusive(read.writer.place(), read.writer.scope,
+                                                     access.thread.place(), access.scope))) {
+    store.heads = read.heads;
+  }
+  release_into(store.heads, access.thread, access.order, access.scope);
+  if (stores_.size() == kMaxStores) stores_.erase(stores_.begin());
+  stores_.push_back(std::move(store));
+}
+
+}  // namespace fenceline

@@ -1,0 +1,60 @@
+// The recent stores to one atomic location, and which of them a load may return.
+#pragma once
+
+#include <vector>
+
+#include "sim/model/seq_cst.h"
+
+namespace fenceline {
+
+// An atomic access about to be made.
+struct AtomicAccess {
+  Thread thread;
+  SiteId site = kNoSite;
+  Order order = Order::kRelaxed;
+  Scope scope = Scope::kSystem;
+};
+
+struct Store {
+  uint64_t value = 0;
+  StoreId id = kNoStore;  // kNoStore for the value that plain writes left.
+  Witness writer;
+  Releases heads;
+  std::vector<Witness> readers;
+  bool crowded = false;  // Has more readers than are listed.
+};
+
+// Stores are kept in modification order, oldest first. Forgetting one only takes a stale value
+// out of reach, so the history is short.
+class StoreHistory {
+ public:
+  static constexpr size_t kMaxStores = 6;
+
+  explicit StoreHistory(uint64_t value, Releases heads = {});
+
+  size_t size() const { return stores_.size(); }
+  const Store& operator[](size_t index) const { return stores_[index]; }
+  const Store& newest() const { return stores_.back(); }
+
+  // The index of the oldest store that coherence and the seq_cst order let the access read.
+  size_t oldest_readable(const AtomicAccess& access, const SeqCstOrder& seq_cst) const;
+
+  // Whether the thread has read this store at the same site before. Passing over such a store
+  // when there is a newer one is how a polled value arrives.
+  bool polled(size_t index, const AtomicAccess& access) const;
+
+  // The first half of a load or a read-modify-write: what the thread learns from a store.
+  void acquire(size_t index, const AtomicAccess& access) const;
+
+  // The second half of a load.
+  void note_read(size_t index, const AtomicAccess& access, SeqCstOrder& seq_cst);
+
+  // A store, or the second half of a read-modify-write, which `continues` release sequences.
+  void append(uint64_t value, StoreId id, bool continues, const AtomicAccess& access,
+              SeqCstOrder& seq_cst);
+
+ private:
+  std::vector<Store> stores_;
+};
+
+}  // namespace fenceline

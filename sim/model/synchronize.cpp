@@ -1,0 +1,211 @@
+#include "sim/model/synchronize.h"
+
+#include <limits>
+
+namespace fenceline {
+namespace {
+
+void add_last_barrier(const Group& group, Clock& clock) {
+  if (group.last_barrier == 0) return;
+  clock.before =
+      clock.before.with(clock_key::barrier(group.timeline, group.id), group.last_barrier);
+}
+
+// The joined clocks of the lanes, with everything that they have done so far.
+Clock release_together(const Lanes& lanes) {
+  Group& group = lanes.group;
+  Clock clock;
+  Clock previous;
+  for_each_lane(lanes.mask, [&](uint32_t lane) {
+    if (lanes.thread(lane).clock() == previous) return;
+    previous = lanes.thread(lane).clock();
+    clock.join(previous);
+  });
+  add_last_barrier(group, clock);
+
+  TimeMap own;
+  if (lanes.mask == group.lanes_of(lanes.wave)) {
+    own = TimeMap(clock_key::wave(group.timeline, wave_of(group.id, lanes.wave)), group.now);
+  } else {
+    for_each_lane(lanes.mask, [&](uint32_t lane) {
+      own = own.with(clock_key::thread(group.timeline, lanes.thread(lane).id()), group.now);
+    });
+  }
+  clock.before = TimeMap::join(own, clock.before);
+  ++group.now;
+  return clock;
+}
+
+void acquire_pending(Thread thread, Scope scope) {
+  ThreadState* state = thread.state_if_any();
+  if (!state) return;
+  for (const Scope level : kSharedScopes) {
+    if (level <= scope) state->clock.join(std::exchange(state->pending[level], {}));
+  }
+}
+
+// A thread that has returned releases nothing to later barriers.
+void note_returned_threads(Group& group, std::span<const BarrierArrival> waves) {
+  auto& left_at = group.roster[group.id].left_at;
+  for (uint32_t wave = 0; wave < waves.size(); ++wave) {
+    for_each_lane(group.lanes_of(wave) & ~waves[wave].live, [&](uint32_t lane) {
+      if (!left_at) {
+        left_at = std::make_unique<std::vector<Time>>(group.size, std::numeric_limits<Time>::max());
+      }
+      Time& time = (*left_at)[wave * kWaveSize + lane];
+      time = std::min(time, group.last_barrier);
+    });
+  }
+}
+
+template <class Visit>
+void for_each_state(Group& group, std::span<const BarrierArrival> waves, const Visit& visit) {
+  if (group.states.empty()) return;
+  for (uint32_t wave = 0; wave < waves.size(); ++wave) {
+    for_each_lane(waves[wave].lanes, [&](uint32_t lane) {
+      if (auto& state = group.states[wave * kWaveSize + lane]) visit(wave, state);
+    });
+  }
+}
+
+bool only_shares_clock(const ThreadState& state) {
+  return std::ranges::all_of(kSharedScopes, [&](Scope level) {
+    return state.fenced[level].empty() && state.pending[level].empty();
+  });
+}
+
+// __syncthreads by every live thread: afterwards they all share one clock again.
+void full_barrier(Group& group, std::span<const BarrierArrival> waves) {
+  note_returned_threads(group, waves);
+  Clock previous = group.shared;
+  for_each_state(group, waves, [&](uint32_t, auto& state) {
+    if (state->clock == previous) return;
+    previous = state->clock;
+    group.shared.join(previous);
+  });
+  group.last_barrier = group.now++;
+  if (!group.roster[group.id].left_at) {
+    const uint64_t first = clock_key::barrier(group.timeline, group.id);
+    group.shared.before = group.shared.before.without(first, first + clock_key::kLastSlot);
+  }
+
+  std::array<bool, kMaxWavesPerGroup> has_pending{};
+  for_each_state(group, waves, [&](uint32_t wave, auto& state) {
+    state->clock = group.shared;
+    // Whoever a fence this narrow could reach has just learnt all that it published.
+    state->fenced[Scope::kWavefront] = state->fenced[Scope::kWorkgroup] = {};
+    has_pending[wave] |=
+        !state->pending[Scope::kWavefront].empty() || !state->pending[Scope::kWorkgroup].empty();
+    if (only_shares_clock(*state)) state.reset();
+  });
+  for (uint32_t wave = 0; wave < waves.size(); ++wave) {
+    if (!has_pending[wave]) continue;
+    fence({group, wave, waves[wave].lanes}, Order::kAcquire, Scope::kWorkgroup);
+  }
+}
+
+// s_barrier itself is a relaxed exchange at workgroup scope: only fences make it order memory.
+void partial_barrier(Group& group, std::span<const BarrierArrival> waves) {
+  const auto fence_all = [&](Order order) {
+    for (uint32_t wave = 0; wave < waves.size(); ++wave) {
+      if (!waves[wave].fenced || waves[wave].lanes == 0) continue;
+      fence({group, wave, waves[wave].lanes}, order, Scope::kWorkgroup);
+    }
+  };
+  fence_all(Order::kRelease);
+  Clock published;
+  Clock previous;
+  for_each_state(group, waves, [&](uint32_t, auto& state) {
+    if (state->fenced[Scope::kWorkgroup] == previous) return;
+    previous = state->fenced[Scope::kWorkgroup];
+    published.join(previous);
+  });
+  for (uint32_t wave = 0; wave < waves.size() && !published.empty(); ++wave) {
+    for_each_lane(waves[wave].lanes, [&](uint32_t lane) {
+      Thread(group, wave * kWaveSize + lane).state().pending[Scope::kWorkgroup].join(published);
+    });
+  }
+  fence_all(Order::kAcquire);
+}
+
+}  // namespace
+
+Clock release(Thread thread) {
+  const ThreadId id = thread.id();
+  return release_together({thread.group(), index_in_group(id.wave), lane_bit(id.lane)});
+}
+
+void acquire(Thread thread, const Clock& clock) {
+  if (!clock.empty()) thread.state().clock.join(clock);
+}
+
+void release_into(Releases& heads, Thread thread, Order order, Scope scope) {
+  const Clock now = releases(order) ? release(thread) : Clock{};
+  const ThreadState* state = thread.state_if_any();
+  for (const Scope level : kSharedScopes) {
+    if (level > scope) break;
+    const Clock* clock = releases(order) || !state ? &now : &state->fenced[level];
+    // A kernel starts with a release fence at agent scope.
+    if (clock->empty() && level == Scope::kAgent) clock = &thread.group().start;
+    if (!clock->empty()) heads = heads.with(instance(thread.place(), level), *clock);
+  }
+}
+
+void acquire_from(const Releases& heads, Thread thread, Order order, Scope scope) {
+  for (const Scope level : kSharedScopes) {
+    if (level > scope) break;
+    const Clock* clock = heads.find(instance(thread.place(), level));
+    if (!clock || *clock == thread.group().start) continue;
+    ThreadState& state = thread.state();
+    (acquires(order) ? state.clock : state.pending[level]).join(*clock);
+  }
+}
+
+void fence(const Lanes& lanes, Order order, Scope scope) {
+  if (scope == Scope::kThread) return;
+  if (acquires(order)) {
+    for_each_lane(lanes.mask, [&](uint32_t lane) { acquire_pending(lanes.thread(lane), scope); });
+  }
+  const Clock clock = release_together(lanes);
+  for_each_lane(lanes.mask, [&](uint32_t lane) {
+    ThreadState& state = lanes.thread(lane).state();
+    state.clock = clock;
+    for (const Scope level : kSharedScopes) {
+      if (releases(order) && level <= scope) state.fenced[level] = clock;
+    }
+  });
+}
+
+void barrier(Group& group, std::span<const BarrierArrival> waves) {
+  const bool full = std::ranges::all_of(waves, [](const BarrierArrival& wave) {
+    return wave.live == 0 || (wave.fenced && wave.lanes == wave.live);
+  });
+  if (full) {
+    full_barrier(group, waves);
+  } else {
+    partial_barrier(group, waves);
+  }
+}
+
+void retire(const Group& group, Clock& launch) {
+  launch.join(group.shared);
+  Clock previous;
+  for (const auto& state : group.states) {
+    if (!state) continue;
+    // A kernel ends with an acquire fence at agent scope.
+    for (const Scope level : kSharedScopes) {
+      if (level <= Scope::kAgent) launch.join(state->pending[level]);
+    }
+    if (state->clock == previous) continue;
+    previous = state->clock;
+    launch.join(previous);
+  }
+}
+
+Clock complete(Clock launch, TimelineId stream, GroupId last) {
+  const TimeMap before = launch.before.with(clock_key::finished(stream), raw(last));
+  return {without_finished_groups(before, before),
+          without_finished_groups(std::move(launch.seen), before)};
+}
+
+}  // namespace fenceline
