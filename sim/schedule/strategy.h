@@ -1,0 +1,65 @@
+// Every choice that the model leaves open is made by a strategy.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "sim/schedule/task.h"
+
+namespace fenceline {
+
+// A task that has spun this often must let all others run before it goes on.
+constexpr uint32_t kSpinsPerTurn = 256;
+
+// Something that several steps use.
+struct Resource {
+  enum class Kind : uint8_t {
+    kWord,
+    kSeqCstOrder,
+    kStreams,   // The order in which work enters one GPU's streams.
+    kProgress,  // Which of one GPU's work has ended.
+    kRoom,      // One GPU's compute units.
+    kMappings,  // Which memory exists, and who may use it.
+    kHostObject,
+    kBarrier,
+    kLaunch,
+    kCompletion,
+    kEnd,  // Of the run. Every step uses it shared.
+  };
+  enum class Use : uint8_t {
+    kShared,     // Its order matters only against an exclusive use.
+    kExclusive,  // Its order matters against any other.
+    kSignal,     // These two are not a choice: an await comes after the signals so far.
+    kAwait,
+  };
+
+  Kind kind = Kind::kWord;
+  uint64_t id = 0;
+  Use use = Use::kExclusive;
+
+  bool operator==(const Resource&) const = default;
+};
+
+class Strategy {
+ public:
+  virtual ~Strategy() = default;
+
+  virtual void add(Task& task) = 0;
+  // Removes and returns the task to run, or null if there is none.
+  virtual Task* next() = 0;
+
+  // One of `count` allowed alternatives. For a load, 0 is the newest store.
+  virtual size_t choose(size_t count) = 0;
+
+  // Whether streams that share a hardware queue run one after the other in this schedule.
+  virtual bool serializes_queues() const = 0;
+
+  // Whether a step must end wherever it could have had to wait, so that where steps begin and
+  // end does not depend on the order of other steps.
+  virtual bool needs_stable_steps() const { return false; }
+
+  // The running step has used `resource`.
+  virtual void touch(const Resource& /*resource*/) {}
+};
+
+}  // namespace fenceline
