@@ -1,0 +1,81 @@
+// The runtime's own operator new, which the program never sees. Keeping the two heaps apart makes
+// the program's addresses independent of what the checkers do, and the checkers safe from the
+// program's overruns. Only the thread whose turn it is allocates, so there is no lock.
+#include <sys/mman.h>
+
+#include <array>
+#include <bit>
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+#include "sim/model/abi.h"
+
+namespace {
+
+constexpr uintptr_t kArena = fenceline::abi::kHeapBase + fenceline::abi::kHeapSize;
+constexpr size_t kGranule = 16;
+constexpr size_t kLargestSmall = 1024;
+constexpr size_t kGrowth = size_t{64} << 20;
+constexpr size_t kPage = 4096;
+constexpr size_t kReturnToSystem = size_t{1} << 20;
+
+struct Header {
+  size_t size;
+  Header* next_free;
+};
+
+struct Arena {
+  // Small sizes step by the granule, and larger ones by a quarter of a power of two.
+  static size_t rounded(size_t size) {
+    const size_t step = size <= kLargestSmall ? kGranule : std::bit_floor(size) / 4;
+    return (size + step - 1) / step * step;
+  }
+
+  Header*& free_list(size_t size) {
+    if (size <= kLargestSmall) return small[size / kGranule];
+    const int power = std::bit_width(size) - 1;
+    return large[4 * power + (size >> (power - 2) & 3)];
+  }
+
+  Header* carve(size_t size) {
+    if (size > mapped - used) {
+      const size_t more = (size / kGrowth + 1) * kGrowth;
+      void* const end = std::bit_cast<void*>(kArena + mapped);
+      const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+      if (mmap(end, more, PROT_READ | PROT_WRITE, flags, -1, 0) != end) return nullptr;
+      mapped += more;
+    }
+    return std::bit_cast<Header*>(kArena + std::exchange(used, used + size));
+  }
+
+  std::array<Header*, kLargestSmall / kGranule + 1> small;
+  std::array<Header*, size_t{4} * 64> large;
+  size_t used;
+  size_t mapped;
+};
+
+constinit Arena arena{};
+
+}  // namespace
+
+void* operator new(size_t bytes) {
+  const size_t size = Arena::rounded(bytes + sizeof(Header));
+  Header*& list = arena.free_list(size);
+  Header* header = list ? std::exchange(list, list->next_free) : arena.carve(size);
+  if (!header) std::abort();
+  header->size = size;
+  return header + 1;
+}
+
+void operator delete(void* pointer) noexcept {
+  if (!pointer) return;
+  Header* header = static_cast<Header*>(pointer) - 1;
+  if (header->size >= kReturnToSystem) {
+    const uintptr_t first_page = (std::bit_cast<uintptr_t>(pointer) / kPage + 1) * kPage;
+    madvise(std::bit_cast<void*>(first_page), header->size - 3 * kPage, MADV_DONTNEED);
+  }
+  header->next_free = std::exchange(arena.free_list(header->size), header);
+}
+
+void operator delete(void* pointer, size_t /*bytes*/) noexcept { operator delete(pointer); }

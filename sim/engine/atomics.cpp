@@ -1,0 +1,181 @@
+// The atomic and volatile half of Memory.
+#include "sim/engine/memory.h"
+#include "sim/engine/rmw.h"
+
+namespace fenceline {
+namespace {
+
+using Words = std::map<uint64_t, AtomicWord>;
+
+// The word that holds the access. Narrower words inside it are merged, keeping their releases.
+Words::iterator word_for(Block& block, uint64_t offset, uint32_t size) {
+  Words& words = block.signalling().words;
+  Releases heads;
+  auto word = words.lower_bound(offset - offset % kWordBytes);
+  while (word != words.end() && word->first < offset + size) {
+    const auto& [start, found] = *word;
+    if (start + found.size <= offset) {
+      ++word;
+      continue;
+    }
+    // Host code that is not instrumented may have overwritten it.
+    if (found.history.newest().value == block.value_at(start, found.size)) {
+      if (found.size >= size) return word;
+      heads = Releases::join(heads, found.history.newest().heads);
+    }
+    word = words.erase(word);
+  }
+  return words.emplace_hint(
+      word, offset, AtomicWord{size, StoreHistory(block.value_at(offset, size), std::move(heads))});
+}
+
+std::optional<uint64_t> value_to_write(const Site& site, uint64_t old, AtomicOperands operands) {
+  switch (site.op) {
+    case Op::kLoad: return std::nullopt;
+    case Op::kRmw: return apply_rmw(site, old, operands.value);
+    case Op::kCas: return old == operands.compare ? std::optional(operands.value) : std::nullopt;
+    default: return operands.value;
+  }
+}
+
+}  // namespace
+
+class Memory::Operation {
+ public:
+  Operation(Memory& memory, const Accessor& by, Block& block, uint64_t offset)
+      : memory_(memory),
+        by_(by),
+        site_(memory.sites_[by.site]),
+        block_(block),
+        offset_(offset),
+        word_(word_for(block, offset, site_.size)),
+        history_(word_->second.history),
+        shift_(8 * (offset - word_->first)),
+        access_{by.thread, by.site, site_.order, site_.scope} {
+    // Nobody outside the workgroup can reach its LDS.
+    if (block.kind == RegionKind::kShared) {
+      access_.scope = std::min(access_.scope, Scope::kWorkgroup);
+    }
+  }
+
+  uint64_t run(AtomicOperands operands, SharedLoad& shared) {
+    const size_t index = choose_store(operands, shared);
+    const uint64_t old = value_of(index);
+    const std::optional<uint64_t> written = value_to_write(site_, old, operands);
+    if (site_.op == Op::kCas && !written) access_.order = site_.failure_order;
+
+    AtomicDetail detail{.order = access_.order, .scope = access_.scope};
+    if (site_.op != Op::kStore) read(index, detail);
+    if (written) {
+      detail.wrote = StoreId{++memory_.stores_};
+      detail.value_written = *written;
+    }
+    report(detail);
+    if (written) {
+      write(*written, detail.wrote);
+    } else {
+      history_.note_read(index, access_, memory_.seq_cst);
+    }
+    return old;
+  }
+
+ private:
+  size_t newest() const { return history_.size() - 1; }
+  bool in_host_memory() const { return &block_ == &memory_.heap.host_memory(); }
+  uint64_t value_of(size_t index) const {
+    return low_bytes(history_[index].value >> shift_, site_.size);
+  }
+
+  // Only a load, or a compare-and-swap that thereby fails, can read a stale value.
+  size_t choose_store(AtomicOperands operands, SharedLoad& shared) {
+    const bool may_be_stale = site_.op == Op::kLoad || site_.op == Op::kCas;
+    if (!may_be_stale || site_.is_volatile || in_host_memory() || newest() == 0) return newest();
+
+    AtomicAccess load = access_;
+    if (site_.op == Op::kCas) load.order = site_.failure_order;
+    size_t oldest = history_.oldest_readable(load, memory_.seq_cst);
+    if (oldest < newest() && history_.polled(oldest, load)) ++oldest;
+    if (site_.op == Op::kLoad && shared.address == block_.base + offset_) {
+      return std::max(shared.index, oldest);
+    }
+
+    std::array<size_t, StoreHistory::kMaxStores> choices{newest()};
+    size_t count = 1;
+    for (size_t index = newest(); index-- > oldest;) {
+      if (site_.op == Op::kLoad || value_of(index) != operands.compare) choices[count++] = index;
+    }
+    shared = {block_.base + offset_, choices[count == 1 ? 0 : memory_.strategy_.choose(count)]};
+    return shared.index;
+  }
+
+  void read(size_t index, AtomicDetail& detail) {
+    const Store& store = history_[index];
+    detail.reads = true;
+    detail.read_from = store.id;
+    detail.value_read = value_of(index);
+    if (store.id != kNoStore && store.writer.device != by_.thread.place().device &&
+        by_.thread.unordered(store.writer.stamp) != 0) {
+      detail.foreign_writer = {store.writer.stamp.first_thread(), store.writer.site};
+    }
+    history_.acquire(index, access_);
+    if (index != newest()) by_.poller->spoil();
+    by_.poller->note_read(block_, offset_, site_.size, by_.site);
+  }
+
+  void report(const AtomicDetail& detail) {
+    const bool writes = detail.wrote != kNoStore;
+    const uint64_t word = offset_ - offset_ % kWordBytes;
+    const uint64_t owner = block_.kind == RegionKind::kShared ? raw(by_.thread.group().id) : 0;
+    memory_.strategy_.touch({Resource::Kind::kWord,
+                             owner == 0 ? block_.base + word : ~(owner << 20 | word),
+                             writes ? Resource::Use::kExclusive : Resource::Use::kShared});
+    if (access_.order == Order::kSeqCst) memory_.strategy_.touch({Resource::Kind::kSeqCstOrder});
+    if (in_host_memory()) return;
+
+    const bool typed = detail.reads && !(site_.op == Op::kRmw && site_.rmw == Rmw::kExchange);
+    memory_.observer_.on_access({by_.thread, by_.site, writes, typed, &block_, offset_, site_.size,
+                                 writes ? &detail.value_written : nullptr, &detail});
+  }
+
+  void write(uint64_t value, StoreId id) {
+    const uint64_t before = history_.newest().value;
+    const uint64_t after =
+        (before & ~(low_bytes(~uint64_t{0}, site_.size) << shift_)) | value << shift_;
+    // A store to part of a word must not end the release sequences of the rest.
+    const bool continues = site_.op != Op::kStore || site_.size < word_->second.size;
+    history_.append(after, id, continues, access_, memory_.seq_cst);
+    std::memcpy(to_pointer(block_.base + offset_), &value, site_.size);
+    if (after == before) return;
+    by_.poller->spoil();
+    memory_.wake_watchers(by_, block_, offset_, site_.size);
+  }
+
+  Memory& memory_;
+  const Accessor& by_;
+  const Site& site_;
+  Block& block_;
+  uint64_t offset_;
+  Words::iterator word_;
+  StoreHistory& history_;
+  uint64_t shift_;  // Of the access within its word, in bits.
+  AtomicAccess access_;
+};
+
+uint64_t Memory::atomic(const Accessor& by, Block& block, uintptr_t address,
+                        AtomicOperands operands, SharedLoad& shared) {
+  return Operation(*this, by, block, address - block.base).run(operands, shared);
+}
+
+uint64_t Memory::private_atomic(const Accessor& by, uintptr_t address, AtomicOperands operands) {
+  const Site& site = sites_[by.site];
+  uint64_t old = 0;
+  std::memcpy(&old, to_pointer(address), site.size);
+  const uint64_t written = value_to_write(site, old, operands).value_or(old);
+  if (written != old) {
+    std::memcpy(to_pointer(address), &written, site.size);
+    by.poller->spoil();
+  }
+  return old;
+}
+
+}  // namespace fenceline

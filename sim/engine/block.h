@@ -1,0 +1,47 @@
+// A region, with what the engine keeps about its atomics and about those who wait on it.
+#pragma once
+
+#include <cstring>
+#include <map>
+#include <memory>
+
+#include "sim/model/region.h"
+#include "sim/model/store_history.h"
+#include "sim/schedule/task.h"
+
+namespace fenceline {
+
+// Atomics are naturally aligned and at most this wide, so two either nest or do not overlap.
+constexpr uint64_t kWordBytes = 8;
+
+inline void* to_pointer(uintptr_t address) { return std::bit_cast<void*>(address); }
+
+struct AtomicWord {
+  uint32_t size = 0;
+  StoreHistory history;
+};
+
+struct Block : Region {
+  struct Signalling {
+    std::map<uint64_t, AtomicWord> words;                   // By offset.
+    std::map<std::pair<uint64_t, TaskId>, Task*> watchers;  // By offset / kWordBytes.
+  };
+
+  explicit Block(const Region& region) : Region(region) {}
+
+  Signalling& signalling() {
+    if (!signalling_if_any) signalling_if_any = std::make_unique<Signalling>();
+    return *signalling_if_any;
+  }
+
+  uint64_t value_at(uint64_t offset, uint32_t bytes) const {
+    uint64_t value = 0;
+    std::memcpy(&value, to_pointer(base + offset), bytes);
+    return value;
+  }
+
+  std::unique_ptr<Signalling> signalling_if_any;
+  uint32_t flags = 0;  // As given to the HIP call that made it.
+};
+
+}  // namespace fenceline

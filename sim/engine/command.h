@@ -1,0 +1,85 @@
+// Work in a stream, and what its end means for those who wait for it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "sim/engine/image.h"
+#include "sim/engine/scheduler.h"
+#include "sim/model/roster.h"
+
+namespace fenceline {
+
+// What a stream or a host thread can pass on to later work.
+struct Knowledge {
+  Clock everywhere;
+  std::map<DeviceId, Clock> on_device;  // Released at device scope: only work there may use it.
+
+  void join(const Knowledge& other) {
+    everywhere.join(other.everywhere);
+    for (const auto& [device, clock] : other.on_device) on_device[device].join(clock);
+  }
+};
+
+struct Completion {
+  Resource resource(Resource::Use use) const { return {Resource::Kind::kCompletion, id, use}; }
+
+  uint64_t id = 0;
+  bool done = false;
+  DeviceId device{};
+  std::optional<ActivityId> activity;  // The last at or before it in its stream.
+  Knowledge known;
+  Nanoseconds time = 0;
+  std::vector<Task*> waiters;
+};
+
+struct Dependency {
+  std::shared_ptr<Completion> on;
+  bool device_scope = false;
+
+  // What waiting for it, once it is done, adds to `known`.
+  void pass_on(Knowledge& known) const {
+    if (!device_scope) return known.join(on->known);
+    known.join({{}, on->known.on_device});
+    known.on_device[on->device].join(on->known.everywhere);
+  }
+};
+
+// Only waits for its dependencies: an event, or a wait for one.
+struct Marker {};
+
+struct KernelCall {
+  LoadedKernel kernel;
+  Dim3 grid;
+  Dim3 block;
+  uint32_t dynamic_lds = 0;
+  std::vector<std::byte> arguments;
+};
+
+// Rows of bytes at a fixed distance from each other.
+struct Rows {
+  uintptr_t address = 0;
+  uint64_t pitch = 0;
+};
+
+struct Copy {
+  Rows to;
+  Rows from;
+  uint64_t width = 0;
+  uint64_t height = 1;
+  std::vector<std::byte> staged;  // Holds a source that was pageable memory.
+};
+
+struct Fill {
+  Rows to;
+  uint64_t width = 0;
+  uint64_t height = 1;
+  uint32_t pattern = 0;  // Four bytes, repeated.
+};
+
+using Work = std::variant<Marker, KernelCall, Copy, Fill>;
+
+}  // namespace fenceline

@@ -1,0 +1,65 @@
+#include "sim/engine/device.h"
+
+#include "sim/engine/launch.h"
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+
+Device::Device(Machine& machine, DeviceId id)
+    : id(id),
+      free_room(machine.options.compute_units),
+      peers(machine.options.gpus),
+      machine_(machine) {
+  add_stream(StreamKind::kNull, 0);
+}
+
+Stream& Device::add_stream(StreamKind kind, int priority) {
+  machine_.require_roster_room();
+  return streams.emplace_back(machine_, *this, kind, priority);
+}
+
+HardwareQueue& Device::take_queue(int priority) {
+  HardwareQueue& queue = *std::ranges::min_element(queues_[priority], {}, &HardwareQueue::users);
+  ++queue.users;
+  return queue;
+}
+
+const std::vector<uintptr_t>& Device::variables(const LoadedModule& module) {
+  std::vector<uintptr_t>& addresses = variables_[&module];
+  const std::vector<VariableInfo>& infos = module.manifest.variables;
+  if (addresses.size() == infos.size()) return addresses;
+
+  for (const VariableInfo& info : infos) {
+    const Block& block = machine_.allocate_or_stop({.kind = RegionKind::kVariable,
+                                                    .device = id,
+                                                    .coarse = true,
+                                                    .initialized = true,
+                                                    .size = info.size,
+                                                    .name = &info.name});
+    if (const void* image = module.abi->variable_images[addresses.size()]) {
+      std::memcpy(to_pointer(block.base), image, info.size);
+    }
+    addresses.push_back(block.base);
+  }
+  for (size_t i = 0; i < infos.size(); ++i) {
+    for (const Relocation& relocation : infos[i].relocations) {
+      void* slot = to_pointer(addresses[i] + relocation.offset);
+      uintptr_t pointer = 0;
+      std::memcpy(&pointer, slot, sizeof pointer);
+      pointer += addresses[relocation.target];
+      std::memcpy(slot, &pointer, sizeof pointer);
+    }
+  }
+  return addresses;
+}
+
+void Device::give_back(uint32_t unit, const Room& room) {
+  free_room[unit].simd_parts += room.simd_parts;
+  free_room[unit].lds += room.lds;
+  for (Stream* stream : dispatching) {
+    stream->launch()->offer(unit);
+    stream->wake();
+  }
+}
+
+}  // namespace fenceline

@@ -1,0 +1,50 @@
+// One simulated GPU.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "sim/engine/block.h"
+#include "sim/engine/occupancy.h"
+#include "sim/engine/stream.h"
+
+namespace fenceline {
+
+class Device {
+ public:
+  Device(Machine& machine, DeviceId id);
+
+  Stream& null_stream() { return streams.front(); }
+  Stream& add_stream(StreamKind kind, int priority);
+  // The least used of the four queues of that priority.
+  HardwareQueue& take_queue(int priority);
+
+  bool may_access(const Block& block) const {
+    return block.device == id || block.kind == RegionKind::kPinned ||
+           block.kind == RegionKind::kManaged || peers[raw(block.device)];
+  }
+
+  // The addresses of this GPU's copies of a module's variables, which are made on first use.
+  const std::vector<uintptr_t>& variables(const LoadedModule& module);
+
+  // A workgroup has left the compute unit; waiting launches may move in.
+  void give_back(uint32_t unit, const Room& room);
+
+  DeviceId id;
+  std::deque<Stream> streams;
+  std::vector<Room> free_room;  // For each compute unit.
+  std::vector<bool> peers;      // The GPUs whose memory this one may use.
+  std::vector<Stream*> dispatching;
+  uint64_t bytes_allocated = 0;
+  uint32_t launches = 0;
+  uint32_t flags = 0;
+
+ private:
+  Machine& machine_;
+  std::map<int, std::array<HardwareQueue, 4>> queues_;
+  std::map<const LoadedModule*, std::vector<uintptr_t>> variables_;
+};
+
+}  // namespace fenceline

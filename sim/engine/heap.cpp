@@ -1,0 +1,74 @@
+#include "sim/engine/heap.h"
+
+#include <sys/mman.h>
+
+#include "sim/engine/port.h"
+
+namespace fenceline {
+
+RegionId Heap::take_id() {
+  if (spare_ids_.empty()) return RegionId{ids_++};
+  const RegionId id = spare_ids_.back();
+  spare_ids_.pop_back();
+  return id;
+}
+
+Block& Heap::add(Region region) {
+  region.id = take_id();
+  Block& block = blocks_.emplace_back(region);
+  observer_.on_region_created(block);
+  return block;
+}
+
+Block* Heap::allocate(Region region) {
+  const uint64_t body = std::max<uint64_t>((region.size + kSlotBytes - 1) / kSlotBytes, 1);
+  const uint64_t bytes = 3 * body * kSlotBytes;
+  const uint64_t used = slots_.size() * kSlotBytes;
+  if (bytes > abi::kHeapSize - used) return nullptr;
+
+  void* const start = to_pointer(abi::kHeapBase + used);
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  if (mmap(start, bytes, PROT_READ | PROT_WRITE, flags, -1, 0) != start) return nullptr;
+  madvise(start, bytes, MADV_NOHUGEPAGE);
+
+  region.base = abi::kHeapBase + used + body * kSlotBytes;
+  Block& block = add(region);
+  slots_.resize(slots_.size() + 3 * body, &block);
+  return &block;
+}
+
+Block& Heap::adopt(Region region) {
+  // The block may be anywhere, so from now on every host access has to be looked up.
+  fenceline_port.host_base = 0;
+  fenceline_port.host_span = ~uintptr_t{0};
+  return *adopted_.emplace_back(&add(region));
+}
+
+void Heap::free(Block& block, Thread by, SiteId site) {
+  block.freed_at = site;
+  observer_.on_region_destroyed(block, &by);
+  block.freed = true;
+  if (block.signalling_if_any) block.signalling().words.clear();
+  if (std::erase(adopted_, &block) == 0) {
+    madvise(to_pointer(block.base), block.size, MADV_DONTNEED);
+  }
+}
+
+void Heap::create_shared(Block& block) {
+  block.id = take_id();
+  observer_.on_region_created(block);
+}
+
+void Heap::destroy_shared(const Block& block) {
+  observer_.on_region_destroyed(block, nullptr);
+  spare_ids_.push_back(block.id);
+}
+
+Block* Heap::find_adopted_overlap(uintptr_t address, uint64_t size) const {
+  for (Block* block : adopted_) {
+    if (address < block->base + block->size && block->base < address + size) return block;
+  }
+  return nullptr;
+}
+
+}  // namespace fenceline

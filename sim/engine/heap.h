@@ -1,0 +1,57 @@
+// Allocations, at addresses that are the same in every run and are never reused.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "sim/engine/block.h"
+#include "sim/model/abi.h"
+#include "sim/model/observer.h"
+
+namespace fenceline {
+
+// Each allocation lies between two guard zones, at least as large as itself, that belong to it.
+// They are mapped, so that a run can go on after an access that is out of bounds.
+class Heap {
+ public:
+  explicit Heap(Observer& observer) : observer_(observer) {}
+
+  // Sets the region's id and base. Null if this computer cannot map it.
+  Block* allocate(Region region);
+  // Tracks host memory where it is, for hipHostRegister.
+  Block& adopt(Region region);
+  void free(Block& block, Thread by, SiteId site);
+
+  // Workgroups own their LDS blocks; the heap only numbers and announces them.
+  void create_shared(Block& block);
+  void destroy_shared(const Block& block);
+
+  // The block, live or freed, to whose bytes or guard zones the address belongs.
+  Block* find(uintptr_t address) const {
+    const uintptr_t slot = (address - abi::kHeapBase) / kSlotBytes;
+    return slot < slots_.size() ? slots_[slot] : find_adopted(address);
+  }
+  Block* find_adopted_overlap(uintptr_t address, uint64_t size) const;
+
+  // Ordinary host memory, for atomics between host threads. Observers do not see it.
+  Block& host_memory() { return host_memory_; }
+
+  std::deque<Block>& blocks() { return blocks_; }
+
+ private:
+  static constexpr uint64_t kSlotBytes = uint64_t{1} << 20;
+
+  Block* find_adopted(uintptr_t address) const { return find_adopted_overlap(address, 1); }
+  RegionId take_id();
+  Block& add(Region region);
+
+  Observer& observer_;
+  std::deque<Block> blocks_;
+  std::vector<Block*> slots_;
+  std::vector<Block*> adopted_;
+  std::vector<RegionId> spare_ids_;
+  uint32_t ids_ = 1;
+  Block host_memory_{Region{.device = kHost}};
+};
+
+}  // namespace fenceline

@@ -1,0 +1,117 @@
+// What compiled host code calls.
+#include "sim/engine/machine.h"
+#include "sim/engine/transfer.h"
+
+namespace fenceline {
+namespace {
+
+// A host thread that keeps using HIP memory gives way after this many accesses.
+constexpr uint64_t kAccessesPerTurn = 1 << 16;
+
+Block* locate(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size, bool writes) {
+  return size == 0 ? nullptr : locate_on_host(machine, by, address, size, writes);
+}
+
+// Null outside a run.
+Machine* begin_access() {
+  Machine* machine = Machine::current();
+  if (!machine) return nullptr;
+  ++machine->accesses;
+  HostThread& host = machine->host();
+  if (++host.accesses % kAccessesPerTurn == 0) {
+    host.spins = kSpinsPerTurn;
+    host.yield();
+  }
+  return machine;
+}
+
+}  // namespace
+
+FENCELINE_EXPORT void fenceline_host_read(SiteId site, uintptr_t address, uint64_t size) {
+  Machine* machine = begin_access();
+  if (!machine) return;
+  const Accessor by = machine->host().accessor(site);
+  if (Block* block = locate(*machine, by, address, size, false)) {
+    machine->memory.read(by, *block, address, size, machine->sites[site].typed);
+  }
+}
+
+FENCELINE_EXPORT void fenceline_host_write(SiteId site, uintptr_t address, uint64_t size,
+                                           const void* data) {
+  std::array<uint8_t, abi::kStagingBytes> value;  // Giving way would overwrite the staged value.
+  if (data) data = std::memcpy(value.data(), data, size);
+  Machine* machine = begin_access();
+  if (!machine) return;
+  const Accessor by = machine->host().accessor(site);
+  if (Block* block = locate(*machine, by, address, size, true)) {
+    machine->memory.write(by, *block, address, size, data);
+  }
+}
+
+FENCELINE_EXPORT void fenceline_host_copy(SiteId site, uintptr_t to, uint64_t size,
+                                          uintptr_t from) {
+  Machine* machine = begin_access();
+  if (!machine) return;
+  const Accessor by = machine->host().accessor(site);
+  Block* source = locate(*machine, by, from, size, false);
+  if (source) machine->memory.read(by, *source, from, size, false);
+  if (Block* block = locate(*machine, by, to, size, true)) {
+    machine->memory.write(by, *block, to, size, to_pointer(from), source);
+  }
+}
+
+FENCELINE_EXPORT void fenceline_host_escape(uintptr_t address) {
+  Machine* machine = Machine::current();
+  const Block* block = machine ? machine->memory.heap.find(address) : nullptr;
+  if (block && !block->freed && block->contains(address, 1)) {
+    machine->observer.on_region_escaped(*block, address - block->base);
+  }
+}
+
+FENCELINE_EXPORT uint64_t fenceline_host_atomic(SiteId site, uintptr_t address, uint64_t value,
+                                                uint64_t compare) {
+  Machine& machine = *Machine::current();
+  HostThread& host = machine.host();
+  const Site& info = machine.sites[site];
+  const Accessor by = host.accessor(site);
+  if (machine.hosts.size() == 1 && !machine.memory.heap.find(address)) {
+    return machine.memory.private_atomic(by, address, {value, compare});
+  }
+  if (machine.sites.user_frame(site)) fenceline_port.call_site = raw(site);
+  host.about_to_poll = info.op != Op::kStore;
+  host.spin();
+  host.about_to_poll = false;
+  host.just_signalled = info.op != Op::kLoad;
+
+  Block* block = locate(machine, by, address, info.size, info.op != Op::kLoad);
+  SharedLoad shared;
+  const uint64_t result = machine.memory.atomic(
+      by, block ? *block : machine.memory.heap.host_memory(), address, {value, compare}, shared);
+  ++by.thread.group().now;
+  return result;
+}
+
+FENCELINE_EXPORT void fenceline_host_fence(SiteId site) {
+  Machine& machine = *Machine::current();
+  HostThread& host = machine.host();
+  if (machine.sites[site].order == Order::kSeqCst) host.spin();
+  machine.memory.fence({host.thread().group(), 0, lane_bit(0)}, site);
+}
+
+// An iteration has left unchanged the private state that steers its loop.
+FENCELINE_EXPORT void fenceline_host_back_edge(SiteId site, uint64_t wanted) {
+  Machine::current()->host().back_edge(site, wanted);
+}
+
+FENCELINE_EXPORT void fenceline_host_loop_exit(SiteId site) {
+  Machine& machine = *Machine::current();
+  machine.host().poller.leave_loops_before(machine.sites[site].position + 1);
+}
+
+FENCELINE_EXPORT void fenceline_host_unsupported(const char* function) {
+  Machine& machine = *Machine::current();
+  machine.stop(
+      {.kind = Incident::Kind::kUnsupported, .what = function, .where = machine.running()});
+}
+
+}  // namespace fenceline

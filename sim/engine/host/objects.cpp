@@ -1,0 +1,48 @@
+#include "sim/engine/host/objects.h"
+
+namespace fenceline {
+namespace {
+
+using HostObjects = std::unordered_map<const void*, HostObject>;
+
+}  // namespace
+
+bool HostObject::await_notice(HostThread& thread, std::string_view call,
+                              std::optional<Nanoseconds> deadline) {
+  unnotified.push_back(&thread);
+  thread.wait_until({.call = call, .deadline = deadline},
+                    [&] { return std::ranges::find(unnotified, &thread) == unnotified.end(); });
+  return std::erase(unnotified, &thread) == 0;
+}
+
+int HostObject::notify(Machine& machine, int count) {
+  int notified = 0;
+  for (; notified < count && !unnotified.empty(); ++notified) {
+    const bool must_choose = unnotified.size() > static_cast<size_t>(count - notified);
+    const size_t index = must_choose ? machine.strategy.choose(unnotified.size()) : 0;
+    unnotified[index]->wake();
+    unnotified.erase(unnotified.begin() + static_cast<ptrdiff_t>(index));
+  }
+  return notified;
+}
+
+HostCall::HostCall(Machine& machine, const void* address)
+    : machine(machine),
+      self(machine.host()),
+      object(machine.attached<HostObjects>()[address]),
+      address(address) {
+  if (machine.hosts.size() > 1) self.spin();
+  touch();
+}
+
+void HostCall::touch() const {
+  machine.strategy.touch({Resource::Kind::kHostObject, reinterpret_cast<uintptr_t>(address)});
+}
+
+HostObject* HostCall::reset(const void* address) {
+  Machine* machine = Machine::current();
+  if (!machine) return nullptr;
+  return &(machine->attached<HostObjects>()[address] = {});
+}
+
+}  // namespace fenceline

@@ -1,0 +1,48 @@
+// The state of the host's locks, condition variables and futexes, found by address.
+#pragma once
+
+#include <unordered_map>
+
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+
+struct HostObject {
+  void release_from(HostThread& thread) { clock.join(release(thread.thread())); }
+  void acquire_into(HostThread& thread) const { acquire(thread.thread(), clock); }
+  void wake_all() const {
+    for (Task* waiter : waiters) waiter->wake();
+  }
+
+  // Waits until another thread notifies this one. Returns false if the deadline came first.
+  bool await_notice(HostThread& thread, std::string_view call, std::optional<Nanoseconds> deadline);
+  // Notifies up to `count` waiting threads, of the strategy's choice, and says how many.
+  int notify(Machine& machine, int count);
+
+  Clock clock;
+  Clock readers_clock;  // Released by holders of a shared lock, for writers only.
+  std::vector<Task*> waiters;
+  std::vector<HostThread*> unnotified;
+  HostThread* owner = nullptr;
+  uint32_t count = 0;  // A lock's depth or readers, a semaphore's value, a barrier's arrivals.
+  uint32_t parties = 0;
+  uint64_t round = 0;
+};
+
+// One call on an object. It begins with a scheduling point.
+struct HostCall {
+  HostCall(Machine& machine, const void* address);
+
+  // Tells the strategy that this step uses the object. A call that has waited does so again.
+  void touch() const;
+
+  // For an initialiser: whatever was at the address is forgotten.
+  static HostObject* reset(const void* address);
+
+  Machine& machine;
+  HostThread& self;
+  HostObject& object;
+  const void* address;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,143 @@
+#include "sim/engine/host/process.h"
+
+#include <execinfo.h>
+#include <fmt/core.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <cassert>
+#include <csignal>
+#include <cstdlib>
+#include <random>
+
+#include "sim/engine/host/libc.h"
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+namespace {
+
+constexpr int kInternalError = 70;
+
+// The stack from `pc` outwards. Each address lies inside its instruction, as symbolizers expect.
+std::vector<uint64_t> stack_from(uintptr_t pc) {
+  std::array<void*, 64> frames{};
+  const auto end = frames.begin() + backtrace(frames.data(), frames.size());
+  std::vector<uint64_t> addresses{pc};
+  auto frame = std::find(frames.begin(), end, to_pointer(pc));
+  if (frame != end) ++frame;
+  for (; frame != end; ++frame) addresses.push_back(reinterpret_cast<uintptr_t>(*frame) - 1);
+  return addresses;
+}
+
+bool in_runtime(uintptr_t pc) {
+  Dl_info there{};
+  Dl_info here{};
+  return dladdr(to_pointer(pc), &there) != 0 &&
+         dladdr(reinterpret_cast<void*>(&in_runtime), &here) != 0 &&
+         there.dli_fbase == here.dli_fbase;
+}
+
+std::string describe_crash(int signal, const siginfo_t& info) {
+  if (signal == SIGABRT) return "the program aborted";
+  if (signal == SIGFPE) return "the program divided an integer by zero";
+  if (signal != SIGSEGV && signal != SIGBUS) return "the program ran a trap instruction";
+  return fmt::format("the program crashed on address {}", info.si_addr);
+}
+
+void on_signal(int signal, siginfo_t* info, void* context) {
+  Machine* machine = std::exchange(fenceline_port.machine, nullptr);
+  if (!machine && signal == SIGPROF) return;
+  if (!machine) exit_process_now(kInternalError);
+
+  const uintptr_t pc = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+  Incident incident{.kind = Incident::Kind::kProgramFailed,
+                    .what = describe_crash(signal, *info),
+                    .where = machine->running(),
+                    .return_addresses = stack_from(pc)};
+  if (signal == SIGPROF) {
+    incident.kind = Incident::Kind::kLimit;
+    incident.what = fmt::format(
+        "a schedule was still running after {} s of processor time;"
+        " --max-seconds raises the limit",
+        machine->options.max_seconds);
+  } else if (machine->wavefront && in_runtime(pc)) {
+    incident.kind = Incident::Kind::kLimit;
+    incident.what = "the simulator itself crashed here, or the kernel overflowed its stack";
+  }
+  machine->stop(incident);
+}
+
+void on_program_exit(int status, void* /*unused*/) {
+  if (Machine* machine = Machine::current()) machine->exit_program(status);
+}
+
+[[noreturn]] void refuse(Machine& machine, const char* what) {
+  machine.stop({.kind = Incident::Kind::kUnsupported, .what = what, .where = machine.running()});
+}
+
+// Stands in for the hardware's random numbers, so that runs repeat.
+struct Entropy {
+  std::mt19937 generator;
+};
+
+}  // namespace
+
+std::vector<std::byte> install_signal_stack() {
+  std::vector<std::byte> memory;
+  memory.reserve(size_t{1} << 18);  // Reserved only, so that its pages are not touched.
+  const stack_t stack{memory.data(), 0, memory.capacity()};
+  sigaltstack(&stack, nullptr);
+  return memory;
+}
+
+void watch_process(uint32_t max_seconds) {
+  static const auto* const kSignalStack = new std::vector<std::byte>(install_signal_stack());
+  struct sigaction action{};
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGPROF}) {
+    sigaction(signal, &action, nullptr);
+  }
+  const itimerval limit{{}, {max_seconds, 0}};
+  setitimer(ITIMER_PROF, &limit, nullptr);
+  // Registered before the program's own handlers and destructors, so it runs after them.
+  on_exit(on_program_exit, const_cast<std::vector<std::byte>*>(kSignalStack));
+}
+
+void exit_process_now(int status) {
+  raw_syscall(SYS_exit_group, status);
+  __builtin_trap();
+}
+
+}  // namespace fenceline
+
+using namespace fenceline;
+
+FENCELINE_EXPORT void _exit(int status) {
+  on_program_exit(status, nullptr);
+  exit_process_now(status);
+}
+
+FENCELINE_EXPORT void _Exit(int status) noexcept { _exit(status); }
+FENCELINE_EXPORT void quick_exit(int status) noexcept { _exit(status); }
+
+FENCELINE_EXPORT void __assert_fail(const char* assertion, const char* /*file*/, unsigned /*line*/,
+                                    const char* /*function*/) noexcept {
+  Machine* machine = Machine::current();
+  if (!machine) exit_process_now(kInternalError);
+  machine->stop({.kind = Incident::Kind::kProgramFailed,
+                 .what = fmt::format("assertion failed: {}", assertion),
+                 .where = machine->running()});
+}
+
+FENCELINE_EXPORT pid_t fork() noexcept {
+  if (Machine* machine = Machine::current()) refuse(*machine, "fork: ranks must be threads");
+  return FENCELINE_REAL(fork)();
+}
+
+// The compiler sends std::random_device here.
+FENCELINE_EXPORT unsigned fenceline_random_device() {
+  return Machine::current()->attached<Entropy>().generator();
+}

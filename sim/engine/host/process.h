@@ -1,0 +1,18 @@
+// The ways in which a program's process can end, each turned into the end of the run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace fenceline {
+
+// Catches exit, crashes, and more than `max_seconds` of processor time.
+void watch_process(uint32_t max_seconds);
+
+// Lets the calling thread report a stack overflow, for as long as the result is kept.
+[[nodiscard]] std::vector<std::byte> install_signal_stack();
+
+[[noreturn]] void exit_process_now(int status);
+
+}  // namespace fenceline

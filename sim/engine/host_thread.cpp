@@ -1,0 +1,149 @@
+#include "sim/engine/host_thread.h"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+
+#include "sim/engine/host/libc.h"
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+namespace {
+
+ActivityId register_thread(Machine& machine, TimelineId timeline, SiteId site) {
+  return machine.roster.add_activity(
+      {.timeline = timeline, .site = site, .ordinal = static_cast<uint32_t>(machine.hosts.size())});
+}
+
+}  // namespace
+
+HostThread::HostThread(Machine& machine, SiteId created_at)
+    : Task(machine.scheduler.new_task_id(), TaskKind::kHostThread, DeviceId{0},
+           machine.roster.add_timeline(), GroupId{}),
+      machine_(machine),
+      clocks_(machine.roster, register_thread(machine, timeline, created_at), 0, 1, {}),
+      call_site_(created_at) {
+  group = clocks_.id;
+}
+
+ThreadAt HostThread::where() const {
+  const SiteId call = &machine_.host() == this ? SiteId{fenceline_port.call_site} : call_site_;
+  return {{wave_of(group, 0), 0}, parked() ? parked_at_ : call};
+}
+
+Accessor HostThread::accessor(SiteId site) {
+  const bool in_library = site == kNoSite || (machine_.sites[site].op == Op::kAccess &&
+                                              !machine_.sites.user_frame(site));
+  return {thread(), in_library ? where().site : site, &poller};
+}
+
+void HostThread::pass_turn_to(HostThread& next) {
+  machine_.set_host(next);
+  fenceline_port.call_site = raw(next.call_site_);
+  next.turn_ = 1;
+  raw_syscall(SYS_futex, &next.turn_, FUTEX_WAKE_PRIVATE, 1);
+}
+
+void HostThread::await_turn() {
+  while (turn_.exchange(0) == 0) raw_syscall(SYS_futex, &turn_, FUTEX_WAIT_PRIVATE, 0, nullptr);
+}
+
+void HostThread::give_way() {
+  // It may have changed ordinary memory that another host thread polls.
+  if (!poller.quiet()) machine_.note_progress();
+  call_site_ = SiteId{fenceline_port.call_site};
+  const uint8_t private_change = std::exchange(fenceline_port.private_change, 0);
+  HostThread& next = machine_.scheduler.run_until_host();
+  if (&next != this) {
+    pass_turn_to(next);
+    await_turn();
+  }
+  fenceline_port.private_change = private_change;
+}
+
+void HostThread::exit() {
+  machine_.note_progress();
+  pass_turn_to(machine_.scheduler.run_until_host());
+}
+
+void HostThread::yield() {
+  machine_.scheduler.ready(*this);
+  give_way();
+}
+
+void HostThread::spin() {
+  machine_.spend_iterations(1, where());
+  if (++spins >= kSpinsPerTurn) machine_.scheduler.note_busy_turn();
+  yield();
+}
+
+bool HostThread::wait_until(const Wait& wait, const std::function<bool()>& done) {
+  while (!done()) {
+    if (wait.deadline) {
+      if (machine_.scheduler.now() >= *wait.deadline) return false;
+      machine_.scheduler.set_alarm(*this, *wait.deadline);
+    }
+    if (wait.waiters) wait.waiters->push_back(this);
+    wait_ = &wait;
+    give_way();
+    wait_ = nullptr;
+    if (wait.waiters) std::erase(*wait.waiters, this);
+  }
+  return true;
+}
+
+void HostThread::wait_for(std::string_view call, const Dependency& dependency) {
+  wait_until({call, &dependency.on->waiters}, [&] { return dependency.on->done; });
+  if (machine_.strategy.needs_stable_steps()) yield();
+  machine_.strategy.touch(dependency.on->resource(Resource::Use::kAwait));
+  learn(dependency);
+}
+
+void HostThread::back_edge(SiteId site, uint64_t wanted) {
+  if (std::exchange(fenceline_port.private_change, 0) != 0) poller.spoil();
+  if (!poller.quiet()) {
+    machine_.note_progress();
+    naps_ = {};
+  }
+  if (!poller.idle(machine_.sites[site].position, true, machine_.progress())) return spin();
+
+  poller.watch(*this);
+  parked_at_ = site;
+  wanted_ = wanted;
+  if (const auto nap = poller.needs().clock ? naps_.next() : std::nullopt) {
+    machine_.scheduler.set_alarm(*this, machine_.scheduler.now() + *nap);
+  }
+  give_way();
+  poller.restart(machine_.progress());
+}
+
+Knowledge HostThread::hand_over() { return {release(thread()), on_device_}; }
+
+void HostThread::learn(const Dependency& dependency) {
+  Knowledge known{{}, std::move(on_device_)};
+  dependency.pass_on(known);
+  on_device_ = std::move(known.on_device);
+  acquire(thread(), known.everywhere);
+  Clock& clock = thread().state().clock;
+  clock.before = without_finished_groups(clock.before, clock.before);
+}
+
+void HostThread::wake() {
+  poller.unwatch(*this);
+  parked_at_ = kNoSite;
+  machine_.scheduler.cancel_alarm(*this);
+  machine_.scheduler.ready(*this);
+}
+
+void HostThread::describe(Stall& stall) const {
+  const ThreadAt self = where();
+  if (parked()) {
+    stall.polls.push_back(
+        {{self.thread.wave, 1, parked_at_}, describe_words(poller.watched()), wanted_});
+  } else if (wait_) {
+    std::optional<ThreadId> holder;
+    if (wait_->holder && *wait_->holder) holder = (*wait_->holder)->where().thread;
+    stall.hosts.push_back({self, std::string(wait_->call), holder});
+  }
+}
+
+}  // namespace fenceline

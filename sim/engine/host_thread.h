@@ -1,0 +1,66 @@
+// A thread of the host program. It is a real thread, but only one of them runs at a time.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <string_view>
+
+#include "sim/engine/command.h"
+#include "sim/engine/memory.h"
+
+namespace fenceline {
+
+class HostThread final : public Task {
+ public:
+  struct Wait {
+    std::string_view call;
+    std::vector<Task*>* waiters = nullptr;  // Where to be found by whoever ends the wait.
+    std::optional<Nanoseconds> deadline;
+    HostThread* const* holder = nullptr;
+  };
+
+  HostThread(Machine& machine, SiteId created_at);
+
+  Thread thread() { return {clocks_, 0}; }
+  ThreadAt where() const;
+  // An access at `site`, or at the user's latest call if that site is inside a library.
+  Accessor accessor(SiteId site);
+
+  // These run on the thread itself.
+  void yield();
+  // A yield that may be part of a loop which is never seen to wait.
+  void spin();
+  // Returns false if the deadline came first.
+  bool wait_until(const Wait& wait, const std::function<bool()>& done);
+  void wait_for(std::string_view call, const Dependency& dependency);
+  void back_edge(SiteId site, uint64_t wanted);
+  void await_turn();
+  void exit();
+
+  // What work that the thread enqueues now inherits, and what it learns from work that is done.
+  Knowledge hand_over();
+  void learn(const Dependency& dependency);
+
+  void wake() override;
+  bool parked() const { return parked_at_ != kNoSite; }
+  void describe(Stall& stall) const;
+
+  Poller poller;
+  uint64_t accesses = 0;
+
+ private:
+  void give_way();
+  void pass_turn_to(HostThread& next);
+
+  Machine& machine_;
+  Group clocks_;
+  std::map<DeviceId, Clock> on_device_;
+  std::atomic<uint32_t> turn_{0};
+  SiteId call_site_ = kNoSite;  // Kept here while another thread has the port.
+  const Wait* wait_ = nullptr;
+  SiteId parked_at_ = kNoSite;
+  uint64_t wanted_ = 0;
+  Naps naps_;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,30 @@
+#include "sim/engine/image.h"
+
+#include "sim/engine/manifest.h"
+
+namespace fenceline {
+
+void Image::load(abi::Module& module) {
+  if (find(&module)) return;
+  modules_.push_back({&module, decode_manifest({module.manifest, module.manifest_size})});
+  const Manifest& manifest = modules_.back().manifest;
+  module.first_site = raw(sites.add(manifest));
+  for (size_t i = 0; i < manifest.constant_sizes.size(); ++i) {
+    uint64_t& size = constants_[reinterpret_cast<uintptr_t>(module.constants[i])];
+    size = std::max(size, manifest.constant_sizes[i]);
+  }
+}
+
+const LoadedModule* Image::find(const abi::Module* module) const {
+  const auto found = std::ranges::find(modules_, module, &LoadedModule::abi);
+  return found == modules_.end() ? nullptr : &*found;
+}
+
+bool Image::is_constant(uintptr_t address, uint64_t size) const {
+  auto next = constants_.upper_bound(address);
+  if (next == constants_.begin()) return false;
+  const auto& [base, constant_size] = *--next;
+  return size <= constant_size && address - base <= constant_size - size;
+}
+
+}  // namespace fenceline

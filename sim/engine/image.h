@@ -1,0 +1,40 @@
+// The program's translation units, decoded once and shared by all schedules.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "sim/model/abi.h"
+#include "sim/model/program.h"
+
+namespace fenceline {
+
+struct LoadedModule {
+  const abi::Module* abi = nullptr;
+  Manifest manifest;
+};
+
+struct LoadedKernel {
+  const LoadedModule* module = nullptr;
+  const KernelInfo* info = nullptr;
+  abi::KernelEntry entry = nullptr;
+};
+
+class Image {
+ public:
+  // Does nothing if the module is loaded already.
+  void load(abi::Module& module);
+
+  const LoadedModule* find(const abi::Module* module) const;
+
+  // Whether the bytes lie inside one read-only constant of the device code.
+  bool is_constant(uintptr_t address, uint64_t size) const;
+
+  SiteTable sites;
+
+ private:
+  std::deque<LoadedModule> modules_;
+  std::map<uintptr_t, uint64_t> constants_;  // Sizes by address.
+};
+
+}  // namespace fenceline

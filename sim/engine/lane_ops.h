@@ -1,0 +1,16 @@
+// Ballots and shuffles. They move values between lanes and order no memory.
+#pragma once
+
+#include <span>
+
+#include "sim/model/abi.h"
+#include "sim/model/site.h"
+
+namespace fenceline {
+
+constexpr bool is_lane_op(Op op) { return op >= Op::kBallot && op <= Op::kFirstLane; }
+
+// Replaces each active lane's value with its result. An inactive lane contributes zero.
+void execute_lane_op(Op op, std::span<abi::Lane> lanes, LaneMask active);
+
+}  // namespace fenceline

@@ -1,0 +1,123 @@
+#include "sim/engine/machine.h"
+
+#include <fmt/core.h>
+
+#include "sim/engine/host/process.h"
+
+fenceline::abi::Port fenceline_port{};
+
+namespace fenceline {
+
+Machine::Machine(Image& image, Roster& roster, MachineOptions machine_options, Strategy& strategy,
+                 Observer& observer, std::function<void()> finish)
+    : image(image),
+      sites(image.sites),
+      roster(roster),
+      options(std::move(machine_options)),
+      strategy(strategy),
+      observer(observer),
+      scheduler(*this, strategy),
+      memory(*this, image.sites, observer, strategy),
+      stalls(*this),
+      finish_(std::move(finish)) {
+  for (const Override& change : options.overrides) {
+    Site& site = image.sites[change.site];
+    site.order = change.order;
+    site.scope = change.scope;
+    if (acquires(change.order) && !acquires(site.failure_order)) {
+      site.failure_order = Order::kAcquire;
+    }
+  }
+  host_ = &hosts.emplace_back(*this, kNoSite);
+  for (uint32_t gpu = 0; gpu < options.gpus; ++gpu) {
+    devices.emplace_back(*this, static_cast<DeviceId>(gpu));
+  }
+  fenceline_port.host_base = abi::kHeapBase;
+  fenceline_port.host_span = abi::kHeapSize;
+  watch_process(options.max_seconds);
+  fenceline_port.machine = this;
+}
+
+HostThread& Machine::add_host_thread() {
+  require_roster_room();
+  HostThread& child = hosts.emplace_back(*this, host().where().site);
+  acquire(child.thread(), release(host().thread()));
+  scheduler.ready(child);
+  return child;
+}
+
+void Machine::note_progress() {
+  ++progress_;
+  for (HostThread& thread : hosts) {
+    if (thread.parked()) thread.wake();
+  }
+}
+
+void Machine::spend_iterations(uint64_t count, const ThreadAt& where) {
+  iterations += count;
+  if (iterations <= options.max_iterations) return;
+  stop({.kind = Incident::Kind::kLimit,
+        .what = fmt::format("this loop was still running after {} loop iterations in one schedule;"
+                            " --max-iterations raises the limit",
+                            options.max_iterations),
+        .where = where});
+}
+
+void Machine::require_roster_room() {
+  if (!roster.full()) return;
+  stop({.kind = Incident::Kind::kLimit,
+        .what = "one schedule can hold 2^28 workgroups and 2^22 streams and host threads",
+        .where = running()});
+}
+
+Block& Machine::allocate_or_stop(const Region& region) {
+  if (Block* block = memory.heap.allocate(region)) return *block;
+  stop({.kind = Incident::Kind::kLimit,
+        .what = fmt::format("this computer refused the address space for an allocation of {} bytes",
+                            region.size),
+        .where = running()});
+}
+
+void Machine::drain(Device& device, std::string_view call) {
+  strategy.touch({Resource::Kind::kStreams, raw(device.id), Resource::Use::kShared});
+  std::vector<Dependency> work;
+  for (const Stream& stream : device.streams) {
+    if (stream.last()) work.push_back({stream.last()});
+  }
+  HostThread& self = host();
+  for (const Dependency& dependency : work) self.wait_for(call, dependency);
+}
+
+ThreadAt Machine::running(SiteId site) {
+  if (wavefront) return {wavefront->accessor(site).thread.id(), site};
+  return {host().where().thread, site == kNoSite ? host().where().site : site};
+}
+
+void Machine::exit_program(int status) {
+  if ((status & 0xff) != 0) {
+    stop({.kind = Incident::Kind::kProgramFailed,
+          .what = fmt::format("the program exited with status {}", status & 0xff),
+          .where = running()});
+  }
+  // Work that nobody waited for is checked too.
+  for (Device& device : devices) drain(device, "the end of the program");
+  stop();
+}
+
+void Machine::stop(const Incident& incident) {
+  fenceline_port.machine = nullptr;
+  failed_ = incident.kind == Incident::Kind::kProgramFailed;
+  observer.on_incident(incident);
+  stop();
+}
+
+void Machine::stop() {
+  fenceline_port.machine = nullptr;
+  strategy.touch({Resource::Kind::kEnd});
+  observer.on_run_ended();
+  for (const auto& callback : at_end_) callback(failed_);
+  finish_();
+  __builtin_trap();
+}
+
+}  // namespace fenceline

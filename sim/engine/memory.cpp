@@ -1,0 +1,51 @@
+#include "sim/engine/memory.h"
+
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+
+void Memory::write(const Accessor& by, Block& block, uintptr_t address, uint64_t size,
+                   const void* data, const Block* source) {
+  const uint64_t offset = address - block.base;
+  const uint64_t source_offset = source ? reinterpret_cast<uintptr_t>(data) - source->base : 0;
+  observer_.on_access({by.thread, by.site, true, false, &block, offset, size, data, nullptr, source,
+                       source_offset});
+
+  const bool recording = by.poller && by.poller->recording();
+  if (!recording && !block.signalling_if_any) return;
+  const bool changes = !data || std::memcmp(data, to_pointer(address), size) != 0;
+  if (recording && changes) by.poller->spoil();
+  if (!block.signalling_if_any) return;
+
+  // A plain write ends the history, and the release sequences, of the words that it touches.
+  auto& words = block.signalling().words;
+  auto word = words.lower_bound(offset - offset % kWordBytes);
+  while (word != words.end() && word->first < offset + size) {
+    word = word->first + word->second.size > offset ? words.erase(word) : std::next(word);
+  }
+  if (changes) wake_watchers(by, block, offset, size);
+}
+
+void Memory::wake_watchers(const Accessor& by, Block& block, uint64_t offset, uint64_t size) {
+  auto& watchers = block.signalling().watchers;
+  while (true) {
+    const auto watcher = watchers.lower_bound({offset / kWordBytes, TaskId{0}});
+    if (watcher == watchers.end() || watcher->first.first * kWordBytes >= offset + size) return;
+    Task& task = *watcher->second;
+    machine_.stalls.note_wake(task, {by.thread.id(), by.site});
+    task.wake();  // This removes all of its watches.
+  }
+}
+
+void Memory::fence(const Lanes& lanes, SiteId site) {
+  const Site& info = sites_[site];
+  observer_.on_fence(lanes.group, {wave_of(lanes.group.id, lanes.wave), lanes.mask, site});
+  if (info.order == Order::kSeqCst) {
+    strategy_.touch({Resource::Kind::kSeqCstOrder});
+    seq_cst.seq_cst_fence(lanes, info.scope);
+  } else {
+    fenceline::fence(lanes, info.order, info.scope);
+  }
+}
+
+}  // namespace fenceline

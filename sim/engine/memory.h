@@ -1,0 +1,70 @@
+// Carries out accesses to blocks: reports them, keeps store histories and wakes those who wait.
+#pragma once
+
+#include "sim/engine/heap.h"
+#include "sim/engine/poller.h"
+#include "sim/schedule/strategy.h"
+
+namespace fenceline {
+
+// Who makes an access, and where in the program.
+struct Accessor {
+  Thread thread;
+  SiteId site = kNoSite;
+  Poller* poller = nullptr;  // Null for copies and fills.
+};
+
+struct AtomicOperands {
+  uint64_t value = 0;
+  uint64_t compare = 0;
+};
+
+// Lanes that load one address in one instruction get one value, as on hardware.
+struct SharedLoad {
+  uintptr_t address = 0;
+  size_t index = 0;
+};
+
+class Memory {
+ public:
+  Memory(Machine& machine, const SiteTable& sites, Observer& observer, Strategy& strategy)
+      : heap(observer),
+        machine_(machine),
+        sites_(sites),
+        observer_(observer),
+        strategy_(strategy) {}
+
+  // These report a plain access that the caller then makes itself.
+  void read(const Accessor& by, Block& block, uintptr_t address, uint64_t size, bool typed) {
+    const uint64_t offset = address - block.base;
+    observer_.on_access({by.thread, by.site, false, typed, &block, offset, size});
+    if (by.poller && by.poller->recording()) by.poller->note_read(block, offset, size, by.site);
+  }
+  // `data` is the new contents, or null if unknown. `source` is its block, if it is in one.
+  void write(const Accessor& by, Block& block, uintptr_t address, uint64_t size, const void* data,
+             const Block* source = nullptr);
+
+  // Makes the atomic or volatile access at the accessor's site, and returns the value it read.
+  uint64_t atomic(const Accessor& by, Block& block, uintptr_t address, AtomicOperands operands,
+                  SharedLoad& shared);
+  // The same on a thread's private memory, where there is nothing to check.
+  uint64_t private_atomic(const Accessor& by, uintptr_t address, AtomicOperands operands);
+
+  void fence(const Lanes& lanes, SiteId site);
+
+  Heap heap;
+  SeqCstOrder seq_cst;
+
+ private:
+  class Operation;
+
+  void wake_watchers(const Accessor& by, Block& block, uint64_t offset, uint64_t size);
+
+  Machine& machine_;
+  const SiteTable& sites_;
+  Observer& observer_;
+  Strategy& strategy_;
+  uint64_t stores_ = 0;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,22 @@
+// The machine to simulate and the limits of one run.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/model/site.h"
+
+namespace fenceline {
+
+struct MachineOptions {
+  static constexpr uint32_t kMaxGpus = 64;
+  static constexpr uint32_t kMaxComputeUnits = 1024;
+
+  uint32_t gpus = 8;
+  uint32_t compute_units = 304;
+  uint64_t max_iterations = 200'000'000;  // Of loops, over all threads.
+  uint32_t max_seconds = 60;              // Of processor time. 0 means no limit.
+  std::vector<Override> overrides;
+};
+
+}  // namespace fenceline

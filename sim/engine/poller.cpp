@@ -1,0 +1,84 @@
+#include "sim/engine/poller.h"
+
+namespace fenceline {
+namespace {
+
+// An iteration that reads more than this is taken to be work.
+constexpr size_t kMaxReads = size_t{1} << 16;
+
+}  // namespace
+
+void Poller::note_read(Block& block, uint64_t offset, uint64_t size, SiteId site) {
+  while (size > 0 && recording()) {
+    const auto piece = static_cast<uint32_t>(std::min(size, kWordBytes - offset % kWordBytes));
+    const bool repeated = reads_.size() > probes_.back().first_read &&
+                          reads_.back().block == &block && reads_.back().offset == offset &&
+                          reads_.back().site == site &&
+                          reads_.back().value == block.value_at(offset, piece);
+    if (!repeated) reads_.push_back({&block, offset, block.value_at(offset, piece), piece, site});
+    if (reads_.size() > kMaxReads) leave_loops_before(UINT32_MAX);
+    offset += piece;
+    size -= piece;
+  }
+}
+
+void Poller::note_needs(Needs needs) {
+  for (Probe& probe : probes_) {
+    probe.needs.barrier |= needs.barrier;
+    probe.needs.clock |= needs.clock;
+  }
+}
+
+void Poller::spoil() {
+  for (Probe& probe : probes_) probe.spoiled = true;
+}
+
+void Poller::drop_probe() {
+  probes_.pop_back();
+  if (probes_.empty()) reads_.clear();
+}
+
+void Poller::restart(uint64_t context) {
+  const uint32_t position = probes_.back().position;
+  drop_probe();
+  probes_.push_back({.position = position, .context = context, .first_read = reads_.size()});
+}
+
+bool Poller::idle(uint32_t position, bool unchanged, uint64_t context) {
+  leave_loops_before(position);
+  const bool recorded = recording() && probes_.back().position == position;
+  if (!unchanged) {
+    if (recorded) drop_probe();
+    return false;
+  }
+  if (!recorded) {
+    probes_.push_back({.position = position, .context = context, .first_read = reads_.size()});
+    return false;
+  }
+  const Probe& probe = probes_.back();
+  const auto still_holds = [](const Read& read) {
+    return read.block->value_at(read.offset, read.size) == read.value;
+  };
+  if (!probe.spoiled && probe.context == context &&
+      std::ranges::all_of(std::span(reads_).subspan(probe.first_read), still_holds)) {
+    return true;
+  }
+  restart(context);
+  return false;
+}
+
+void Poller::watch(Task& task) {
+  for (const Read& read : std::span(reads_).subspan(probes_.back().first_read)) {
+    read.block->signalling().watchers[{read.offset / kWordBytes, task.id}] = &task;
+    watched_.push_back(read);
+  }
+}
+
+void Poller::unwatch(Task& task) {
+  for (const Read& read : watched_) {
+    read.block->signalling().watchers.erase({read.offset / kWordBytes, task.id});
+  }
+  watched_.clear();
+}
+
+}  // namespace fenceline

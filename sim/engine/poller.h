@@ -1,0 +1,70 @@
+// Decides when a loop is waiting, and watches what it waits on.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/engine/block.h"
+
+namespace fenceline {
+
+// One for each wavefront and host thread. The compiler says whether an iteration left unchanged
+// the private state that steers the loop. The poller then records the next iteration: if that
+// one changes nothing either, and all that it read still holds, every later one would be the same.
+class Poller {
+ public:
+  struct Read {
+    Block* block;
+    uint64_t offset;
+    uint64_t value;
+    uint32_t size;
+    SiteId site;
+  };
+  // What an idle iteration depended on besides memory.
+  struct Needs {
+    bool barrier = false;
+    bool clock = false;
+  };
+
+  bool recording() const { return !probes_.empty(); }
+  // Whether the thread has had no effect on others since its last back edge.
+  bool quiet() const { return recording() && !probes_.back().spoiled; }
+
+  void note_read(Block& block, uint64_t offset, uint64_t size, SiteId site);
+  void note_needs(Needs needs);
+  // The iteration changed something, or read a value that was not the newest.
+  void spoil();
+  // Forgets the loops whose back edges come before `position`.
+  void leave_loops_before(uint32_t position) {
+    while (recording() && probes_.back().position < position) drop_probe();
+  }
+
+  // Called at a back edge. `context` must be equal at both ends of the recorded iteration.
+  bool idle(uint32_t position, bool unchanged, uint64_t context);
+  Needs needs() const { return probes_.back().needs; }
+
+  // After an idle iteration: makes a change to anything that it read wake the task.
+  void watch(Task& task);
+  void unwatch(Task& task);
+  std::span<const Read> watched() const { return watched_; }
+
+  // Starts recording the next iteration of the innermost loop.
+  void restart(uint64_t context);
+
+ private:
+  struct Probe {
+    uint32_t position = 0;
+    uint64_t context = 0;
+    size_t first_read = 0;
+    Needs needs;
+    bool spoiled = false;
+  };
+
+  void drop_probe();
+
+  std::vector<Probe> probes_;  // Outermost loop first.
+  std::vector<Read> reads_;
+  std::vector<Read> watched_;
+};
+
+}  // namespace fenceline

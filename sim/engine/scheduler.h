@@ -1,0 +1,72 @@
+// Runs one task at a time, and keeps virtual time.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "sim/model/abi.h"
+#include "sim/schedule/strategy.h"
+
+namespace fenceline {
+
+class HostThread;
+
+using Nanoseconds = uint64_t;
+
+// There is no scheduler thread: the host thread that gives way steps the GPUs on its own stack
+// until the strategy chooses a host thread, and then hands over to it.
+class Scheduler {
+ public:
+  Scheduler(Machine& machine, Strategy& strategy) : machine_(machine), strategy_(strategy) {}
+
+  TaskId new_task_id() { return TaskId{tasks_++}; }
+
+  uint64_t new_completion_id() { return completions_++; }
+
+  // Does nothing if the task is ready already.
+  void ready(Task& task);
+
+  // Steps other tasks until a host thread is chosen, and returns it.
+  HostThread& run_until_host();
+
+  uint64_t steps() const { return steps_; }
+
+  Nanoseconds now() const { return now_; }
+  void pass_time(Nanoseconds time) { now_ += time; }
+  // Lets time pass for sleepers, for a task that polls without ever being seen to wait.
+  void note_busy_turn();
+
+  // Wakes the task at `time`. A task has at most one alarm.
+  void set_alarm(Task& task, Nanoseconds time);
+  void cancel_alarm(const Task& task);
+
+ private:
+  void ring_due_alarms();
+
+  Machine& machine_;
+  Strategy& strategy_;
+  uint32_t tasks_ = 0;
+  uint64_t completions_ = 0;
+  uint64_t steps_ = 0;
+  Nanoseconds now_ = 0;
+  std::map<std::pair<Nanoseconds, TaskId>, Task*> alarms_;
+  std::map<TaskId, Nanoseconds> alarm_of_;
+};
+
+// For a loop that waits on the clock, whose deadline is not known: naps that grow by a quarter,
+// so that the deadline is met soon and not overshot by much.
+class Naps {
+ public:
+  // Empty once the loop has waited for days of virtual time; it will then not end by itself.
+  std::optional<Nanoseconds> next() {
+    length_ += length_ / 4;
+    return length_ < kLongest ? std::optional(length_) : std::nullopt;
+  }
+
+ private:
+  static constexpr Nanoseconds kLongest = Nanoseconds{1} << 48;
+
+  Nanoseconds length_ = 1000;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,91 @@
+#include "sim/engine/stalls.h"
+
+#include "sim/engine/launch.h"
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+namespace {
+
+ThreadAt waiting_thread(const Task& task) {
+  if (task.kind == TaskKind::kWavefront) return static_cast<const Wavefront&>(task).waiting_lane();
+  return static_cast<const HostThread&>(task).where();
+}
+
+std::optional<ThreadAt> last_atomic_writer(Block& block, uint64_t offset) {
+  const auto& words = block.signalling().words;
+  const auto word = words.find(offset);
+  if (word == words.end()) return std::nullopt;
+  const StoreHistory& history = word->second.history;
+  // Polls that write back what they read are not of interest.
+  size_t index = history.size() - 1;
+  while (index > 0 && history[index - 1].value == history[index].value) --index;
+  if (index == 0) return std::nullopt;
+  return ThreadAt{history[index].writer.stamp.first_thread(), history[index].writer.site};
+}
+
+}  // namespace
+
+std::vector<Stall::Word> describe_words(std::span<const Poller::Read> reads) {
+  constexpr size_t kMaxWords = 2 * size_t{kWaveSize};
+  std::vector<Stall::Word> words;
+  for (const Poller::Read& read : reads.first(std::min(reads.size(), kMaxWords))) {
+    std::optional<Region> region;
+    if (read.block->device != kHost) region = static_cast<const Region&>(*read.block);
+    words.push_back({read.site, region, read.offset, read.size, read.value,
+                     last_atomic_writer(*read.block, read.offset)});
+  }
+  return words;
+}
+
+Stall Stalls::describe() const {
+  Stall stall;
+  for (const Device& device : machine_.devices) {
+    for (const Stream& stream : device.streams) stream.describe(stall);
+  }
+  for (const HostThread& host : machine_.hosts) host.describe(stall);
+  return stall;
+}
+
+bool Stalls::set_lockstep(Lockstep lockstep) {
+  lockstep_ = lockstep;
+  bool any = false;
+  for (const Device& device : machine_.devices) {
+    for (const Stream& stream : device.streams) {
+      if (!stream.launch()) continue;
+      stream.launch()->for_each_wavefront(
+          [&](Wavefront& wavefront) { any |= wavefront.set_lockstep(lockstep); });
+    }
+  }
+  return any;
+}
+
+void Stalls::resolve() {
+  for (Device& device : machine_.devices) {
+    for (Stream& stream : device.streams) {
+      held_by_queue_ = stream.leave_shared_queue();
+      if (held_by_queue_) return;
+    }
+  }
+  if (lockstep_ == Lockstep::kStrict) machine_.observer.on_stall(describe());
+  while (lockstep_ != Lockstep::kOff) {
+    if (set_lockstep(static_cast<Lockstep>(raw(lockstep_) + 1))) return;
+  }
+  machine_.stop();
+}
+
+void Stalls::note_wake(Task& waiter, const ThreadAt& writer) {
+  if (lockstep_ != Lockstep::kStrict) {
+    set_lockstep(Lockstep::kStrict);
+    machine_.observer.on_stall_ended();
+    machine_.observer.on_incident(
+        {.kind = Incident::Kind::kLockstepHang, .where = writer, .waiter = waiting_thread(waiter)});
+  } else if (const auto held = std::exchange(held_by_queue_, std::nullopt)) {
+    const Activity& launch = machine_.roster[*held];
+    machine_.observer.on_incident({.kind = Incident::Kind::kSharedQueueHang,
+                                   .what = launch.kernel->name,
+                                   .where = {.site = launch.site},
+                                   .waiter = waiting_thread(waiter)});
+  }
+}
+
+}  // namespace fenceline

@@ -1,0 +1,190 @@
+#include "sim/engine/stream.h"
+
+#include "sim/engine/launch.h"
+#include "sim/engine/machine.h"
+#include "sim/engine/transfer.h"
+
+namespace fenceline {
+namespace {
+
+// Enough for elapsed times to be positive.
+constexpr Nanoseconds kCommandTime = 5000;
+
+}  // namespace
+
+Stream::Stream(Machine& machine, Device& gpu, StreamKind kind, int priority)
+    : Task(machine.scheduler.new_task_id(), TaskKind::kStream, gpu.id,
+           machine.roster.add_timeline(), GroupId{}),
+      gpu(gpu),
+      stream_kind(kind),
+      priority(priority),
+      machine_(machine) {
+  // The null stream takes a queue when it is first used.
+  if (kind != StreamKind::kNull) queue_ = &gpu.take_queue(priority);
+}
+
+Stream::~Stream() = default;
+
+void Stream::close() { --queue_->users; }
+
+std::optional<ActivityId> Stream::register_activity(const Work& work, SiteId site) {
+  if (std::holds_alternative<Marker>(work)) return std::nullopt;
+  Activity activity{
+      .timeline = timeline, .device = device, .site = site, .issuer = machine_.host().timeline};
+  if (const auto* call = std::get_if<KernelCall>(&work)) {
+    activity.kind = ActivityKind::kKernel;
+    activity.ordinal = gpu.launches++;
+    activity.kernel = call->kernel.info;
+    activity.grid = call->grid;
+    activity.block = call->block;
+  } else {
+    activity.kind = std::holds_alternative<Copy>(work) ? ActivityKind::kCopy : ActivityKind::kFill;
+  }
+  return machine_.roster.add_activity(activity);
+}
+
+void Stream::add_null_stream_dependencies(std::vector<Dependency>& after) const {
+  if (stream_kind == StreamKind::kBlocking && gpu.null_stream().last_) {
+    after.push_back({gpu.null_stream().last_});
+  }
+  if (stream_kind != StreamKind::kNull) return;
+  for (const Stream& other : gpu.streams) {
+    if (other.stream_kind == StreamKind::kBlocking && other.last_) after.push_back({other.last_});
+  }
+}
+
+std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<Dependency> after) {
+  machine_.strategy.touch({Resource::Kind::kStreams, raw(device)});
+  if (!queue_) queue_ = &gpu.take_queue(priority);
+  add_null_stream_dependencies(after);
+
+  Command command{.work = std::move(work), .after = std::move(after)};
+  command.activity = register_activity(command.work, site);
+  command.known = machine_.host().hand_over();
+  command.completion = std::make_shared<Completion>();
+  command.completion->id = machine_.scheduler.new_completion_id();
+  command.completion->device = device;
+  command.completion->activity = command.activity || !last_ ? command.activity : last_->activity;
+  if (std::holds_alternative<KernelCall>(command.work) && machine_.strategy.serializes_queues()) {
+    command.ahead_in_queue = std::exchange(queue_->last, command.completion);
+  }
+  machine_.strategy.touch(command.completion->resource(Resource::Use::kSignal));
+  if (last_) command.after.push_back({last_});
+  last_ = command.completion;
+  commands_.push_back(std::move(command));
+  if (commands_.size() == 1) wake();
+  return last_;
+}
+
+Completion* Stream::unfinished_dependency(const Command& command) {
+  for (const Dependency& dependency : command.after) {
+    if (!dependency.on->done) return dependency.on.get();
+  }
+  return nullptr;
+}
+
+void Stream::wake() {
+  if (commands_.empty()) return;
+  if (launch_) {
+    if (launch_->may_dispatch() || launch_->finished()) machine_.scheduler.ready(*this);
+    return;
+  }
+  const Command& command = commands_.front();
+  Completion* obstacle = unfinished_dependency(command);
+  if (!obstacle && command.ahead_in_queue && !command.ahead_in_queue->done) {
+    obstacle = command.ahead_in_queue.get();
+  }
+  if (obstacle) {
+    obstacle->waiters.push_back(this);
+  } else {
+    machine_.scheduler.ready(*this);
+  }
+}
+
+void Stream::step() {
+  if (launch_ && launch_->finished()) return finish_launch();
+  if (!launch_ && !commands_.empty()) start(commands_.front());
+  if (launch_) launch_->dispatch();
+}
+
+void Stream::start(Command& command) {
+  known_.join(command.known);
+  machine_.strategy.touch(command.completion->resource(Resource::Use::kAwait));
+  for (const Dependency& dependency : command.after) {
+    machine_.strategy.touch(dependency.on->resource(Resource::Use::kAwait));
+    dependency.pass_on(known_);
+  }
+  if (!command.activity) return finish();
+
+  if (auto own = known_.on_device.extract(device)) known_.everywhere.join(own.mapped());
+  const Clock& clock = known_.everywhere;
+  machine_.observer.on_activity_started(*command.activity, clock);
+  if (const auto* call = std::get_if<KernelCall>(&command.work)) {
+    launch_ = std::make_unique<Launch>(machine_, *this, *command.activity, *call, clock);
+    return;
+  }
+
+  machine_.require_roster_room();
+  machine_.strategy.touch({Resource::Kind::kMappings, 0, Resource::Use::kShared});
+  Group copier(machine_.roster, *command.activity, 0, 1, clock);
+  const Accessor by{Thread(copier, 0), machine_.roster[*command.activity].site};
+  if (const auto* copy = std::get_if<Copy>(&command.work)) run_copy(machine_, by, *copy);
+  if (const auto* fill = std::get_if<Fill>(&command.work)) run_fill(machine_, by, *fill);
+  known_.everywhere = complete(clock, timeline, copier.id);
+  finish();
+}
+
+void Stream::finish_launch() {
+  machine_.strategy.touch({Resource::Kind::kLaunch, raw(launch_->activity), Resource::Use::kAwait});
+  known_.everywhere = launch_->final_clock();
+  launch_.reset();
+  machine_.memory.seq_cst.tidy();
+  finish();
+}
+
+void Stream::finish() {
+  machine_.scheduler.pass_time(kCommandTime);
+  const std::shared_ptr<Completion> completion = std::move(commands_.front().completion);
+  commands_.pop_front();
+  completion->done = true;
+  completion->known = known_;
+  completion->time = machine_.scheduler.now();
+  machine_.strategy.touch({Resource::Kind::kProgress, raw(device), Resource::Use::kShared});
+  machine_.strategy.touch(completion->resource(Resource::Use::kSignal));
+  for (Task* waiter : std::exchange(completion->waiters, {})) waiter->wake();
+  machine_.note_progress();
+  wake();
+}
+
+std::optional<ActivityId> Stream::leave_shared_queue() {
+  if (launch_ || commands_.empty() || unfinished_dependency(commands_.front())) return std::nullopt;
+  Command& command = commands_.front();
+  std::erase(std::exchange(command.ahead_in_queue, nullptr)->waiters, this);
+  wake();
+  return command.activity;
+}
+
+void Stream::describe(Stall& stall) const {
+  if (launch_) launch_->describe(stall);
+  std::optional<ActivityId> behind;
+  for (const Command& command : commands_) {
+    const bool running = launch_ && &command == &commands_.front();
+    if (running) behind = command.activity;
+    if (const Completion* obstacle = unfinished_dependency(command); obstacle && !behind) {
+      behind = obstacle->activity;
+    }
+    if (running || !command.activity) continue;
+
+    Stall::Queued queued{*command.activity, behind};
+    const auto set_target = [&](const auto* work) {
+      if (!work) return;
+      queued.destination = work->to.address;
+      queued.size = (work->height - 1) * work->to.pitch + work->width;
+    };
+    set_target(std::get_if<Copy>(&command.work));
+    set_target(std::get_if<Fill>(&command.work));
+    stall.queued.push_back(queued);
+  }
+}
+
+}  // namespace fenceline

@@ -1,0 +1,50 @@
+#include "sim/engine/transfer.h"
+
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+
+Block* locate_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
+                      bool writes) {
+  Block* block = machine.memory.heap.find(address);
+  if (!block || (!block->freed && block->contains(address, size))) return block;
+  // The host may use the memory around a registered range as it likes.
+  if (address - abi::kHeapBase >= abi::kHeapSize) return nullptr;
+
+  const auto why = block->freed ? StrayAccess::Why::kFreed : StrayAccess::Why::kOutside;
+  machine.observer.on_stray_access({by.thread.id(), by.site, writes, why, address, size, block});
+  if (machine.memory.heap.find(address + size - 1) != block) machine.stop();
+  return nullptr;
+}
+
+void run_copy(Machine& machine, const Accessor& by, const Copy& copy) {
+  for (uint64_t row = 0; row < copy.height; ++row) {
+    const uintptr_t from = copy.from.address + row * copy.from.pitch;
+    const uintptr_t to = copy.to.address + row * copy.to.pitch;
+    Block* source = locate_on_host(machine, by, from, copy.width, false);
+    if (source) machine.memory.read(by, *source, from, copy.width, false);
+    if (Block* target = locate_on_host(machine, by, to, copy.width, true)) {
+      machine.memory.write(by, *target, to, copy.width, to_pointer(from), source);
+    }
+    std::memmove(to_pointer(to), to_pointer(from), copy.width);
+  }
+}
+
+void run_fill(Machine& machine, const Accessor& by, const Fill& fill) {
+  constexpr uint64_t kPieceBytes = 1 << 16;
+  const std::vector<uint32_t> piece(std::min(fill.width, kPieceBytes) / 4 + 1, fill.pattern);
+  for (uint64_t row = 0; row < fill.height; ++row) {
+    const uintptr_t start = fill.to.address + row * fill.to.pitch;
+    Block* target = locate_on_host(machine, by, start, fill.width, true);
+    for (uint64_t done = 0; done < fill.width; done += kPieceBytes) {
+      const uint64_t size = std::min(kPieceBytes, fill.width - done);
+      if (target) machine.memory.write(by, *target, start + done, size, piece.data());
+      // Zeroing fresh memory then leaves its pages unmapped.
+      if (std::memcmp(to_pointer(start + done), piece.data(), size) != 0) {
+        std::memcpy(to_pointer(start + done), piece.data(), size);
+      }
+    }
+  }
+}
+
+}  // namespace fenceline

@@ -1,0 +1,115 @@
+#include "sim/engine/workgroup.h"
+
+#include "sim/engine/launch.h"
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+namespace {
+
+constexpr uint32_t kLdsAlignment = 256;
+
+std::array<uint32_t, 3> to_array(const Dim3& dim) { return {dim.x, dim.y, dim.z}; }
+
+uint64_t reduce(Reduction reduction, const std::vector<std::unique_ptr<Wavefront>>& wavefronts) {
+  uint64_t result = reduction == Reduction::kAnd ? ~uint64_t{0} : 0;
+  for (const auto& wavefront : wavefronts) {
+    for_each_lane(wavefront->at_barrier().lanes, [&](uint32_t lane) {
+      const uint64_t operand = wavefront->lane(lane).value;
+      if (reduction == Reduction::kAdd) result += operand;
+      if (reduction == Reduction::kAnd) result &= operand;
+      if (reduction == Reduction::kOr) result |= operand;
+    });
+  }
+  return result;
+}
+
+}  // namespace
+
+Workgroup::Workgroup(Launch& launch, uint64_t index, uint32_t compute_unit)
+    : launch(launch),
+      compute_unit(compute_unit),
+      group(launch.machine.roster, launch.activity, index, launch.call.block.volume(),
+            launch.start),
+      live_(group.waves()) {
+  abi.id = to_array(launch.call.grid.coordinates(index));
+  abi.size = to_array(launch.call.block);
+  abi.count = to_array(launch.call.grid);
+  abi.variables = launch.stream.gpu.variables(*launch.call.kernel.module).data();
+  create_lds();
+  for (uint32_t wave = 0; wave < group.waves(); ++wave) {
+    wavefronts_.push_back(std::make_unique<Wavefront>(launch.machine, *this, wave));
+    launch.machine.scheduler.ready(*wavefronts_.back());
+  }
+}
+
+Workgroup::~Workgroup() {
+  for (const Block& block : shared) launch.machine.memory.heap.destroy_shared(block);
+}
+
+void Workgroup::create_lds() {
+  const std::vector<SharedVariable>& variables = launch.call.kernel.info->shared_variables;
+  if (variables.empty()) return;
+  const auto size_of = [&](const SharedVariable& variable) {
+    return variable.dynamic ? launch.call.dynamic_lds : variable.size;
+  };
+  abi.lds_span = variables.back().offset + size_of(variables.back()) + abi::kLdsGap;
+  lds_.resize(abi.lds_span + kLdsAlignment);
+  abi.lds_base = (reinterpret_cast<uintptr_t>(lds_.data()) / kLdsAlignment + 1) * kLdsAlignment;
+
+  shared.reserve(variables.size());
+  for (const SharedVariable& variable : variables) {
+    launch.machine.memory.heap.create_shared(
+        shared.emplace_back(Region{.kind = RegionKind::kShared,
+                                   .device = group.device,
+                                   .base = abi.lds_base + variable.offset,
+                                   .size = size_of(variable),
+                                   .name = &variable.name}));
+  }
+}
+
+Block& Workgroup::shared_near(uintptr_t address) {
+  for (Block& block : shared) {
+    if (address < block.base + block.size + abi::kLdsGap / 2) return block;
+  }
+  return shared.back();
+}
+
+void Workgroup::arrive() {
+  ++arrived_;
+  check_barrier();
+}
+
+void Workgroup::wavefront_returned() {
+  launch.machine.strategy.touch(
+      {Resource::Kind::kLaunch, raw(launch.activity), Resource::Use::kSignal});
+  if (--live_ == 0) return launch.retire(*this);
+  check_barrier();
+}
+
+void Workgroup::check_barrier() {
+  launch.machine.strategy.touch(barrier_resource(Resource::Use::kSignal));
+  if (arrived_ < live_) {
+    for (const auto& wavefront : wavefronts_) wavefront->wake_if_polling_through_barrier();
+    return;
+  }
+  const SiteTable& sites = launch.machine.sites;
+  std::array<LanesAt, kMaxWavesPerGroup> places;
+  std::array<BarrierArrival, kMaxWavesPerGroup> arrivals;
+  Reduction reduction = Reduction::kNone;
+  const size_t waves = wavefronts_.size();
+  for (size_t wave = 0; wave < waves; ++wave) {
+    places[wave] = wavefronts_[wave]->at_barrier();
+    const Site& site = sites[places[wave].site];
+    arrivals[wave] = {places[wave].lanes, wavefronts_[wave]->live(), site.fenced};
+    reduction = std::max(reduction, site.reduction);
+  }
+  launch.machine.observer.on_barrier(group, std::span(places).first(waves));
+  barrier(group, std::span(arrivals).first(waves));
+
+  const uint64_t result = reduction == Reduction::kNone ? 0 : reduce(reduction, wavefronts_);
+  arrived_ = 0;
+  ++barriers_;
+  for (const auto& wavefront : wavefronts_) wavefront->leave_barrier(result);
+}
+
+}  // namespace fenceline

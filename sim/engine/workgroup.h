@@ -1,0 +1,53 @@
+// A resident workgroup: its LDS, its wavefronts and its barrier.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/engine/wavefront.h"
+
+namespace fenceline {
+
+class Launch;
+
+class Workgroup {
+ public:
+  Workgroup(Launch& launch, uint64_t index, uint32_t compute_unit);
+  Workgroup(const Workgroup&) = delete;
+  Workgroup& operator=(const Workgroup&) = delete;
+  ~Workgroup();
+
+  const std::vector<std::unique_ptr<Wavefront>>& wavefronts() const { return wavefronts_; }
+
+  bool in_lds(uintptr_t address) const { return address - abi.lds_base < abi.lds_span; }
+  // The variable that holds the address, or else the nearest.
+  Block& shared_near(uintptr_t address);
+
+  bool barrier_in_progress() const { return arrived_ != 0; }
+  // That of the barrier in progress for a signal, and of the last complete one for an await.
+  Resource barrier_resource(Resource::Use use) const {
+    const uint32_t barrier = use == Resource::Use::kAwait ? barriers_ - 1 : barriers_;
+    return {Resource::Kind::kBarrier, uint64_t{raw(group.id)} << 32 | barrier, use};
+  }
+  void arrive();
+  // May destroy the workgroup and the calling wavefront.
+  void wavefront_returned();
+
+  Launch& launch;
+  const uint32_t compute_unit;
+  Group group;
+  abi::Workgroup abi{};
+  std::vector<Block> shared;  // In the order of the kernel's shared variables.
+
+ private:
+  void create_lds();
+  void check_barrier();
+
+  std::vector<std::byte> lds_;
+  std::vector<std::unique_ptr<Wavefront>> wavefronts_;
+  uint32_t live_ = 0;
+  uint32_t arrived_ = 0;
+  uint32_t barriers_ = 0;
+};
+
+}  // namespace fenceline

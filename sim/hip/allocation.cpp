@@ -1,0 +1,193 @@
+// Allocating, freeing and identifying memory.
+#include <fmt/core.h>
+
+#include "sim/hip/call.h"
+
+using namespace fenceline;
+using hip::Call;
+
+namespace {
+
+// hipDeviceMallocUncached, which HIP 5.2's header does not have yet.
+constexpr unsigned kMallocUncached = 3;
+constexpr size_t kPitchAlignment = 256;
+
+hipError_t allocate(Call& call, void** pointer, size_t size, RegionKind kind, bool coarse,
+                    unsigned flags = 0) {
+  if (call.give(pointer, nullptr) != hipSuccess || size == 0) return call.error;
+  Device& device = call.device();
+  const bool on_device = kind == RegionKind::kDevice;
+  if (size > kMemoryPerGpu - (on_device ? device.bytes_allocated : 0)) {
+    return call.fail(hipErrorOutOfMemory, fmt::format("{} bytes do not fit", size));
+  }
+  if (on_device) device.bytes_allocated += size;
+  Block& block = call.machine.allocate_or_stop({.kind = kind,
+                                                .device = device.id,
+                                                .coarse = coarse,
+                                                .size = size,
+                                                .allocated_at = call.site});
+  block.flags = flags;
+  *pointer = to_pointer(block.base);
+  return hipSuccess;
+}
+
+hipError_t allocate_pinned(Call& call, void** pointer, size_t size, unsigned flags) {
+  const bool coarse = (flags & hipHostMallocNonCoherent) != 0;
+  if (coarse && (flags & hipHostMallocCoherent) != 0) {
+    return call.fail(hipErrorInvalidValue, "memory cannot be both coherent and non-coherent");
+  }
+  return allocate(call, pointer, size, RegionKind::kPinned, coarse, flags);
+}
+
+Block* live_block(const Call& call, const void* pointer) {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  Block* block = call.machine.memory.heap.find(address);
+  return block && !block->freed && block->contains(address, 1) ? block : nullptr;
+}
+
+bool is_registered(const Block& block) { return block.base - abi::kHeapBase >= abi::kHeapSize; }
+
+hipError_t free_block(Call& call, void* pointer, bool registered) {
+  if (!pointer && !registered) return hipSuccess;
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  Block* block = call.machine.memory.heap.find(address);
+  if (!block || block->base != address || block->kind == RegionKind::kVariable ||
+      is_registered(*block) != registered) {
+    return call.fail(registered ? hipErrorHostMemoryNotRegistered : hipErrorInvalidValue,
+                     "the pointer is not the start of an allocation of this kind");
+  }
+  // Only the owner's work is waited for, not that of its peers.
+  Device& owner = call.machine.devices[raw(block->device)];
+  if (!block->freed) call.machine.drain(owner, call.name);
+  if (block->freed) return call.fail(hipErrorInvalidValue, "the allocation was freed already");
+  if (block->kind == RegionKind::kDevice) owner.bytes_allocated -= block->size;
+  call.machine.strategy.touch({Resource::Kind::kMappings});
+  call.machine.memory.heap.free(*block, call.host.thread(), call.site);
+  return hipSuccess;
+}
+
+const Block* pinned_block(Call& call, const void* pointer) {
+  const Block* block = live_block(call, pointer);
+  if (block && block->kind == RegionKind::kPinned) return block;
+  call.fail(hipErrorInvalidValue, "the pointer is not to pinned memory");
+  return nullptr;
+}
+
+}  // namespace
+
+FENCELINE_EXPORT hipError_t hipMalloc(void** pointer, size_t size) {
+  Call call(__func__);
+  return allocate(call, pointer, size, RegionKind::kDevice, true);
+}
+
+FENCELINE_EXPORT hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width,
+                                           size_t height) {
+  Call call(__func__);
+  const size_t rounded = (width + kPitchAlignment - 1) / kPitchAlignment * kPitchAlignment;
+  if (call.give(pitch, rounded) != hipSuccess) return call.error;
+  return allocate(call, pointer, rounded * height, RegionKind::kDevice, true);
+}
+
+FENCELINE_EXPORT hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
+  Call call(__func__);
+  if (flags > kMallocUncached) return call.fail(hipErrorInvalidValue, "the flags are unknown");
+  return allocate(call, pointer, size, RegionKind::kDevice, flags == hipDeviceMallocDefault, flags);
+}
+
+FENCELINE_EXPORT hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
+  Call call(__func__);
+  if (size == 0 || (flags != hipMemAttachGlobal && flags != hipMemAttachHost)) {
+    return call.fail(hipErrorInvalidValue, "the size is zero or the flags are unknown");
+  }
+  return allocate(call, pointer, size, RegionKind::kManaged, false, flags);
+}
+
+FENCELINE_EXPORT hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
+  Call call(__func__);
+  return allocate_pinned(call, pointer, size, flags);
+}
+
+FENCELINE_EXPORT hipError_t hipHostAlloc(void** pointer, size_t size, unsigned flags) {
+  Call call(__func__);
+  return allocate_pinned(call, pointer, size, flags);
+}
+
+FENCELINE_EXPORT hipError_t hipMallocHost(void** pointer, size_t size) {
+  Call call(__func__);
+  return allocate_pinned(call, pointer, size, hipHostMallocDefault);
+}
+
+FENCELINE_EXPORT hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
+  Call call(__func__);
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  if (!pointer || size == 0) return call.fail(hipErrorInvalidValue, "the range is empty");
+  Heap& heap = call.machine.memory.heap;
+  if (heap.find(address) || heap.find_adopted_overlap(address, size)) {
+    return call.decline(hipErrorHostMemoryAlreadyRegistered);
+  }
+  Block& block = heap.adopt({.kind = RegionKind::kPinned,
+                             .device = call.host.device,
+                             .coarse = (flags & hipExtHostRegisterCoarseGrained) != 0,
+                             .initialized = true,
+                             .base = address,
+                             .size = size,
+                             .allocated_at = call.site});
+  block.flags = flags;
+  return hipSuccess;
+}
+
+FENCELINE_EXPORT hipError_t hipHostUnregister(void* pointer) {
+  Call call(__func__);
+  return free_block(call, pointer, true);
+}
+
+FENCELINE_EXPORT hipError_t hipFree(void* pointer) {
+  Call call(__func__);
+  return free_block(call, pointer, false);
+}
+
+FENCELINE_EXPORT hipError_t hipHostFree(void* pointer) {
+  Call call(__func__);
+  return free_block(call, pointer, false);
+}
+
+FENCELINE_EXPORT hipError_t hipFreeHost(void* pointer) {
+  Call call(__func__);
+  return free_block(call, pointer, false);
+}
+
+FENCELINE_EXPORT hipError_t hipHostGetDevicePointer(void** on_device, void* pointer,
+                                                    unsigned /*flags*/) {
+  Call call(__func__, Call::Kind::kQuery);
+  return pinned_block(call, pointer) ? call.give(on_device, pointer) : call.error;
+}
+
+FENCELINE_EXPORT hipError_t hipHostGetFlags(unsigned* flags, void* pointer) {
+  Call call(__func__, Call::Kind::kQuery);
+  const Block* block = pinned_block(call, pointer);
+  return block ? call.give(flags, block->flags) : call.error;
+}
+
+FENCELINE_EXPORT hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* size,
+                                                  hipDeviceptr_t pointer) {
+  Call call(__func__, Call::Kind::kQuery);
+  const Block* block = live_block(call, pointer);
+  if (!block) return call.fail(hipErrorNotFound, "the pointer is in no allocation");
+  if (base) *base = to_pointer(block->base);
+  if (size) *size = block->size;
+  return hipSuccess;
+}
+
+FENCELINE_EXPORT hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes,
+                                                    const void* pointer) {
+  Call call(__func__, Call::Kind::kQuery);
+  const Block* block = live_block(call, pointer);
+  if (!block) return call.decline(hipErrorInvalidValue);
+  const bool managed = block->kind == RegionKind::kManaged;
+  const bool on_host = managed || block->kind == RegionKind::kPinned;
+  void* same = const_cast<void*>(pointer);
+  return call.give(
+      attributes,
+      hipPointerAttribute_t{on_host ? hipMemoryTypeHost : hipMemoryTypeDevice, raw(block->device),
+                            same, on_host ? same : nullptr, managed ? 1 : 0, block->flags});
+}

@@ -1,0 +1,91 @@
+#include "sim/hip/call.h"
+
+#include <fmt/core.h>
+
+namespace fenceline::hip {
+namespace {
+
+// hipEventDisableSystemFence, which HIP 5.2's header does not have yet.
+constexpr unsigned kDisableSystemFence = 0x20000000;
+constexpr size_t kMaxFailures = 1000;
+
+}  // namespace
+
+Dependency Event::dependency() const {
+  return {recorded, (flags & (hipEventReleaseToDevice | kDisableSystemFence)) != 0};
+}
+
+Runtime::Runtime() {
+  Machine& machine = *Machine::current();
+  machine.at_end([this, &machine](bool program_failed) {
+    for (const Failure& failure : failures) {
+      if (!failure.seen || (program_failed && failure.call == calls)) {
+        machine.observer.on_incident(failure.incident);
+      }
+    }
+  });
+}
+
+Call::Call(std::string_view name, Kind kind)
+    : name(name),
+      machine(*Machine::current()),
+      host(machine.host()),
+      site(host.where().site),
+      runtime(machine.attached<Runtime>()),
+      thread(runtime.threads[host.id]) {
+  if (kind == Kind::kQuery) return;
+  ++runtime.calls;
+  host.spin();
+}
+
+Device* Call::device(int ordinal) {
+  if (ordinal >= 0 && static_cast<size_t>(ordinal) < machine.devices.size()) {
+    return &machine.devices[ordinal];
+  }
+  fail(hipErrorInvalidDevice,
+       fmt::format("there is no GPU {} among {} (see --gpus)", ordinal, machine.devices.size()));
+  return nullptr;
+}
+
+Stream* Call::stream(hipStream_t handle) {
+  if (!handle) return &device().null_stream();
+  if (std::bit_cast<uintptr_t>(handle) == 2) {  // hipStreamPerThread
+    Stream*& own = thread.own_streams[host.device];
+    if (!own) own = &device().add_stream(StreamKind::kBlocking, 0);
+    return own;
+  }
+  if (Stream** found = runtime.streams.find(handle)) return *found;
+  fail(hipErrorContextIsDestroyed, "the stream was destroyed or never created");
+  return nullptr;
+}
+
+Event* Call::event(hipEvent_t handle) {
+  Event* found = runtime.events.find(handle);
+  if (!found) fail(hipErrorInvalidHandle, "the event was destroyed or never created");
+  return found;
+}
+
+Recorded Call::fail(hipError_t code, std::string_view why, Incident::Kind kind) {
+  const bool seen = returns_to_program && !machine.sites[site].result_ignored;
+  // Of the failures that the program has seen, only the latest can still be reported.
+  if (runtime.failures.size() >= kMaxFailures && runtime.failures.back().seen) {
+    runtime.failures.pop_back();
+  }
+  decline(code);
+  thread.last_failure = runtime.failures.size();
+  runtime.failures.push_back(
+      {{.kind = kind,
+        .what = fmt::format("{} failed with {}: {}", name, hipGetErrorName(code), why),
+        .where = {host.where().thread, site}},
+       runtime.calls,
+       seen});
+  return {code};
+}
+
+Recorded Call::decline(hipError_t code) {
+  thread.last_failure.reset();
+  error = thread.last_error = code;
+  return {code};
+}
+
+}  // namespace fenceline::hip

@@ -1,0 +1,246 @@
+// Copies and fills, and which of them the host waits for.
+#include <fmt/core.h>
+
+#include "sim/hip/call.h"
+
+using namespace fenceline;
+using hip::Call;
+
+namespace {
+
+// An asynchronous upload of at most this much pageable memory is staged and returns at once.
+constexpr size_t kStagingLimit = size_t{1} << 20;
+
+// The stream of an asynchronous call; empty for the synchronous form.
+using Async = std::optional<hipStream_t>;
+
+Rows rows(const void* pointer, size_t pitch = 0) {
+  return {reinterpret_cast<uintptr_t>(pointer), pitch};
+}
+
+// Null for ordinary host memory, and for a bad range, which also sets the call's error.
+const Block* check_range(Call& call, Rows range, size_t width, size_t height, const char* role) {
+  const size_t size = (height - 1) * range.pitch + width;
+  const Block* block = call.machine.memory.heap.find(range.address);
+  if (range.address == 0) {
+    call.fail(hipErrorInvalidValue, fmt::format("the {} is null", role));
+  } else if (height > 1 && range.pitch < width) {
+    call.fail(hipErrorInvalidPitchValue, fmt::format("the {}'s pitch is below the width", role));
+  } else if (block && block->freed) {
+    call.fail(hipErrorInvalidValue, fmt::format("the {} has been freed", role),
+              Incident::Kind::kApiUseAfterFree);
+  } else if (block && !block->contains(range.address, size)) {
+    call.fail(hipErrorInvalidValue,
+              fmt::format("the {} is {} bytes at offset {} of an allocation of {} bytes", role,
+                          size, static_cast<int64_t>(range.address - block->base), block->size),
+              Incident::Kind::kApiOutOfBounds);
+  } else {
+    return block;
+  }
+  return nullptr;
+}
+
+bool on_gpu(const Block* block) {
+  return block && (block->kind == RegionKind::kDevice || block->kind == RegionKind::kVariable);
+}
+
+hipError_t submit(Call& call, Stream& stream, Work work, bool blocks) {
+  const std::shared_ptr<Completion> completion = stream.enqueue(std::move(work), call.site);
+  if (blocks) call.host.wait_for(call.name, {completion});
+  return hipSuccess;
+}
+
+hipError_t copy(Call& call, Copy work, Async async) {
+  Stream* stream = call.stream(async.value_or(nullptr));
+  if (!stream || work.width == 0 || work.height == 0) return call.error;
+  const Block* to = check_range(call, work.to, work.width, work.height, "destination");
+  if (call.error != hipSuccess) return call.error;
+  const Block* from = check_range(call, work.from, work.width, work.height, "source");
+  if (call.error != hipSuccess) return call.error;
+
+  const bool within_one_gpu = on_gpu(to) && on_gpu(from) && to->device == from->device;
+  bool blocks = async ? !to || !from : !within_one_gpu;
+  if (async && on_gpu(to) && !from && work.height == 1 && work.width <= kStagingLimit) {
+    const auto* bytes = static_cast<const std::byte*>(to_pointer(work.from.address));
+    work.staged.assign(bytes, bytes + work.width);
+    work.from = rows(work.staged.data());
+    blocks = false;
+  }
+  return submit(call, *stream, std::move(work), blocks);
+}
+
+hipError_t copy(std::string_view name, void* to, const void* from, size_t size, Async async = {}) {
+  Call call(name);
+  return copy(call, {rows(to), rows(from), size}, async);
+}
+
+hipError_t copy_between(Call& call, void* to, int to_device, const void* from, int from_device,
+                        size_t size, Async async) {
+  if (!call.device(to_device) || !call.device(from_device)) return call.error;
+  return copy(call, {rows(to), rows(from), size}, async);
+}
+
+hipError_t fill(std::string_view name, const Fill& work, Async async = {}) {
+  Call call(name);
+  Stream* stream = call.stream(async.value_or(nullptr));
+  if (!stream || work.width == 0 || work.height == 0) return call.error;
+  const Block* block = check_range(call, work.to, work.width, work.height, "destination");
+  if (call.error != hipSuccess) return call.error;
+  if (!block) return call.fail(hipErrorInvalidValue, "the destination is not HIP memory");
+  const bool returns_early = on_gpu(block) && block->coarse && work.to.address == block->base;
+  return submit(call, *stream, work, !async && !returns_early);
+}
+
+uint32_t every_byte(int value) { return static_cast<uint8_t>(value) * 0x01010101U; }
+
+// This GPU's copy of a variable. Null, with the call's error set, if there is no such variable.
+const Block* variable(Call& call, const void* symbol) {
+  const auto found = call.runtime.symbols.find(symbol);
+  if (found == call.runtime.symbols.end()) {
+    call.fail(hipErrorInvalidSymbol, "the symbol is not a __device__ or __constant__ variable");
+    return nullptr;
+  }
+  const auto& [module, index] = found->second;
+  return call.machine.memory.heap.find(call.device().variables(*module)[index]);
+}
+
+hipError_t copy_to_symbol(std::string_view name, const void* symbol, const void* from, size_t size,
+                          size_t offset, Async async) {
+  Call call(name);
+  const Block* block = variable(call, symbol);
+  return block ? copy(call, {{block->base + offset}, rows(from), size}, async) : call.error;
+}
+
+hipError_t copy_from_symbol(std::string_view name, void* to, const void* symbol, size_t size,
+                            size_t offset, Async async) {
+  Call call(name);
+  const Block* block = variable(call, symbol);
+  return block ? copy(call, {rows(to), {block->base + offset}, size}, async) : call.error;
+}
+
+}  // namespace
+
+// As in AMD's runtime, the pointers decide the direction and the stated kind does not.
+FENCELINE_EXPORT hipError_t hipMemcpy(void* to, const void* from, size_t size,
+                                      hipMemcpyKind /*kind*/) {
+  return copy(__func__, to, from, size);
+}
+FENCELINE_EXPORT hipError_t hipMemcpyAsync(void* to, const void* from, size_t size,
+                                           hipMemcpyKind /*kind*/, hipStream_t stream) {
+  return copy(__func__, to, from, size, stream);
+}
+FENCELINE_EXPORT hipError_t hipMemcpyWithStream(void* to, const void* from, size_t size,
+                                                hipMemcpyKind /*kind*/, hipStream_t stream) {
+  const hipError_t error = copy(__func__, to, from, size, stream);
+  return error == hipSuccess ? hipStreamSynchronize(stream) : error;
+}
+FENCELINE_EXPORT hipError_t hipMemcpyHtoD(hipDeviceptr_t to, void* from, size_t size) {
+  return copy(__func__, to, from, size);
+}
+FENCELINE_EXPORT hipError_t hipMemcpyDtoH(void* to, hipDeviceptr_t from, size_t size) {
+  return copy(__func__, to, from, size);
+}
+FENCELINE_EXPORT hipError_t hipMemcpyDtoD(hipDeviceptr_t to, hipDeviceptr_t from, size_t size) {
+  return copy(__func__, to, from, size);
+}
+FENCELINE_EXPORT hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, void* from, size_t size,
+                                               hipStream_t stream) {
+  return copy(__func__, to, from, size, stream);
+}
+FENCELINE_EXPORT hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t size,
+                                               hipStream_t stream) {
+  return copy(__func__, to, from, size, stream);
+}
+FENCELINE_EXPORT hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t size,
+                                               hipStream_t stream) {
+  return copy(__func__, to, from, size, stream);
+}
+
+FENCELINE_EXPORT hipError_t hipMemcpyPeer(void* to, int to_device, const void* from,
+                                          int from_device, size_t size) {
+  Call call(__func__);
+  return copy_between(call, to, to_device, from, from_device, size, std::nullopt);
+}
+FENCELINE_EXPORT hipError_t hipMemcpyPeerAsync(void* to, int to_device, const void* from,
+                                               int from_device, size_t size, hipStream_t stream) {
+  Call call(__func__);
+  return copy_between(call, to, to_device, from, from_device, size, stream);
+}
+
+FENCELINE_EXPORT hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from,
+                                        size_t from_pitch, size_t width, size_t height,
+                                        hipMemcpyKind /*kind*/) {
+  Call call(__func__);
+  return copy(call, {rows(to, to_pitch), rows(from, from_pitch), width, height}, std::nullopt);
+}
+FENCELINE_EXPORT hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from,
+                                             size_t from_pitch, size_t width, size_t height,
+                                             hipMemcpyKind /*kind*/, hipStream_t stream) {
+  Call call(__func__);
+  return copy(call, {rows(to, to_pitch), rows(from, from_pitch), width, height}, stream);
+}
+
+FENCELINE_EXPORT hipError_t hipMemcpyToSymbol(const void* symbol, const void* from, size_t size,
+                                              size_t offset, hipMemcpyKind /*kind*/) {
+  return copy_to_symbol(__func__, symbol, from, size, offset, std::nullopt);
+}
+FENCELINE_EXPORT hipError_t hipMemcpyToSymbolAsync(const void* symbol, const void* from,
+                                                   size_t size, size_t offset,
+                                                   hipMemcpyKind /*kind*/, hipStream_t stream) {
+  return copy_to_symbol(__func__, symbol, from, size, offset, stream);
+}
+FENCELINE_EXPORT hipError_t hipMemcpyFromSymbol(void* to, const void* symbol, size_t size,
+                                                size_t offset, hipMemcpyKind /*kind*/) {
+  return copy_from_symbol(__func__, to, symbol, size, offset, std::nullopt);
+}
+FENCELINE_EXPORT hipError_t hipMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size,
+                                                     size_t offset, hipMemcpyKind /*kind*/,
+                                                     hipStream_t stream) {
+  return copy_from_symbol(__func__, to, symbol, size, offset, stream);
+}
+FENCELINE_EXPORT hipError_t hipGetSymbolAddress(void** address, const void* symbol) {
+  Call call(__func__, Call::Kind::kQuery);
+  const Block* block = variable(call, symbol);
+  return block ? call.give(address, to_pointer(block->base)) : call.error;
+}
+FENCELINE_EXPORT hipError_t hipGetSymbolSize(size_t* size, const void* symbol) {
+  Call call(__func__, Call::Kind::kQuery);
+  const Block* block = variable(call, symbol);
+  return block ? call.give(size, block->size) : call.error;
+}
+
+FENCELINE_EXPORT hipError_t hipMemset(void* to, int value, size_t size) {
+  return fill(__func__, {rows(to), size, 1, every_byte(value)});
+}
+FENCELINE_EXPORT hipError_t hipMemsetAsync(void* to, int value, size_t size, hipStream_t stream) {
+  return fill(__func__, {rows(to), size, 1, every_byte(value)}, stream);
+}
+FENCELINE_EXPORT hipError_t hipMemsetD8(hipDeviceptr_t to, unsigned char value, size_t count) {
+  return fill(__func__, {rows(to), count, 1, every_byte(value)});
+}
+FENCELINE_EXPORT hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char value, size_t count,
+                                             hipStream_t stream) {
+  return fill(__func__, {rows(to), count, 1, every_byte(value)}, stream);
+}
+FENCELINE_EXPORT hipError_t hipMemsetD16(hipDeviceptr_t to, unsigned short value, size_t count) {
+  return fill(__func__, {rows(to), 2 * count, 1, value * 0x10001U});
+}
+FENCELINE_EXPORT hipError_t hipMemsetD16Async(hipDeviceptr_t to, unsigned short value, size_t count,
+                                              hipStream_t stream) {
+  return fill(__func__, {rows(to), 2 * count, 1, value * 0x10001U}, stream);
+}
+FENCELINE_EXPORT hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count) {
+  return fill(__func__, {rows(to), 4 * count, 1, static_cast<uint32_t>(value)});
+}
+FENCELINE_EXPORT hipError_t hipMemsetD32Async(hipDeviceptr_t to, int value, size_t count,
+                                              hipStream_t stream) {
+  return fill(__func__, {rows(to), 4 * count, 1, static_cast<uint32_t>(value)}, stream);
+}
+FENCELINE_EXPORT hipError_t hipMemset2D(void* to, size_t pitch, int value, size_t width,
+                                        size_t height) {
+  return fill(__func__, {rows(to, pitch), width, height, every_byte(value)});
+}
+FENCELINE_EXPORT hipError_t hipMemset2DAsync(void* to, size_t pitch, int value, size_t width,
+                                             size_t height, hipStream_t stream) {
+  return fill(__func__, {rows(to, pitch), width, height, every_byte(value)}, stream);
+}
