@@ -1,0 +1,17 @@
+// Turns atomics, volatile accesses and fences into sites that the runtime carries out.
+#pragma once
+
+#include "sim/compiler/suspension.h"
+
+namespace fenceline::compiler {
+
+// Emits the operation of a new site, and returns its 64-bit result.
+using EmitOperation = llvm::function_ref<llvm::Value*(Builder&, Site, Operands)>;
+
+// Does nothing to other instructions, nor to volatile accesses to private memory.
+void lower_atomic(Unit& unit, llvm::Instruction& instruction, EmitOperation emit);
+
+Order order_of(llvm::AtomicOrdering ordering);
+Scope scope_of(const llvm::Instruction& instruction, llvm::SyncScope::ID id);
+
+}  // namespace fenceline::compiler

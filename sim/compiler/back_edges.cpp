@@ -1,0 +1,138 @@
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Module.h>
+
+#include "sim/compiler/convergence.h"
+#include "sim/compiler/plain_access.h"
+#include "sim/compiler/suspension.h"
+#include "sim/compiler/waiting.h"
+
+namespace fenceline::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// An innermost loop that is known to end within this many iterations is left alone.
+constexpr unsigned kShortLoop = 256;
+
+struct BackEdge {
+  BasicBlock* latch;
+  BasicBlock* header;
+  DebugLoc location;
+  bool always_suspends;
+  bool signal_follows = false;
+  Waiting waiting;
+};
+
+Role role_on_device(Unit& unit, Instruction& instruction) {
+  if (const auto id = suspension_site(instruction)) {
+    const Site& site = unit[*id];
+    return {.observes = (is_atomic(site.op) && site.op != Op::kStore) || site.op == Op::kClock ||
+                        site.reduction != Reduction::kNone,
+            .acts = may_signal(site.op) || site.op == Op::kBarrier,
+            .atomic = is_atomic(site.op)};
+  }
+  if (const auto access = plain_access(instruction)) {
+    return {.observes = access->from && !is_private(access->from),
+            .acts = access->to && !is_private(access->to)};
+  }
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (!call) return {};
+  const Function* callee = call->getCalledFunction();
+  if (!callee || !callee->isDeclaration()) return {.opaque = true};
+  return {.acts = callee->getName().starts_with("__ocml_") && !call->doesNotAccessMemory()};
+}
+
+bool has_suspension(const Loop& loop) {
+  return any_of(loop.blocks(), [](const BasicBlock* block) {
+    return any_of(*block, [](const Instruction& one) { return suspension_site(one).has_value(); });
+  });
+}
+
+bool signal_follows(Unit& unit, const Loop& loop) {
+  return any_of(depth_first(loop.getHeader()), [&](const BasicBlock* block) {
+    return !loop.contains(block) && any_of(*block, [&](const Instruction& instruction) {
+      const auto site = suspension_site(instruction);
+      return site && may_signal(unit[*site].op);
+    });
+  });
+}
+
+// Marks the plain accesses of a loop that carries no state, and so does nothing but wait.
+void mark_plain_polls(Unit& unit, const Loop& loop) {
+  for (const BasicBlock* block : loop.blocks()) {
+    for (const Instruction& instruction : *block) {
+      if (const auto site = checked_site(instruction)) unit[*site].polls = true;
+    }
+  }
+}
+
+std::vector<BackEdge> find_back_edges(Unit& unit, Function& function, bool can_suspend) {
+  DominatorTree dominators(function);
+  const PostDominatorTree post_dominators(function);
+  LoopInfo loops(dominators);
+  const TargetLibraryInfoImpl library_facts(Triple(function.getParent()->getTargetTriple()));
+  TargetLibraryInfo library(library_facts);
+  AssumptionCache assumptions(function);
+  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+
+  std::vector<BackEdge> edges;
+  for (Loop* loop : loops.getLoopsInPreorder()) {
+    BackEdge edge{loop->getLoopLatch(), loop->getHeader(), location_of(*loop),
+                  has_suspension(*loop)};
+    const unsigned trips = evolution.getSmallConstantMaxTripCount(loop);
+    if (!edge.always_suspends && loop->isInnermost() && trips != 0 && trips <= kShortLoop) continue;
+    if (can_suspend) {
+      edge.waiting = analyze_waiting(*loop, dominators, post_dominators,
+                                     [&](Instruction& one) { return role_on_device(unit, one); });
+    }
+    if (edge.waiting.possible && edge.waiting.state.empty() && loop->isInnermost())
+      mark_plain_polls(unit, *loop);
+    edge.signal_follows = edge.waiting.possible && signal_follows(unit, *loop);
+    edges.push_back(std::move(edge));
+  }
+  return edges;
+}
+
+Value* emit_out_of_fuel(Builder& builder) {
+  Value* address = port_field(builder, offsetof(abi::Port, fuel));
+  Value* fuel =
+      builder.CreateSub(load_own(builder, builder.getInt64Ty(), address), builder.getInt64(1));
+  store_own(builder, fuel, address);
+  return builder.CreateICmpSLE(fuel, builder.getInt64(0));
+}
+
+}  // namespace
+
+void add_back_edges(Unit& unit, Function& function, bool can_suspend) {
+  SmallPtrSet<Instruction*, 8> tracked;
+  for (const BackEdge& edge : find_back_edges(unit, function, can_suspend)) {
+    for (Instruction* write : edge.waiting.private_writes) {
+      if (tracked.insert(write).second) track_private_write(*write);
+    }
+    BasicBlock* latch = insert_latch(edge.latch, edge.header);
+    Builder builder(latch->getTerminator());
+    builder.SetCurrentDebugLocation(edge.location);
+    const Site site{.op = Op::kBackEdge,
+                    .polls = edge.waiting.polls,
+                    .signal_follows = edge.signal_follows,
+                    .text = edge.waiting.test};
+    Value* unchanged = emit_unchanged(builder, edge.waiting, latch);
+    if (!edge.always_suspends) {
+      enter_rare_branch(builder, builder.CreateOr(emit_out_of_fuel(builder), unchanged));
+    }
+    if (can_suspend) {
+      emit_suspension(unit, builder, site,
+                      {nullptr, to_bits(builder, unchanged), emit_wanted(builder, edge.waiting)});
+    } else {
+      call_hook(builder, "fenceline_refuel", builder.getVoidTy(), {unit.emit_site(builder, site)});
+    }
+  }
+}
+
+}  // namespace fenceline::compiler

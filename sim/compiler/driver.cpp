@@ -1,0 +1,185 @@
+#include "sim/compiler/driver.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SHA256.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <iostream>
+
+#include "sim/compiler/gpu_resources.h"
+#include "sim/compiler/scratch.h"
+#include "sim/compiler/source_file.h"
+#include "sim/compiler/toolchain.h"
+#include "sim/compiler/translate.h"
+
+namespace fenceline {
+namespace {
+
+namespace fs = std::filesystem;
+using Arguments = std::vector<std::string>;
+
+// Clang lists the headers that it reads in a file with this suffix.
+constexpr const char* kHeaderList = ".headers";
+
+struct Request {
+  Arguments compile_flags;
+  Arguments link_inputs;  // Sources stand in their place among objects and libraries.
+  std::vector<size_t> sources;
+  std::set<std::string> files_read;
+  std::string output;
+  bool link = true;
+};
+
+[[noreturn]] void refuse(const std::string& why) { throw CompileError("fenceline: " + why + "\n"); }
+
+bool starts_with_any(const std::string& text, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
+}
+
+bool takes_value(std::string_view flag) {
+  constexpr std::array kFlags{"-o",      "-x",       "-I",      "-D",    "-U",       "-L",
+                              "-l",      "-MF",      "-MT",     "-MQ",   "-include", "-isystem",
+                              "-iquote", "-Xlinker", "-Xclang", "-mllvm"};
+  return std::ranges::find(kFlags, flag) != kFlags.end();
+}
+
+// The target and the optimisation are fixed, and AMD's runtime is replaced.
+bool is_ignored(const std::string& flag) {
+  return starts_with_any(flag, {"-O", "-x", "--offload-arch", "--amdgpu-target", "-lamdhip64",
+                                "--hip-link", "-fno-strict-aliasing", "-fno-gpu-rdc", "-mllvm"}) ||
+         flag == "-g0";
+}
+
+void add_input(Request& request, const std::string& input, bool forced_source) {
+  if (!fs::is_regular_file(input)) refuse(input + ": no such file");
+  if (forced_source || is_source_file(input)) request.sources.push_back(request.link_inputs.size());
+  request.link_inputs.push_back(input);
+  request.files_read.insert(input);
+}
+
+Request parse(const Arguments& arguments) {
+  Request request;
+  bool forced_source = false;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& flag = arguments[i];
+    Arguments whole{flag};
+    if (takes_value(flag)) {
+      if (++i == arguments.size()) refuse(flag + " needs a value");
+      whole.push_back(arguments[i]);
+    }
+    if (flag == "-x") forced_source = whole.back() != "none";
+    if (flag == "-fgpu-rdc" || flag == "-E" || flag == "-S") refuse(flag + " is not supported");
+    if (is_ignored(flag)) continue;
+
+    if (flag == "-o") {
+      request.output = whole.back();
+    } else if (flag == "-c") {
+      request.link = false;
+    } else if (!flag.starts_with('-')) {
+      add_input(request, flag, forced_source);
+    } else {
+      const bool for_linker = starts_with_any(flag, {"-l", "-L", "-Wl,", "-Xlinker", "-shared"});
+      Arguments& list = for_linker ? request.link_inputs : request.compile_flags;
+      list.insert(list.end(), whole.begin(), whole.end());
+    }
+  }
+  if (request.link_inputs.empty()) refuse("no input files");
+  if (!request.link && request.sources.size() > 1 && !request.output.empty()) {
+    refuse("-c with -o takes one source file");
+  }
+  return request;
+}
+
+// Lifetime markers are left out because their cleanup blocks merge paths that the source keeps
+// apart, which would change where lanes reconverge.
+Arguments front_end(const Request& request, const fs::path& source, const std::string& side,
+                    const fs::path& output) {
+  Arguments arguments{"-std=gnu++20",
+                      "--rocm-path=" FENCELINE_ROCM_PATH,
+                      "-gline-tables-only",
+                      "-Xclang",
+                      "-header-include-file",
+                      "-Xclang",
+                      output.string() + kHeaderList};
+  arguments.insert(arguments.end(), request.compile_flags.begin(), request.compile_flags.end());
+  const size_t unit = std::hash<std::string>{}(fs::absolute(source).lexically_normal());
+  arguments.insert(
+      arguments.end(),
+      {"--offload-arch=gfx942", "-nogpulib", "-O2", "-fPIC", "-Xclang", "-disable-llvm-passes",
+       "-Xclang", "-disable-lifetime-markers", "-cuid=" + std::to_string(unit),
+       "--cuda-" + side + "-only", "-emit-llvm", "-c", "-o", output, "-x", "hip", source});
+  return arguments;
+}
+
+void add_headers(const fs::path& bitcode, std::set<std::string>& files) {
+  std::ifstream list(bitcode.string() + kHeaderList);
+  for (std::string header; std::getline(list, header);) {
+    if (fs::is_regular_file(header) && !SourceFile(header).is_system()) files.insert(header);
+  }
+}
+
+void compile_unit(Request& request, const fs::path& source, const fs::path& object) {
+  const ScratchFolder scratch;
+  const UnitFiles files{scratch / "device.bc", scratch / "host.bc", object};
+  Clang device(front_end(request, source, "device", files.device_bitcode), scratch / "device.log");
+  Clang host(front_end(request, source, "host", files.host_bitcode), scratch / "host.log");
+  device.require_success();
+  GpuBuild gpu_build(files.device_bitcode, scratch.path());
+  host.require_success();
+  std::cerr << host.messages();  // The device pass repeats the same warnings.
+  translate(files, gpu_build);
+  add_headers(files.device_bitcode, request.files_read);
+  add_headers(files.host_bitcode, request.files_read);
+}
+
+}  // namespace
+
+bool is_source_file(const fs::path& path) {
+  constexpr std::array kExtensions{".hip", ".cu", ".cpp", ".cc", ".cxx"};
+  return std::ranges::find(kExtensions, path.extension()) != kExtensions.end();
+}
+
+bool is_simulated_program(const fs::path& path) {
+  const std::string bytes = read_file(path);
+  return bytes.starts_with("\177ELF") && bytes.find("fenceline_boot") != std::string::npos &&
+         (fs::status(path).permissions() & fs::perms::owner_exec) != fs::perms::none;
+}
+
+std::string fingerprint(const fs::path& path) {
+  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(read_file(path))), true);
+}
+
+std::set<std::string> compile(const Arguments& arguments) {
+  Request request = parse(arguments);
+  const ScratchFolder scratch;
+  for (const size_t index : request.sources) {
+    const fs::path source = request.link_inputs[index];
+    fs::path object = scratch / (std::to_string(index) + ".o");
+    if (!request.link) {
+      object = request.output.empty() ? source.filename().replace_extension(".o")
+                                      : fs::path(request.output);
+    }
+    compile_unit(request, source, object);
+    request.link_inputs[index] = object;
+  }
+  if (!request.link) return request.files_read;
+
+  // The runtime comes before libc, so that its pthreads and clocks are the ones found.
+  const fs::path runtime = runtime_library();
+  Arguments link{"-fuse-ld=lld",
+                 "-o",
+                 request.output.empty() ? "a.out" : request.output,
+                 runtime,
+                 "-Xlinker",
+                 "-rpath",
+                 "-Xlinker",
+                 runtime.parent_path()};
+  if (std::ranges::count(request.link_inputs, "-shared") == 0) link.emplace_back("-no-pie");
+  link.insert(link.end(), request.link_inputs.begin(), request.link_inputs.end());
+  Clang(link, scratch / "link.log").require_success();
+  return request.files_read;
+}
+
+}  // namespace fenceline

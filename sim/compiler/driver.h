@@ -1,0 +1,30 @@
+// `fenceline cc`: builds HIP sources into objects or an executable that runs on the simulator.
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace fenceline {
+
+// The message is ready to show. For a fault in the source it is clang's own.
+class CompileError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Takes hipcc's arguments. Warnings go to standard error. Returns the files that it read, apart
+// from system headers and libraries.
+std::set<std::string> compile(const std::vector<std::string>& arguments);
+
+// A digest of the file's contents.
+std::string fingerprint(const std::filesystem::path& path);
+
+bool is_source_file(const std::filesystem::path& path);
+
+// Whether the file is an executable that `compile` made.
+bool is_simulated_program(const std::filesystem::path& path);
+
+}  // namespace fenceline

@@ -1,0 +1,210 @@
+#include "sim/compiler/host_pass.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include "sim/compiler/atomics.h"
+#include "sim/compiler/llvm_passes.h"
+#include "sim/compiler/plain_access.h"
+
+namespace fenceline::compiler {
+
+using namespace llvm;
+
+namespace {
+
+bool is_hip_call(StringRef name) {
+  name.consume_front("__");
+  return name.consume_front("hip") && !name.empty() && (isUpper(name.front()) || name == "_init");
+}
+
+// Wrappers whose insides must be seen together with the user's line and loop.
+bool must_inline(const Function& function) {
+  constexpr std::array kParts{"__device_stub__", "St11this_thread", "St13__atomic_base",
+                              "St6atomicI",      "St11atomic_flag", "St6chrono",
+                              "St10lock_guard",  "St5mutex"};
+  return any_of(kParts, [&](StringRef part) { return function.getName().contains(part); });
+}
+
+void set_call_site(Builder& builder, Value* site) {
+  store_own(builder, site, port_field(builder, offsetof(abi::Port, call_site)));
+}
+
+// HIP calls are linked weakly, so that one which the runtime lacks is refused when it is reached.
+void refuse_missing_hip_calls(Module& host) {
+  for (Function& function : host) {
+    if (!function.isDeclaration() || function.use_empty() || !is_hip_call(function.getName()))
+      continue;
+    for (User* user : make_early_inc_range(function.users())) {
+      auto* call = dyn_cast<CallBase>(user);
+      if (!call || call->getCalledOperand() != &function) continue;
+      Builder builder(call);
+      function.setLinkage(GlobalValue::ExternalWeakLinkage);
+      enter_rare_branch(builder, builder.CreateIsNull(&function));
+      call_hook(builder, "fenceline_host_unsupported", builder.getVoidTy(),
+                {builder.CreateGlobalString(function.getName())});
+    }
+  }
+}
+
+void redirect(Module& host, StringRef from, StringRef to) {
+  if (Function* function = host.getFunction(from)) function->setName(to);
+}
+
+// The guard's first byte is set by an atomic, because the fast path reads it with one.
+void redirect_static_guards(Module& host) {
+  if (Function* release = host.getFunction("__cxa_guard_release")) {
+    for (User* user : release->users()) {
+      Builder builder(cast<Instruction>(user));
+      builder.CreateAlignedStore(builder.getInt8(1), user->getOperand(0), Align(1))
+          ->setAtomic(AtomicOrdering::Release);
+    }
+  }
+  redirect(host, "__cxa_guard_acquire", "fenceline_guard_acquire");
+  redirect(host, "__cxa_guard_release", "fenceline_guard_release");
+  redirect(host, "__cxa_guard_abort", "fenceline_guard_abort");
+}
+
+// Lets a failing exit status be reported at the return statement that chose it.
+void note_returns_of_main(Unit& unit, Function& main) {
+  for (Instruction* instruction : instructions_of(main)) {
+    if (!isa<ReturnInst>(instruction) || instruction->getNumOperands() == 0) continue;
+    Builder builder(instruction);
+    auto* load = dyn_cast<LoadInst>(instruction->getOperand(0));
+    auto* slot = load ? dyn_cast<AllocaInst>(load->getPointerOperand()) : nullptr;
+    if (!slot || slot != &main.front().front()) {
+      set_call_site(builder, unit.emit_site(builder, {.op = Op::kCall}));
+      continue;
+    }
+    AllocaInst* chosen = Builder(slot).CreateAlloca(builder.getInt32Ty());
+    for (User* user : slot->users()) {
+      if (!isa<StoreInst>(user)) continue;
+      Builder at_return(cast<Instruction>(user));
+      at_return.CreateStore(unit.emit_site(at_return, {.op = Op::kCall}), chosen);
+    }
+    set_call_site(builder, builder.CreateLoad(builder.getInt32Ty(), chosen));
+  }
+}
+
+class FunctionPass {
+ public:
+  FunctionPass(Unit& unit, Function& function)
+      : unit_(unit),
+        function_(function),
+        registers_memory_(function.getParent()->getFunction("hipHostRegister") != nullptr) {}
+
+  void run() {
+    promote_locals(function_);
+    for (Instruction* instruction : instructions_of(function_)) {
+      lower_atomic(unit_, *instruction, [&](Builder& builder, Site site, Operands operands) {
+        return emit_atomic(builder, std::move(site), operands);
+      });
+    }
+    const std::vector<Instruction*> own = instructions_of(function_);
+    const std::vector<WeakVH> surviving(own.begin(), own.end());
+    add_host_back_edges(unit_, function_);
+    for (Value* value : surviving) {
+      auto* instruction = cast_or_null<Instruction>(value);
+      if (!instruction) continue;
+      if (const auto access = plain_access(*instruction)) {
+        check(*instruction, *access);
+      } else if (auto* call = dyn_cast<CallBase>(instruction)) {
+        instrument_call(*call);
+      }
+    }
+  }
+
+ private:
+  Value* emit_atomic(Builder& builder, Site site, Operands operands) {
+    const bool fence = site.op == Op::kFence;
+    Value* id = unit_.emit_site(builder, std::move(site));
+    if (fence) return call_hook(builder, "fenceline_host_fence", builder.getVoidTy(), {id});
+    const auto given = [&](Value* operand) { return operand ? operand : builder.getInt64(0); };
+    return call_hook(builder, "fenceline_host_atomic", builder.getInt64Ty(),
+                     {id, operands.address, given(operands.value), given(operands.compare)});
+  }
+
+  // Locals and globals become HIP memory only through hipHostRegister.
+  bool may_be_hip_memory(const Value* pointer) const {
+    if (!pointer || pointer->getType()->getPointerAddressSpace() != 0) return false;
+    return registers_memory_ || !isa<AllocaInst, GlobalValue>(getUnderlyingObject(pointer, 0));
+  }
+
+  static Value* emit_in_range(Builder& builder, Value* pointer) {
+    const auto field = [&](size_t offset) {
+      return load_own(builder, builder.getInt64Ty(), port_field(builder, offset));
+    };
+    Value* offset =
+        builder.CreateSub(to_bits(builder, pointer), field(offsetof(abi::Port, host_base)));
+    return builder.CreateICmpULT(offset, field(offsetof(abi::Port, host_span)));
+  }
+
+  void check(Instruction& instruction, const PlainAccess& access) {
+    Builder builder(&instruction);
+    Value* wanted = nullptr;
+    for (Value* pointer : {access.from, access.to}) {
+      if (!may_be_hip_memory(pointer)) continue;
+      Value* in_range = emit_in_range(builder, pointer);
+      wanted = wanted ? builder.CreateOr(wanted, in_range) : in_range;
+    }
+    if (!wanted) return;
+    enter_rare_branch(builder, wanted);
+    emit_check(builder, "fenceline_host_", unit_.emit_site(builder, {}), access);
+  }
+
+  void instrument_call(CallBase& call) {
+    const StringRef name = callee_name(call);
+    if (call.isInlineAsm() || name.starts_with("llvm.") || name.starts_with("fenceline_host_"))
+      return;
+    if (unit_.has_user_frame(call.getDebugLoc())) {
+      Builder builder(&call);
+      set_call_site(
+          builder, unit_.emit_site(builder, {.op = Op::kCall, .result_ignored = call.use_empty()}));
+    }
+    if (name == "memcmp" || name == "bcmp") {
+      for (const unsigned side : {0, 1}) {
+        check(call, {.from = call.getArgOperand(side), .size = call.getArgOperand(2)});
+      }
+      return;
+    }
+    const Function* callee = call.getCalledFunction();
+    if (!callee || !callee->isDeclaration() || is_hip_call(name) || name.starts_with("_Zd")) return;
+    for (Value* argument : call.args()) {
+      if (!argument->getType()->isPointerTy() || !may_be_hip_memory(argument)) continue;
+      Builder builder(&call);
+      enter_rare_branch(builder, emit_in_range(builder, argument));
+      call_hook(builder, "fenceline_host_escape", builder.getVoidTy(), {argument});
+    }
+  }
+
+  Unit& unit_;
+  Function& function_;
+  bool registers_memory_;
+};
+
+}  // namespace
+
+void instrument_host(Unit& unit, Module& host) {
+  redirect_static_guards(host);
+  redirect(host, "_ZNSt13random_device9_M_getvalEv", "fenceline_random_device");
+  for (Function& function : host) {
+    if (function.isDeclaration()) continue;
+    if (function.getName() == "main") note_returns_of_main(unit, function);
+    if (!must_inline(function) || function.hasOptNone()) continue;
+    function.removeFnAttr(Attribute::NoInline);
+    function.addFnAttr(Attribute::AlwaysInline);
+  }
+  inline_small_functions(host);
+  for (Function& function : host) {
+    // A library's own copy of such a function is the one that gets called.
+    if (function.hasAvailableExternallyLinkage()) function.deleteBody();
+  }
+  for (Function& function : host) {
+    if (!function.isDeclaration()) FunctionPass(unit, function).run();
+  }
+  refuse_missing_hip_calls(host);
+}
+
+}  // namespace fenceline::compiler

@@ -1,0 +1,141 @@
+#include "sim/compiler/llvm_passes.h"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Support/ToolOutputFile.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "sim/compiler/driver.h"
+
+namespace fenceline::compiler {
+
+using namespace llvm;
+
+namespace {
+
+struct Pipeline {
+  explicit Pipeline(TargetMachine* target = nullptr) : builder(target) {
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+  }
+
+  void run(StringRef text, Function& function) {
+    FunctionPassManager passes;
+    cantFail(builder.parsePassPipeline(passes, text));
+    passes.run(function, functions);
+  }
+
+  void run(StringRef text, Module& module) {
+    ModulePassManager passes;
+    cantFail(builder.parsePassPipeline(passes, text));
+    passes.run(module, modules);
+  }
+
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder;
+};
+
+std::unique_ptr<Module> loaded(std::unique_ptr<Module> module, const SMDiagnostic& problem) {
+  if (module) return module;
+  throw CompileError("fenceline: cannot read " + problem.getFilename().str() + ": " +
+                     problem.getMessage().str() + "\n");
+}
+
+std::unique_ptr<TargetMachine> target_of(const Module& module) {
+  InitializeNativeTarget();
+  InitializeNativeTargetAsmPrinter();
+  InitializeNativeTargetAsmParser();
+  std::string error;
+  const Target* target = TargetRegistry::lookupTarget(module.getTargetTriple(), error);
+  if (!target) throw CompileError("fenceline: " + error + "\n");
+  TargetOptions options;
+  options.UseInitArray = true;
+  options.TrapUnreachable = true;
+  return std::unique_ptr<TargetMachine>(
+      target->createTargetMachine(module.getTargetTriple(), "x86-64", "", options, Reloc::PIC_));
+}
+
+bool fold_branches(Function& function) {
+  bool changed = false;
+  for (BasicBlock& block : function) changed |= ConstantFoldTerminator(&block, true);
+  changed |= EliminateUnreachableBlocks(function);
+  for (BasicBlock& block : make_early_inc_range(function)) {
+    changed |= MergeBlockIntoPredecessor(&block);
+  }
+  return changed;
+}
+
+}  // namespace
+
+std::unique_ptr<Module> load_lazily(const std::filesystem::path& path, LLVMContext& context) {
+  SMDiagnostic problem;
+  return loaded(getLazyIRFileModule(path.string(), problem, context), problem);
+}
+
+std::unique_ptr<Module> load(const std::filesystem::path& path, LLVMContext& context) {
+  SMDiagnostic problem;
+  return loaded(parseIRFile(path.string(), problem, context), problem);
+}
+
+void promote_locals(Function& function) {
+  Pipeline pipeline;
+  do {
+    pipeline.functions.clear();
+    pipeline.run("sroa<preserve-cfg>,instsimplify", function);
+  } while (fold_branches(function));
+}
+
+void normalize_loops(Function& function) {
+  Pipeline().run("lower-switch,fix-irreducible,loop-simplify", function);
+}
+
+void inline_small_functions(Module& module) {
+  Pipeline().run(
+      "function(sroa<preserve-cfg>),always-inline,cgscc(inline,function(sroa<preserve-cfg>)),"
+      "globaldce",
+      module);
+}
+
+void remove_unused_globals(Module& module) { Pipeline().run("globaldce", module); }
+
+void emit_object(Module& module, const std::filesystem::path& path) {
+  std::string problems;
+  raw_string_ostream stream(problems);
+  if (verifyModule(module, &stream)) {
+    throw CompileError("fenceline: internal error: the translated code is invalid:\n" + problems);
+  }
+  const std::unique_ptr<TargetMachine> target = target_of(module);
+  Pipeline(target.get()).run("default<O2>", module);
+
+  std::error_code error;
+  ToolOutputFile file(path.string(), error, sys::fs::OF_None);
+  if (!error) {
+    legacy::PassManager passes;
+    target->addPassesToEmitFile(passes, file.os(), nullptr, CodeGenFileType::ObjectFile);
+    passes.run(module);
+    file.os().flush();
+    error = file.os().error();
+    file.os().clear_error();
+  }
+  if (error) {
+    throw CompileError("fenceline: cannot write " + path.string() + ": " + error.message() + "\n");
+  }
+  file.keep();
+}
+
+}  // namespace fenceline::compiler

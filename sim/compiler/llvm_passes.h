@@ -1,0 +1,34 @@
+// The parts of LLVM's own pipeline that the compiler runs.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+namespace llvm {
+class Function;
+class LLVMContext;
+class Module;
+}  // namespace llvm
+
+namespace fenceline::compiler {
+
+// Function bodies are read when they are needed.
+std::unique_ptr<llvm::Module> load_lazily(const std::filesystem::path& path,
+                                          llvm::LLVMContext& context);
+std::unique_ptr<llvm::Module> load(const std::filesystem::path& path, llvm::LLVMContext& context);
+
+// Moves locals into registers and folds constants. It moves no access and merges no paths.
+void promote_locals(llvm::Function& function);
+
+// Makes the control flow reducible, and gives each loop one latch and its own exit blocks.
+void normalize_loops(llvm::Function& function);
+
+// Inlines what is cheap, and does nothing else but promote locals.
+void inline_small_functions(llvm::Module& module);
+
+void remove_unused_globals(llvm::Module& module);
+
+// Optimises for this computer, splits coroutines and writes an object file.
+void emit_object(llvm::Module& module, const std::filesystem::path& path);
+
+}  // namespace fenceline::compiler

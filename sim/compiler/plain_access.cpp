@@ -1,0 +1,88 @@
+#include "sim/compiler/plain_access.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+namespace fenceline::compiler {
+
+using namespace llvm;
+
+namespace {
+
+Value* size_of(const Instruction& instruction, Type* type) {
+  return ConstantInt::get(Type::getInt64Ty(type->getContext()),
+                          instruction.getDataLayout().getTypeStoreSize(type));
+}
+
+bool is_private_object(const Value* object) {
+  if (const auto* global = dyn_cast<GlobalVariable>(object)) {
+    return global->isConstant() && !global->isExternallyInitialized();
+  }
+  if (const auto* argument = dyn_cast<llvm::Argument>(object)) {
+    return argument->hasByRefAttr() &&
+           argument->getParent()->getCallingConv() == CallingConv::AMDGPU_KERNEL;
+  }
+  return isa<AllocaInst>(object);
+}
+
+// Where the runtime finds the value being stored, or null.
+Value* stage(Builder& builder, Value* value, Value* size) {
+  if (!value || value->getType()->isAggregateType() ||
+      cast<ConstantInt>(size)->getZExtValue() > abi::kStagingBytes) {
+    return ConstantPointerNull::get(builder.getPtrTy());
+  }
+  Value* staging = port_field(builder, offsetof(abi::Port, staging));
+  store_own(builder, value, staging);
+  return staging;
+}
+
+}  // namespace
+
+std::optional<PlainAccess> plain_access(Instruction& instruction) {
+  if (is_own(instruction)) return std::nullopt;
+  if (auto* load = dyn_cast<LoadInst>(&instruction)) {
+    // Clang leaves the type off loads that only carry bytes: those of whole structs, and those
+    // that update part of a bit-field or vector.
+    return PlainAccess{.from = load->getPointerOperand(),
+                       .size = size_of(instruction, load->getType()),
+                       .typed = load->hasMetadata(LLVMContext::MD_tbaa)};
+  }
+  if (auto* store = dyn_cast<StoreInst>(&instruction)) {
+    return PlainAccess{.to = store->getPointerOperand(),
+                       .size = size_of(instruction, store->getValueOperand()->getType()),
+                       .value = store->getValueOperand()};
+  }
+  auto* bulk = dyn_cast<MemIntrinsic>(&instruction);
+  if (!bulk) return std::nullopt;
+  auto* copy = dyn_cast<MemTransferInst>(bulk);
+  return PlainAccess{copy ? copy->getRawSource() : nullptr, bulk->getRawDest(), bulk->getLength()};
+}
+
+bool is_private(const Value* pointer) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  return all_of(objects, is_private_object);
+}
+
+void emit_check(Builder& builder, StringRef prefix, Value* site, const PlainAccess& access) {
+  Value* size = builder.CreateZExtOrTrunc(access.size, builder.getInt64Ty());
+  const auto call = [&](StringRef name, ArrayRef<Value*> arguments) {
+    call_hook(builder, (prefix + name).str(), builder.getVoidTy(), arguments);
+  };
+  if (!access.to) return call("read", {site, to_flat(builder, access.from), size});
+  Value* to = to_flat(builder, access.to);
+  if (access.from) return call("copy", {site, to, size, to_flat(builder, access.from)});
+  call("write", {site, to, size, stage(builder, access.value, access.size)});
+}
+
+std::optional<LocalSite> checked_site(const Instruction& instruction) {
+  if (!is_contained({"fenceline_read", "fenceline_write", "fenceline_copy"},
+                    callee_name(instruction))) {
+    return std::nullopt;
+  }
+  const Value* local = cast<Instruction>(instruction.getOperand(0))->getOperand(1);
+  return static_cast<LocalSite>(cast<ConstantInt>(local)->getZExtValue());
+}
+
+}  // namespace fenceline::compiler

@@ -1,0 +1,32 @@
+// Loads, stores, copies and fills, in one form for the host and device passes.
+#pragma once
+
+#include <optional>
+
+#include "sim/compiler/unit.h"
+
+namespace fenceline::compiler {
+
+struct PlainAccess {
+  llvm::Value* from = nullptr;  // Null unless it reads.
+  llvm::Value* to = nullptr;    // Null unless it writes.
+  llvm::Value* size = nullptr;
+  llvm::Value* value = nullptr;  // Of a store.
+  bool typed = false;
+};
+
+// Empty for every other instruction, and for the runtime's own accesses. Atomic and volatile
+// loads and stores count, since on private memory they are plain.
+std::optional<PlainAccess> plain_access(llvm::Instruction& instruction);
+
+// Whether the pointer is certain to be into a local, a kernel argument or a constant.
+bool is_private(const llvm::Value* pointer);
+
+// Calls `prefix` + "read", "write" or "copy" in the runtime.
+void emit_check(Builder& builder, llvm::StringRef prefix, llvm::Value* site,
+                const PlainAccess& access);
+
+// The site of a device access that `emit_check` has emitted, or nothing for other instructions.
+std::optional<LocalSite> checked_site(const llvm::Instruction& instruction);
+
+}  // namespace fenceline::compiler

@@ -1,0 +1,51 @@
+#include "sim/compiler/source_file.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include "sim/compiler/toolchain.h"
+
+namespace fenceline {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxLineLength = 200;
+
+bool is_system_path(llvm::StringRef path) {
+  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
+         path.starts_with("/usr/local/include/") || path.contains("/include/hip/");
+}
+
+std::vector<std::string> lines_of(const fs::path& path) {
+  const std::string bytes = read_file(path);
+  llvm::StringRef rest(bytes);
+  rest.consume_front("\xef\xbb\xbf");
+  std::vector<std::string> lines;
+  while (!rest.empty()) {
+    const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
+    lines.push_back(rest.take_front(end).trim().take_front(kMaxLineLength).str());
+    rest = rest.drop_front(end);
+    if (!rest.consume_front("\r\n")) rest = rest.substr(1);
+  }
+  return lines;
+}
+
+}  // namespace
+
+SourceFile::SourceFile(const fs::path& path) {
+  // Only the folder is resolved, so that a link keeps the name by which the user knows it.
+  std::error_code ignored;
+  const fs::path whole =
+      fs::weakly_canonical(fs::absolute(path).parent_path(), ignored) / path.filename();
+  const fs::path relative = whole.lexically_relative(fs::current_path());
+  system_ = is_system_path(whole.string());
+  shown_ = system_ || relative.empty() || *relative.begin() == ".." ? whole : relative;
+  if (!system_ && fs::is_regular_file(whole, ignored)) lines_ = lines_of(whole);
+}
+
+Frame SourceFile::frame(std::string function, uint32_t line, uint32_t column) const {
+  return {shown_, std::move(function), line <= lines_.size() ? lines_[line - 1] : "", line, column,
+          system_};
+}
+
+}  // namespace fenceline

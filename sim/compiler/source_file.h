@@ -1,0 +1,24 @@
+// A source file as reports show it.
+#pragma once
+
+#include <filesystem>
+
+#include "sim/model/site.h"
+
+namespace fenceline {
+
+class SourceFile {
+ public:
+  explicit SourceFile(const std::filesystem::path& path);
+
+  // Whether it belongs to the compiler, the C++ library or HIP.
+  bool is_system() const { return system_; }
+  Frame frame(std::string function, uint32_t line, uint32_t column) const;
+
+ private:
+  std::string shown_;  // Relative to the working folder, if it is inside it.
+  bool system_ = false;
+  std::vector<std::string> lines_;
+};
+
+}  // namespace fenceline

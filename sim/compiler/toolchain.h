@@ -1,0 +1,35 @@
+// The programs and libraries that a build uses.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace fenceline {
+
+std::filesystem::path device_library(const std::string& name);
+std::filesystem::path runtime_library();
+
+std::string read_file(const std::filesystem::path& path);
+
+// A run of clang in the background, with its messages kept in a file.
+class Clang {
+ public:
+  Clang(const std::vector<std::string>& arguments, std::filesystem::path log);
+  Clang(const Clang&) = delete;
+  Clang& operator=(const Clang&) = delete;
+  ~Clang();
+
+  // Waits for it, and says whether it succeeded.
+  bool wait();
+  std::string messages() const { return read_file(log_); }
+  // Waits for it, and throws its messages as a CompileError if it failed.
+  void require_success();
+
+ private:
+  std::filesystem::path log_;
+  int process_ = 0;
+  int status_ = 0;
+};
+
+}  // namespace fenceline
