@@ -1,0 +1,52 @@
+fenceline_library(fenceline_report STATIC SOURCES
+  report/collection.cpp
+  report/json.cpp
+  report/suppressions.cpp
+  report/text.cpp
+  LINKS fmt::fmt-header-only nlohmann_json::nlohmann_json)
+
+fenceline_library(fenceline_checkers STATIC SOURCES
+  all_checkers.cpp
+  barriers.cpp
+  bounds.cpp
+  causes/chain.cpp
+  causes/diagnosis.cpp
+  causes/rounds.cpp
+  causes/steps.cpp
+  causes/trace.cpp
+  coarse_signals.cpp
+  deadlock.cpp
+  findings.cpp
+  incidents.cpp
+  race_detector.cpp
+  races.cpp
+  shadow.cpp
+  uninitialized.cpp
+  LINKS fenceline_model fenceline_report)
+
+fenceline_library(fenceline_protocol STATIC SOURCES explore/protocol.cpp
+  LINKS fenceline_report fenceline_schedule)
+
+# What programs link in place of libamdhip64. It has its own C++ library, because it has its own
+# operator new.
+add_library(fenceline_runtime SHARED explore/boot.cpp)
+target_link_libraries(fenceline_runtime PRIVATE fenceline_engine fenceline_checkers fenceline_protocol)
+target_link_options(fenceline_runtime PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/explore/runtime.map
+  LINKER:-z,now LINKER:-z,defs LINKER:-Bsymbolic-functions)
+
+fenceline_library(fenceline_explore STATIC SOURCES
+  explore/check.cpp
+  explore/files.cpp
+  explore/interrupt.cpp
+  explore/pool.cpp
+  explore/replay.cpp
+  explore/replay_file.cpp
+  explore/subject.cpp
+  explore/worker.cpp
+  LINKS fenceline_compiler fenceline_protocol TBB::tbb)
+
+add_executable(fenceline cli/commands.cpp cli/main.cpp)
+target_link_libraries(fenceline PRIVATE fenceline_explore CLI11::CLI11)
+target_compile_definitions(fenceline PRIVATE FENCELINE_VERSION="${PROJECT_VERSION}")
+add_dependencies(fenceline fenceline_runtime)

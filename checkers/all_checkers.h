@@ -1,0 +1,65 @@
+// Every checker, behind one observer.
+#pragma once
+
+#include "checkers/barriers.h"
+#include "checkers/bounds.h"
+#include "checkers/causes/trace.h"
+#include "checkers/coarse_signals.h"
+#include "checkers/deadlock.h"
+#include "checkers/incidents.h"
+#include "checkers/races.h"
+#include "checkers/uninitialized.h"
+
+namespace fenceline {
+
+class AllCheckers final : public Observer {
+ public:
+  // `on_new` is told the key of each finding at the moment that it is made.
+  AllCheckers(const SiteTable& sites, const Roster& roster, Detail detail,
+              std::function<void(const std::string&)> on_new);
+
+  void on_region_created(const Region& region) override;
+  void on_region_destroyed(const Region& region, const Thread* by) override;
+  void on_region_escaped(const Region& region, uint64_t offset) override;
+  void on_access(const Access& access) override;
+  void on_stray_access(const StrayAccess& access) override;
+  void on_fence(const Group& group, const LanesAt& lanes) override;
+  void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
+  void on_barrier_bypassed(const LanesAt& waiting, const LanesAt& others) override;
+  void on_activity_started(ActivityId activity, const Clock& start) override;
+  void on_stall(const Stall& stall) override;
+  void on_stall_ended() override;
+  void on_incident(const Incident& incident) override;
+  void on_run_ended() override;
+
+  // Once the run has ended.
+  std::vector<Finding> take_findings();
+
+ private:
+  // The checkers' types are final, so these calls are direct and the empty ones vanish.
+  template <class Call>
+  void each(const Call& call) {
+    call(races_);
+    call(uninitialized_);
+    call(bounds_);
+    call(barriers_);
+    call(coarse_signals_);
+    call(incidents_);
+    call(deadlock_);
+    if (trace_) call(*trace_);
+  }
+
+  Findings findings_;
+  RaceChecker races_{findings_};
+  UninitializedChecker uninitialized_{findings_};
+  BoundsChecker bounds_{findings_};
+  BarrierChecker barriers_{findings_};
+  CoarseSignalChecker coarse_signals_{findings_};
+  IncidentChecker incidents_{findings_};
+  DeadlockChecker deadlock_{findings_, races_};
+  std::optional<Trace> trace_;
+  Detail detail_;
+  std::map<std::string, size_t> steps_before_;  // By the key of a finding.
+};
+
+}  // namespace fenceline

@@ -1,0 +1,299 @@
+#include "checkers/causes/diagnosis.h"
+
+#include <fmt/core.h>
+
+#include "checkers/causes/chain.h"
+#include "checkers/causes/rounds.h"
+
+namespace fenceline {
+namespace {
+
+struct Cause {
+  const char* name;
+  const char* words;
+};
+
+// In the order of Defect::Kind.
+constexpr auto kDefectCauses = std::to_array<Cause>({
+    {"no-barrier-before-signal", "the signal does not wait for the other threads of its workgroup"},
+    {"missing-release", "the signal does not release the data"},
+    {"missing-acquire", "the wait does not acquire the data"},
+    {"scope-too-narrow", "a scope does not include the other thread"},
+    {"no-barrier-after-wait",
+     "the other threads of the workgroup do not wait for the one that polls"},
+});
+
+// In the order of RoundMismatch::Kind.
+constexpr auto kRoundCauses = std::to_array<Cause>({
+    {"stale-flag", "the wait is satisfied by a value from before this round's signal"},
+    {"buffer-reused-too-early",
+     "the buffer is written again while an earlier round may still be read"},
+    {"signal-before-data", "the signal is sent before the data is written"},
+});
+constexpr std::array kRoundFixes{
+    "signal a new value each round and wait for that, or reset the flag before the round begins",
+    "make the writer wait until the reader signals that it has finished, or use another buffer",
+    "signal after the write"};
+
+class Diagnosis {
+ public:
+  Diagnosis(const Findings& findings, const ReportedRace& reported, Finding& finding)
+      : findings_(findings),
+        sites_(findings.sites),
+        reported_(reported),
+        race_(reported.race),
+        finding_(finding) {}
+
+  // Returns false if nothing in the trace bears on the race.
+  bool from_trace(const Trace& trace) {
+    if (race_.earlier.atomic && race_.later.atomic) return false;
+    const Moment earlier = trace.moment(race_.earlier.where, race_.earlier.time);
+    const Moment later = trace.moment(race_.later.where, race_.later.time);
+    std::optional<Chain> chain = find_chain(trace, earlier, later);
+    // The access that came first in this schedule may have been meant to come second.
+    std::optional<Chain> reverse = find_chain(trace, later, earlier);
+    if (reverse && (!chain || reverse->defects.size() < chain->defects.size())) {
+      chain = std::move(reverse);
+      std::swap(finding_.locations[0], finding_.locations[1]);
+    }
+    if (chain) {
+      blame_chain(*chain);
+      return true;
+    }
+    if (race_.earlier.writes == race_.later.writes || race_.earlier.atomic || race_.later.atomic)
+      return false;
+    const auto mismatch = race_.earlier.writes
+                              ? find_round_mismatch(trace, later, earlier, reported_.region.id)
+                              : find_round_mismatch(trace, earlier, later, reported_.region.id);
+    if (mismatch) blame_rounds(*mismatch);
+    return mismatch.has_value();
+  }
+
+  void from_accessors() {
+    const Roster& roster = findings_.roster;
+    const Place a = roster.place_of(race_.earlier.where.thread);
+    const Place b = roster.place_of(race_.later.where.thread);
+    if (race_.earlier.atomic && race_.later.atomic) return blame_atomics(distance(a, b));
+
+    const Activity& x = roster.activity_of(a.thread.group());
+    const Activity& y = roster.activity_of(b.thread.group());
+    if (is_plain_flag(race_, sites_)) {
+      conclude({"plain-flag", "a flag is accessed without an atomic"},
+               "store the flag with a release atomic and poll it with an acquire atomic");
+    } else if (distance(a, b) <= Scope::kWorkgroup) {
+      conclude({"missing-barrier", "no barrier separates two threads of one workgroup"},
+               a.thread.wave == b.thread.wave
+                   ? "put __syncthreads() or a fence between the accesses; lockstep alone orders "
+                     "no memory"
+                   : "put __syncthreads() between the accesses, where both threads reach it");
+    } else if (&x == &y) {
+      conclude({"no-synchronization", "nothing orders two workgroups of one kernel"},
+               "give each workgroup its own memory, use atomics, or signal with a release and an "
+               "acquire");
+    } else {
+      blame_dependency(x, y);
+    }
+  }
+
+  static bool is_plain_flag(const Race& race, const SiteTable& sites) {
+    const auto polls = [&](const RacingAccess& access) {
+      return !access.writes && !access.atomic && sites[access.where.site].polls;
+    };
+    return polls(race.earlier) || polls(race.later);
+  }
+
+ private:
+  void conclude(const Cause& cause, std::string fix) {
+    finding_.cause = cause.name;
+    finding_.message += fmt::format(": {}", cause.words);
+    if (!fix.empty()) finding_.fixes.push_back(std::move(fix));
+    if (finding_.faults.empty()) add_fault(race_.earlier.where.site, race_.later.where.site);
+  }
+
+  void add_fault(SiteId a, SiteId b) {
+    const std::string x = findings_.line_of(a);
+    const std::string y = findings_.line_of(b);
+    finding_.faults.push_back(fmt::format("between {} {}", std::min(x, y), std::max(x, y)));
+  }
+
+  void blame_dependency(const Activity& x, const Activity& y) {
+    const auto site_of = [](const Activity& activity, const RacingAccess& access) {
+      return activity.kind == ActivityKind::kHostThread ? access.where.site : activity.site;
+    };
+    add_fault(site_of(x, race_.earlier), site_of(y, race_.later));
+    for (const Activity* activity : {&x, &y}) {
+      if (activity->kernel) finding_.locations.push_back(findings_.at("launch", activity->site));
+    }
+    if (x.device == kHost || y.device == kHost) {
+      conclude({"missing-host-dependency", "nothing orders the host's access"},
+               "synchronise the stream, or join the thread, before the host uses the memory");
+    } else if (x.issuer != y.issuer) {
+      conclude(
+          {"missing-host-dependency", "nothing orders work from two host threads"},
+          "synchronise the stream on one thread, and then meet the other thread at a host barrier");
+    } else if (x.device == y.device) {
+      conclude({"missing-stream-dependency", "nothing orders work in two streams"},
+               "use one stream, or record an event after the first and call hipStreamWaitEvent "
+               "before the second");
+    } else {
+      conclude({"missing-event-dependency", "nothing orders work on two GPUs"},
+               "record a system-scope event after the first and call hipStreamWaitEvent before the "
+               "second,"
+               " or synchronise the first GPU on the host");
+    }
+  }
+
+  void blame_atomics(Scope needed) {
+    for (size_t i = 0; i < 2; ++i) {
+      const SiteId site = (i == 0 ? race_.earlier : race_.later).where.site;
+      if (sites_[site].scope >= needed) continue;
+      finding_.locations[i].culprit = true;
+      repair(site, sites_[site].order, needed);
+    }
+    conclude(kDefectCauses[raw(Defect::Kind::kScopeTooNarrow)], "");
+    describe_repairs();
+  }
+
+  void add_step(const char* role, const Step& step, bool culprit) {
+    Location location =
+        findings_.at(role, step.where, findings_.describe_operation(step.where.site));
+    location.culprit = culprit;
+    finding_.locations.push_back(std::move(location));
+  }
+
+  void blame_rounds(const RoundMismatch& mismatch) {
+    add_step("signal", *mismatch.signal, false);
+    add_step("wait", *mismatch.wait, mismatch.kind == RoundMismatch::Kind::kStaleFlag);
+    add_fault(mismatch.signal->where.site, mismatch.wait->where.site);
+    conclude(kRoundCauses[raw(mismatch.kind)], kRoundFixes[raw(mismatch.kind)]);
+  }
+
+  void blame_chain(const Chain& chain) {
+    const auto at_fault = [&](const Step* step) {
+      return std::ranges::count(chain.defects, step, &Defect::step) != 0;
+    };
+    for (const auto& [signal, wait] : chain.links) {
+      add_step("signal", *signal, at_fault(signal));
+      add_step("wait", *wait, at_fault(wait));
+    }
+    bool needs_barrier = false;
+    for (const Defect& defect : chain.defects) {
+      const bool listed = std::ranges::any_of(chain.links, [&](const Link& link) {
+        return link.signal == defect.step || link.wait == defect.step;
+      });
+      if (!listed) add_step(defect.step->atomic ? "update" : "fence", *defect.step, true);
+      needs_barrier |= !mend(defect);
+    }
+    conclude(kDefectCauses[raw(chain.defects.front().kind)], "");
+    describe_repairs();
+    // A barrier cannot be added without compiling, and a trial of the rest alone would mislead.
+    if (needs_barrier) finding_.repair.clear();
+  }
+
+  // Returns whether a change of order or scope is enough.
+  bool mend(const Defect& defect) {
+    const SiteId id = defect.step->where.site;
+    const Site& site = sites_[id];
+    const std::string line = findings_.line_of(id);
+    if (defect.kind == Defect::Kind::kNoBarrierBeforeSignal ||
+        defect.kind == Defect::Kind::kNoBarrierAfterWait) {
+      const char* place =
+          defect.kind == Defect::Kind::kNoBarrierAfterWait ? "after the wait" : "before the signal";
+      finding_.fixes.push_back(
+          defect.bare_barrier
+              ? fmt::format("use __syncthreads() {} at {}; a bare s_barrier orders no memory",
+                            place, line)
+              : fmt::format("put __syncthreads() {} at {}", place, line));
+      finding_.faults.push_back("at " + line);
+      return false;
+    }
+    Order order = site.order;
+    if (defect.kind == Defect::Kind::kMissingRelease) order = Order::kRelease;
+    if (defect.kind == Defect::Kind::kMissingAcquire) order = Order::kAcquire;
+    repair(id, order, std::max(site.scope, defect.needed));
+    return true;
+  }
+
+  // Changes every inlined copy of the source operation, as editing it would.
+  void repair(SiteId id, Order order, Scope scope) {
+    const Frame* frame = sites_.user_frame(id);
+    finding_.faults.push_back("at " + findings_.line_of(id));
+    if (std::ranges::count(repaired_, id) == 0) repaired_.push_back(id);
+    for (uint32_t other = 1; other < sites_.size(); ++other) {
+      const Site& site = sites_[SiteId{other}];
+      const Frame* there = site.op == sites_[id].op ? sites_.user_frame(SiteId{other}) : nullptr;
+      const bool same_source = frame && there && there->line == frame->line &&
+                               there->column == frame->column && there->file == frame->file;
+      if (SiteId{other} != id && !same_source) continue;
+      strengthen(finding_.repair, {SiteId{other}, site.order, site.scope});
+      strengthen(finding_.repair, {SiteId{other}, order, scope});
+    }
+  }
+
+  void describe_repairs() {
+    for (const SiteId id : repaired_) {
+      const Site& site = sites_[id];
+      const Override& change = *std::ranges::find(finding_.repair, id, &Override::site);
+      std::string how;
+      if (change.order != site.order) {
+        how = std::array{"", "__ATOMIC_ACQUIRE", "__ATOMIC_RELEASE", "__ATOMIC_ACQ_REL",
+                         ""}[raw(change.order)];
+        if (site.is_volatile) how = "an atomic with " + how;
+      }
+      if (change.scope != site.scope)
+        how += fmt::format("{}{} scope", how.empty() ? "" : " at ", name(change.scope));
+      std::string fix =
+          fmt::format("make the {} at {} {}", name(site.op), findings_.line_of(id), how);
+      if (std::ranges::count(finding_.fixes, fix) == 0) finding_.fixes.push_back(std::move(fix));
+    }
+  }
+
+  const Findings& findings_;
+  const SiteTable& sites_;
+  const ReportedRace& reported_;
+  const Race& race_;
+  Finding& finding_;
+  std::vector<SiteId> repaired_;
+};
+
+// Data that a plain flag was meant to order races because the flag does.
+const std::string* plain_flag_between(const Trace& trace, const RaceChecker& races,
+                                      const Race& race) {
+  const auto at = [&](const RacingAccess& access) {
+    return trace.moment(access.where, access.time);
+  };
+  const auto same_launch = [&](const RacingAccess& a, const RacingAccess& b) {
+    return trace.roster[at(a).group()].activity == trace.roster[at(b).group()].activity;
+  };
+  for (const auto& [key, flag] : races.races()) {
+    if (&flag.race == &race || !Diagnosis::is_plain_flag(flag.race, trace.sites)) continue;
+    const RacingAccess& a = flag.race.earlier;
+    const RacingAccess& b = flag.race.later;
+    if ((same_launch(race.earlier, a) && same_launch(race.later, b)) ||
+        (same_launch(race.earlier, b) && same_launch(race.later, a))) {
+      return &key;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void diagnose_races(Findings& findings, const RaceChecker& races, const Trace* trace) {
+  std::vector<std::pair<Finding*, const Race*>> unexplained;
+  for (const auto& [key, reported] : races.races()) {
+    Finding* finding = findings.find(key);
+    if (!finding) continue;
+    Diagnosis diagnosis(findings, reported, *finding);
+    const bool flag = Diagnosis::is_plain_flag(reported.race, findings.sites);
+    if (trace && !flag && diagnosis.from_trace(*trace)) continue;
+    diagnosis.from_accessors();
+    if (trace && !flag) unexplained.emplace_back(finding, &reported.race);
+  }
+  for (const auto& [finding, race] : unexplained) {
+    const std::string* key = plain_flag_between(*trace, races, *race);
+    if (key && finding->cause != "missing-barrier") finding->follows = *key;
+  }
+}
+
+}  // namespace fenceline

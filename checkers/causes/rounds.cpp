@@ -1,0 +1,66 @@
+#include "checkers/causes/rounds.h"
+
+#include "checkers/causes/chain.h"
+
+namespace fenceline {
+namespace {
+
+using Kind = RoundMismatch::Kind;
+
+// The same thread of successive launches plays one part.
+bool same_part(const Trace& trace, const Step& a, const Step& b) {
+  const GroupRecord& x = trace.roster[a.group()];
+  const GroupRecord& y = trace.roster[b.group()];
+  return x.timeline == y.timeline && x.index == y.index && a.thread().index() == b.thread().index();
+}
+
+bool on_same_timeline(const Trace& trace, const Moment& a, const Moment& b) {
+  return trace.roster[a.group()].timeline == trace.roster[b.group()].timeline;
+}
+
+std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait,
+                                            const Moment& write, RegionId region) {
+  uint64_t waits = 0;
+  uint64_t signals = 0;
+  const Step* before = nullptr;
+  const Step* after = nullptr;
+  for (const Step& step : trace.steps) {
+    if (step.address != wait.address) continue;
+    if (same_part(trace, step, wait)) {
+      if (&step <= &wait && is_wait(trace, step) && !step.repeats_poll) ++waits;
+    } else if (step.signals() && on_same_timeline(trace, step, write)) {
+      if (trace.happens_before(write, step)) {
+        if (!after) after = &step;
+      } else if (trace.happens_before(step, write) || step.group() == write.group()) {
+        if (!before || same_part(trace, step, *before)) ++signals;
+        if (!before || same_part(trace, step, *before)) before = &step;
+      }
+    }
+  }
+  if (after && waits > signals) return RoundMismatch{Kind::kStaleFlag, after, &wait};
+  if (!before) return std::nullopt;
+  const auto first = trace.first_writes.find({trace.roster[write.group()].timeline, region});
+  const bool wrote_before =
+      first != trace.first_writes.end() && trace.happens_before(first->second, *before);
+  return RoundMismatch{wrote_before ? Kind::kReusedTooEarly : Kind::kSignalBeforeData, before,
+                       &wait};
+}
+
+}  // namespace
+
+std::optional<RoundMismatch> find_round_mismatch(const Trace& trace, const Moment& read,
+                                                 const Moment& write, RegionId region) {
+  constexpr size_t kMaxFlags = 64;
+  std::set<uintptr_t> tried;
+  for (auto wait = trace.steps.rbegin(); wait != trace.steps.rend() && tried.size() < kMaxFlags;
+       ++wait) {
+    if (!is_wait(trace, *wait) || !on_same_timeline(trace, *wait, read) ||
+        !trace.happens_before(*wait, read) || !tried.insert(wait->address).second) {
+      continue;
+    }
+    if (auto mismatch = compare_rounds(trace, *wait, write, region)) return mismatch;
+  }
+  return std::nullopt;
+}
+
+}  // namespace fenceline

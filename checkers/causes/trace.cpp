@@ -1,0 +1,127 @@
+#include "checkers/causes/trace.h"
+
+namespace fenceline {
+namespace {
+
+// Beyond this the trace stops growing, and a later race gets a less specific cause.
+constexpr size_t kMaxEntries = 4'000'000;
+
+Moment now(Thread thread, SiteId site) {
+  return {
+      {thread.id(), site}, thread.group().now, thread.group().last_barrier, thread.clock().before};
+}
+
+}  // namespace
+
+bool Trace::full() const { return steps.size() + views_ + landmarks.size() > kMaxEntries; }
+
+void Trace::add_step(Step step) {
+  steps_by_group[step.group()].push_back(steps.size());
+  if (step.signals()) writers_[step.atomic->wrote] = steps.size();
+  steps.push_back(std::move(step));
+}
+
+uint32_t Trace::region_index(const Region& region) {
+  const auto [entry, is_new] =
+      region_indices_.try_emplace({region.id, region.name}, regions.size());
+  if (is_new) regions.push_back(region);
+  return entry->second;
+}
+
+void Trace::on_access(const Access& access) {
+  if (full()) return;
+  const Group& group = access.thread.group();
+  const TimeMap& known = access.thread.clock().before;
+  ThreadLog& log = threads_[key_of(access.thread.id())];
+  if (log.views.empty() || log.views.back().known != known ||
+      log.views.back().last_barrier != group.last_barrier) {
+    log.views.push_back({group.now, group.last_barrier, known});
+    ++views_;
+  }
+  if (access.atomic) {
+    add_step({now(access.thread, access.site), *access.atomic, access.region->base + access.offset,
+              region_index(*access.region), log.last_site == access.site});
+  } else if (access.writes && !first_writes.contains({group.timeline, access.region->id})) {
+    first_writes[{group.timeline, access.region->id}] = now(access.thread, access.site);
+  }
+  // A poll may read its flag's address from memory, and hand its result on through LDS.
+  if (access.atomic || !sites[access.site].polls) log.last_site = access.site;
+}
+
+void Trace::on_fence(const Group& group, const LanesAt& lanes) {
+  if (full()) return;
+  // The lanes share what they know before the fence releases it.
+  Moment joint{{}, group.now, group.last_barrier};
+  for_each_lane(lanes.lanes, [&](uint32_t lane) {
+    const uint32_t index = index_in_group(lanes.wave) * kWaveSize + lane;
+    const ThreadState* state = group.states.empty() ? nullptr : group.states[index].get();
+    joint.known =
+        TimeMap::join(joint.known, (state ? state->clock : group.shared).before)
+            .with(clock_key::thread(group.timeline, {lanes.wave, static_cast<uint8_t>(lane)}),
+                  group.now);
+  });
+  for_each_lane(lanes.lanes, [&](uint32_t lane) {
+    joint.where = {{lanes.wave, static_cast<uint8_t>(lane)}, lanes.site};
+    add_step({joint});
+  });
+}
+
+void Trace::on_barrier(const Group& group, std::span<const LanesAt> arrivals) {
+  const auto first =
+      std::ranges::find_if(arrivals, [](const LanesAt& one) { return one.lanes != 0; });
+  barriers_[roster[group.id].activity].insert(first->site);
+  if (!full()) landmarks.push_back({steps.size(), {first->first_thread(), first->site}});
+}
+
+void Trace::on_activity_started(ActivityId activity, const Clock& start) {
+  starts[activity] = start.before;
+  landmarks.push_back({steps.size(), {.site = roster[activity].site}, activity});
+}
+
+Moment Trace::moment(const ThreadAt& where, Time time) const {
+  Moment moment{where, time};
+  const auto log = threads_.find(key_of(where.thread));
+  if (log == threads_.end()) return moment;
+  const auto after = std::ranges::upper_bound(log->second.views, time, {}, &View::since);
+  if (after == log->second.views.begin()) return moment;
+  moment.last_barrier = std::prev(after)->last_barrier;
+  moment.known = std::prev(after)->known;
+  return moment;
+}
+
+bool Trace::happens_before(const Moment& a, const Moment& b) const {
+  if (a.thread() == b.thread()) {
+    // A plain access has the time of the thread's next step.
+    return a.time < b.time || (a.time == b.time && sites[a.where.site].op == Op::kAccess);
+  }
+  const Stamp stamp{lane_bit(a.thread().lane), a.thread().wave, a.time};
+  if (a.group() == b.group() && roster.missed_barrier(stamp, b.last_barrier) == 0) return true;
+  return roster.unknown(stamp, b.known) == 0;
+}
+
+bool Trace::barrier_between(const Moment& a, const Moment& b, bool fenced) const {
+  const auto barriers = barriers_.find(roster[a.group()].activity);
+  return barriers != barriers_.end() && std::ranges::any_of(barriers->second, [&](SiteId id) {
+           const Site& barrier = sites[id];
+           return barrier.fenced == fenced && sites[a.where.site].position <= barrier.position &&
+                  barrier.position < sites[b.where.site].position;
+         });
+}
+
+bool Trace::lacks_only_barrier(const Moment& a, const Moment& b) const {
+  const Site& first = sites[a.where.site];
+  const uint32_t earliest = first.position + (first.op == Op::kAccess ? 0 : 1);
+  return a.group() == b.group() && a.thread() != b.thread() && a.last_barrier == b.last_barrier &&
+         earliest <= sites[b.where.site].position && !barrier_between(a, b, true);
+}
+
+bool Trace::has_bare_barrier_between(const Moment& a, const Moment& b) const {
+  return a.group() == b.group() && barrier_between(a, b, false);
+}
+
+const Step* Trace::writer_of(StoreId store) const {
+  const auto found = writers_.find(store);
+  return found == writers_.end() ? nullptr : &steps[found->second];
+}
+
+}  // namespace fenceline

@@ -1,0 +1,94 @@
+// A record of one run's synchronisation. It is kept only when a run is repeated to explain it.
+#pragma once
+
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "sim/model/observer.h"
+
+namespace fenceline {
+
+// A moment in a thread, with what the thread knew then.
+struct Moment {
+  ThreadAt where;
+  Time time = 0;
+  Time last_barrier = 0;
+  TimeMap known;
+
+  ThreadId thread() const { return where.thread; }
+  GroupId group() const { return where.thread.group(); }
+};
+
+// An atomic or a fence, by one thread.
+struct Step : Moment {
+  std::optional<AtomicDetail> atomic;
+  uintptr_t address = 0;
+  uint32_t region = 0;        // An index into Trace::regions.
+  bool repeats_poll = false;  // The thread has done nothing else since the same read.
+
+  bool signals() const { return atomic && atomic->wrote != kNoStore; }
+  bool reads() const { return atomic && atomic->reads; }
+};
+
+class Trace final : public Observer {
+ public:
+  explicit Trace(const SiteTable& sites, const Roster& roster) : sites(sites), roster(roster) {}
+
+  void on_access(const Access& access) override;
+  void on_fence(const Group& group, const LanesAt& lanes) override;
+  void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
+  void on_activity_started(ActivityId activity, const Clock& start) override;
+
+  // The moment of a plain or atomic access that the run made.
+  Moment moment(const ThreadAt& where, Time time) const;
+  bool happens_before(const Moment& a, const Moment& b) const;
+  // Whether a barrier between the two would order them: they are in one workgroup, `a` comes
+  // first in the program, and none lies between.
+  bool lacks_only_barrier(const Moment& a, const Moment& b) const;
+  bool has_bare_barrier_between(const Moment& a, const Moment& b) const;
+
+  // The step that made a store, or null.
+  const Step* writer_of(StoreId store) const;
+
+  const SiteTable& sites;
+  const Roster& roster;
+  std::vector<Step> steps;  // In the order of execution.
+  std::vector<Region> regions;
+  std::map<GroupId, std::vector<uint32_t>> steps_by_group;
+  std::map<ActivityId, TimeMap> starts;
+  // Each timeline's first plain write to each region.
+  std::map<std::pair<TimelineId, RegionId>, Moment> first_writes;
+  // Barriers and the starts of activities, each with the number of steps before it.
+  struct Landmark {
+    size_t after_steps = 0;
+    ThreadAt where;
+    std::optional<ActivityId> started;
+  };
+  std::vector<Landmark> landmarks;
+
+ private:
+  struct View {
+    Time since = 0;
+    Time last_barrier = 0;
+    TimeMap known;
+  };
+  struct ThreadLog {
+    std::vector<View> views;
+    SiteId last_site = kNoSite;
+  };
+
+  static uint64_t key_of(ThreadId thread) { return uint64_t{raw(thread.wave)} << 8 | thread.lane; }
+  bool full() const;
+  void add_step(Step step);
+  uint32_t region_index(const Region& region);
+  bool barrier_between(const Moment& a, const Moment& b, bool fenced) const;
+
+  std::unordered_map<uint64_t, ThreadLog> threads_;
+  std::unordered_map<StoreId, uint32_t> writers_;
+  std::map<ActivityId, std::set<SiteId>> barriers_;
+  std::map<std::pair<RegionId, const std::string*>, uint32_t> region_indices_;
+  size_t views_ = 0;
+};
+
+}  // namespace fenceline

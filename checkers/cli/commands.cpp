@@ -1,0 +1,93 @@
+#include "checkers/cli/commands.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+
+#include "checkers/explore/files.h"
+#include "checkers/explore/replay.h"
+#include "checkers/report/input_error.h"
+
+namespace fenceline {
+namespace {
+
+namespace fs = std::filesystem;
+
+// One line on a terminal that is rewritten as work goes on. Nothing elsewhere.
+class ProgressLine {
+ public:
+  void show(std::string_view stage, uint64_t done, uint64_t total) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!on_terminal_ || now < next_) return;
+    next_ = now + std::chrono::milliseconds(100);
+    shown_ = true;
+    fmt::print(stderr, "\r\033[K{}: schedule {}{}", stage, done,
+               total == 0 ? "" : fmt::format(" of {}", total));
+  }
+
+  void clear() const {
+    if (shown_) fmt::print(stderr, "\r\033[K");
+  }
+
+ private:
+  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool shown_ = false;
+  std::chrono::steady_clock::time_point next_;
+};
+
+// Finds out before the work, not after it, that the report has nowhere to go.
+void check_destination(const std::string& json, const std::vector<std::string>& inputs) {
+  if (json.empty()) return;
+  const fs::path folder = fs::absolute(json).parent_path();
+  if (!fs::is_directory(folder))
+    throw InputError(fmt::format("--json: there is no folder {}", folder.string()));
+  if (fs::is_directory(json)) throw InputError(fmt::format("--json: {} is a folder", json));
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (fs::equivalent(json, input, absent))
+      throw InputError("--json would overwrite the input " + input);
+  }
+}
+
+int publish(const Report& report, const std::string& json) {
+  fmt::print("{}", render_text(report));
+  std::fflush(stdout);
+  if (!json.empty()) write_output(json, render_json(report));
+  return exit_status(report.verdict());
+}
+
+}  // namespace
+
+int CheckCommand::run() {
+  check_destination(json, subject.files);
+  check_destination(json, suppression_files);
+  for (const std::string& file : suppression_files) {
+    const std::vector<Suppression> rules = parse_suppressions(read_input(file), file);
+    options.suppressions.insert(options.suppressions.end(), rules.begin(), rules.end());
+  }
+  const Subject built(subject);
+
+  ProgressLine progress;
+  options.progress = [&](auto... arguments) { progress.show(arguments...); };
+  CheckResult result = check(built, options);
+  options.progress = {};
+  progress.clear();
+  try {
+    save_replays(built, options.machine, result, replay_folder);
+  } catch (const InputError& error) {
+    fmt::print(stderr,
+               "fenceline: warning: no replay files: {}; --replay-dir names another folder\n",
+               error.what());
+  }
+  return publish(result.report, json);
+}
+
+int ReplayCommand::run() const {
+  if (gdb) return replay_in_gdb(file, gdb_arguments);
+  check_destination(json, {file});
+  const std::string destination = json.empty() ? json : fs::absolute(json).string();
+  return publish(replay(file, steps), destination);
+}
+
+}  // namespace fenceline

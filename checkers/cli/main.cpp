@@ -1,0 +1,175 @@
+// The command line.
+#include <sched.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <iostream>
+
+#include "checkers/cli/commands.h"
+#include "checkers/explore/interrupt.h"
+#include "sim/compiler/driver.h"
+#include "sim/schedule/seeded.h"
+
+namespace fenceline {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+constexpr uint32_t kMaxJobs = 256;
+
+uint32_t usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
+  return std::min<uint32_t>(CPU_COUNT(&cores), kMaxJobs);
+}
+
+// Takes digits only: CLI11 would read "010" as octal and "-1" as a very large number.
+template <class Number>
+void add_number(CLI::App& app, const char* flag, Number& value, uint64_t least, uint64_t most,
+                const char* help) {
+  const auto parse = [&value, flag, least, most](const std::string& text) {
+    uint64_t number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc{} || end != text.data() + text.size() || number < least ||
+        number > most) {
+      throw CLI::ValidationError(flag, "'" + text + "' is not a whole number from " +
+                                           std::to_string(least) + " to " + std::to_string(most));
+    }
+    value = static_cast<Number>(number);
+  };
+  app.add_option_function<std::string>(flag, parse, help)->type_name("N");
+}
+
+CLI::App& add_check(CLI::App& app, CheckCommand& command) {
+  CLI::App& check =
+      *app.add_subcommand("check", "Check a HIP program for races, ordering bugs and deadlocks");
+  check.footer(
+      "Also takes the compiler's -I, -D, -U, -std=, -L and -l. Arguments after -- go to the "
+      "program.");
+  CheckOptions& options = command.options;
+  options.jobs = usable_cores();
+  check
+      .add_option("files", command.subject.files,
+                  "HIP sources, or a program built by 'fenceline cc'")
+      ->required();
+  add_number(check, "--gpus", options.machine.gpus, 1, MachineOptions::kMaxGpus,
+             "Simulated GPUs (default 8)");
+  add_number(check, "--schedules", options.schedules, 1, UINT32_MAX,
+             "Schedules to run (default 64, fewer for long programs)");
+  add_number(check, "--seed", options.seed, 0, UINT64_MAX, "Chooses other schedules (default 0)");
+  add_number(check, "--jobs", options.jobs, 1, kMaxJobs,
+             "Schedules to run at once (default: one per core)");
+  const std::vector<std::string_view> policies = policy_names();
+  CLI::Option* strategy =
+      check.add_option("--strategy", options.strategy, "Use one strategy instead of the mix")
+          ->check(CLI::IsMember(Arguments(policies.begin(), policies.end())));
+  check
+      .add_flag("--exhaustive", options.exhaustive,
+                "Run every schedule that differs, for a small program")
+      ->excludes(strategy);
+  check.add_option("--json", command.json, "Also write the report to this file")->type_name("FILE");
+  check
+      .add_option("--suppress", command.suppression_files, "Accept the known findings in this file")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  check
+      .add_option("--replay-dir", command.replay_folder,
+                  "Where replay files go (default fenceline-replays)")
+      ->type_name("DIR");
+  add_number(check, "--compute-units", options.machine.compute_units, 1,
+             MachineOptions::kMaxComputeUnits, "Compute units per GPU (default 304)");
+  add_number(check, "--max-iterations", options.machine.max_iterations, 1, UINT64_MAX,
+             "Loop iterations per schedule, over all threads (default 200000000)");
+  add_number(check, "--max-seconds", options.machine.max_seconds, 0, UINT32_MAX,
+             "Processor time per schedule, 0 for no limit (default 60)");
+  return check;
+}
+
+void add_replay(CLI::App& app, ReplayCommand& command) {
+  CLI::App& replay = *app.add_subcommand("replay", "Reproduce one finding");
+  replay.footer("With --gdb, arguments after -- go to gdb.");
+  replay.add_option("file", command.file, "The replay file that a report names")->required();
+  CLI::Option* steps =
+      replay.add_flag("--steps", command.steps, "Print the synchronisation that led to it");
+  CLI::Option* json =
+      replay.add_option("--json", command.json, "Also write the report to this file")
+          ->type_name("FILE");
+  replay.add_flag("--gdb", command.gdb, "Stop in gdb at the faulty access")->excludes(steps, json);
+}
+
+// Removes and returns what follows "--".
+Arguments take_tail(Arguments& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  if (dashes == arguments.end()) return {};
+  Arguments tail(dashes + 1, arguments.end());
+  arguments.erase(dashes, arguments.end());
+  return tail;
+}
+
+// Removes and returns the flags that are the compiler's, keeping their order.
+Arguments take_compile_flags(Arguments& arguments) {
+  Arguments flags;
+  Arguments rest;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& word = arguments[i];
+    const bool takes_value = word.size() >= 2 && word[0] == '-' &&
+                             std::string_view("IDULl").find(word[1]) != std::string::npos;
+    if (!takes_value && !word.starts_with("-std=")) {
+      rest.push_back(word);
+      continue;
+    }
+    flags.push_back(word);
+    if (word.size() == 2 && i + 1 < arguments.size()) flags.push_back(arguments[++i]);
+  }
+  arguments = std::move(rest);
+  return flags;
+}
+
+int run(Arguments arguments) {
+  if (!arguments.empty() && arguments.front() == "cc") {
+    if (arguments.size() == 2 && (arguments[1] == "--help" || arguments[1] == "-h")) {
+      std::cout << "Usage: fenceline cc [hipcc's flags] FILE... [-c] [-o OUTPUT]\n";
+    } else {
+      compile({arguments.begin() + 1, arguments.end()});
+    }
+    return kExitClean;
+  }
+
+  CLI::App app("Runs multi-GPU HIP programs on a CPU and finds their synchronisation bugs.",
+               "fenceline");
+  app.set_version_flag("--version", "fenceline " FENCELINE_VERSION);
+  CheckCommand check;
+  ReplayCommand replay;
+  const CLI::App& check_app = add_check(app, check);
+  add_replay(app, replay);
+  app.add_subcommand("cc", "Build HIP sources for the simulator, in place of hipcc");
+
+  check.subject.arguments = replay.gdb_arguments = take_tail(arguments);
+  if (!arguments.empty() && arguments.front() == "check")
+    check.subject.compile_flags = take_compile_flags(arguments);
+  std::ranges::reverse(arguments);
+  try {
+    app.parse(arguments);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  }
+  if (app.get_subcommands().size() != 1)
+    throw CLI::RequiredError("A command (check, replay or cc)");
+  return check_app.parsed() ? check.run() : replay.run();
+}
+
+}  // namespace
+}  // namespace fenceline
+
+int main(int argc, char** argv) {
+  try {
+    fenceline::catch_interrupts();
+    return fenceline::run({argv + 1, argv + argc});
+  } catch (const fenceline::CompileError& error) {
+    if (fenceline::interrupted()) return fenceline::kExitInconclusive;
+    std::cerr << error.what();
+  } catch (const std::exception& error) {
+    std::cerr << "fenceline: " << error.what() << "\n";
+  }
+  return fenceline::kExitUsage;
+}

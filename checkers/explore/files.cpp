@@ -1,0 +1,58 @@
+#include "checkers/explore/files.h"
+
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+
+#include "checkers/report/input_error.h"
+
+namespace fenceline {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxInputBytes = size_t{16} << 20;
+
+[[noreturn]] void fail(const std::string& action, const fs::path& path, int error) {
+  throw InputError("cannot " + action + " " + path.string() + ": " + std::strerror(error));
+}
+
+bool write_to(const fs::path& path, const std::string& contents, std::ios::openmode mode) {
+  std::ofstream file(path, std::ios::binary | mode);
+  file << contents;
+  file.close();
+  return !file.fail();
+}
+
+}  // namespace
+
+std::string read_input(const fs::path& path) {
+  if (fs::is_directory(path)) fail("read", path, EISDIR);
+  std::ifstream file(path, std::ios::binary);
+  if (!file) fail("read", path, errno);
+  std::string text(kMaxInputBytes + 1, '\0');
+  file.read(text.data(), static_cast<std::streamsize>(text.size()));
+  text.resize(file.gcount());
+  if (text.size() > kMaxInputBytes)
+    throw InputError(path.string() + ": larger than the limit of 16 MiB");
+  return text;
+}
+
+void write_output(const fs::path& path, const std::string& contents) {
+  // Such as /dev/stdout, which must not be replaced.
+  if (fs::exists(path) && (!fs::is_regular_file(path) || path.parent_path() == "/dev")) {
+    if (!write_to(path, contents, std::ios::app)) fail("write", path, errno);
+    return;
+  }
+  const fs::path target = fs::exists(path) ? fs::canonical(path) : path;
+  const fs::path partial = target.string() + "." + std::to_string(getpid()) + ".partial";
+  if (write_to(partial, contents, std::ios::trunc) &&
+      std::rename(partial.c_str(), target.c_str()) == 0)
+    return;
+  const int error = errno;
+  unlink(partial.c_str());
+  fail("write", path, error);
+}
+
+}  // namespace fenceline

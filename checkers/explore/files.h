@@ -1,0 +1,15 @@
+// Reading and writing the user's files. Failures are InputErrors.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace fenceline {
+
+// Refuses a file of more than 16 MiB.
+std::string read_input(const std::filesystem::path& path);
+
+// Replaces the file whole or not at all.
+void write_output(const std::filesystem::path& path, const std::string& contents);
+
+}  // namespace fenceline

@@ -1,0 +1,59 @@
+// What `fenceline` and a built program say to each other.
+#pragma once
+
+#include "checkers/report/finding.h"
+#include "sim/engine/options.h"
+#include "sim/schedule/scripted.h"
+
+namespace fenceline {
+
+// Names the descriptor on which a worker takes requests.
+constexpr const char* kWorkerVariable = "FENCELINE_WORKER";
+// Names a file that holds one request, which the program runs in its own process.
+constexpr const char* kRequestVariable = "FENCELINE_REQUEST";
+
+// All that decides one schedule.
+struct Schedule {
+  std::string policy;  // Empty for a scripted one.
+  uint64_t seed = 0;
+  uint64_t variant = 0;
+  uint64_t expected_steps = 0;
+  Script script;
+};
+
+struct RunRequest {
+  MachineOptions machine;
+  Schedule schedule;
+  Detail detail = Detail::kBrief;
+  bool show_output = false;
+  std::string break_at;  // The key of a finding at which to stop a debugger.
+};
+
+struct RunResult {
+  std::vector<Finding> findings;
+  uint64_t steps = 0;
+  uint64_t work = 0;  // Accesses and loop iterations.
+  // Of a scripted schedule.
+  std::vector<RecordedStep> recording;
+  bool recording_incomplete = false;
+  bool abandoned = false;  // It would have repeated an earlier one.
+};
+
+// A worker answers a request with the result, unless the run dies, and then with its status.
+enum class MessageType : uint8_t { kRequest, kResult, kStatus };
+
+struct Message {
+  MessageType type = MessageType::kRequest;
+  std::vector<uint8_t> body;
+};
+
+std::vector<uint8_t> encode(const RunRequest& request);
+std::vector<uint8_t> encode(const RunResult& result);
+RunRequest decode_request(const std::vector<uint8_t>& bytes);
+RunResult decode_result(const std::vector<uint8_t>& bytes);
+
+// These fail if the other side has gone.
+bool send(int socket, const Message& message);
+std::optional<Message> receive(int descriptor);
+
+}  // namespace fenceline

@@ -1,0 +1,119 @@
+#include "checkers/explore/replay.h"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "checkers/explore/files.h"
+#include "checkers/explore/replay_file.h"
+#include "checkers/report/input_error.h"
+#include "sim/compiler/driver.h"
+
+namespace fenceline {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Runs to the finding, and then leaves the runtime's frames, which lie above 2 GiB.
+constexpr const char* kGdbScript = R"(set print thread-events off
+run
+if $_isvoid($_exitcode)
+  while (unsigned long) $pc > 0x7fffffff
+    up-silently
+  end
+  frame
+end
+)";
+
+ReplayFile open_replay(const fs::path& file) {
+  ReplayFile replay = parse_replay(read_input(file), file.string());
+  const fs::path directory = fs::canonical(file).parent_path() / replay.directory;
+  if (!fs::is_directory(directory)) {
+    throw InputError(
+        fmt::format("{}: the program's folder {} is gone", file.string(), directory.string()));
+  }
+  fs::current_path(directory);
+  for (const auto& [path, digest] : replay.fingerprints) {
+    if (fs::is_regular_file(path) && fingerprint(path) == digest) continue;
+    throw InputError(fmt::format(
+        "{}: {} {} since this finding, so its schedule no longer applies; check it again",
+        file.string(), path, fs::exists(path) ? "has changed" : "has been moved or deleted"));
+  }
+  return replay;
+}
+
+}  // namespace
+
+void save_replays(const Subject& subject, const MachineOptions& machine, CheckResult& result,
+                  const fs::path& folder) {
+  std::map<Kind, int> counts;
+  for (Finding& finding : result.report.findings) {
+    if (severity_of(finding.kind) == Severity::kInconclusive) continue;
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error)
+      throw InputError(fmt::format("cannot create {}: {}", folder.string(), error.message()));
+    const fs::path path = folder / fmt::format("{}.{}-{}.json", subject.argv().front(),
+                                               name(finding.kind), ++counts[finding.kind]);
+    write_output(
+        path, format_replay({fs::relative(fs::current_path(), folder), subject.spec(),
+                             subject.fingerprints(), machine, result.schedules.at(finding.schedule),
+                             finding.key, finding.message}));
+    finding.replay_file = path;
+  }
+}
+
+Report replay(const fs::path& file, bool with_steps) {
+  const ReplayFile saved = open_replay(file);
+  const Subject subject(saved.subject);
+  std::optional<RunResult> result = Pool(subject, 1)
+                                        .run({saved.machine, saved.schedule,
+                                              with_steps ? Detail::kSteps : Detail::kCauses, true});
+  Report report{.schedules = result ? 1U : 0U, .gpus = saved.machine.gpus, .interrupted = !result};
+  if (!result) return report;
+
+  const auto found = std::ranges::find(result->findings, saved.key, &Finding::key);
+  if (found != result->findings.end()) {
+    locate_crash(subject, *found);
+    report.findings.push_back(std::move(*found));
+  } else {
+    report.findings.push_back(
+        {.kind = Kind::kLimit,
+         .message = "the finding did not recur: the program depends on a file or a variable that"
+                    " has changed, or another version of Fenceline found it"});
+  }
+  return report;
+}
+
+int replay_in_gdb(const fs::path& file, const std::vector<std::string>& gdb_arguments) {
+  ReplayFile saved = open_replay(file);
+  saved.machine.max_seconds = 0;
+  saved.subject.compile_flags.emplace_back("-g");
+  const Subject subject(saved.subject);
+
+  const ScratchFolder scratch;
+  const std::vector<uint8_t> request =
+      encode(RunRequest{saved.machine, saved.schedule, Detail::kCauses, true, saved.key});
+  write_output(scratch / "request", {request.begin(), request.end()});
+  write_output(scratch / "script", kGdbScript);
+  setenv(kRequestVariable, (scratch / "request").c_str(), 1);
+
+  std::vector<std::string> command{"gdb", "-q", "-x", scratch / "script"};
+  command.insert(command.end(), gdb_arguments.begin(), gdb_arguments.end());
+  command.insert(command.end(), {"--args", subject.executable()});
+  command.insert(command.end(), saved.subject.arguments.begin(), saved.subject.arguments.end());
+  pid_t gdb = 0;
+  if (const int error =
+          posix_spawnp(&gdb, "gdb", nullptr, nullptr, c_strings(command).data(), environ)) {
+    throw InputError(fmt::format("cannot run gdb: {}", std::strerror(error)));
+  }
+  int status = 0;
+  while (waitpid(gdb, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : kExitInconclusive;
+}
+
+}  // namespace fenceline

@@ -1,0 +1,38 @@
+// The program that is being checked.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sim/compiler/scratch.h"
+
+namespace fenceline {
+
+// How the user named the program.
+struct SubjectSpec {
+  std::vector<std::string> files;  // Sources and objects, or one program from `fenceline cc`.
+  std::vector<std::string> compile_flags;
+  std::vector<std::string> arguments;
+};
+
+class Subject {
+ public:
+  // Builds it if need be. Throws InputError or CompileError.
+  explicit Subject(SubjectSpec spec);
+
+  const SubjectSpec& spec() const { return spec_; }
+  const std::filesystem::path& executable() const { return executable_; }
+  // What the program sees as argv. Its first element is the same wherever the program was built.
+  std::vector<std::string> argv() const;
+  // A digest for each file that it was made from.
+  const std::map<std::string, std::string>& fingerprints() const { return fingerprints_; }
+
+ private:
+  SubjectSpec spec_;
+  ScratchFolder scratch_;
+  std::filesystem::path executable_;
+  std::map<std::string, std::string> fingerprints_;
+};
+
+}  // namespace fenceline

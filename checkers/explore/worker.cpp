@@ -1,0 +1,121 @@
+#include "checkers/explore/worker.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstring>
+
+#include "checkers/report/input_error.h"
+
+namespace fenceline {
+namespace {
+
+// Above the descriptors that a program expects to get first.
+constexpr int kWorkerDescriptor = 200;
+constexpr int kPollMilliseconds = 50;
+
+// A run that has ended without a word was not checked to its end.
+RunResult lost(std::string why) {
+  return {{Finding{.kind = Kind::kLimit, .message = std::move(why), .key = "lost"}}};
+}
+
+RunResult died(int signal) {
+  if (signal == SIGKILL) return lost("a schedule was killed, most likely for lack of memory");
+  if (signal != 0)
+    return lost(fmt::format("a schedule was ended by a signal: {}", strsignal(signal)));
+  return lost("a schedule ended in a way that Fenceline does not follow, such as exec");
+}
+
+}  // namespace
+
+std::vector<char*> c_strings(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& string : strings) pointers.push_back(string.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Worker::Worker(const Subject& subject) {
+  // Children inherit the first, so their addresses repeat. The second lets us reap their children.
+  personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot start a worker");
+  }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], kWorkerDescriptor);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  // In a group of its own, the terminal's Ctrl-C does not reach it.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  std::vector<std::string> arguments = subject.argv();
+  std::vector<std::string> variables{fmt::format("{}={}", kWorkerVariable, kWorkerDescriptor)};
+  for (char** variable = environ; *variable; ++variable) variables.emplace_back(*variable);
+  const int error = posix_spawn(&process_, subject.executable().c_str(), &actions, &attributes,
+                                c_strings(arguments).data(), c_strings(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  close(ends[1]);
+  socket_ = ends[0];
+  if (error == 0) return;
+  close(socket_);
+  throw InputError(
+      fmt::format("cannot run {}: {}", subject.executable().string(), std::strerror(error)));
+}
+
+void Worker::end() {
+  if (!alive()) return;
+  kill(-process_, SIGKILL);
+  while (waitpid(-process_, nullptr, 0) > 0 || errno == EINTR) {
+  }
+  close(socket_);
+  process_ = 0;
+}
+
+std::optional<RunResult> Worker::run(const RunRequest& request,
+                                     const std::function<bool()>& cancelled) {
+  // The run limits its own processor time. This catches one that is blocked outside the simulator.
+  const auto patience = std::chrono::seconds(4 * uint64_t{request.machine.max_seconds} + 10);
+  const auto start = std::chrono::steady_clock::now();
+  send(socket_, {MessageType::kRequest, encode(request)});
+
+  std::optional<RunResult> result;
+  while (true) {
+    pollfd readable{socket_, POLLIN, 0};
+    if (poll(&readable, 1, kPollMilliseconds) > 0) {
+      const std::optional<Message> message = receive(socket_);
+      if (!message) break;
+      if (message->type == MessageType::kStatus)
+        return result ? result : died(message->body.front());
+      result = decode_result(message->body);
+    } else if (cancelled()) {
+      end();
+      return std::nullopt;
+    } else if (request.machine.max_seconds != 0 &&
+               std::chrono::steady_clock::now() - start > patience) {
+      end();
+      return lost(fmt::format(
+          "a schedule was blocked outside the simulator for {} s; --max-seconds raises the limit",
+          patience.count()));
+    }
+  }
+  end();
+  return lost("the program did not start, or its worker process was killed");
+}
+
+}  // namespace fenceline

@@ -1,0 +1,34 @@
+// A process of the program under check that forks once for each schedule it is sent.
+#pragma once
+
+#include <functional>
+
+#include "checkers/explore/protocol.h"
+#include "checkers/explore/subject.h"
+
+namespace fenceline {
+
+class Worker {
+ public:
+  explicit Worker(const Subject& subject);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  // Leaves no process behind.
+  ~Worker() { end(); }
+
+  bool alive() const { return process_ != 0; }
+
+  // Empty if `cancelled` came true first, which also ends the worker.
+  std::optional<RunResult> run(const RunRequest& request, const std::function<bool()>& cancelled);
+
+ private:
+  void end();
+
+  int process_ = 0;
+  int socket_ = -1;
+};
+
+// A null-terminated array for exec, pointing into `strings`.
+std::vector<char*> c_strings(std::vector<std::string>& strings);
+
+}  // namespace fenceline

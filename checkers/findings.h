@@ -1,0 +1,54 @@
+// The findings of one run, and what every checker needs to describe one.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "checkers/report/finding.h"
+#include "sim/model/events.h"
+
+namespace fenceline {
+
+class Findings {
+ public:
+  Findings(const SiteTable& sites, const Roster& roster) : sites(sites), roster(roster) {}
+
+  // Starts a finding, or counts another occurrence and returns null if there is one of this kind
+  // for these lines already. The order of the two sites does not matter.
+  Finding* add(Kind kind, SiteId first, SiteId second = kNoSite, std::string_view detail = {});
+  // The finding that `add` last started or counted.
+  Finding& latest() { return all_[latest_]; }
+  Finding* find(const std::string& key);
+
+  size_t size() const { return all_.size(); }
+  void forget_since(size_t size);
+  void forget(Kind kind);
+  std::vector<Finding> take() { return std::move(all_); }
+
+  Location at(std::string role, const ThreadAt& where, std::string note = {}) const;
+  Location at(std::string role, SiteId site, std::string note = {}) const;
+  // "ring.hip:17"
+  std::string line_of(SiteId site) const;
+  // "GPU 1's inbox (allocated at ring.hip:52)"
+  std::string describe(const Region& region) const;
+  // "bytes 0..1023 of GPU 1's inbox (allocated at ring.hip:52)"
+  std::string describe(const Region& region, int64_t offset, uint64_t size) const;
+  // "relaxed store, system scope"
+  std::string describe_operation(SiteId site) const;
+  // Adds where the region was allocated, if the program did that with a call.
+  void add_allocation(Finding& finding, const Region& region) const;
+
+  const SiteTable& sites;
+  const Roster& roster;
+  // Called as each finding starts, with its key.
+  std::function<void(const std::string&)> on_new;
+
+ private:
+  std::string path_of(SiteId site) const;
+
+  std::vector<Finding> all_;
+  std::map<std::tuple<Kind, SiteId, SiteId>, size_t> by_sites_;
+  size_t latest_ = 0;
+};
+
+}  // namespace fenceline

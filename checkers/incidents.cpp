@@ -1,0 +1,52 @@
+#include "checkers/incidents.h"
+
+#include <fmt/core.h>
+
+namespace fenceline {
+namespace {
+
+struct Wording {
+  Kind kind;
+  const char* role;
+  const char* message;  // Takes the incident's own words.
+  const char* fix;
+};
+
+// In the order of Incident::Kind.
+constexpr auto kWordings = std::to_array<Wording>({
+    {Kind::kUnsupported, "here", "Fenceline cannot model {}", nullptr},
+    {Kind::kLimit, "here", "{}", nullptr},
+    {Kind::kProgramFailed, "failure", "{}", nullptr},
+    {Kind::kApiMisuse, "call", "{}", nullptr},
+    {Kind::kOutOfBounds, "call", "{}", nullptr},
+    {Kind::kUseAfterFree, "call", "{}", nullptr},
+    {Kind::kLockstepHang, "signal",
+     "this wait hangs if lanes run in lockstep: only a lane that is stalled behind a waiting lane"
+     " of its own wavefront can end it",
+     "signal before any lane of the wavefront waits, or let one lane per wavefront contend"},
+    {Kind::kSharedQueueHang, "launch",
+     "this wait hangs if two streams share a hardware queue: {} is then stuck behind a waiting "
+     "kernel",
+     "launch producers before their consumers, or use at most 4 streams per GPU, the null stream"
+     " included, or raise GPU_MAX_HW_QUEUES"},
+});
+
+}  // namespace
+
+void IncidentChecker::on_incident(const Incident& incident) {
+  const Wording& wording = kWordings[raw(incident.kind)];
+  // After a signal, the latest site is not where the program stands.
+  const bool signalled = !incident.return_addresses.empty();
+  const SiteId site = signalled ? kNoSite : incident.where.site;
+  Finding* finding =
+      findings_.add(wording.kind, site, incident.waiter ? incident.waiter->site : kNoSite,
+                    signalled ? "signal" : "");
+  if (!finding) return;
+  finding->message = fmt::format(fmt::runtime(wording.message), incident.what);
+  if (incident.waiter) finding->locations.push_back(findings_.at("wait", *incident.waiter));
+  finding->locations.push_back(findings_.at(wording.role, {incident.where.thread, site}));
+  if (wording.fix) finding->fixes = {wording.fix};
+  finding->return_addresses = incident.return_addresses;
+}
+
+}  // namespace fenceline

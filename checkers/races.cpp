@@ -1,0 +1,70 @@
+#include "checkers/races.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+namespace fenceline {
+namespace {
+
+Location locate(const Findings& findings, const RacingAccess& access) {
+  return findings.at(access.writes ? "write" : "read", access.where,
+                     access.atomic ? findings.describe_operation(access.where.site) : "");
+}
+
+bool stores_equal_value(const Access& access, const Race& race) {
+  if (!race.earlier.writes || !access.data) return false;
+  return std::memcmp(static_cast<const char*>(access.data) + (race.offset - access.offset),
+                     std::bit_cast<const void*>(access.region->base + race.offset), race.size) == 0;
+}
+
+}  // namespace
+
+RaceChecker::RaceChecker(Findings& findings)
+    : findings_(findings),
+      detector_([this](const Access& access, const Race& race) { report(access, race); }) {}
+
+void RaceChecker::report(const Access& access, const Race& race) {
+  const Region& region = *access.region;
+  if (Finding* finding = findings_.add(Kind::kRace, race.earlier.where.site, access.site)) {
+    finding->locations = {locate(findings_, race.earlier), locate(findings_, race.later)};
+    findings_.add_allocation(*finding, region);
+    races_[finding->key] = {race, region, race.offset, race.offset, true};
+  }
+  ReportedRace& reported = races_[findings_.latest().key];
+  reported.equal_values = reported.equal_values && stores_equal_value(access, race);
+  if (reported.region.id != region.id || reported.region.name != region.name) return;
+  reported.first = std::min(reported.first, race.offset);
+  reported.end = std::max(reported.end, race.offset + race.size);
+}
+
+void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
+  for (const RacingAccess& access :
+       by ? detector_.unordered_accesses(region, *by) : std::vector<RacingAccess>{}) {
+    Finding* finding = findings_.add(Kind::kUseAfterFree, access.where.site, region.freed_at);
+    if (!finding) continue;
+    finding->cause = "missing-host-dependency";
+    finding->message =
+        fmt::format("{} is freed while it may still be in use", findings_.describe(region));
+    finding->locations = {locate(findings_, access),
+                          findings_.at("free", {by->id(), region.freed_at})};
+    findings_.add_allocation(*finding, region);
+    finding->fixes = {
+        "synchronise every GPU that uses the memory first; freeing waits only for its owner"};
+    finding->faults = {"free " + findings_.line_of(region.freed_at)};
+  }
+  detector_.destroy(region);
+}
+
+void RaceChecker::on_run_ended() {
+  for (const auto& [key, reported] : races_) {
+    Finding* finding = findings_.find(key);
+    if (!finding) continue;
+    finding->message =
+        "race on " + findings_.describe(reported.region, static_cast<int64_t>(reported.first),
+                                        reported.end - reported.first);
+    if (reported.equal_values) finding->notes.emplace_back("the two writes store equal values");
+  }
+}
+
+}  // namespace fenceline

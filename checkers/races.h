@@ -1,0 +1,39 @@
+// Reports races, and accesses that race with the freeing of their memory.
+#pragma once
+
+#include "checkers/findings.h"
+#include "checkers/race_detector.h"
+#include "sim/model/observer.h"
+
+namespace fenceline {
+
+// The first occurrence of a race between two lines.
+struct ReportedRace {
+  Race race;
+  Region region;
+  uint64_t first = 0;  // The span of all occurrences in that region.
+  uint64_t end = 0;
+  bool equal_values = false;
+};
+
+class RaceChecker final : public Observer {
+ public:
+  explicit RaceChecker(Findings& findings);
+
+  void on_region_created(const Region& region) override { detector_.create(region); }
+  void on_region_destroyed(const Region& region, const Thread* by) override;
+  void on_access(const Access& access) override { detector_.check(access); }
+  void on_run_ended() override;
+
+  // By the key of their finding.
+  const std::map<std::string, ReportedRace>& races() const { return races_; }
+
+ private:
+  void report(const Access& access, const Race& race);
+
+  Findings& findings_;
+  RaceDetector detector_;
+  std::map<std::string, ReportedRace> races_;
+};
+
+}  // namespace fenceline

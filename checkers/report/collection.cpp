@@ -1,0 +1,165 @@
+#include "checkers/report/collection.h"
+
+namespace fenceline {
+namespace {
+
+constexpr size_t kMaxLocations = 16;
+constexpr std::string_view kKeyFault = "key ";
+
+bool same_line(const Location& a, const Location& b) {
+  const Frame* x = a.frame();
+  const Frame* y = b.frame();
+  return x && y && x->line == y->line && x->file == y->file;
+}
+
+bool is_access(const Location& location) {
+  return location.role == "read" || location.role == "write";
+}
+
+void append_new(std::vector<std::string>& to, const std::vector<std::string>& from) {
+  for (const std::string& one : from) {
+    if (std::ranges::count(to, one) == 0) to.push_back(one);
+  }
+}
+
+// Adds the lines of `other` that `into` does not name yet.
+void add_lines(Finding& into, const Finding& other) {
+  for (Location location : other.locations) {
+    const bool named = std::ranges::any_of(
+        into.locations, [&](const Location& one) { return same_line(one, location); });
+    if (named || into.locations.size() >= kMaxLocations ||
+        (!is_access(location) && !location.culprit && location.role != "wait" &&
+         location.role != "barrier")) {
+      continue;
+    }
+    location.role = "also " + location.role;
+    into.locations.push_back(std::move(location));
+  }
+}
+
+void merge(Finding& into, Finding other) {
+  // One that shows the whole chain from write to read says more than one about the flag alone.
+  const auto shows_chain = [](const Finding& one) {
+    return one.kind == Kind::kRace &&
+           std::ranges::count(one.locations, "signal", &Location::role) != 0;
+  };
+  if (shows_chain(other) && !shows_chain(into)) std::swap(into, other);
+  add_lines(into, other);
+  append_new(into.faults, other.faults);
+  into.count += other.count;
+  if (other.repair.empty()) return;
+  const std::vector<Override> before = into.repair;
+  for (const Override& change : other.repair) strengthen(into.repair, change);
+  if (before.empty()) into.repair.clear();  // Its own fix is not an order or a scope.
+  if (into.repair != before || before.empty()) append_new(into.fixes, other.fixes);
+}
+
+std::vector<Finding> merged(const std::vector<Finding>& distinct) {
+  std::vector<Finding> bugs;
+  for (Finding finding : distinct) {
+    finding.faults.push_back(std::string(kKeyFault) + finding.key);
+    // It may join two that had nothing in common so far.
+    for (auto bug = bugs.begin(); bug != bugs.end();) {
+      if (bug->kind == finding.kind &&
+          std::ranges::find_first_of(bug->faults, finding.faults) != bug->faults.end()) {
+        merge(*bug, std::move(finding));
+        finding = std::move(*bug);
+        bug = bugs.erase(bug);
+      } else {
+        ++bug;
+      }
+    }
+    bugs.push_back(std::move(finding));
+  }
+  return bugs;
+}
+
+bool in_same_kernel(const Finding& a, const Finding& b) {
+  const auto kernel = [](const Location& location) {
+    return location.actor ? location.actor->kernel : "";
+  };
+  const std::string name = kernel(a.locations.front());
+  return std::ranges::any_of(
+      b.locations, [&](const Location& one) { return is_access(one) && kernel(one) == name; });
+}
+
+bool explains(const Finding& cause, const Finding& effect) {
+  if (keys_of(cause).contains(effect.follows)) return true;
+  switch (effect.kind) {
+    case Kind::kProgramFailed:
+      return cause.kind < Kind::kApiMisuse && cause.kind != Kind::kDeadlock;
+    case Kind::kUninitialized:
+      // In some schedules a racing read comes before the first write.
+      if (cause.kind == Kind::kRace) {
+        return std::ranges::any_of(cause.locations, [&](const Location& one) {
+          return same_line(one, effect.locations.front());
+        });
+      }
+      [[fallthrough]];
+    case Kind::kRace:
+      return cause.kind == Kind::kBarrierDivergence && in_same_kernel(cause, effect);
+    default: return false;
+  }
+}
+
+void absorb(Finding& cause, const Finding& effect) {
+  if (effect.kind == Kind::kProgramFailed || effect.kind == Kind::kDeadlock) {
+    append_new(cause.notes, {"some schedules also end with: " + effect.message});
+  }
+  if (effect.kind != Kind::kProgramFailed) add_lines(cause, effect);
+}
+
+}  // namespace
+
+std::set<std::string> keys_of(const Finding& finding) {
+  std::set<std::string> keys{finding.key};
+  for (const std::string& fault : finding.faults) {
+    if (fault.starts_with(kKeyFault)) keys.insert(fault.substr(kKeyFault.size()));
+  }
+  return keys;
+}
+
+void Collection::add(std::vector<Finding> findings, uint64_t schedule) {
+  for (Finding& finding : findings) {
+    finding.schedule = schedule;
+    const auto known = std::ranges::find(distinct_, finding.key, &Finding::key);
+    if (known == distinct_.end()) {
+      distinct_.push_back(std::move(finding));
+    } else if (!known->follows.empty() && finding.follows.empty()) {
+      *known = std::move(finding);  // It happens on its own too.
+    }
+  }
+}
+
+void Collection::conclude(const std::vector<Suppression>& suppressions, Report& report) const {
+  for (const Suppression& rule : suppressions)
+    report.suppressions.push_back({rule.place, rule.reason});
+  // Suppressions come first, so that one for a line cannot hide another line with the same fault.
+  std::vector<Finding> kept;
+  std::vector<std::vector<Finding>> hidden(suppressions.size());
+  for (const Finding& finding : distinct_) {
+    bool suppressed = false;
+    for (size_t i = 0; i < suppressions.size(); ++i) {
+      if (!suppressions[i].matches(finding)) continue;
+      report.suppressions[i].used = true;
+      if (!std::exchange(suppressed, true)) hidden[i].push_back(finding);
+    }
+    if (!suppressed) kept.push_back(finding);
+  }
+  for (size_t i = 0; i < hidden.size(); ++i)
+    report.suppressions[i].findings = merged(hidden[i]).size();
+
+  std::vector<Finding> bugs = merged(kept);
+  std::ranges::sort(bugs, {},
+                    [](const Finding& one) { return std::tie(one.kind, one.schedule, one.key); });
+  for (size_t i = bugs.size(); i-- > 0;) {
+    const auto cause = std::ranges::find_if(
+        bugs, [&](const Finding& one) { return &one != &bugs[i] && explains(one, bugs[i]); });
+    if (cause == bugs.end()) continue;
+    absorb(*cause, bugs[i]);
+    bugs.erase(bugs.begin() + static_cast<ptrdiff_t>(i));
+  }
+  report.findings = std::move(bugs);
+}
+
+}  // namespace fenceline

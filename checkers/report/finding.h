@@ -1,0 +1,120 @@
+// A finding, as data.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/model/roster.h"
+
+namespace fenceline {
+
+enum class Kind : uint8_t {
+  kRace,
+  kDeadlock,
+  kBarrierDivergence,
+  kOutOfBounds,
+  kUseAfterFree,
+  kUninitialized,
+  kInvalidAccess,
+  kApiMisuse,
+  kProgramFailed,
+  kUnsupported,
+  kLimit,
+  kLockstepHang,
+  kSharedQueueHang,
+  kCoarseGrainedSignal,
+};
+
+constexpr std::array<std::string_view, 14> kKindNames{"race",
+                                                      "deadlock",
+                                                      "barrier-divergence",
+                                                      "out-of-bounds",
+                                                      "use-after-free",
+                                                      "uninitialized",
+                                                      "invalid-access",
+                                                      "api-misuse",
+                                                      "program-failed",
+                                                      "unsupported",
+                                                      "limit",
+                                                      "lockstep-hang",
+                                                      "shared-queue-hang",
+                                                      "coarse-grained-signal"};
+
+constexpr std::string_view name(Kind kind) { return kKindNames[raw(kind)]; }
+
+enum class Severity : uint8_t { kError, kInconclusive, kWarning };
+
+constexpr Severity severity_of(Kind kind) {
+  if (kind >= Kind::kLockstepHang) return Severity::kWarning;
+  return kind >= Kind::kUnsupported ? Severity::kInconclusive : Severity::kError;
+}
+
+constexpr std::string_view name(Severity severity) {
+  return std::array{"error", "inconclusive", "warning"}[raw(severity)];
+}
+
+// How much a run says about each finding. More costs time and memory.
+enum class Detail : uint8_t { kBrief, kCauses, kSteps };
+
+// Who did something.
+struct Actor {
+  ActivityKind kind = ActivityKind::kHostThread;
+  uint32_t gpu = 0;
+  uint32_t ordinal = 0;  // Which launch on the GPU, or which host thread, from 0.
+  std::string kernel;
+  std::vector<uint32_t> block;  // As many coordinates as the launch has dimensions.
+  std::vector<uint32_t> thread;
+  GroupId group{};  // Has a meaning only in its own run.
+};
+
+struct Location {
+  std::string role;
+  std::vector<Frame> stack;  // Innermost first.
+  std::optional<Actor> actor;
+  std::string note;
+  bool culprit = false;  // Where the chain of synchronisation breaks.
+
+  // The innermost frame outside system headers, or failing that the innermost. Null without any.
+  const Frame* frame() const {
+    const auto user = std::ranges::find(stack, false, &Frame::system);
+    if (user != stack.end()) return &*user;
+    return stack.empty() ? nullptr : &stack.front();
+  }
+};
+
+// What running the program again with a finding's repair applied has shown.
+struct RepairTrial {
+  enum class Result : uint8_t { kClean, kOtherFindings, kStillThere };
+
+  Result result = Result::kClean;
+  uint64_t schedules = 0;
+};
+
+struct Finding {
+  Kind kind = Kind::kRace;
+  std::string cause;
+  std::string message;
+  std::vector<Location> locations;
+  std::vector<std::string> notes;
+  std::vector<std::string> fixes;
+  uint64_t count = 1;  // How often it happened in the schedule that found it.
+
+  // The same in every schedule that hits it by the same lines.
+  std::string key;
+  // Findings that share one of these have the same fault, and are merged.
+  std::vector<std::string> faults;
+  // The key of a finding that, in this schedule, led to this one.
+  std::string follows;
+  std::vector<Override> repair;
+  std::vector<uint64_t> return_addresses;  // Of a crash, until they are turned into a stack.
+  std::vector<Location> steps;             // The synchronisation that led to it, on request.
+
+  // Filled in once all schedules have run.
+  uint64_t schedule = 0;
+  std::optional<RepairTrial> trial;
+  std::string replay_file;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,90 @@
+#include <nlohmann/json.hpp>
+
+#include "checkers/report/report.h"
+
+namespace fenceline {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormat = 1;
+
+template <class Item>
+Json list_of(const std::vector<Item>& items, Json (*describe)(const Item&)) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(describe(item));
+  return list;
+}
+
+Json describe_frame(const Frame& frame) {
+  return {{"file", frame.file},
+          {"line", frame.line},
+          {"column", frame.column},
+          {"function", frame.function}};
+}
+
+Json describe_actor(const Actor& actor) {
+  switch (actor.kind) {
+    case ActivityKind::kHostThread: return {{"by", "host"}, {"host_thread", actor.ordinal}};
+    case ActivityKind::kCopy: return {{"by", "copy"}, {"gpu", actor.gpu}};
+    case ActivityKind::kFill: return {{"by", "memset"}, {"gpu", actor.gpu}};
+    default:
+      return {{"by", "kernel"},          {"gpu", actor.gpu},     {"kernel", actor.kernel},
+              {"launch", actor.ordinal}, {"block", actor.block}, {"thread", actor.thread}};
+  }
+}
+
+Json describe_location(const Location& location) {
+  Json json{{"role", location.role}};
+  if (const Frame* frame = location.frame()) {
+    json.update(describe_frame(*frame));
+    json["source"] = frame->text;
+  }
+  if (location.actor) json.update(describe_actor(*location.actor));
+  if (!location.note.empty()) json["note"] = location.note;
+  if (location.culprit) json["culprit"] = true;
+  json["stack"] = list_of(location.stack, describe_frame);
+  return json;
+}
+
+Json describe_finding(const Finding& finding) {
+  Json json{{"kind", name(finding.kind)},
+            {"severity", name(severity_of(finding.kind))},
+            {"cause", finding.cause.empty() ? name(finding.kind) : finding.cause},
+            {"message", finding.message},
+            {"locations", list_of(finding.locations, describe_location)},
+            {"notes", finding.notes},
+            {"fixes", finding.fixes},
+            {"count", finding.count},
+            {"schedule", finding.schedule}};
+  if (finding.trial) {
+    json["rerun"] = {{"result", std::array{"clean", "other-findings",
+                                           "still-there"}[raw(finding.trial->result)]},
+                     {"schedules", finding.trial->schedules}};
+  }
+  if (!finding.steps.empty()) json["steps"] = list_of(finding.steps, describe_location);
+  if (!finding.replay_file.empty()) json["replay"] = finding.replay_file;
+  return json;
+}
+
+Json describe_suppression(const SuppressionUse& use) {
+  return {
+      {"at", use.place}, {"reason", use.reason}, {"findings", use.findings}, {"used", use.used}};
+}
+
+}  // namespace
+
+std::string render_json(const Report& report) {
+  Json json{{"format", kFormat},
+            {"verdict", std::array{"clean", "errors", "inconclusive"}[raw(report.verdict())]},
+            {"schedules", report.schedules},
+            {"seed", report.seed},
+            {"gpus", report.gpus},
+            {"interrupted", report.interrupted},
+            {"findings", list_of(report.findings, describe_finding)},
+            {"suppressions", list_of(report.suppressions, describe_suppression)}};
+  if (report.exhaustive) json["exhaustive"] = *report.exhaustive ? "finished" : "unfinished";
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace fenceline

@@ -1,0 +1,51 @@
+// The outcome of a check, and its renderers.
+#pragma once
+
+#include "checkers/report/finding.h"
+
+namespace fenceline {
+
+enum class Verdict : uint8_t { kClean, kErrors, kInconclusive };
+
+constexpr int kExitClean = 0;
+constexpr int kExitErrors = 1;
+constexpr int kExitUsage = 2;
+constexpr int kExitInconclusive = 3;
+
+constexpr int exit_status(Verdict verdict) {
+  return std::array{kExitClean, kExitErrors, kExitInconclusive}[raw(verdict)];
+}
+
+struct SuppressionUse {
+  std::string place;  // "known.supp:3"
+  std::string reason;
+  uint64_t findings = 0;  // Those that no earlier suppression matched.
+  bool used = false;
+};
+
+struct Report {
+  std::vector<Finding> findings;  // Errors first.
+  std::vector<SuppressionUse> suppressions;
+  uint64_t schedules = 0;
+  uint64_t seed = 0;
+  uint32_t gpus = 0;
+  bool interrupted = false;
+  std::optional<bool> exhaustive;  // Whether the search finished, if there was one.
+
+  size_t count(Severity severity) const {
+    return std::ranges::count_if(
+        findings, [&](const Finding& one) { return severity_of(one.kind) == severity; });
+  }
+
+  Verdict verdict() const {
+    if (count(Severity::kError) != 0) return Verdict::kErrors;
+    const bool incomplete =
+        count(Severity::kInconclusive) != 0 || interrupted || exhaustive == false;
+    return incomplete || schedules == 0 ? Verdict::kInconclusive : Verdict::kClean;
+  }
+};
+
+std::string render_text(const Report& report);
+std::string render_json(const Report& report);
+
+}  // namespace fenceline

@@ -1,0 +1,91 @@
+fenceline_library(fenceline_model STATIC SOURCES
+  model/roster.cpp
+  model/seq_cst.cpp
+  model/store_history.cpp
+  model/synchronize.cpp)
+
+fenceline_library(fenceline_schedule STATIC SOURCES
+  schedule/exhaustive.cpp
+  schedule/policy.cpp
+  schedule/scripted.cpp
+  schedule/seeded.cpp)
+
+fenceline_library(fenceline_manifest STATIC SOURCES engine/manifest.cpp
+  LINKS nlohmann_json::nlohmann_json)
+
+# The engine and the HIP calls replace functions of libc, so they are linked only into the runtime.
+fenceline_library(fenceline_engine OBJECT SOURCES
+  engine/allocator.cpp
+  engine/atomics.cpp
+  engine/device.cpp
+  engine/device_hooks.cpp
+  engine/device_printf.cpp
+  engine/heap.cpp
+  engine/host/clocks.cpp
+  engine/host/hooks.cpp
+  engine/host/locks.cpp
+  engine/host/objects.cpp
+  engine/host/process.cpp
+  engine/host/rendezvous.cpp
+  engine/host/threads.cpp
+  engine/host_thread.cpp
+  engine/image.cpp
+  engine/lane_ops.cpp
+  engine/launch.cpp
+  engine/machine.cpp
+  engine/math_support.cpp
+  engine/memory.cpp
+  engine/occupancy.cpp
+  engine/poller.cpp
+  engine/rmw.cpp
+  engine/scheduler.cpp
+  engine/stalls.cpp
+  engine/stream.cpp
+  engine/transfer.cpp
+  engine/wavefront.cpp
+  engine/wavefront_memory.cpp
+  engine/workgroup.cpp
+  hip/allocation.cpp
+  hip/call.cpp
+  hip/copies.cpp
+  hip/devices.cpp
+  hip/errors.cpp
+  hip/kernels.cpp
+  hip/properties.cpp
+  hip/streams.cpp
+  LINKS fenceline_manifest fenceline_model fenceline_schedule fmt::fmt-header-only)
+target_compile_definitions(fenceline_engine PRIVATE __HIP_PLATFORM_AMD__)
+
+fenceline_library(fenceline_compiler STATIC SOURCES
+  compiler/atomics.cpp
+  compiler/back_edges.cpp
+  compiler/builtins_execution.cpp
+  compiler/builtins_math.cpp
+  compiler/builtins_wave.cpp
+  compiler/convergence.cpp
+  compiler/device_globals.cpp
+  compiler/device_pass.cpp
+  compiler/driver.cpp
+  compiler/flatten.cpp
+  compiler/gpu_layout.cpp
+  compiler/gpu_resources.cpp
+  compiler/host_loops.cpp
+  compiler/host_pass.cpp
+  compiler/intrinsics.cpp
+  compiler/llvm_passes.cpp
+  compiler/marks.cpp
+  compiler/plain_access.cpp
+  compiler/source_file.cpp
+  compiler/suspension.cpp
+  compiler/symbolize.cpp
+  compiler/toolchain.cpp
+  compiler/translate.cpp
+  compiler/unit.cpp
+  compiler/waiting.cpp
+  LINKS fenceline_manifest LLVM)
+target_include_directories(fenceline_compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(fenceline_compiler PRIVATE
+  FENCELINE_CLANG="${FENCELINE_CLANG}"
+  FENCELINE_ROCM_PATH="${FENCELINE_ROCM_PATH}"
+  FENCELINE_DEVICE_LIBRARIES="${FENCELINE_DEVICE_LIBRARIES}"
+  FENCELINE_RUNTIME="libfenceline_runtime.so")
