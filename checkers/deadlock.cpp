@@ -138,10 +138,9 @@ class Explanation {
     finding.cause = "not-resident";
     finding.locations.push_back(findings_.at(
         "launch", launch.site,
-        fmt::format("{} of its {} workgroups have started; {} allow {} on each of {} compute units",
-                    held.started, launch.grid.volume(),
-                    held.limited_by == "LDS" ? "its LDS needs" : "its " + held.limited_by,
-                    held.per_compute_unit, held.compute_units)));
+        fmt::format("{} of its {} workgroups have started; each of {} compute units has {} for {}",
+                    held.started, launch.grid.volume(), held.compute_units, held.limited_by,
+                    held.per_compute_unit)));
     finding.fixes = {
         "launch no more workgroups than are resident together; size the grid with"
         " hipOccupancyMaxActiveBlocksPerMultiprocessor, and leave room for concurrent kernels"};

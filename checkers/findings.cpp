@@ -101,6 +101,7 @@ std::string Findings::line_of(SiteId site) const {
 }
 
 std::string Findings::describe(const Region& region) const {
+  if (region.device == kHost) return "a host variable";
   if (region.kind == RegionKind::kShared) return "__shared__ " + *region.name;
   if (region.name) return fmt::format("GPU {}'s {}", raw(region.device), *region.name);
 

@@ -45,6 +45,7 @@ void IncidentChecker::on_incident(const Incident& incident) {
   finding->message = fmt::format(fmt::runtime(wording.message), incident.what);
   if (incident.waiter) finding->locations.push_back(findings_.at("wait", *incident.waiter));
   finding->locations.push_back(findings_.at(wording.role, {incident.where.thread, site}));
+  if (incident.waiter) finding->faults = {"wait " + findings_.line_of(incident.waiter->site)};
   if (wording.fix) finding->fixes = {wording.fix};
   finding->return_addresses = incident.return_addresses;
 }

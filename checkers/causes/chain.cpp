@@ -67,7 +67,7 @@ class Search {
     links.insert(links.end(), partial.links.begin(), partial.links.end());
     if (!arrives) return next.push_back({&signal, std::move(links)});
     Chain chain = judge(std::move(links));
-    if (!chain.defects.empty() && (!best_ || chain.defects.size() < best_->defects.size())) {
+    if (!chain.defects.empty() && (!best_ || chain.cost() < best_->cost())) {
       best_ = std::move(chain);
     }
   }
@@ -172,8 +172,17 @@ class Search {
 
 }  // namespace
 
+size_t Chain::cost() const {
+  constexpr size_t kBarrierCost = 5;
+  size_t cost = 0;
+  for (const Defect& defect : defects) cost += defect.needs_barrier() ? kBarrierCost : 1;
+  return cost;
+}
+
 bool is_wait(const Trace& trace, const Step& step) {
-  return step.reads() && !trace.sites[step.where.site].result_ignored;
+  // A library's own atomics, such as reference counts, are not the program's signals.
+  return step.reads() && !trace.sites[step.where.site].result_ignored &&
+         trace.sites.user_frame(step.where.site);
 }
 
 std::optional<Chain> find_chain(const Trace& trace, const Moment& from, const Moment& to) {

@@ -15,6 +15,10 @@ struct Defect {
     kNoBarrierAfterWait,
   };
 
+  bool needs_barrier() const {
+    return kind == Kind::kNoBarrierBeforeSignal || kind == Kind::kNoBarrierAfterWait;
+  }
+
   Kind kind;
   const Step* step;  // The signal, wait or fence to change.
   Scope needed;
@@ -28,11 +32,15 @@ struct Link {
 };
 
 struct Chain {
+  // How far it is from being right. A signal that the accessing thread itself sends, or that is
+  // ordered after it, is more likely to be the intended one than a neighbour's.
+  size_t cost() const;
+
   std::vector<Link> links;
   std::vector<Defect> defects;
 };
 
-// The chain from `from` to `to` with the fewest links and then the fewest defects. Empty if the
+// The chain from `from` to `to` with the fewest links and then the lowest cost. Empty if the
 // program has none.
 std::optional<Chain> find_chain(const Trace& trace, const Moment& from, const Moment& to);
 

@@ -52,7 +52,7 @@ class Diagnosis {
     std::optional<Chain> chain = find_chain(trace, earlier, later);
     // The access that came first in this schedule may have been meant to come second.
     std::optional<Chain> reverse = find_chain(trace, later, earlier);
-    if (reverse && (!chain || reverse->defects.size() < chain->defects.size())) {
+    if (reverse && (!chain || reverse->cost() < chain->cost())) {
       chain = std::move(reverse);
       std::swap(finding_.locations[0], finding_.locations[1]);
     }
@@ -176,27 +176,25 @@ class Diagnosis {
       add_step("signal", *signal, at_fault(signal));
       add_step("wait", *wait, at_fault(wait));
     }
-    bool needs_barrier = false;
+
     for (const Defect& defect : chain.defects) {
       const bool listed = std::ranges::any_of(chain.links, [&](const Link& link) {
         return link.signal == defect.step || link.wait == defect.step;
       });
       if (!listed) add_step(defect.step->atomic ? "update" : "fence", *defect.step, true);
-      needs_barrier |= !mend(defect);
+      mend(defect);
     }
     conclude(kDefectCauses[raw(chain.defects.front().kind)], "");
     describe_repairs();
     // A barrier cannot be added without compiling, and a trial of the rest alone would mislead.
-    if (needs_barrier) finding_.repair.clear();
+    if (std::ranges::any_of(chain.defects, &Defect::needs_barrier)) finding_.repair.clear();
   }
 
-  // Returns whether a change of order or scope is enough.
-  bool mend(const Defect& defect) {
+  void mend(const Defect& defect) {
     const SiteId id = defect.step->where.site;
     const Site& site = sites_[id];
     const std::string line = findings_.line_of(id);
-    if (defect.kind == Defect::Kind::kNoBarrierBeforeSignal ||
-        defect.kind == Defect::Kind::kNoBarrierAfterWait) {
+    if (defect.needs_barrier()) {
       const char* place =
           defect.kind == Defect::Kind::kNoBarrierAfterWait ? "after the wait" : "before the signal";
       finding_.fixes.push_back(
@@ -205,13 +203,12 @@ class Diagnosis {
                             place, line)
               : fmt::format("put __syncthreads() {} at {}", place, line));
       finding_.faults.push_back("at " + line);
-      return false;
+      return;
     }
     Order order = site.order;
     if (defect.kind == Defect::Kind::kMissingRelease) order = Order::kRelease;
     if (defect.kind == Defect::Kind::kMissingAcquire) order = Order::kAcquire;
     repair(id, order, std::max(site.scope, defect.needed));
-    return true;
   }
 
   // Changes every inlined copy of the source operation, as editing it would.
@@ -243,7 +240,9 @@ class Diagnosis {
       if (change.scope != site.scope)
         how += fmt::format("{}{} scope", how.empty() ? "" : " at ", name(change.scope));
       std::string fix =
-          fmt::format("make the {} at {} {}", name(site.op), findings_.line_of(id), how);
+          fmt::format(fmt::runtime(change.order == site.order ? "give the {} at {} {}"
+                                                              : "make the {} at {} {}"),
+                      name(site.op), findings_.line_of(id), how);
       if (std::ranges::count(finding_.fixes, fix) == 0) finding_.fixes.push_back(std::move(fix));
     }
   }

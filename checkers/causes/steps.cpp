@@ -15,7 +15,7 @@ Location describe(const Findings& findings, const Trace& trace, const Step& step
   if (atomic.reads) note += fmt::format(", reads {}", atomic.value_read);
   if (step.signals()) note += fmt::format(", writes {}", atomic.value_written);
   note +=
-      region.kind == RegionKind::kShared
+      region.kind == RegionKind::kShared || region.device == kHost
           ? " in " + findings.describe(region)
           : fmt::format(" at byte {} of {}", step.address - region.base, findings.describe(region));
   return findings.at(step.signals() ? "signal" : "poll", step.where, note);

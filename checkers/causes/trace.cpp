@@ -41,7 +41,8 @@ void Trace::on_access(const Access& access) {
   if (access.atomic) {
     add_step({now(access.thread, access.site), *access.atomic, access.region->base + access.offset,
               region_index(*access.region), log.last_site == access.site});
-  } else if (access.writes && !first_writes.contains({group.timeline, access.region->id})) {
+  } else if (access.writes && roster.activity_of(group.id).kind != ActivityKind::kFill &&
+             !first_writes.contains({group.timeline, access.region->id})) {
     first_writes[{group.timeline, access.region->id}] = now(access.thread, access.site);
   }
   // A poll may read its flag's address from memory, and hand its result on through LDS.

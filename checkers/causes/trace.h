@@ -36,6 +36,7 @@ class Trace final : public Observer {
   explicit Trace(const SiteTable& sites, const Roster& roster) : sites(sites), roster(roster) {}
 
   void on_access(const Access& access) override;
+  void on_host_atomic(const Access& access) override { on_access(access); }
   void on_fence(const Group& group, const LanesAt& lanes) override;
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
   void on_activity_started(ActivityId activity, const Clock& start) override;
@@ -57,7 +58,7 @@ class Trace final : public Observer {
   std::vector<Region> regions;
   std::map<GroupId, std::vector<uint32_t>> steps_by_group;
   std::map<ActivityId, TimeMap> starts;
-  // Each timeline's first plain write to each region.
+  // Each timeline's first plain write to each region, other than by a fill.
   std::map<std::pair<TimelineId, RegionId>, Moment> first_writes;
   // Barriers and the starts of activities, each with the number of steps before it.
   struct Landmark {

@@ -107,10 +107,12 @@ class TextWriter {
            actor_width == 0 ? 0 : actor_width + 2, detail,
            location.culprit ? "  <- the chain breaks here" : "");
       if (own_line) line("  {:{}}  {}", "", role_width, location.note);
+      std::vector<std::string> callers;
       for (const Frame& caller : location.stack) {
-        if (as_steps || &caller <= frame || caller.system) continue;
-        line("  {:{}}    called from {}", "", role_width, place_of(&caller));
+        if (!as_steps && &caller > frame && !caller.system) callers.push_back(place_of(&caller));
       }
+      if (!callers.empty())
+        line("  {:{}}  called from {}", "", role_width, fmt::join(callers, ", "));
     }
   }
 

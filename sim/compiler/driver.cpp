@@ -23,6 +23,9 @@ using Arguments = std::vector<std::string>;
 // Clang lists the headers that it reads in a file with this suffix.
 constexpr const char* kHeaderList = ".headers";
 
+// HIP 5.2 declares this in the device pass only, so that no kernel which calls it would compile.
+constexpr const char* kHostPrelude = "__attribute__((device)) long long wall_clock64();\n";
+
 struct Request {
   Arguments compile_flags;
   Arguments link_inputs;  // Sources stand in their place among objects and libraries.
@@ -124,7 +127,10 @@ void compile_unit(Request& request, const fs::path& source, const fs::path& obje
   const ScratchFolder scratch;
   const UnitFiles files{scratch / "device.bc", scratch / "host.bc", object};
   Clang device(front_end(request, source, "device", files.device_bitcode), scratch / "device.log");
-  Clang host(front_end(request, source, "host", files.host_bitcode), scratch / "host.log");
+  std::ofstream(scratch / "prelude.h") << kHostPrelude;
+  Arguments host_arguments = front_end(request, source, "host", files.host_bitcode);
+  host_arguments.insert(host_arguments.end(), {"-include", scratch / "prelude.h"});
+  Clang host(host_arguments, scratch / "host.log");
   device.require_success();
   GpuBuild gpu_build(files.device_bitcode, scratch.path());
   host.require_success();
@@ -132,6 +138,7 @@ void compile_unit(Request& request, const fs::path& source, const fs::path& obje
   translate(files, gpu_build);
   add_headers(files.device_bitcode, request.files_read);
   add_headers(files.host_bitcode, request.files_read);
+  request.files_read.erase(scratch / "prelude.h");
 }
 
 }  // namespace

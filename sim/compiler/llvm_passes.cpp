@@ -1,5 +1,7 @@
 #include "sim/compiler/llvm_passes.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -101,7 +103,20 @@ void promote_locals(Function& function) {
 }
 
 void normalize_loops(Function& function) {
-  Pipeline().run("lower-switch,fix-irreducible,loop-simplify", function);
+  Pipeline().run("lower-switch,fix-irreducible", function);
+  // Given several back edges, loop-simplify may make an inner loop of one, and a `continue` would
+  // then stop the other lanes from finishing their iteration.
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  std::vector<std::pair<BasicBlock*, SmallVector<BasicBlock*>>> back_edges;
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    loop->getLoopLatches(
+        back_edges.emplace_back(loop->getHeader(), SmallVector<BasicBlock*>{}).second);
+  }
+  for (const auto& [header, latches] : back_edges) {
+    if (latches.size() > 1) SplitBlockPredecessors(header, latches, "latch");
+  }
+  Pipeline().run("loop-simplify", function);
 }
 
 void inline_small_functions(Module& module) {

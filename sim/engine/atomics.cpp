@@ -130,11 +130,13 @@ class Memory::Operation {
                              owner == 0 ? block_.base + word : ~(owner << 20 | word),
                              writes ? Resource::Use::kExclusive : Resource::Use::kShared});
     if (access_.order == Order::kSeqCst) memory_.strategy_.touch({Resource::Kind::kSeqCstOrder});
-    if (in_host_memory()) return;
 
     const bool typed = detail.reads && !(site_.op == Op::kRmw && site_.rmw == Rmw::kExchange);
-    memory_.observer_.on_access({by_.thread, by_.site, writes, typed, &block_, offset_, site_.size,
-                                 writes ? &detail.value_written : nullptr, &detail});
+    const Access access{by_.thread, by_.site, writes,     typed,
+                        &block_,    offset_,  site_.size, writes ? &detail.value_written : nullptr,
+                        &detail};
+    if (in_host_memory()) return memory_.observer_.on_host_atomic(access);
+    memory_.observer_.on_access(access);
   }
 
   void write(uint64_t value, StoreId id) {

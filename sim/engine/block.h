@@ -22,9 +22,14 @@ struct AtomicWord {
 };
 
 struct Block : Region {
+  struct Watcher {
+    Task* task = nullptr;
+    uint32_t size = 0;
+  };
   struct Signalling {
-    std::map<uint64_t, AtomicWord> words;                   // By offset.
-    std::map<std::pair<uint64_t, TaskId>, Task*> watchers;  // By offset / kWordBytes.
+    // Both by offset.
+    std::map<uint64_t, AtomicWord> words;
+    std::map<std::pair<uint64_t, TaskId>, Watcher> watchers;
   };
 
   explicit Block(const Region& region) : Region(region) {}

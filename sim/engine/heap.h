@@ -33,7 +33,7 @@ class Heap {
   }
   Block* find_adopted_overlap(uintptr_t address, uint64_t size) const;
 
-  // Ordinary host memory, for atomics between host threads. Observers do not see it.
+  // Ordinary host memory, for atomics between host threads.
   Block& host_memory() { return host_memory_; }
 
   std::deque<Block>& blocks() { return blocks_; }

@@ -28,12 +28,14 @@ void Memory::write(const Accessor& by, Block& block, uintptr_t address, uint64_t
 
 void Memory::wake_watchers(const Accessor& by, Block& block, uint64_t offset, uint64_t size) {
   auto& watchers = block.signalling().watchers;
-  while (true) {
-    const auto watcher = watchers.lower_bound({offset / kWordBytes, TaskId{0}});
-    if (watcher == watchers.end() || watcher->first.first * kWordBytes >= offset + size) return;
-    Task& task = *watcher->second;
-    machine_.stalls.note_wake(task, {by.thread.id(), by.site});
-    task.wake();  // This removes all of its watches.
+  auto watcher = watchers.lower_bound({offset - offset % kWordBytes, TaskId{0}});
+  while (watcher != watchers.end() && watcher->first.first < offset + size) {
+    const auto [key, watch] = *watcher;
+    if (key.first + watch.size > offset) {
+      machine_.stalls.note_wake(*watch.task, {by.thread.id(), by.site});
+      watch.task->wake();  // This removes all of its watches.
+    }
+    watcher = watchers.upper_bound(key);
   }
 }
 

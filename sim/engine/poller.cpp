@@ -69,14 +69,15 @@ bool Poller::idle(uint32_t position, bool unchanged, uint64_t context) {
 
 void Poller::watch(Task& task) {
   for (const Read& read : std::span(reads_).subspan(probes_.back().first_read)) {
-    read.block->signalling().watchers[{read.offset / kWordBytes, task.id}] = &task;
+    Block::Watcher& watcher = read.block->signalling().watchers[{read.offset, task.id}];
+    watcher = {&task, std::max(watcher.size, read.size)};
     watched_.push_back(read);
   }
 }
 
 void Poller::unwatch(Task& task) {
   for (const Read& read : watched_) {
-    read.block->signalling().watchers.erase({read.offset / kWordBytes, task.id});
+    read.block->signalling().watchers.erase({read.offset, task.id});
   }
   watched_.clear();
 }

@@ -1,0 +1,100 @@
+// Checks each CASE in tests/programs against its expectation. See cases.h there.
+#include <map>
+#include <regex>
+#include <sstream>
+
+#include "tests/support/product.h"
+
+namespace fenceline::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Case {
+  fs::path file;
+  std::string name;
+  std::string expectation;
+  std::vector<int> lines;
+};
+
+std::ostream& operator<<(std::ostream& out, const Case& one) { return out << one.expectation; }
+
+std::vector<Case> cases_in(const fs::path& file) {
+  const std::string text = read_text(file);
+  const std::regex declaration(R"re(\nCASE\((\w+),\s*"([^"]*)"\))re");
+  std::vector<Case> cases;
+  for (std::sregex_iterator match(text.begin(), text.end(), declaration), end; match != end;
+       ++match) {
+    cases.push_back({file, (*match)[1], (*match)[2]});
+  }
+  std::istringstream lines(text);
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    const size_t arrow = line.find("// <- ");
+    for (const std::string& name :
+         arrow == std::string::npos ? Words{} : split_words(line.substr(arrow + 6))) {
+      const auto marked = std::ranges::find(cases, name, &Case::name);
+      if (marked == cases.end()) throw std::runtime_error("no case is named " + name);
+      marked->lines.push_back(number);
+    }
+  }
+  return cases;
+}
+
+std::vector<Case> all_cases() {
+  std::vector<Case> all;
+  for (const auto& entry : fs::directory_iterator(source_path("tests/programs"))) {
+    if (entry.path().extension() == ".hip")
+      std::ranges::move(cases_in(entry), std::back_inserter(all));
+  }
+  return all;
+}
+
+int status_for(const std::string& kind) {
+  if (kind == "unsupported" || kind == "limit") return 3;
+  return kind == "clean" || kind.ends_with("-hang") || kind == "coarse-grained-signal" ? 0 : 1;
+}
+
+class Programs : public testing::TestWithParam<Case> {
+ protected:
+  static Outcome check(const Case& one, Words arguments) {
+    static const Workspace kWorkspace;
+    static std::map<fs::path, std::string> built;
+    if (!built.contains(one.file)) built[one.file] = kWorkspace.build(one.file);
+    arguments.insert(arguments.end(), {built[one.file], "--", one.name});
+    return kWorkspace.check(arguments);
+  }
+};
+
+TEST_P(Programs, MeetsItsExpectation) {
+  const Case& one = GetParam();
+  const Words words = split_words(one.expectation);
+  const size_t slash = words.front().find('/');
+  const std::string kind = words.front().substr(0, slash);
+  const Outcome outcome = check(one, {words.begin() + 1, words.end()});
+  SCOPED_TRACE(outcome.out + outcome.err);
+
+  ASSERT_EQ(outcome.status, status_for(kind));
+  const nlohmann::json& findings = outcome.report["findings"];
+  ASSERT_EQ(findings.size(), kind == "clean" ? 0 : 1);
+  if (kind == "clean") return;
+  const nlohmann::json& finding = findings[0];
+  EXPECT_EQ(finding["kind"], kind);
+  if (slash != std::string::npos) EXPECT_EQ(finding["cause"], words.front().substr(slash + 1));
+  for (const int line : one.lines)
+    EXPECT_TRUE(names_line(finding, one.file, line)) << "line " << line;
+
+  // Each of these cases has one fault, so the change that the finding proposes must cure it.
+  const std::string cause = finding["cause"];
+  if (cause == "missing-release" || cause == "missing-acquire" || cause == "scope-too-narrow") {
+    EXPECT_EQ(finding.value("rerun", nlohmann::json::object()).value("result", ""), "clean");
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Programs, testing::ValuesIn(all_cases()),
+                         [](const testing::TestParamInfo<Case>& info) {
+                           return info.param.file.stem().string() + "_" + info.param.name;
+                         });
+
+}  // namespace
+}  // namespace fenceline::test

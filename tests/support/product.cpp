@@ -1,0 +1,92 @@
+#include "tests/support/product.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <sstream>
+
+namespace fenceline::test {
+
+namespace fs = std::filesystem;
+
+std::string read_text(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+Words split_words(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+fs::path source_path(const std::string& relative) {
+  return fs::path(FENCELINE_SOURCE_DIR) / relative;
+}
+fs::path shared_path(const std::string& relative) { return source_path("../shared") / relative; }
+
+bool names_line(const nlohmann::json& finding, const fs::path& file, int line) {
+  for (const auto& location : finding["locations"]) {
+    for (const auto& frame : location["stack"]) {
+      if (frame["line"] == line &&
+          fs::path(frame["file"].get<std::string>()).filename() == file.filename())
+        return true;
+    }
+  }
+  return false;
+}
+
+fs::path Workspace::write(const std::string& name, const std::string& contents) const {
+  fs::create_directories((folder_ / name).parent_path());
+  std::ofstream(folder_ / name, std::ios::binary) << contents;
+  return folder_ / name;
+}
+
+std::string Workspace::read(const std::string& name) const { return read_text(folder_ / name); }
+
+int Workspace::start(const Words& command) const {
+  std::vector<const char*> argv;
+  for (const std::string& word : command) argv.push_back(word.c_str());
+  argv.push_back(nullptr);
+  fs::remove(folder_ / "report.json");
+  write("stdout", "");
+  const pid_t process = fork();
+  if (process != 0) return process;
+  setpgid(0, 0);
+  if (chdir(path().c_str()) != 0) _exit(127);
+  dup2(open("stdout", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDOUT_FILENO);
+  dup2(open("stderr", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDERR_FILENO);
+  execvp(argv[0], const_cast<char* const*>(argv.data()));
+  _exit(127);
+}
+
+Outcome Workspace::finish(int process) const {
+  int status = 0;
+  waitpid(process, &status, 0);
+  Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("stdout"), read("stderr")};
+  if (fs::exists(folder_ / "report.json"))
+    outcome.report = nlohmann::json::parse(read("report.json"));
+  return outcome;
+}
+
+Outcome Workspace::fenceline(Words arguments) const {
+  arguments.insert(arguments.begin(), FENCELINE_PROGRAM);
+  return run(arguments);
+}
+
+Outcome Workspace::check(Words arguments) const {
+  arguments.insert(arguments.begin(), {"check", "--json", "report.json"});
+  return fenceline(arguments);
+}
+
+std::string Workspace::build(const fs::path& source, const Words& flags) const {
+  Words arguments{"cc", source, "-o", source.stem()};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  const Outcome outcome = fenceline(arguments);
+  if (outcome.status != 0)
+    throw std::runtime_error("cannot build " + source.string() + ":\n" + outcome.err);
+  return source.stem();
+}
+
+}  // namespace fenceline::test
