@@ -8,7 +8,7 @@ namespace fenceline {
 void BarrierChecker::on_barrier(const Group& /*group*/, std::span<const LanesAt> arrivals) {
   const LanesAt* first = nullptr;
   for (const LanesAt& arrival : arrivals) {
-    if (arrival.lanes == 0 || !findings_.sites[arrival.site].fenced) continue;
+    if (arrival.lanes == 0 || !findings_.sites.is_syncthreads(arrival.site)) continue;
     if (!first) first = &arrival;
     if (arrival.site != first->site) return report(*first, arrival);
   }

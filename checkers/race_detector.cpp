@@ -169,14 +169,15 @@ class RaceDetector::Check {
 
   // Drops what a later access by the same lane stands in for, and what preceded this whole launch.
   void tidy(Bucket& bucket) const {
-    std::ranges::sort(bucket.records, {}, [](const Record& record) { return record.time; });
+    std::ranges::sort(bucket.records, std::greater{},
+                      [](const Record& record) { return record.time; });
     std::map<WaveId, LaneMask> later;
-    for (auto record = bucket.records.rbegin(); record != bucket.records.rend(); ++record) {
-      LaneMask& covered = later[record->wave];
-      const LaneMask lanes = record->lanes & ~covered;
-      covered |= record->lanes;
-      record->lanes =
-          roster().unknown({lanes, record->wave, record->time}, thread_.group().start.before);
+    for (Record& record : bucket.records) {
+      LaneMask& covered = later[record.wave];
+      const LaneMask lanes = record.lanes & ~covered;
+      covered |= record.lanes;
+      record.lanes =
+          roster().unknown({lanes, record.wave, record.time}, thread_.group().start.before);
     }
     std::erase_if(bucket.records, [](const Record& record) { return record.lanes == 0; });
     bucket.tidy_at = std::max<size_t>(16, 2 * bucket.records.size());

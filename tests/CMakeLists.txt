@@ -17,3 +17,13 @@ function(fenceline_test name)
 endfunction()
 
 fenceline_test(programs SOURCES end_to_end/programs_test.cpp LINKS fenceline_test_support)
+
+fenceline_test(conformance
+  SOURCES conformance/litmus_readers.cpp conformance/litmus_test.cpp conformance/litmus_to_hip.cpp
+          conformance/progress_test.cpp
+  LINKS fenceline_test_support fmt::fmt)
+
+fenceline_test(property
+  SOURCES property/reference.cpp property/reference_test.cpp property/twin_run.cpp
+  LINKS fenceline_checkers rapidcheck)
+set_tests_properties(property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=5000")

@@ -235,7 +235,7 @@ class Diagnosis {
       if (change.order != site.order) {
         how = std::array{"", "__ATOMIC_ACQUIRE", "__ATOMIC_RELEASE", "__ATOMIC_ACQ_REL",
                          ""}[raw(change.order)];
-        if (site.is_volatile) how = "an atomic with " + how;
+        if (site.is_volatile) how.insert(0, "an atomic with ");
       }
       if (change.scope != site.scope)
         how += fmt::format("{}{} scope", how.empty() ? "" : " at ", name(change.scope));

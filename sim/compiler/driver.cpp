@@ -100,7 +100,7 @@ Request parse(const Arguments& arguments) {
 Arguments front_end(const Request& request, const fs::path& source, const std::string& side,
                     const fs::path& output) {
   Arguments arguments{"-std=gnu++20",
-                      "--rocm-path=" FENCELINE_ROCM_PATH,
+                      std::string("--rocm-path=") + FENCELINE_ROCM_PATH,
                       "-gline-tables-only",
                       "-Xclang",
                       "-header-include-file",

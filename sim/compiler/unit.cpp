@@ -173,7 +173,7 @@ std::vector<Instruction*> instructions_of(Function& function) {
 }
 
 std::string readable_name(StringRef symbol) {
-  const std::string name = demangle(symbol.str());
+  std::string name = demangle(symbol.str());
   const std::string own = symbol.str();
   ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(own.c_str())) return name;

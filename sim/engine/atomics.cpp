@@ -51,7 +51,7 @@ class Memory::Operation {
         word_(word_for(block, offset, site_.size)),
         history_(word_->second.history),
         shift_(8 * (offset - word_->first)),
-        access_{by.thread, by.site, site_.order, site_.scope} {
+        access_{by.thread, by.site, site_.order, site_.scope, site_.is_volatile} {
     // Nobody outside the workgroup can reach its LDS.
     if (block.kind == RegionKind::kShared) {
       access_.scope = std::min(access_.scope, Scope::kWorkgroup);
@@ -131,7 +131,7 @@ class Memory::Operation {
                              writes ? Resource::Use::kExclusive : Resource::Use::kShared});
     if (access_.order == Order::kSeqCst) memory_.strategy_.touch({Resource::Kind::kSeqCstOrder});
 
-    const bool typed = detail.reads && !(site_.op == Op::kRmw && site_.rmw == Rmw::kExchange);
+    const bool typed = detail.reads && (site_.op != Op::kRmw || site_.rmw != Rmw::kExchange);
     const Access access{by_.thread, by_.site, writes,     typed,
                         &block_,    offset_,  site_.size, writes ? &detail.value_written : nullptr,
                         &detail};
@@ -139,7 +139,19 @@ class Memory::Operation {
     memory_.observer_.on_access(access);
   }
 
+  // Returns whether the store went in before the newest, and so leaves memory as it is.
+  bool write_overtaken(uint64_t value, StoreId id) {
+    if (site_.op != Op::kStore || site_.size < word_->second.size || in_host_memory()) return false;
+    const std::vector<size_t> places = history_.earlier_places(access_, memory_.seq_cst);
+    const size_t choice = places.empty() ? 0 : memory_.strategy_.choose(places.size() + 1);
+    if (choice == 0) return false;
+    history_.insert(places[choice - 1], value, id, access_, memory_.seq_cst);
+    by_.poller->spoil();
+    return true;
+  }
+
   void write(uint64_t value, StoreId id) {
+    if (write_overtaken(value, id)) return;
     const uint64_t before = history_.newest().value;
     const uint64_t after =
         (before & ~(low_bytes(~uint64_t{0}, site_.size) << shift_)) | value << shift_;

@@ -90,6 +90,12 @@ class SiteTable {
     return nullptr;
   }
 
+  // As opposed to an s_barrier that the program itself wrote, with or without fences.
+  bool is_syncthreads(SiteId id) const {
+    const Site& site = (*this)[id];
+    return site.fenced && (site.stack.empty() || frames_[site.stack.front()].system);
+  }
+
  private:
   std::vector<Site> sites_;  // Entry 0 is kNoSite.
   std::vector<Frame> frames_;

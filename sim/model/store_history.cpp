@@ -4,6 +4,8 @@ namespace fenceline {
 namespace {
 
 constexpr size_t kMaxReaders = 32;
+// So that a store which is repeated in a loop arrives in the end.
+constexpr uint8_t kMaxOvertaken = 2;
 
 Witness witness_of(const AtomicAccess& access, SeqCstOrder& seq_cst) {
   return {access.thread.stamp(), access.site,
@@ -68,6 +70,7 @@ void StoreHistory::note_read(size_t index, const AtomicAccess& access, SeqCstOrd
 void StoreHistory::append(uint64_t value, StoreId id, bool continues, const AtomicAccess& access,
                           SeqCstOrder& seq_cst) {
   Store store{.value = value, .id = id, .writer = witness_of(access, seq_cst)};
+  store.follows_closely = continues || access.is_volatile;
   const Store& read = newest();
   if (continues && (read.id == kNoStore || inclusive(read.writer.place(), read.writer.scope,
                                                      access.thread.place(), access.scope))) {
@@ -76,6 +79,26 @@ void StoreHistory::append(uint64_t value, StoreId id, bool continues, const Atom
   release_into(store.heads, access.thread, access.order, access.scope);
   if (stores_.size() == kMaxStores) stores_.erase(stores_.begin());
   stores_.push_back(std::move(store));
+}
+
+std::vector<size_t> StoreHistory::earlier_places(const AtomicAccess& access,
+                                                 const SeqCstOrder& seq_cst) const {
+  std::vector<size_t> places;
+  if (access.is_volatile || newest().overtaken == kMaxOvertaken) return places;
+  const size_t oldest = oldest_readable(access, seq_cst);
+  for (size_t place = stores_.size() - 1; place > oldest; --place) {
+    if (!stores_[place].follows_closely) places.push_back(place);
+  }
+  return places;
+}
+
+void StoreHistory::insert(size_t place, uint64_t value, StoreId id, const AtomicAccess& access,
+                          SeqCstOrder& seq_cst) {
+  Store store{.value = value, .id = id, .writer = witness_of(access, seq_cst)};
+  release_into(store.heads, access.thread, access.order, access.scope);
+  ++stores_.back().overtaken;
+  stores_.insert(stores_.begin() + static_cast<ptrdiff_t>(place), std::move(store));
+  if (stores_.size() > kMaxStores) stores_.erase(stores_.begin());
 }
 
 }  // namespace fenceline

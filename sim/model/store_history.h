@@ -13,6 +13,7 @@ struct AtomicAccess {
   SiteId site = kNoSite;
   Order order = Order::kRelaxed;
   Scope scope = Scope::kSystem;
+  bool is_volatile = false;
 };
 
 struct Store {
@@ -21,7 +22,9 @@ struct Store {
   Witness writer;
   Releases heads;
   std::vector<Witness> readers;
-  bool crowded = false;  // Has more readers than are listed.
+  bool crowded = false;          // Has more readers than are listed.
+  bool follows_closely = false;  // No store may come between it and the one before it.
+  uint8_t overtaken = 0;         // How many later stores have been put before it.
 };
 
 // Stores are kept in modification order, oldest first. Forgetting one only takes a stale value
@@ -51,6 +54,12 @@ class StoreHistory {
 
   // A store, or the second half of a read-modify-write, which `continues` release sequences.
   void append(uint64_t value, StoreId id, bool continues, const AtomicAccess& access,
+              SeqCstOrder& seq_cst);
+
+  // The indices at which a store may enter the history, besides the end: it need not be the
+  // newest if nothing orders it after the newest.
+  std::vector<size_t> earlier_places(const AtomicAccess& access, const SeqCstOrder& seq_cst) const;
+  void insert(size_t place, uint64_t value, StoreId id, const AtomicAccess& access,
               SeqCstOrder& seq_cst);
 
  private:

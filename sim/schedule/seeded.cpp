@@ -9,6 +9,8 @@
 namespace fenceline {
 namespace {
 
+constexpr uint64_t kErasPerShuffle = 8;
+
 // Runs the ready task of lowest rank. For fairness, a task that keeps spinning moves to the next
 // era, which begins only when every task of this one has blocked or moved too.
 class RankedStrategy final : public Strategy {
@@ -26,8 +28,12 @@ class RankedStrategy final : public Strategy {
       task.spins = 0;
       task.era = era_ + 1;
     }
-    const Rank rank = policy_.rank(task, dice_);
-    ready_.push({std::max(task.era, era_), rank.tier + task.demotion, rank.order, task.id, &task});
+    // Spinning tasks may need a particular interleaving to end, which a fixed order never gives.
+    const bool shuffled = era_ % kErasPerShuffle == kErasPerShuffle - 1;
+    const Rank rank =
+        shuffled ? Rank{0, dice_.now + 1 + dice_.roll() % 256} : policy_.rank(task, dice_);
+    ready_.push({std::max(task.era, era_), rank.tier + (shuffled ? 0 : task.demotion), rank.order,
+                 task.id, &task});
   }
 
   Task* next() override {

@@ -29,6 +29,25 @@ CASE(bare_barriers_match, "clean") {
   });
 }
 
+__device__ void meet_by_hand() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
+CASE(fenced_bare_barriers_match, "clean") {
+  int* data = zeros(128);
+  launch(0, 1, 128, [=] __device__ {
+    if (threadIdx.x < 64) {
+      data[threadIdx.x] = 1;
+      meet_by_hand();
+    } else {
+      meet_by_hand();
+      data[threadIdx.x] = data[threadIdx.x - 64];
+    }
+  });
+}
+
 CASE(lanes_go_round, "barrier-divergence/barrier-skipped") {
   int* out = zeros(64);
   launch(0, 1, 64, [=] __device__ {
