@@ -7,23 +7,42 @@ target_compile_definitions(fenceline_test_support PUBLIC
   FENCELINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FENCELINE_PROGRAM="$<TARGET_FILE:fenceline>")
 add_dependencies(fenceline_test_support fenceline)
 
-# fenceline_test(NAME SOURCES file... [LINKS target...])
+# fenceline_test(NAME SOURCES file... LINKS target... [PARTS filter...])
+# Each part is one ctest test, so that the slow ones run side by side.
 function(fenceline_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS;PARTS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE fenceline_options GTest::gtest_main ${arg_LINKS})
-  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+  set_target_properties(${name}_test PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  if(NOT arg_PARTS)
+    add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+  endif()
+  foreach(part IN LISTS arg_PARTS)
+    add_test(NAME ${name}.${part} COMMAND ${name}_test --gtest_filter=${part})
+    set_tests_properties(${name}.${part} PROPERTIES SKIP_REGULAR_EXPRESSION "is absent")
+  endforeach()
 endfunction()
 
+fenceline_test(unit
+  SOURCES unit/replay_file_test.cpp unit/suppressions_test.cpp
+  LINKS fenceline_explore)
+
+fenceline_test(property
+  SOURCES property/containers_test.cpp property/reference.cpp property/reference_test.cpp
+          property/twin_run.cpp
+  LINKS fenceline_checkers rapidcheck)
+set_tests_properties(property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=5000")
+
 fenceline_test(programs SOURCES end_to_end/programs_test.cpp LINKS fenceline_test_support)
+
+fenceline_test(commands
+  SOURCES end_to_end/command_line_test.cpp end_to_end/exploration_test.cpp
+          end_to_end/replay_test.cpp
+  LINKS fenceline_test_support)
 
 fenceline_test(conformance
   SOURCES conformance/litmus_readers.cpp conformance/litmus_test.cpp conformance/litmus_to_hip.cpp
           conformance/progress_test.cpp
-  LINKS fenceline_test_support fmt::fmt)
-
-fenceline_test(property
-  SOURCES property/reference.cpp property/reference_test.cpp property/twin_run.cpp
-  LINKS fenceline_checkers rapidcheck)
-set_tests_properties(property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=5000")
+  LINKS fenceline_test_support fmt::fmt
+  PARTS Litmus.Ptx Litmus.OpenCl Litmus.Hsa Progress.NoFalseDeadlock)

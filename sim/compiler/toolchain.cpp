@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <sstream>
 
 #include "sim/compiler/driver.h"
 
@@ -25,7 +26,9 @@ fs::path runtime_library() {
 
 std::string read_file(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
+  std::ostringstream bytes;
+  bytes << file.rdbuf();
+  return std::move(bytes).str();
 }
 
 Clang::Clang(const std::vector<std::string>& arguments, fs::path log) : log_(std::move(log)) {

@@ -122,15 +122,21 @@ class Memory::Operation {
     by_.poller->note_read(block_, offset_, site_.size, by_.site);
   }
 
+  // Names the word in units of four bytes, and LDS by its workgroup, as in every other schedule.
+  void touch(bool writes) const {
+    const uint64_t base = block_.kind == RegionKind::kShared
+                              ? ~uint64_t{raw(by_.thread.group().id)} << 20
+                              : block_.base;
+    for (uint64_t unit = word_->first / 4; 4 * unit < word_->first + word_->second.size; ++unit) {
+      memory_.strategy_.touch({Resource::Kind::kWord, base + 4 * unit,
+                               writes ? Resource::Use::kExclusive : Resource::Use::kShared});
+    }
+    if (access_.order == Order::kSeqCst) memory_.strategy_.touch({Resource::Kind::kSeqCstOrder});
+  }
+
   void report(const AtomicDetail& detail) {
     const bool writes = detail.wrote != kNoStore;
-    const uint64_t word = offset_ - offset_ % kWordBytes;
-    const uint64_t owner = block_.kind == RegionKind::kShared ? raw(by_.thread.group().id) : 0;
-    memory_.strategy_.touch({Resource::Kind::kWord,
-                             owner == 0 ? block_.base + word : ~(owner << 20 | word),
-                             writes ? Resource::Use::kExclusive : Resource::Use::kShared});
-    if (access_.order == Order::kSeqCst) memory_.strategy_.touch({Resource::Kind::kSeqCstOrder});
-
+    touch(writes);
     const bool typed = detail.reads && (site_.op != Op::kRmw || site_.rmw != Rmw::kExchange);
     const Access access{by_.thread, by_.site, writes,     typed,
                         &block_,    offset_,  site_.size, writes ? &detail.value_written : nullptr,

@@ -8,6 +8,8 @@ void Image::load(abi::Module& module) {
   if (find(&module)) return;
   modules_.push_back({&module, decode_manifest({module.manifest, module.manifest_size})});
   const Manifest& manifest = modules_.back().manifest;
+  for (size_t i = 0; i < manifest.kernels.size(); ++i)
+    modules_.back().kernel_indices[manifest.kernels[i].symbol] = i;
   module.first_site = raw(sites.add(manifest));
   for (size_t i = 0; i < manifest.constant_sizes.size(); ++i) {
     uint64_t& size = constants_[reinterpret_cast<uintptr_t>(module.constants[i])];

@@ -12,6 +12,7 @@ namespace fenceline {
 struct LoadedModule {
   const abi::Module* abi = nullptr;
   Manifest manifest;
+  std::map<std::string_view, size_t> kernel_indices;  // By symbol.
 };
 
 struct LoadedKernel {

@@ -17,12 +17,6 @@ struct FatBinaryWrapper {
   const abi::Module* binary;
 };
 
-template <class Info>
-std::optional<size_t> index_of(const std::vector<Info>& infos, std::string_view symbol) {
-  const auto found = std::ranges::find(infos, symbol, &Info::symbol);
-  return found == infos.end() ? std::nullopt : std::optional(found - infos.begin());
-}
-
 const LoadedKernel* kernel_of(Call& call, const void* function) {
   const auto found = call.runtime.kernels.find(function);
   if (found != call.runtime.kernels.end()) return &found->second;
@@ -72,18 +66,21 @@ FENCELINE_EXPORT void __hipUnregisterFatBinary(const LoadedModule* /*module*/) {
 // Clang passes further arguments to these two, which carry nothing that is needed.
 FENCELINE_EXPORT int __hipRegisterFunction(const LoadedModule* module, const void* function,
                                            const char* symbol) {
-  if (const auto index = index_of(module->manifest.kernels, symbol)) {
-    Call(__func__, kQuery).runtime.kernels[function] = {module, &module->manifest.kernels[*index],
-                                                        module->abi->kernels[*index]};
+  if (const auto found = module->kernel_indices.find(symbol);
+      found != module->kernel_indices.end()) {
+    Call(__func__, kQuery).runtime.kernels[function] = {
+        module, &module->manifest.kernels[found->second], module->abi->kernels[found->second]};
   }
   return 0;
 }
 
 FENCELINE_EXPORT void __hipRegisterVar(const LoadedModule* module, const void* variable,
                                        const char* symbol) {
-  if (const auto index = index_of(module->manifest.variables, symbol)) {
-    Call(__func__, kQuery).runtime.symbols[variable] = {module, *index};
-  }
+  const std::vector<VariableInfo>& variables = module->manifest.variables;
+  const auto found = std::ranges::find(variables, std::string_view(symbol), &VariableInfo::symbol);
+  if (found == variables.end()) return;
+  Call(__func__, kQuery).runtime.symbols[variable] = {
+      module, static_cast<size_t>(found - variables.begin())};
 }
 
 FENCELINE_EXPORT hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t dynamic_lds,

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,7 +34,7 @@ std::vector<Litmus> read_hsa(const std::filesystem::path& folder);
 
 // One program for all the tests. Its arguments are a test's index, a Variant and a file, to which
 // it appends 1 if the outcome occurs and 0 if not.
-std::string to_hip(const std::vector<Litmus>& tests);
+std::string to_hip(std::span<const Litmus> tests);
 
 // The rows of a file of comma-separated values, without its heading.
 std::vector<std::vector<std::string>> read_rows(const std::filesystem::path& file);

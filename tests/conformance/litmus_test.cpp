@@ -11,7 +11,10 @@ namespace {
 // As in litmus_runner.h.
 enum Variant : uint8_t { kAsWritten, kLifted, kPlainAsRelaxed };
 
-// Why an outcome that the suite allows is not produced.
+// A program with fewer kernels starts sooner, but each program costs a compilation.
+constexpr size_t kBatch = 24;
+
+// By test: why the published verdict on its outcome is not ours.
 using Exceptions = std::map<std::string, std::string>;
 
 Exceptions read_exceptions(const std::string& suite) {
@@ -38,13 +41,16 @@ bool can_lift(const Litmus& test) {
 class Suite {
  public:
   Suite(std::string name, std::vector<Litmus> tests)
-      : name_(std::move(name)), tests_(std::move(tests)), exceptions_(read_exceptions(name_)) {
-    program_ = workspace_.build(workspace_.write("suite.hip", to_hip(tests_)),
-                                {"-w", "-I", source_path("")});
-  }
+      : name_(std::move(name)), tests_(std::move(tests)), exceptions_(read_exceptions(name_)) {}
 
   void run() {
     for (size_t index = 0; index < tests_.size(); ++index) {
+      if (index % kBatch == 0) {
+        const auto batch =
+            std::span(tests_).subspan(index, std::min(kBatch, tests_.size() - index));
+        program_ = workspace_.build(workspace_.write("batch.hip", to_hip(batch)),
+                                    {"-w", "-I", source_path("")});
+      }
       SCOPED_TRACE(tests_[index].name);
       run(index, kAsWritten);
       if (can_lift(tests_[index])) run(index, kLifted);
@@ -55,7 +61,7 @@ class Suite {
  private:
   Observation observe(size_t index, Variant variant, Words flags) const {
     workspace_.write("log", "");
-    flags.insert(flags.end(), {"--jobs", "1", program_, "--", std::to_string(index),
+    flags.insert(flags.end(), {"--jobs", "1", program_, "--", std::to_string(index % kBatch),
                                std::to_string(variant), "log"});
     const Outcome outcome = workspace_.check(flags);
     const std::string log = workspace_.read("log");
@@ -84,26 +90,25 @@ class Suite {
       EXPECT_TRUE(searched.seen || !sampled.seen) << "the search missed an outcome";
       EXPECT_EQ(searched.race, sampled.race);
     }
+    const auto listed = exceptions_.find(test.name);
+    const std::string exception = listed == exceptions_.end() ? "" : listed->second;
     if (test.race_free) {
-      EXPECT_EQ(sampled.race, !*test.race_free);
-      count("race verdicts");
+      // A race that only load buffering reaches is not found.
+      const bool matches = sampled.race != *test.race_free;
+      EXPECT_TRUE(matches || (!sampled.race && exception == "load buffering"));
+      count(matches ? "race verdict matched" : "race verdict missed: " + exception);
     }
 
     bool seen = sampled.seen || searched.seen;
-    if (!test.allowed) {
-      EXPECT_FALSE(seen) << "a forbidden outcome";
-      return count("forbidden");
-    }
     std::string how = sampled.seen ? "seen by default" : "seen by the search";
-    // A race has no outcome here. With relaxed atomics in its place, the outcome must be possible.
-    if (!seen && sampled.race) {
+    // A race has no outcome here. With relaxed atomics in its place, the outcome should occur.
+    if (test.allowed && !seen && sampled.race) {
       seen = observe(index, kPlainAsRelaxed, {"--exhaustive", "--schedules", "1000"}).seen;
-      how = "reported as a race, and seen with relaxed atomics";
+      how = "a race, seen with relaxed atomics";
     }
-    const auto exception = exceptions_.find(test.name);
-    EXPECT_EQ(seen, exception == exceptions_.end()) << "an allowed outcome; race " << sampled.race;
-    count("allowed, " +
-          (seen || exception == exceptions_.end() ? how : "not seen: " + exception->second));
+    EXPECT_EQ(seen == test.allowed, exception.empty()) << (test.allowed ? "allowed" : "forbidden");
+    count(fmt::format("{}, {} {}", test.allowed ? "allowed" : "forbidden", seen ? how : "not seen",
+                      exception));
   }
 
   std::string name_;

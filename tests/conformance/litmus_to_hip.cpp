@@ -54,7 +54,7 @@ std::string case_of(const Litmus& test, size_t index) {
 
 }  // namespace
 
-std::string to_hip(const std::vector<Litmus>& tests) {
+std::string to_hip(std::span<const Litmus> tests) {
   std::string text = "#include \"tests/conformance/litmus_runner.h\"\n";
   std::string table;
   for (size_t i = 0; i < tests.size(); ++i) {

@@ -65,9 +65,8 @@ long futex(Machine& machine, const uint32_t* word, int operation, uint32_t value
                   .what = "futex operation " + std::to_string(command),
                   .where = machine.running()});
   }
-  machine.strategy.touch({Resource::Kind::kWord,
-                          reinterpret_cast<uintptr_t>(word) / kWordBytes * kWordBytes,
-                          Resource::Use::kShared});
+  machine.strategy.touch(
+      {Resource::Kind::kWord, reinterpret_cast<uintptr_t>(word), Resource::Use::kShared});
   if (*word != value) return fail_with(EAGAIN);
   std::optional<Nanoseconds> deadline =
       deadline_of((operation & FUTEX_CLOCK_REALTIME) != 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC, time);
