@@ -31,6 +31,10 @@ void AllCheckers::on_access(const Access& access) {
   each([&](auto& checker) { checker.on_access(access); });
 }
 
+void AllCheckers::on_use(const Access& access) {
+  each([&](auto& checker) { checker.on_use(access); });
+}
+
 void AllCheckers::on_host_atomic(const Access& access) {
   each([&](auto& checker) { checker.on_host_atomic(access); });
 }

@@ -36,6 +36,12 @@ void BoundsChecker::explain(const StrayAccess& access, Finding& finding) const {
   switch (access.why) {
     case Why::kOutside:
       finding.cause = offset < 0 ? "before-start" : "past-end";
+      // One index that is not checked overruns every array that it is used with.
+      if (const KernelInfo* kernel = findings_.roster.activity_of(access.thread.group()).kernel) {
+        finding.faults = {fmt::format("index {} in {} by {}",
+                                      offset / static_cast<int64_t>(access.size), kernel->symbol,
+                                      access.thread.index())};
+      }
       finding.message = fmt::format("out-of-bounds {} at offset {} of {}, which has {} bytes", what,
                                     offset, object, region ? region->size : access.object_size);
       break;

@@ -36,6 +36,7 @@ class UninitializedChecker final : public Observer {
   void on_region_destroyed(const Region& region, const Thread* by) override;
   void on_region_escaped(const Region& region, uint64_t offset) override;
   void on_access(const Access& access) override;
+  void on_use(const Access& access) override { on_access(access); }
 
  private:
   void report(const Access& access);

@@ -81,6 +81,7 @@ fenceline_library(fenceline_compiler STATIC SOURCES
   compiler/toolchain.cpp
   compiler/translate.cpp
   compiler/unit.cpp
+  compiler/uses.cpp
   compiler/waiting.cpp
   LINKS fenceline_manifest LLVM)
 target_include_directories(fenceline_compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -100,6 +100,7 @@ class Search {
   // The widest fence by the atomic's own thread that stands between it and `other`.
   const Step* fence_between(const Step& atomic, const Moment& other, bool release) {
     const Step* widest = nullptr;
+    last_fence_ = nullptr;
     const bool ordered =
         release ? trace_.happens_before(other, atomic) : trace_.happens_before(atomic, other);
     for (const uint32_t index : trace_.steps_by_group.at(atomic.group())) {
@@ -111,6 +112,7 @@ class Search {
           !(release ? releases(site.order) : acquires(site.order))) {
         continue;
       }
+      if (release || !last_fence_) last_fence_ = &fence;
       const Moment& first = release ? other : fence;
       const Moment& second = release ? static_cast<const Moment&>(fence) : other;
       const bool between = ordered ? trace_.happens_before(first, second) : leads_to(first, second);
@@ -137,7 +139,8 @@ class Search {
       return;
     const Step* fence = fence_between(atomic, other, release);
     if (!fence) {
-      defects.push_back({release ? Kind::kMissingRelease : Kind::kMissingAcquire, &atomic, needed});
+      defects.push_back({release ? Kind::kMissingRelease : Kind::kMissingAcquire, &atomic, needed,
+                         false, last_fence_});
     } else if (trace_.sites[fence->where.site].scope < needed) {
       defects.push_back({Kind::kScopeTooNarrow, fence, needed});
     }
@@ -167,6 +170,7 @@ class Search {
   const Moment& to_;
   std::set<const Step*> reached_;
   std::optional<Chain> best_;
+  const Step* last_fence_ = nullptr;  // The nearest candidate of the latest fence_between.
   size_t work_ = 0;
 };
 

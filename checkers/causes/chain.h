@@ -22,7 +22,8 @@ struct Defect {
   Kind kind;
   const Step* step;  // The signal, wait or fence to change.
   Scope needed;
-  bool bare_barrier = false;  // An s_barrier stands where the __syncthreads should.
+  bool bare_barrier = false;              // An s_barrier stands where the __syncthreads should.
+  const Step* misplaced_fence = nullptr;  // One of the right kind that does not stand between.
 };
 
 // A wait that saw a signal, or a read-modify-write that followed it.

@@ -60,6 +60,7 @@ class Diagnosis {
       blame_chain(*chain);
       return true;
     }
+    note_barriers(trace, earlier, later);
     if (race_.earlier.writes == race_.later.writes || race_.earlier.atomic || race_.later.atomic)
       return false;
     const auto mismatch = race_.earlier.writes
@@ -81,6 +82,12 @@ class Diagnosis {
       conclude({"plain-flag", "a flag is accessed without an atomic"},
                "store the flag with a release atomic and poll it with an acquire atomic");
     } else if (distance(a, b) <= Scope::kWorkgroup) {
+      // One barrier would separate all that the kernel does in these two stretches of code.
+      const auto [first, second] = std::minmax(sites_[race_.earlier.where.site].position,
+                                               sites_[race_.later.where.site].position);
+      add_fault(race_.earlier.where.site, race_.later.where.site);
+      if (x.kernel)
+        finding_.faults.push_back(fmt::format("in {} {} {}", x.kernel->symbol, first, second));
       conclude({"missing-barrier", "no barrier separates two threads of one workgroup"},
                a.thread.wave == b.thread.wave
                    ? "put __syncthreads() or a fence between the accesses; lockstep alone orders "
@@ -93,6 +100,10 @@ class Diagnosis {
     } else {
       blame_dependency(x, y);
     }
+    if (&x == &y && race_.earlier.atomic != race_.later.atomic && finding_.cause != "plain-flag") {
+      finding_.fixes.emplace_back(
+          "or, if the two are meant to overlap, make the plain access atomic too");
+    }
   }
 
   static bool is_plain_flag(const Race& race, const SiteTable& sites) {
@@ -103,6 +114,20 @@ class Diagnosis {
   }
 
  private:
+  // Says why a barrier that does stand between the two accesses is no help.
+  void note_barriers(const Trace& trace, const Moment& earlier, const Moment& later) {
+    if (earlier.group() != later.group()) return;
+    if (earlier.last_barrier != later.last_barrier && trace.roster[earlier.group()].left_at) {
+      finding_.notes.emplace_back(
+          "the first thread returned before the barrier, so it released nothing to it");
+    } else if (trace.has_bare_barrier_between(earlier, later) ||
+               trace.has_bare_barrier_between(later, earlier)) {
+      finding_.notes.emplace_back(
+          "the s_barrier between them orders no memory without a release fence before it and an "
+          "acquire fence after it; s_waitcnt is no fence");
+    }
+  }
+
   void conclude(const Cause& cause, std::string fix) {
     finding_.cause = cause.name;
     finding_.message += fmt::format(": {}", cause.words);
@@ -204,6 +229,14 @@ class Diagnosis {
               : fmt::format("put __syncthreads() {} at {}", place, line));
       finding_.faults.push_back("at " + line);
       return;
+    }
+    if (defect.misplaced_fence) {
+      finding_.notes.push_back(
+          fmt::format("the fence at {} does not help: it must be run by the {}",
+                      findings_.line_of(defect.misplaced_fence->where.site),
+                      defect.kind == Defect::Kind::kMissingRelease
+                          ? "signalling thread, after the data and any barrier"
+                          : "waiting thread, after the wait and before any barrier"));
     }
     Order order = site.order;
     if (defect.kind == Defect::Kind::kMissingRelease) order = Order::kRelease;

@@ -39,6 +39,7 @@ void Trace::on_access(const Access& access) {
     ++views_;
   }
   if (access.atomic) {
+    if (std::ranges::count(log.atomics, access.site) == 0) log.atomics.push_back(access.site);
     add_step({now(access.thread, access.site), *access.atomic, access.region->base + access.offset,
               region_index(*access.region), log.last_site == access.site});
   } else if (access.writes && roster.activity_of(group.id).kind != ActivityKind::kFill &&
@@ -109,11 +110,17 @@ bool Trace::barrier_between(const Moment& a, const Moment& b, bool fenced) const
          });
 }
 
+bool Trace::has_run(ThreadId thread, SiteId atomic) const {
+  const auto log = threads_.find(key_of(thread));
+  return log != threads_.end() && std::ranges::count(log->second.atomics, atomic) != 0;
+}
+
 bool Trace::lacks_only_barrier(const Moment& a, const Moment& b) const {
   const Site& first = sites[a.where.site];
   const uint32_t earliest = first.position + (first.op == Op::kAccess ? 0 : 1);
   return a.group() == b.group() && a.thread() != b.thread() && a.last_barrier == b.last_barrier &&
-         earliest <= sites[b.where.site].position && !barrier_between(a, b, true);
+         earliest <= sites[b.where.site].position && !barrier_between(a, b, true) &&
+         !has_run(a.thread(), b.where.site) && !has_run(b.thread(), a.where.site);
 }
 
 bool Trace::has_bare_barrier_between(const Moment& a, const Moment& b) const {

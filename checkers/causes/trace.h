@@ -45,7 +45,8 @@ class Trace final : public Observer {
   Moment moment(const ThreadAt& where, Time time) const;
   bool happens_before(const Moment& a, const Moment& b) const;
   // Whether a barrier between the two would order them: they are in one workgroup, `a` comes
-  // first in the program, and none lies between.
+  // first in the program, and none lies between. A thread that runs the other's atomic
+  // itself does not rely on the other.
   bool lacks_only_barrier(const Moment& a, const Moment& b) const;
   bool has_bare_barrier_between(const Moment& a, const Moment& b) const;
 
@@ -76,11 +77,13 @@ class Trace final : public Observer {
   };
   struct ThreadLog {
     std::vector<View> views;
+    std::vector<SiteId> atomics;
     SiteId last_site = kNoSite;
   };
 
   static uint64_t key_of(ThreadId thread) { return uint64_t{raw(thread.wave)} << 8 | thread.lane; }
   bool full() const;
+  bool has_run(ThreadId thread, SiteId atomic) const;
   void add_step(Step step);
   uint32_t region_index(const Region& region);
   bool barrier_between(const Moment& a, const Moment& b, bool fenced) const;

@@ -66,7 +66,7 @@ class Run {
     if (machine_.wavefront && fenceline_port.lane->trap != 0) std::raise(SIGTRAP);
     std::fflush(nullptr);
     RunResult result{checkers_.take_findings(), machine_.scheduler.steps(),
-                     machine_.accesses + machine_.iterations};
+                     machine_.accesses + machine_.iterations, machine_.reached_exit};
     if (scripted_) {
       result.recording = scripted_->steps();
       result.recording_incomplete = scripted_->incomplete();

@@ -55,6 +55,14 @@ class Exploration {
     });
   }
 
+  void conclude(Report& report) const {
+    collection.conclude(options_.suppressions, report);
+    if (reached_exit_ || report.verdict() != Verdict::kClean) return;
+    report.findings.push_back({.kind = Kind::kLimit,
+                               .message = "a suppressed finding stops every schedule, so the rest "
+                                          "of the program is not checked"});
+  }
+
   Collection collection;
   std::map<uint64_t, Schedule> kept;
   uint64_t count = 0;
@@ -68,6 +76,7 @@ class Exploration {
   // Returns whether more schedules are worth running: the next would stop at the same limit.
   bool take(const Schedule& schedule, RunResult result, uint64_t total) {
     const bool conclusive = !has(result, Severity::kInconclusive);
+    reached_exit_ |= result.reached_exit;
     const size_t before = collection.distinct().size();
     const bool replaces = std::ranges::any_of(
         collection.distinct(), [](const Finding& one) { return !one.follows.empty(); });
@@ -124,6 +133,7 @@ class Exploration {
   const CheckOptions& options_;
   MachineOptions machine_;
   bool original_;
+  bool reached_exit_ = false;
 };
 
 std::optional<RepairTrial> try_repair(Pool& pool, const CheckOptions& options,
@@ -136,7 +146,7 @@ std::optional<RepairTrial> try_repair(Pool& pool, const CheckOptions& options,
   if (interrupted()) return std::nullopt;
 
   Report report{.schedules = trial.count, .exhaustive = trial.finished};
-  trial.collection.conclude(options.suppressions, report);
+  trial.conclude(report);
   const std::set<std::string> keys = keys_of(finding);
   if (std::ranges::any_of(trial.collection.distinct(),
                           [&](const Finding& one) { return keys.contains(one.key); })) {
@@ -166,7 +176,7 @@ CheckResult check(const Subject& subject, const CheckOptions& options) {
   report.interrupted = acknowledge_interrupt();
   exploration.explain();
   for (Finding& finding : exploration.collection.distinct()) locate_crash(subject, finding);
-  exploration.collection.conclude(options.suppressions, report);
+  exploration.conclude(report);
 
   size_t trials = 0;
   for (Finding& finding : report.findings) {

@@ -38,7 +38,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Actor, kind, gpu, ordinal, kernel, block, thr
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, role, stack, actor, note, culprit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, cause, message, locations, notes, fixes, count,
                                    key, faults, follows, repair, return_addresses, steps)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunResult, findings, steps, work, recording,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunResult, findings, steps, work, reached_exit, recording,
                                    recording_incomplete, abandoned)
 
 namespace {

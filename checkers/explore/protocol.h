@@ -33,6 +33,7 @@ struct RunResult {
   std::vector<Finding> findings;
   uint64_t steps = 0;
   uint64_t work = 0;  // Accesses and loop iterations.
+  bool reached_exit = false;
   // Of a scripted schedule.
   std::vector<RecordedStep> recording;
   bool recording_incomplete = false;

@@ -150,12 +150,17 @@ class Lowering {
     return MinAlign(std::min(alignment.value(), kMaxAtomicBytes), size);
   }
 
+  bool is_private_side_of_copy(const Value* pointer) const {
+    return isa<MemIntrinsic>(instruction_) && is_private(pointer);
+  }
+
   static Site volatile_site(Op op, uint64_t size) {
     return {.op = op, .size = static_cast<uint8_t>(size), .is_volatile = true};
   }
 
   Value* load_volatile(Value* pointer, Type* whole) {
-    if (is_private(pointer)) return builder_.CreateAlignedLoad(whole, pointer, Align(1));
+    if (is_private_side_of_copy(pointer))
+      return builder_.CreateAlignedLoad(whole, pointer, Align(1));
     const uint64_t size = whole->getIntegerBitWidth() / 8;
     const uint64_t piece = piece_size(size, true);
     Value* value = nullptr;
@@ -168,7 +173,7 @@ class Lowering {
   }
 
   void store_volatile(Value* pointer, Value* value) {
-    if (is_private(pointer)) {
+    if (is_private_side_of_copy(pointer)) {
       builder_.CreateAlignedStore(value, pointer, Align(1));
       return;
     }
@@ -210,7 +215,7 @@ Scope scope_of(const Instruction& instruction, SyncScope::ID id) {
   return names[id].starts_with("agent") ? Scope::kAgent : Scope::kSystem;
 }
 
-void lower_atomic(Unit& unit, Instruction& instruction, EmitOperation emit) {
+void lower_atomic(Unit& unit, Instruction& instruction, Side side, EmitOperation emit) {
   if (!instruction.isAtomic() && !instruction.isVolatile()) return;
   Lowering lowering(unit, instruction, emit);
   if (auto* fence = dyn_cast<FenceInst>(&instruction)) return lowering.fence(*fence);
@@ -231,8 +236,13 @@ void lower_atomic(Unit& unit, Instruction& instruction, EmitOperation emit) {
                            store->getValueOperand()->getType(), store->getValueOperand());
   }
   const std::optional<PlainAccess> access = plain_access(instruction);
-  if (access &&
-      ((access->from && !is_private(access->from)) || (access->to && !is_private(access->to)))) {
+  if (!access) return;
+  // Other host threads may see a local, but a whole object that is copied is no flag.
+  const auto is_shared = [&](const Value* pointer) {
+    return pointer &&
+           (!is_private(pointer) || (side == Side::kHost && !isa<MemIntrinsic>(instruction)));
+  };
+  if (is_shared(access->from) || is_shared(access->to)) {
     lowering.volatile_access(*access);
   }
 }

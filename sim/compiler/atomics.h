@@ -8,8 +8,10 @@ namespace fenceline::compiler {
 // Emits the operation of a new site, and returns its 64-bit result.
 using EmitOperation = llvm::function_ref<llvm::Value*(Builder&, Site, Operands)>;
 
-// Does nothing to other instructions, nor to volatile accesses to private memory.
-void lower_atomic(Unit& unit, llvm::Instruction& instruction, EmitOperation emit);
+enum class Side : uint8_t { kDevice, kHost };
+
+// Does nothing to other instructions, nor to a work-item's volatile accesses to private memory.
+void lower_atomic(Unit& unit, llvm::Instruction& instruction, Side side, EmitOperation emit);
 
 Order order_of(llvm::AtomicOrdering ordering);
 Scope scope_of(const llvm::Instruction& instruction, llvm::SyncScope::ID id);

@@ -12,12 +12,18 @@
 #include "sim/compiler/llvm_passes.h"
 #include "sim/compiler/marks.h"
 #include "sim/compiler/toolchain.h"
+#include "sim/compiler/uses.h"
 
 namespace fenceline::compiler {
 
 using namespace llvm;
 
 namespace {
+
+bool is_in_runtime(StringRef function) {
+  return function.starts_with("fenceline") || function.starts_with("__ockl_printf_") ||
+         function.starts_with("__ockl_fprintf_");
+}
 
 // AMD's device libraries, for the functions in them that only compute.
 class MathLibraries {
@@ -34,6 +40,10 @@ class MathLibraries {
 
   void link_into(Module& device) {
     for (auto& [name, module] : modules_) {
+      // The runtime's own versions must not be replaced.
+      for (Function& function : *module) {
+        if (is_in_runtime(function.getName())) function.setName(function.getName() + ".unused");
+      }
       module->setDataLayout(device.getDataLayout());
       Linker::linkModules(device, std::move(module), Linker::LinkOnlyNeeded);
     }
@@ -59,11 +69,6 @@ class MathLibraries {
   LLVMContext& context_;
   std::map<std::string, std::unique_ptr<Module>> modules_;
 };
-
-bool is_in_runtime(StringRef function) {
-  return function.starts_with("fenceline") || function.starts_with("__ockl_printf_") ||
-         function.starts_with("__ockl_fprintf_");
-}
 
 // Translates builtins, and refuses every call that nothing will define.
 void lower_calls(Unit& unit, Function& function, MathLibraries& libraries) {
@@ -93,7 +98,7 @@ void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVari
   for (Instruction* instruction : instructions_of(function)) {
     const std::optional<PlainAccess> access = marked_access(*instruction);
     if (!access) {
-      lower_atomic(unit, *instruction, emit);
+      lower_atomic(unit, *instruction, Side::kDevice, emit);
       continue;
     }
     Site site{.typed = access->typed};
@@ -121,6 +126,7 @@ KernelInfo describe(Unit& unit, Function& kernel) {
 void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
                 MathLibraries& libraries, DeviceSymbols& symbols) {
   const bool kernel = is_kernel(function);
+  check_uses_of_copies(unit, function);
   lower_assembly_and_fences(unit, function);
   lower_barriers(unit, function);
   lower_calls(unit, function, libraries);

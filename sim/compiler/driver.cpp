@@ -119,7 +119,7 @@ Arguments front_end(const Request& request, const fs::path& source, const std::s
 void add_headers(const fs::path& bitcode, std::set<std::string>& files) {
   std::ifstream list(bitcode.string() + kHeaderList);
   for (std::string header; std::getline(list, header);) {
-    if (fs::is_regular_file(header) && !SourceFile(header).is_system()) files.insert(header);
+    if (fs::is_regular_file(header) && !is_system_source(header)) files.insert(header);
   }
 }
 

@@ -1,5 +1,7 @@
+#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
@@ -27,10 +29,17 @@ bool only_observes(StringRef function) {
       function);
 }
 
+// Unlike a work-item, a host thread may share its locals.
+bool is_visible(const Value* pointer) {
+  const Value* object = getUnderlyingObject(pointer, 0);
+  return !isa<AllocaInst>(object) || PointerMayBeCaptured(object, true, true);
+}
+
 Role role_on_host(Instruction& instruction) {
   if (const auto access = plain_access(instruction)) {
-    // The runtime sees no plain write to ordinary host memory.
-    return {.observes = access->from && !is_private(access->from),
+    // The runtime sees no plain write to ordinary host memory, except to a local that is tracked.
+    return {.observes = access->from && is_visible(access->from),
+            .acts = access->to && is_visible(access->to),
             .opaque = access->to && !is_private(access->to)};
   }
   const auto* call = dyn_cast<CallBase>(&instruction);

@@ -1,6 +1,7 @@
 #include "sim/compiler/host_pass.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -27,6 +28,30 @@ bool must_inline(const Function& function) {
                               "St10lock_guard",  "St5mutex"};
   return any_of(kParts, [&](StringRef part) { return function.getName().contains(part); });
 }
+
+// A buffer that a library function reads or writes, by the positions of its arguments.
+struct BufferArgument {
+  StringRef function;
+  bool writes;
+  unsigned pointer;
+  unsigned size;
+  unsigned count = 0;  // Of items of that size, if it has one.
+};
+
+constexpr auto kBufferArguments = std::to_array<BufferArgument>({
+    {"memcmp", false, 0, 2},
+    {"memcmp", false, 1, 2},
+    {"bcmp", false, 0, 2},
+    {"bcmp", false, 1, 2},
+    {"fread", true, 0, 1, 2},
+    {"fwrite", false, 0, 1, 2},
+    {"read", true, 1, 2},
+    {"write", false, 1, 2},
+    {"pread", true, 1, 2},
+    {"pwrite", false, 1, 2},
+    {"_ZNSi4readEPcl", true, 1, 2},     // std::istream::read
+    {"_ZNSo5writeEPKcl", false, 1, 2},  // std::ostream::write
+});
 
 void set_call_site(Builder& builder, Value* site) {
   store_own(builder, site, port_field(builder, offsetof(abi::Port, call_site)));
@@ -90,17 +115,19 @@ void note_returns_of_main(Unit& unit, Function& main) {
 
 class FunctionPass {
  public:
-  FunctionPass(Unit& unit, Function& function)
-      : unit_(unit),
-        function_(function),
-        registers_memory_(function.getParent()->getFunction("hipHostRegister") != nullptr) {}
+  FunctionPass(Unit& unit, Function& function) : unit_(unit), function_(function) {}
 
   void run() {
     promote_locals(function_);
+    for (const Instruction& local : function_.getEntryBlock()) {
+      if (isa<AllocaInst>(local) && !PointerMayBeCaptured(&local, true, true))
+        unshared_.insert(&local);
+    }
     for (Instruction* instruction : instructions_of(function_)) {
-      lower_atomic(unit_, *instruction, [&](Builder& builder, Site site, Operands operands) {
-        return emit_atomic(builder, std::move(site), operands);
-      });
+      lower_atomic(unit_, *instruction, Side::kHost,
+                   [&](Builder& builder, Site site, Operands operands) {
+                     return emit_atomic(builder, std::move(site), operands);
+                   });
     }
     const std::vector<Instruction*> own = instructions_of(function_);
     const std::vector<WeakVH> surviving(own.begin(), own.end());
@@ -126,10 +153,13 @@ class FunctionPass {
                      {id, operands.address, given(operands.value), given(operands.compare)});
   }
 
-  // Locals and globals become HIP memory only through hipHostRegister.
+  // Even locals and globals can be, after hipHostRegister.
   bool may_be_hip_memory(const Value* pointer) const {
     if (!pointer || pointer->getType()->getPointerAddressSpace() != 0) return false;
-    return registers_memory_ || !isa<AllocaInst, GlobalValue>(getUnderlyingObject(pointer, 0));
+    const Value* object = getUnderlyingObject(pointer, 0);
+    const auto* global = dyn_cast<GlobalVariable>(object);
+    return !unshared_.contains(object) && !isa<Function>(object) &&
+           (!global || !global->isConstant());
   }
 
   static Value* emit_in_range(Builder& builder, Value* pointer) {
@@ -163,12 +193,17 @@ class FunctionPass {
       set_call_site(
           builder, unit_.emit_site(builder, {.op = Op::kCall, .result_ignored = call.use_empty()}));
     }
-    if (name == "memcmp" || name == "bcmp") {
-      for (const unsigned side : {0, 1}) {
-        check(call, {.from = call.getArgOperand(side), .size = call.getArgOperand(2)});
-      }
-      return;
+    for (const BufferArgument& buffer : kBufferArguments) {
+      if (name != buffer.function || call.arg_size() <= std::max(buffer.size, buffer.count))
+        continue;
+      Builder builder(&call);
+      Value* size = call.getArgOperand(buffer.size);
+      if (buffer.count != 0) size = builder.CreateMul(size, call.getArgOperand(buffer.count));
+      Value* pointer = call.getArgOperand(buffer.pointer);
+      check(call, {buffer.writes ? nullptr : pointer, buffer.writes ? pointer : nullptr, size});
     }
+    if (is_contained(map_range(kBufferArguments, std::mem_fn(&BufferArgument::function)), name))
+      return;
     const Function* callee = call.getCalledFunction();
     if (!callee || !callee->isDeclaration() || is_hip_call(name) || name.starts_with("_Zd")) return;
     for (Value* argument : call.args()) {
@@ -181,7 +216,7 @@ class FunctionPass {
 
   Unit& unit_;
   Function& function_;
-  bool registers_memory_;
+  SmallPtrSet<const Value*, 16> unshared_;  // Locals whose address goes nowhere.
 };
 
 }  // namespace

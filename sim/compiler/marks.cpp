@@ -1,5 +1,6 @@
 #include "sim/compiler/marks.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 
 #include "sim/compiler/llvm_passes.h"
@@ -36,12 +37,43 @@ bool drop_private_sides(PlainAccess& access) {
   return from || to;
 }
 
+// HIP's own memcpy, and the assignment of its vector types, are loads that go straight to a store.
+StoreInst* store_that_copies(Instruction& instruction) {
+  auto* load = dyn_cast<LoadInst>(&instruction);
+  auto* store = load && load->isSimple() && load->hasOneUse()
+                    ? dyn_cast<StoreInst>(load->user_back())
+                    : nullptr;
+  if (!store || !store->isSimple() || store->getValueOperand() != load ||
+      store->getParent() != load->getParent())
+    return nullptr;
+  const auto between = make_range(load->getIterator(), store->getIterator());
+  return none_of(between, std::mem_fn(&Instruction::mayWriteToMemory)) ? store : nullptr;
+}
+
+bool is_library_code(const Function& function) {
+  const DISubprogram* source = function.getSubprogram();
+  return source && is_system_source(std::filesystem::path(source->getDirectory().str()) /
+                                    source->getFilename().str());
+}
+
 }  // namespace
 
 void add_marks(Function& function) {
+  const bool library = is_library_code(function);
+  SmallPtrSet<const Instruction*, 8> copies;
   for (Instruction* instruction : instructions_of(function)) {
     std::optional<PlainAccess> access = plain_access(*instruction);
-    if (!access || instruction->isAtomic() || instruction->isVolatile()) continue;
+    if (!access || instruction->isAtomic() || instruction->isVolatile() ||
+        copies.contains(instruction))
+      continue;
+    if (StoreInst* store = library && !is_private(access->from ? access->from : access->to)
+                               ? store_that_copies(*instruction)
+                               : nullptr) {
+      instruction->moveBefore(store);
+      access->to = store->getPointerOperand();
+      access->typed = false;
+      copies.insert(store);
+    }
     drop_private_sides(*access);
     Builder builder(instruction);
     emit_mark(builder, *access);

@@ -32,6 +32,10 @@ std::vector<std::string> lines_of(const fs::path& path) {
 
 }  // namespace
 
+bool is_system_source(const fs::path& path) {
+  return is_system_path(path.lexically_normal().string());
+}
+
 SourceFile::SourceFile(const fs::path& path) {
   // Only the folder is resolved, so that a link keeps the name by which the user knows it.
   std::error_code ignored;

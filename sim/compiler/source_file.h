@@ -7,11 +7,13 @@
 
 namespace fenceline {
 
+// Whether the file belongs to the compiler, the C++ library or HIP.
+bool is_system_source(const std::filesystem::path& path);
+
 class SourceFile {
  public:
   explicit SourceFile(const std::filesystem::path& path);
 
-  // Whether it belongs to the compiler, the C++ library or HIP.
   bool is_system() const { return system_; }
   Frame frame(std::string function, uint32_t line, uint32_t column) const;
 

@@ -1,5 +1,5 @@
 // The atomic and volatile half of Memory.
-#include "sim/engine/memory.h"
+#include "sim/engine/machine.h"
 #include "sim/engine/rmw.h"
 
 namespace fenceline {
@@ -116,6 +116,10 @@ class Memory::Operation {
     if (store.id != kNoStore && store.writer.device != by_.thread.place().device &&
         by_.thread.unordered(store.writer.stamp) != 0) {
       detail.foreign_writer = {store.writer.stamp.first_thread(), store.writer.site};
+    }
+    if (store.id != kNoStore && !site_.result_ignored) {
+      memory_.machine_.stalls.note_read({by_.thread.id(), by_.site},
+                                        store.writer.stamp.first_thread());
     }
     history_.acquire(index, access_);
     if (index != newest()) by_.poller->spoil();

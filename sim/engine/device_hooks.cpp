@@ -37,6 +37,15 @@ FENCELINE_EXPORT void fenceline_read(SiteId site, uintptr_t address, uint64_t si
   if (size != 0) read(address, size, site);
 }
 
+// The bytes have just been read, as part of a copy, and that read has been checked.
+FENCELINE_EXPORT void fenceline_use(SiteId site, uintptr_t address, uint64_t size) {
+  Wavefront& wavefront = *machine().wavefront;
+  if (const Block* block = wavefront.block_holding(address, size)) {
+    machine().observer.on_use(
+        {wavefront.accessor(site).thread, site, false, true, block, address - block->base, size});
+  }
+}
+
 FENCELINE_EXPORT void fenceline_write(SiteId site, uintptr_t address, uint64_t size,
                                       const void* data) {
   if (size != 0) write(address, size, data, site, nullptr);

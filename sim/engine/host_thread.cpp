@@ -72,7 +72,7 @@ void HostThread::yield() {
 
 void HostThread::spin() {
   machine_.spend_iterations(1, where());
-  if (++spins >= kSpinsPerTurn) machine_.scheduler.note_busy_turn();
+  if (++spins >= kSpinsPerTurn) machine_.scheduler.note_busy_turn(*this);
   yield();
 }
 
@@ -102,14 +102,14 @@ void HostThread::back_edge(SiteId site, uint64_t wanted) {
   if (std::exchange(fenceline_port.private_change, 0) != 0) poller.spoil();
   if (!poller.quiet()) {
     machine_.note_progress();
-    naps_ = {};
+    poller.shorten_naps();
   }
   if (!poller.idle(machine_.sites[site].position, true, machine_.progress())) return spin();
 
   poller.watch(*this);
   parked_at_ = site;
   wanted_ = wanted;
-  if (const auto nap = poller.needs().clock ? naps_.next() : std::nullopt) {
+  if (const auto nap = poller.needs().clock ? poller.next_nap() : std::nullopt) {
     machine_.scheduler.set_alarm(*this, machine_.scheduler.now() + *nap);
   }
   give_way();

@@ -60,7 +60,6 @@ class HostThread final : public Task {
   const Wait* wait_ = nullptr;
   SiteId parked_at_ = kNoSite;
   uint64_t wanted_ = 0;
-  Naps naps_;
 };
 
 }  // namespace fenceline

@@ -95,12 +95,14 @@ ThreadAt Machine::running(SiteId site) {
 
 void Machine::exit_program(int status) {
   if ((status & 0xff) != 0) {
+    reached_exit = true;
     stop({.kind = Incident::Kind::kProgramFailed,
           .what = fmt::format("the program exited with status {}", status & 0xff),
           .where = running()});
   }
   // Work that nobody waited for is checked too.
   for (Device& device : devices) drain(device, "the end of the program");
+  reached_exit = true;
   stop();
 }
 

@@ -71,6 +71,7 @@ class Machine {
   std::deque<Device> devices;
   std::deque<HostThread> hosts;
   Wavefront* wavefront = nullptr;  // The one that is being stepped.
+  bool reached_exit = false;       // As opposed to being stopped by a finding.
   uint64_t iterations = 0;
   uint64_t accesses = 0;
 

@@ -31,6 +31,7 @@ void Poller::note_needs(Needs needs) {
 
 void Poller::spoil() {
   for (Probe& probe : probes_) probe.spoiled = true;
+  shorten_naps();
 }
 
 void Poller::drop_probe() {
@@ -77,6 +78,7 @@ void Poller::watch(Task& task) {
 
 void Poller::unwatch(Task& task) {
   for (const Read& read : watched_) {
+    if (read.block->value_at(read.offset, read.size) != read.value) shorten_naps();
     read.block->signalling().watchers.erase({read.offset, task.id});
   }
   watched_.clear();

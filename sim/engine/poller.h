@@ -1,6 +1,7 @@
 // Decides when a loop is waiting, and watches what it waits on.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -48,10 +49,22 @@ class Poller {
   void unwatch(Task& task);
   std::span<const Read> watched() const { return watched_; }
 
+  // When a loop that waits on the clock should look again. Its deadline is not known, so naps grow
+  // by a quarter: it is met soon and not overshot by much. Empty once the loop has waited for days
+  // of virtual time, as it will then not end by itself.
+  std::optional<Nanoseconds> next_nap() {
+    nap_ += nap_ / 4;
+    return nap_ < kLongestNap ? std::optional(nap_) : std::nullopt;
+  }
+  void shorten_naps() { nap_ = kShortestNap; }
+
   // Starts recording the next iteration of the innermost loop.
   void restart(uint64_t context);
 
  private:
+  static constexpr Nanoseconds kShortestNap = 1000;
+  static constexpr Nanoseconds kLongestNap = Nanoseconds{1} << 48;
+
   struct Probe {
     uint32_t position = 0;
     uint64_t context = 0;
@@ -65,6 +78,7 @@ class Poller {
   std::vector<Probe> probes_;  // Outermost loop first.
   std::vector<Read> reads_;
   std::vector<Read> watched_;
+  Nanoseconds nap_ = kShortestNap;
 };
 
 }  // namespace fenceline

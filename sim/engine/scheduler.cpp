@@ -20,8 +20,10 @@ HostThread& Scheduler::run_until_host() {
     if (!task) {
       if (alarms_.empty()) {
         machine_.stalls.resolve();
-      } else {
-        now_ = alarms_.begin()->first.first;
+      } else if (std::ranges::none_of(alarms_, [&](const auto& alarm) {
+                   return machine_.stalls.free_queue_of(*alarm.second);
+                 })) {
+        now_ = jumped_to_ = alarms_.begin()->first.first;
       }
       continue;
     }
@@ -32,8 +34,11 @@ HostThread& Scheduler::run_until_host() {
   }
 }
 
-void Scheduler::note_busy_turn() {
-  if (!alarms_.empty()) now_ += kBusyTurn;
+void Scheduler::note_busy_turn(Task& task) {
+  if (task.kind == TaskKind::kWavefront) machine_.stalls.free_queue_of(task);
+  if (alarms_.empty()) return;
+  task.busy_until = std::max(task.busy_until, jumped_to_) + kBusyTurn;
+  now_ = std::max(now_, task.busy_until);
 }
 
 void Scheduler::set_alarm(Task& task, Nanoseconds time) {

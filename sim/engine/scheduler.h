@@ -11,8 +11,6 @@ namespace fenceline {
 
 class HostThread;
 
-using Nanoseconds = uint64_t;
-
 // There is no scheduler thread: the host thread that gives way steps the GPUs on its own stack
 // until the strategy chooses a host thread, and then hands over to it.
 class Scheduler {
@@ -34,7 +32,8 @@ class Scheduler {
   Nanoseconds now() const { return now_; }
   void pass_time(Nanoseconds time) { now_ += time; }
   // Lets time pass for sleepers, for a task that polls without ever being seen to wait.
-  void note_busy_turn();
+  // Tasks poll side by side, so their time does not add up.
+  void note_busy_turn(Task& task);
 
   // Wakes the task at `time`. A task has at most one alarm.
   void set_alarm(Task& task, Nanoseconds time);
@@ -49,24 +48,9 @@ class Scheduler {
   uint64_t completions_ = 0;
   uint64_t steps_ = 0;
   Nanoseconds now_ = 0;
+  Nanoseconds jumped_to_ = 0;
   std::map<std::pair<Nanoseconds, TaskId>, Task*> alarms_;
   std::map<TaskId, Nanoseconds> alarm_of_;
-};
-
-// For a loop that waits on the clock, whose deadline is not known: naps that grow by a quarter,
-// so that the deadline is met soon and not overshot by much.
-class Naps {
- public:
-  // Empty once the loop has waited for days of virtual time; it will then not end by itself.
-  std::optional<Nanoseconds> next() {
-    length_ += length_ / 4;
-    return length_ < kLongest ? std::optional(length_) : std::nullopt;
-  }
-
- private:
-  static constexpr Nanoseconds kLongest = Nanoseconds{1} << 48;
-
-  Nanoseconds length_ = 1000;
 };
 
 }  // namespace fenceline

@@ -80,12 +80,34 @@ void Stalls::note_wake(Task& waiter, const ThreadAt& writer) {
     machine_.observer.on_incident(
         {.kind = Incident::Kind::kLockstepHang, .where = writer, .waiter = waiting_thread(waiter)});
   } else if (const auto held = std::exchange(held_by_queue_, std::nullopt)) {
-    const Activity& launch = machine_.roster[*held];
-    machine_.observer.on_incident({.kind = Incident::Kind::kSharedQueueHang,
-                                   .what = launch.kernel->name,
-                                   .where = {.site = launch.site},
-                                   .waiter = waiting_thread(waiter)});
+    warn_of_queue(*held, waiting_thread(waiter));
   }
+}
+
+void Stalls::warn_of_queue(ActivityId held, const ThreadAt& waiter) {
+  const Activity& launch = machine_.roster[held];
+  machine_.observer.on_incident({.kind = Incident::Kind::kSharedQueueHang,
+                                 .what = launch.kernel->name,
+                                 .where = {.site = launch.site},
+                                 .waiter = waiter});
+}
+
+bool Stalls::free_queue_of(const Task& waiter) {
+  if (waiter.kind != TaskKind::kWavefront) return false;
+  const ActivityId holder = machine_.roster[waiter.group].activity;
+  for (Stream& stream : machine_.devices[raw(waiter.device)].streams) {
+    if (const auto held = stream.leave_shared_queue(holder)) {
+      freed_early_.emplace(holder, *held);
+      return true;
+    }
+  }
+  return false;
+}
+
+void Stalls::check_freed_early(const ThreadAt& reader, ThreadId writer) {
+  const ActivityId held = machine_.roster[writer.group()].activity;
+  if (freed_early_.erase({machine_.roster[reader.thread.group()].activity, held}) != 0)
+    warn_of_queue(held, reader);
 }
 
 }  // namespace fenceline

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 
 #include "sim/engine/poller.h"
@@ -19,12 +20,24 @@ class Stalls {
   // A write is about to wake a waiting task. If it took a lifted restriction, that is a warning.
   void note_wake(Task& waiter, const ThreadAt& writer);
 
+  // For a wavefront that waits with a time-out, and so never stalls: lets the launch that it holds
+  // up in a hardware queue go, if there is one. If its kernel then reads that launch's atomics,
+  // that is a warning.
+  bool free_queue_of(const Task& waiter);
+  void note_read(const ThreadAt& reader, ThreadId writer) {
+    if (!freed_early_.empty()) check_freed_early(reader, writer);
+  }
+
  private:
+  void check_freed_early(const ThreadAt& reader, ThreadId writer);
+  void warn_of_queue(ActivityId held, const ThreadAt& waiter);
+
   Stall describe() const;
   bool set_lockstep(Lockstep lockstep);
 
   Machine& machine_;
   std::optional<ActivityId> held_by_queue_;
+  std::set<std::pair<ActivityId, ActivityId>> freed_early_;  // The holder, and the held.
   Lockstep lockstep_ = Lockstep::kStrict;
 };
 

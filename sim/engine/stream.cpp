@@ -156,9 +156,11 @@ void Stream::finish() {
   wake();
 }
 
-std::optional<ActivityId> Stream::leave_shared_queue() {
+std::optional<ActivityId> Stream::leave_shared_queue(std::optional<ActivityId> holder) {
   if (launch_ || commands_.empty() || unfinished_dependency(commands_.front())) return std::nullopt;
   Command& command = commands_.front();
+  const Completion* ahead = command.ahead_in_queue.get();
+  if (!ahead || ahead->done || (holder && ahead->activity != holder)) return std::nullopt;
   std::erase(std::exchange(command.ahead_in_queue, nullptr)->waiters, this);
   wake();
   return command.activity;

@@ -41,8 +41,8 @@ class Stream final : public Task {
   Launch* launch() const { return launch_.get(); }
 
   // If only another stream's use of their hardware queue holds this one up, lets it go and
-  // returns the held launch.
-  std::optional<ActivityId> leave_shared_queue();
+  // returns the held launch. With `holder`, only if that launch is the one in its way.
+  std::optional<ActivityId> leave_shared_queue(std::optional<ActivityId> holder = {});
   void describe(Stall& stall) const;
 
   Device& gpu;

@@ -164,7 +164,7 @@ Wavefront::Next Wavefront::back_edge(const LanesAt& lanes) {
       poller_.restart(lanes.lanes);
       parked_ |= lanes.lanes;
       polls_through_barrier_ |= needs.barrier;
-      if (const auto nap = needs.clock ? naps_.next() : std::nullopt) {
+      if (const auto nap = needs.clock ? poller_.next_nap() : std::nullopt) {
         machine_.scheduler.set_alarm(*this, machine_.scheduler.now() + *nap);
       }
       return Next::kGoOn;
@@ -177,7 +177,7 @@ Wavefront::Next Wavefront::back_edge(const LanesAt& lanes) {
   if (++iterations_ % kIterationsPerTurn == 0) spins = kSpinsPerTurn;
   if (spins < kSpinsPerTurn) return Next::kGoOn;
   clock_lead_ += kTurnTime;
-  if (site.polls) machine_.scheduler.note_busy_turn();
+  if (site.polls) machine_.scheduler.note_busy_turn(*this);
   return Next::kGiveWay;
 }
 
@@ -198,7 +198,7 @@ void Wavefront::execute(const LanesAt& lanes) {
 uint64_t Wavefront::read_clock(SiteId site) {
   if (std::exchange(clock_site_, site) != site) {
     clock_lead_ += kClockTick;
-    if (!poller_.recording()) naps_ = {};
+    if (!poller_.recording()) poller_.shorten_naps();
   }
   poller_.note_needs({.clock = true});
   return machine_.scheduler.now() + clock_lead_;

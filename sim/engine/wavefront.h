@@ -50,6 +50,8 @@ class Wavefront final : public Task {
   // The block that holds the bytes. Null if they are private or constant, or if the access strays
   // harmlessly; one that would fault ends the run.
   Block* locate(const Accessor& by, uintptr_t address, uint64_t size, bool writes);
+  // The same, without reporting anything.
+  const Block* block_holding(uintptr_t address, uint64_t size);
 
  private:
   enum class Next : uint8_t { kGoOn, kGiveWay, kWait };
@@ -93,7 +95,7 @@ class Wavefront final : public Task {
   uint32_t iterations_ = 0;
 
   Poller poller_;
-  Naps naps_;
+
   SiteId clock_site_ = kNoSite;
   Nanoseconds clock_lead_ = 0;
 };

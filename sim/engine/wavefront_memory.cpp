@@ -62,6 +62,12 @@ Block* Wavefront::locate(const Accessor& by, uintptr_t address, uint64_t size, b
   return stray(by, constant ? Why::kReadOnly : Why::kUnmapped, address, size, writes, nullptr);
 }
 
+const Block* Wavefront::block_holding(uintptr_t address, uint64_t size) {
+  const Block* block = workgroup_.in_lds(address) ? &workgroup_.shared_near(address)
+                                                  : machine_.memory.heap.find(address);
+  return block && !block->freed && block->contains(address, size) ? block : nullptr;
+}
+
 void Wavefront::execute_atomic(const LanesAt& lanes) {
   const Site& site = machine_.sites[lanes.site];
   const bool writes = site.op != Op::kLoad;

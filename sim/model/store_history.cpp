@@ -13,6 +13,20 @@ Witness witness_of(const AtomicAccess& access, SeqCstOrder& seq_cst) {
           access.scope};
 }
 
+// A thread's relaxed store after its own release synchronises nothing. Yet no GPU shows its reader
+// values from before that release, and nor did C++11, so they are not produced.
+Releases limits_after(const Store& previous, const AtomicAccess& access) {
+  Releases limits;
+  if (releases(access.order) || previous.id == kNoStore ||
+      previous.writer.stamp.first_thread() != access.thread.id())
+    return limits;
+  previous.heads.for_each(0, UINT64_MAX, [&](uint64_t instance, const Clock& clock) {
+    if (clock == access.thread.group().start) return;
+    limits = limits.with(instance, {{}, TimeMap::join(clock.before, clock.seen)});
+  });
+  return limits;
+}
+
 bool same_wave_and_site(const Witness& witness, const AtomicAccess& access) {
   return witness.site == access.site && witness.stamp.wave == access.thread.id().wave;
 }
@@ -75,6 +89,8 @@ void StoreHistory::append(uint64_t value, StoreId id, bool continues, const Atom
   if (continues && (read.id == kNoStore || inclusive(read.writer.place(), read.writer.scope,
                                                      access.thread.place(), access.scope))) {
     store.heads = read.heads;
+  } else if (!continues) {
+    store.heads = limits_after(read, access);
   }
   release_into(store.heads, access.thread, access.order, access.scope);
   if (stores_.size() == kMaxStores) stores_.erase(stores_.begin());
@@ -95,6 +111,7 @@ std::vector<size_t> StoreHistory::earlier_places(const AtomicAccess& access,
 void StoreHistory::insert(size_t place, uint64_t value, StoreId id, const AtomicAccess& access,
                           SeqCstOrder& seq_cst) {
   Store store{.value = value, .id = id, .writer = witness_of(access, seq_cst)};
+  store.heads = limits_after(stores_[place - 1], access);
   release_into(store.heads, access.thread, access.order, access.scope);
   ++stores_.back().overtaken;
   stores_.insert(stores_.begin() + static_cast<ptrdiff_t>(place), std::move(store));

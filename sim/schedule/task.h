@@ -7,6 +7,8 @@
 
 namespace fenceline {
 
+using Nanoseconds = uint64_t;
+
 enum class TaskId : uint32_t {};
 enum class TaskKind : uint8_t { kHostThread, kStream, kWavefront };
 
@@ -34,6 +36,8 @@ class Task {
   bool just_signalled = false;  // Its last atomic was a write.
   bool about_to_poll = false;   // Its next step begins with an atomic read.
   uint32_t spins = 0;           // Polls and time slices since it last gave way.
+
+  Nanoseconds busy_until = 0;  // How far its own polling has taken virtual time.
 
   // For the strategy's own use.
   uint64_t era = 0;

@@ -98,5 +98,11 @@ TEST_F(Saved, SuppressionsHideOnlyWhatTheyName) {
   EXPECT_NE(both.out.find("2 findings suppressed"), std::string::npos) << both.out;
 }
 
+TEST_F(Saved, SuppressedFindingThatStopsTheProgramIsNotClean) {
+  workspace.write("stops.hip", "#include <cstdlib>\nint main() { std::abort(); }\n");
+  workspace.write("all.supp", "format 1\nkind=program-failed reason=known\n");
+  EXPECT_EQ(workspace.check({"stops.hip", "--suppress", "all.supp"}).status, 3);
+}
+
 }  // namespace
 }  // namespace fenceline::test

@@ -190,3 +190,42 @@ CASE(host_and_kernel_take_turns, "clean") {
 }
 
 CASE(ranks_as_processes, "unsupported") { fork(); }  // <- ranks_as_processes
+
+CASE(main_thread_exits_alone, "unsupported") { pthread_exit(nullptr); }
+
+CASE(loop_counts_in_a_shared_local, "clean") {
+  std::mutex mutex;
+  std::atomic<bool> stop{false};
+  int ticks = 0;
+  const std::jthread watcher([&] {
+    while (!stop) {
+      const std::lock_guard lock(mutex);
+      if (ticks > 20) stop = true;
+    }
+  });
+  while (!stop) {
+    const std::lock_guard lock(mutex);
+    ++ticks;
+  }
+}
+
+CASE(try_lock_in_a_loop, "clean") {
+  static std::mutex mutex;
+  static bool ready = false;
+  const std::jthread other([] {
+    while (!mutex.try_lock()) {
+    }
+    ready = true;
+    mutex.unlock();
+  });
+  while (true) {
+    const std::lock_guard lock(mutex);
+    if (ready) break;
+  }
+}
+
+CASE(volatile_local_stops_a_loop, "clean") {
+  volatile bool stop = false;
+  const std::jthread other([&] { stop = true; });
+  for (std::string text; !stop;) text = text.empty() ? "a" : "";
+}

@@ -95,6 +95,7 @@ CASE(fast_math_and_bits, "clean") {
     assert(__mul24(one, -3) == -3 && __umulhi(one << 31, 4) == 2 && __clz(one) == 31);
     assert(__brev(one) == 1U << 31 && __ffs(8 * one) == 4 &&
            __byte_perm(one, 0, 0x0123) == 1 << 24);
+    printf("%d\n", __mul24(one, 2));
     float sine = 0;
     float cosine = 0;
     sincosf(x - 1, &sine, &cosine);

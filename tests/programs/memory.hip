@@ -1,4 +1,6 @@
 // Bounds, lifetimes, permissions and uninitialised memory.
+#include <hip/hip_fp16.h>
+
 #include "cases.h"
 
 template <class T = int>
@@ -161,6 +163,42 @@ CASE(padding_and_bit_fields, "clean") {
     records[0].low = 3;
     records[1] = records[0];
     assert(sum_of(records[1]) == 6);
+  });
+}
+
+CASE(vector_and_memcpy_carry_it, "uninitialized") {
+  auto* vectors = fresh<int4>(3);
+  (void)hipMemset(vectors, 0, 3 * sizeof(int));
+  launch(0, 1, 1, [=] __device__ {
+    vectors[1] = vectors[0];
+    memcpy(vectors + 2, vectors + 1, sizeof(int4));
+    vectors[0].x = vectors[2].z;
+    vectors[0].y = vectors[2].w;  // <- vector_and_memcpy_carry_it
+  });
+}
+
+CASE(halves_never_written, "uninitialized") {
+  auto* halves = fresh<__half>(3);
+  launch(0, 1, 1, [=] __device__ { halves[0] = __hadd(halves[1], halves[2]); });
+}
+
+void sum_of_copy(size_t floats_written) {
+  auto* vectors = fresh<float4>(2);
+  (void)hipMemset(vectors, 0, floats_written * sizeof(float));
+  launch(0, 1, 1, [=] __device__ {
+    const float4 copy = vectors[0];  // <- used_member_never_written
+    vectors[1].x = copy.x + copy.z;
+  });
+}
+CASE(unused_member_never_written, "clean") { sum_of_copy(3); }
+CASE(used_member_never_written, "uninitialized") { sum_of_copy(2); }
+
+CASE(one_index_overruns_two_arrays, "out-of-bounds") {
+  int* from = zeros(10);
+  int* to = zeros(10);
+  launch(0, 1, 16, [=] __device__ {
+    const int value = from[threadIdx.x];  // <- one_index_overruns_two_arrays
+    to[threadIdx.x] = value;              // <- one_index_overruns_two_arrays
   });
 }
 

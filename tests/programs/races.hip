@@ -52,6 +52,18 @@ CASE(second_barrier_missing, "race/missing-barrier") {
   });
 }
 
+CASE(one_barrier_missing_for_two_tiles, "race/missing-barrier") {
+  int* out = zeros(128);
+  launch(0, 1, 128, [=] __device__ {
+    __shared__ int first[128];
+    __shared__ int second[128];
+    first[threadIdx.x] = 1;   // <- one_barrier_missing_for_two_tiles
+    second[threadIdx.x] = 2;  // <- one_barrier_missing_for_two_tiles
+    out[threadIdx.x] = first[127 - threadIdx.x];
+    out[threadIdx.x] += second[127 - threadIdx.x];
+  });
+}
+
 CASE(bare_barrier_orders_nothing, "race") {
   int* data = zeros(256);
   launch(0, 1, 128, [=] __device__ {

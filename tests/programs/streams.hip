@@ -125,3 +125,10 @@ CASE(many_launches, "clean") {
   finish_all();
   assert(*word == 500);
 }
+
+CASE(download_written_to_a_file_too_soon, "race/missing-host-dependency") {
+  int* pinned = nullptr;
+  (void)hipHostMalloc(&pinned, sizeof(int));
+  (void)hipMemcpyAsync(pinned, zeros(), sizeof(int), hipMemcpyDeviceToHost, new_stream());
+  fwrite(pinned, sizeof(int), 1, stdout);  // <- download_written_to_a_file_too_soon
+}

@@ -234,3 +234,54 @@ void consumers_then_producer(int consumers) {
 }
 CASE(streams_have_their_own_queues, "clean") { consumers_then_producer(2); }
 CASE(streams_share_a_queue, "shared-queue-hang") { consumers_then_producer(4); }
+
+template <class GaveUp>
+void shared_queue_with_watchdog(GaveUp gave_up) {
+  int* flag = zeros();
+  hipStream_t streams[5];
+  for (hipStream_t& stream : streams) stream = new_stream();
+  const auto consume = [=] __device__ {
+    const long long start = clock64();
+    for (int spins = 0; peek(flag) == 0; ++spins) assert(!gave_up(start, spins));
+  };
+  launch(0, 1, 1, consume, streams[0]);
+  launch(0, 1, 1, [=] __device__ { post(flag); }, streams[4]);
+}
+CASE(shared_queue_with_a_clock, "shared-queue-hang") {
+  shared_queue_with_watchdog(
+      [] __device__(long long start, int) { return clock64() - start > 1 << 30; });
+}
+CASE(shared_queue_with_a_counter, "shared-queue-hang") {
+  shared_queue_with_watchdog([] __device__(long long, int spins) { return spins > 100000; });
+}
+
+CASE(server_that_naps_between_requests, "clean --schedules 11") {
+  int* words = zeros(2);
+  launch(0, 1, 1, [=] __device__ {
+    for (int request = 0; request >= 0; request = peek(words)) {
+      post(words + 1, request);
+      for (const long long start = clock64(); clock64() - start < 1000;) {
+      }
+    }
+  });
+  for (int request = 1; request <= 200; ++request) {
+    post(words, request);
+    await(words + 1, request);
+  }
+  post(words, -1);
+}
+
+CASE(time_passes_in_parallel, "clean --schedules 11") {
+  int* words = zeros(2);
+  words[1] = 300;
+  const auto watch = [=] __device__ {
+    const long long start = clock64();
+    while (peek(words) < 256) assert(clock64() - start < 20'000'000);
+  };
+  const auto work = [=] __device__ {
+    for (int i = 0; i < words[1]; ++i) __syncthreads();
+    atomicAdd_system(words, 1);
+  };
+  launch(0, 1, 1, watch);
+  launch(1, 256, 1, work);
+}

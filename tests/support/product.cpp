@@ -39,6 +39,7 @@ bool names_line(const nlohmann::json& finding, const fs::path& file, int line) {
 
 fs::path Workspace::write(const std::string& name, const std::string& contents) const {
   fs::create_directories((folder_ / name).parent_path());
+  fs::remove(folder_ / name);  // Some file systems flush to disk when a file is overwritten.
   std::ofstream(folder_ / name, std::ios::binary) << contents;
   return folder_ / name;
 }
@@ -49,8 +50,7 @@ int Workspace::start(const Words& command) const {
   std::vector<const char*> argv;
   for (const std::string& word : command) argv.push_back(word.c_str());
   argv.push_back(nullptr);
-  fs::remove(folder_ / "report.json");
-  write("stdout", "");
+  for (const char* name : {"report.json", "stdout", "stderr"}) fs::remove(folder_ / name);
   const pid_t process = fork();
   if (process != 0) return process;
   setpgid(0, 0);
@@ -76,6 +76,7 @@ Outcome Workspace::fenceline(Words arguments) const {
 }
 
 Outcome Workspace::check(Words arguments) const {
+  fs::remove_all(folder_ / "fenceline-replays");
   arguments.insert(arguments.begin(), {"check", "--json", "report.json"});
   return fenceline(arguments);
 }

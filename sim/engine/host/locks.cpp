@@ -15,7 +15,11 @@ using Deadline = std::optional<Nanoseconds>;
 
 constexpr Nanoseconds kAtOnce = 0;
 
-int failure(Deadline deadline) { return deadline == kAtOnce ? EBUSY : ETIMEDOUT; }
+int refuse(HostObject& lock, Deadline deadline) {
+  lock.refused = true;
+  return deadline == kAtOnce ? EBUSY : ETIMEDOUT;
+}
+
 int kind_of(const pthread_mutex_t* mutex) { return mutex->__data.__kind & 3; }
 
 int lock(const volatile void* address, int kind, Deadline deadline) {
@@ -27,7 +31,7 @@ int lock(const volatile void* address, int kind, Deadline deadline) {
     return lock.count == 0 || (lock.owner == &call.self && kind == PTHREAD_MUTEX_RECURSIVE);
   };
   if (!call.self.wait_until({"a lock", &lock.waiters, deadline, &lock.owner}, available)) {
-    return failure(deadline);
+    return refuse(lock, deadline);
   }
   call.touch();
   lock.owner = &call.self;
@@ -43,7 +47,7 @@ int lock_shared(const void* address, Deadline deadline) {
   HostObject& lock = call.object;
   if (!call.self.wait_until({"a lock", &lock.waiters, deadline, &lock.owner},
                             [&] { return !lock.owner; })) {
-    return failure(deadline);
+    return refuse(lock, deadline);
   }
   call.touch();
   ++lock.count;
@@ -58,6 +62,7 @@ int unlock(const HostCall& call) {
   if (--lock.count == 0) {
     lock.owner = nullptr;
     lock.wake_all();
+    if (std::exchange(lock.refused, false)) call.machine.note_progress();
   }
   return 0;
 }

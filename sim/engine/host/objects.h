@@ -26,7 +26,7 @@ struct HostObject {
   HostThread* owner = nullptr;
   uint32_t count = 0;  // A lock's depth or readers, a semaphore's value, a barrier's arrivals.
   uint32_t parties = 0;
-  uint64_t round = 0;
+  bool refused = false;  // A try-lock has failed, and its thread may be polling.
 };
 
 // One call on an object. It begins with a scheduling point.

@@ -74,6 +74,17 @@ FENCELINE_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* att
   return 0;
 }
 
+FENCELINE_EXPORT void pthread_exit(void* result) {
+  if (Machine* machine = Machine::current();
+      machine && &machine->host() == &machine->hosts.front()) {
+    machine->stop({.kind = Incident::Kind::kUnsupported,
+                   .what = "pthread_exit in the main thread",
+                   .where = machine->running()});
+  }
+  FENCELINE_REAL(pthread_exit)(result);
+  __builtin_trap();
+}
+
 FENCELINE_EXPORT int pthread_join(pthread_t handle, void** result) {
   if (Machine* machine = Machine::current()) {
     auto& by_handle = machine->attached<Children>().by_handle;
