@@ -180,7 +180,7 @@ class RaceDetector::Check {
           roster().unknown({lanes, record.wave, record.time}, thread_.group().start.before);
     }
     std::erase_if(bucket.records, [](const Record& record) { return record.lanes == 0; });
-    bucket.tidy_at = std::max<size_t>(16, 2 * bucket.records.size());
+    bucket.tidy_at = std::max(Bucket::kUntidy, 2 * bucket.records.size());
   }
 
   const RaceDetector& detector_;

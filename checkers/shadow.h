@@ -25,6 +25,9 @@ struct [[gnu::packed, gnu::aligned(4)]] Record {
 // Records that do not fit in their cell, all of one kind, so that an access which cannot race
 // with that kind passes over them at once.
 struct Bucket {
+  // This many records are let in before the first search for redundant ones.
+  static constexpr size_t kUntidy = 4;
+
   struct Kind {
     bool writes = false;
     bool atomic = false;
@@ -36,7 +39,7 @@ struct Bucket {
 
   Kind kind;
   std::vector<Record> records;
-  size_t tidy_at = 16;
+  size_t tidy_at = kUntidy;
   TimeMap all_known_to;  // A clock that is known to cover every record.
 };
 

@@ -11,6 +11,12 @@ Moment now(Thread thread, SiteId site) {
       {thread.id(), site}, thread.group().now, thread.group().last_barrier, thread.clock().before};
 }
 
+// In the program's text, whatever the iteration.
+bool stands_between(const SiteTable& sites, const Moment& a, SiteId site, const Moment& b) {
+  return sites[a.where.site].position <= sites[site].position &&
+         sites[site].position < sites[b.where.site].position;
+}
+
 }  // namespace
 
 bool Trace::full() const { return steps.size() + views_ + landmarks.size() > kMaxEntries; }
@@ -39,7 +45,7 @@ void Trace::on_access(const Access& access) {
     ++views_;
   }
   if (access.atomic) {
-    if (std::ranges::count(log.atomics, access.site) == 0) log.atomics.push_back(access.site);
+    log.steps.insert(access.site);
     add_step({now(access.thread, access.site), *access.atomic, access.region->base + access.offset,
               region_index(*access.region), log.last_site == access.site});
   } else if (access.writes && roster.activity_of(group.id).kind != ActivityKind::kFill &&
@@ -64,6 +70,7 @@ void Trace::on_fence(const Group& group, const LanesAt& lanes) {
   });
   for_each_lane(lanes.lanes, [&](uint32_t lane) {
     joint.where = {{lanes.wave, static_cast<uint8_t>(lane)}, lanes.site};
+    threads_[key_of(joint.thread())].steps.insert(lanes.site);
     add_step({joint});
   });
 }
@@ -104,15 +111,23 @@ bool Trace::happens_before(const Moment& a, const Moment& b) const {
 bool Trace::barrier_between(const Moment& a, const Moment& b, bool fenced) const {
   const auto barriers = barriers_.find(roster[a.group()].activity);
   return barriers != barriers_.end() && std::ranges::any_of(barriers->second, [&](SiteId id) {
-           const Site& barrier = sites[id];
-           return barrier.fenced == fenced && sites[a.where.site].position <= barrier.position &&
-                  barrier.position < sites[b.where.site].position;
+           return sites[id].fenced == fenced && stands_between(sites, a, id, b);
          });
 }
 
 bool Trace::has_run(ThreadId thread, SiteId atomic) const {
   const auto log = threads_.find(key_of(thread));
-  return log != threads_.end() && std::ranges::count(log->second.atomics, atomic) != 0;
+  return log != threads_.end() && log->second.steps.contains(atomic);
+}
+
+// Such a fence orders the two within an iteration, so they must be from different ones.
+bool Trace::wave_fence_between(const Moment& a, const Moment& b) const {
+  const auto log = threads_.find(key_of(a.thread()));
+  return a.thread().wave == b.thread().wave && log != threads_.end() &&
+         std::ranges::any_of(log->second.steps, [&](SiteId id) {
+           return !is_atomic(sites[id].op) && stands_between(sites, a, id, b) &&
+                  has_run(b.thread(), id);
+         });
 }
 
 bool Trace::lacks_only_barrier(const Moment& a, const Moment& b) const {
@@ -120,7 +135,8 @@ bool Trace::lacks_only_barrier(const Moment& a, const Moment& b) const {
   const uint32_t earliest = first.position + (first.op == Op::kAccess ? 0 : 1);
   return a.group() == b.group() && a.thread() != b.thread() && a.last_barrier == b.last_barrier &&
          earliest <= sites[b.where.site].position && !barrier_between(a, b, true) &&
-         !has_run(a.thread(), b.where.site) && !has_run(b.thread(), a.where.site);
+         !wave_fence_between(a, b) && !has_run(a.thread(), b.where.site) &&
+         !has_run(b.thread(), a.where.site);
 }
 
 bool Trace::has_bare_barrier_between(const Moment& a, const Moment& b) const {

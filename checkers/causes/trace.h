@@ -77,13 +77,14 @@ class Trace final : public Observer {
   };
   struct ThreadLog {
     std::vector<View> views;
-    std::vector<SiteId> atomics;
+    std::set<SiteId> steps;  // The atomics and fences that it has run.
     SiteId last_site = kNoSite;
   };
 
   static uint64_t key_of(ThreadId thread) { return uint64_t{raw(thread.wave)} << 8 | thread.lane; }
   bool full() const;
   bool has_run(ThreadId thread, SiteId atomic) const;
+  bool wave_fence_between(const Moment& a, const Moment& b) const;
   void add_step(Step step);
   uint32_t region_index(const Region& region);
   bool barrier_between(const Moment& a, const Moment& b, bool fenced) const;

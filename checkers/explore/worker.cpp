@@ -28,6 +28,14 @@ RunResult lost(std::string why) {
   return {{Finding{.kind = Kind::kLimit, .message = std::move(why), .key = "lost"}}};
 }
 
+RunResult decode(const Message& result) {
+  try {
+    return decode_result(result.body);
+  } catch (const std::exception&) {
+    throw InputError("the program was built by another version of Fenceline; build it again");
+  }
+}
+
 RunResult died(int signal) {
   if (signal == SIGKILL) return lost("a schedule was killed, most likely for lack of memory");
   if (signal != 0)
@@ -102,7 +110,7 @@ std::optional<RunResult> Worker::run(const RunRequest& request,
       if (!message) break;
       if (message->type == MessageType::kStatus)
         return result ? result : died(message->body.front());
-      result = decode_result(message->body);
+      result = decode(*message);
     } else if (cancelled()) {
       end();
       return std::nullopt;

@@ -144,6 +144,38 @@ CASE(flag_never_reset, "race/stale-flag") { rounds<Fault::kSameValue>(); }
 CASE(no_credit, "race/buffer-reused-too-early") { rounds<Fault::kNoCredit>(); }
 CASE(relaxed_credit, "race/missing-release") { rounds<Fault::kRelaxedCredit>(); }
 
+CASE(wavefronts_without_credit, "race/buffer-reused-too-early") {
+  auto* c = zeros<Channel>();
+  launch(0, 1, 128, [=] __device__ {
+    for (int round = 1; round <= 3; ++round) {
+      if (threadIdx.x < 64) {
+        fill(*c, round);
+        __threadfence_block();
+        if (threadIdx.x == 0) post(&c->flag, round);
+      } else {
+        await(&c->flag, round);
+        c->out[threadIdx.x] += c->data[127 - threadIdx.x];
+      }
+    }
+  });
+}
+
+CASE(one_of_many_signals_is_relaxed, "race/missing-release") {
+  auto* c = zeros<Channel>();
+  launch(0, 1, 64, [=] __device__ {
+    fill(*c);
+    if (threadIdx.x == 9) {
+      atomicAdd_system(&c->flag, 1);  // <- one_of_many_signals_is_relaxed
+    } else {
+      __atomic_fetch_add(&c->flag, 1, kRelease);
+    }
+  });
+  launch(1, 1, 64, [=] __device__ {
+    await(&c->flag, 64);
+    use(*c);
+  });
+}
+
 template <int Order>
 void relay() {
   auto* c = zeros<Channel>();

@@ -84,7 +84,7 @@ bool Reference::has_seen(ThreadIndex thread, uint64_t store) const {
                              [&](const Event& event) { return happens_before(event, thread); });
 }
 
-std::vector<size_t> Reference::add(const Access& access) {
+std::vector<size_t> Reference::races_of(const Access& access) const {
   const ThreadIndex thread = access.event.thread;
   std::vector<size_t> races;
   for (size_t i = 0; i < accesses_.size(); ++i) {
@@ -99,6 +99,11 @@ std::vector<size_t> Reference::add(const Access& access) {
       races.push_back(i);
     }
   }
+  return races;
+}
+
+std::vector<size_t> Reference::add(const Access& access) {
+  std::vector<size_t> races = races_of(access);
   accesses_.push_back(access);
   return races;
 }

@@ -50,6 +50,9 @@ class Reference {
   std::vector<size_t> atomic(ThreadIndex thread, uint64_t offset, Order order, Scope scope,
                              std::optional<uint64_t> from, std::optional<uint64_t> id);
 
+  // The same for an access that is not made.
+  std::vector<size_t> races_of(const Access& access) const;
+
   bool happens_before(const Event& event, ThreadIndex thread) const;
   // Whether a write or read of the store happens before the thread.
   bool has_seen(ThreadIndex thread, uint64_t store) const;

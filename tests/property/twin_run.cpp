@@ -66,7 +66,9 @@ struct TwinStream {
 
 class Twins {
  public:
-  explicit Twins(TwinStatistics& statistics) : statistics_(statistics) {
+  // In a focused program, readers pile up on one word, and a write is made only when few of them
+  // race with it, so that a record which was wrongly dropped is missed.
+  Twins(TwinStatistics& statistics, bool focused) : statistics_(statistics), focused_(focused) {
     detector_.create(region_);
     host_ = make_group(roster_.add_activity({.timeline = roster_.add_timeline()}), 1, {});
     for (uint32_t i = 0; i < kStreams; ++i) {
@@ -75,8 +77,9 @@ class Twins {
   }
 
   void execute(Digits digits) {
-    TwinStream& stream = streams_[digits.below(kStreams)];
-    const uint64_t kind = digits.below(40);
+    TwinStream& stream = streams_[digits.below(focused_ ? 1 : kStreams)];
+    const uint64_t kind = digits.below(focused_ ? 100 : 40);
+    if (focused_ && kind == 3) return;
     if (kind == 0) return finish(stream);
     if (kind == 1) return synchronize(stream);
     if (kind == 2) return copy(stream, digits);
@@ -86,7 +89,7 @@ class Twins {
     TwinGroup& group = stream.running[digits.below(stream.running.size())];
     const auto wave = static_cast<uint32_t>(digits.below(group.live.size()));
     const LaneMask lanes =
-        group.live[wave] & digits.one_of<LaneMask>({1, 1, 1, 1, 1, 2, 2, 3, 0x1f, ~LaneMask{0}});
+        group.live[wave] & digits.one_of<LaneMask>({1, 1, 1, 1, 2, 2, 4, 3, 0x1f, ~LaneMask{0}});
     if (kind < 9) return meet(group, digits);
     if (lanes == 0) return;
     if (kind == 9) {
@@ -214,6 +217,10 @@ class Twins {
   // Takes its digits by value, so that the lanes of one instruction do the same.
   void access(const TwinThread& thread, Digits digits) {
     const bool writes = digits.below(3) == 0;
+    if (focused_) {
+      const size_t races = reference_.races_of({{thread.reference}, kDataStart, 4, true}).size();
+      return plain(thread, kDataStart, 4, digits.below(4) == 0 && races == 1);
+    }
     if (digits.below(8) == 0) return plain(thread, 4 * digits.below(kFlags), 4, writes);
     const auto size = digits.one_of<uint64_t>({1, 2, 3, 4, 4, 8, 16});
     const uint64_t offset = kDataStart + digits.below(kRegionBytes - kDataStart);
@@ -289,6 +296,7 @@ class Twins {
   }
 
   TwinStatistics& statistics_;
+  bool focused_;
   const std::array<KernelInfo, 2> kernels_{KernelInfo{.has_atomics = false},
                                            KernelInfo{.has_atomics = true}};
   const Region region_{.size = kRegionBytes};
@@ -307,7 +315,7 @@ class Twins {
 }  // namespace
 
 void run_twins(const std::vector<uint64_t>& program, TwinStatistics& statistics) {
-  Twins twins(statistics);
+  Twins twins(statistics, !program.empty() && program.front() % 3 == 0);
   for (const uint64_t instruction : program) twins.execute(Digits(instruction));
 }
 
