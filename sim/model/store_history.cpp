@@ -17,7 +17,7 @@ Witness witness_of(const AtomicAccess& access, SeqCstOrder& seq_cst) {
 // values from before that release, and nor did C++11, so they are not produced.
 Releases limits_after(const Store& previous, const AtomicAccess& access) {
   Releases limits;
-  if (releases(access.order) || previous.id == kNoStore ||
+  if (releases(access.order) || !previous.is_release ||
       previous.writer.stamp.first_thread() != access.thread.id())
     return limits;
   previous.heads.for_each(0, UINT64_MAX, [&](uint64_t instance, const Clock& clock) {
@@ -83,7 +83,10 @@ void StoreHistory::note_read(size_t index, const AtomicAccess& access, SeqCstOrd
 
 void StoreHistory::append(uint64_t value, StoreId id, bool continues, const AtomicAccess& access,
                           SeqCstOrder& seq_cst) {
-  Store store{.value = value, .id = id, .writer = witness_of(access, seq_cst)};
+  Store store{.value = value,
+              .id = id,
+              .writer = witness_of(access, seq_cst),
+              .is_release = releases(access.order)};
   store.follows_closely = continues || access.is_volatile;
   const Store& read = newest();
   if (continues && (read.id == kNoStore || inclusive(read.writer.place(), read.writer.scope,
@@ -110,7 +113,10 @@ std::vector<size_t> StoreHistory::earlier_places(const AtomicAccess& access,
 
 void StoreHistory::insert(size_t place, uint64_t value, StoreId id, const AtomicAccess& access,
                           SeqCstOrder& seq_cst) {
-  Store store{.value = value, .id = id, .writer = witness_of(access, seq_cst)};
+  Store store{.value = value,
+              .id = id,
+              .writer = witness_of(access, seq_cst),
+              .is_release = releases(access.order)};
   store.heads = limits_after(stores_[place - 1], access);
   release_into(store.heads, access.thread, access.order, access.scope);
   ++stores_.back().overtaken;

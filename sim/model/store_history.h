@@ -22,6 +22,7 @@ struct Store {
   Witness writer;
   Releases heads;
   std::vector<Witness> readers;
+  bool is_release = false;
   bool crowded = false;          // Has more readers than are listed.
   bool follows_closely = false;  // No store may come between it and the one before it.
   uint8_t overtaken = 0;         // How many later stores have been put before it.

@@ -46,7 +46,8 @@ CASE(occupancy, "clean") {
 CASE(errors_that_the_program_handles, "clean") {
   assert(hipSetDevice(8) == hipErrorInvalidDevice);
   assert(hipPeekAtLastError() == hipErrorInvalidDevice);
-  assert(hipGetLastError() == hipErrorInvalidDevice && hipGetLastError() == hipSuccess);
+  assert(hipGetLastError() == hipErrorInvalidDevice);
+  assert(hipGetLastError() == hipSuccess);
   void* memory = nullptr;
   assert(hipMalloc(&memory, size_t{1} << 40) == hipErrorOutOfMemory && memory == nullptr);
   assert(hipDeviceEnablePeerAccess(1, 0) == hipSuccess);

@@ -22,6 +22,7 @@ inline std::map<std::string, void (*)()>& cases() {
   static const bool name##_is_listed = cases().emplace(#name, name).second; \
   static void name()
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): each program includes this once.
 int main(int /*argc*/, char** argv) { cases().at(argv[1])(); }
 
 constexpr int kRelaxed = __ATOMIC_RELAXED;

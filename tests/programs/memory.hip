@@ -171,7 +171,7 @@ CASE(vector_and_memcpy_carry_it, "uninitialized") {
   (void)hipMemset(vectors, 0, 3 * sizeof(int));
   launch(0, 1, 1, [=] __device__ {
     vectors[1] = vectors[0];
-    memcpy(vectors + 2, vectors + 1, sizeof(int4));
+    memcpy(&vectors[2].x, &vectors[1].x, sizeof(int4));
     vectors[0].x = vectors[2].z;
     vectors[0].y = vectors[2].w;  // <- vector_and_memcpy_carry_it
   });
