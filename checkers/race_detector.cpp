@@ -194,7 +194,7 @@ class RaceDetector::Check {
 
 void RaceDetector::create(const Region& region) {
   if (shadows_.size() <= raw(region.id)) shadows_.resize(raw(region.id) + 1);
-  shadows_[raw(region.id)] = Shadow(region.size);
+  shadows_[raw(region.id)] = Shadow(region.size, region.kind == RegionKind::kShared);
 }
 
 void RaceDetector::destroy(const Region& region) { shadows_[raw(region.id)] = Shadow(); }

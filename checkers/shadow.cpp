@@ -3,13 +3,13 @@
 namespace fenceline {
 
 Shadow::Page& Shadow::refine(uint64_t index, int shift) {
-  const uint64_t pages = (size_ + kPageBytes - 1) / kPageBytes;
+  const uint64_t pages = (size_ + page_bytes() - 1) / page_bytes();
   tables_.resize((pages + kTablePages - 1) / kTablePages);
   std::vector<Page>& table = tables_[index / kTablePages];
   table.resize(std::min(kTablePages, pages - index / kTablePages * kTablePages));
 
   Page& page = table[index % kTablePages];
-  const uint64_t bytes = std::min(kPageBytes, size_ - index * kPageBytes);
+  const uint64_t bytes = std::min(page_bytes(), size_ - index * page_bytes());
   const uint64_t count = ((bytes - 1) >> shift) + 1;
   std::vector<Cell> cells;
   cells.reserve(count);

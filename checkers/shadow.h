@@ -70,19 +70,21 @@ struct Cell {
 //   after a half access   [2][2][2][2][2][2][2][2][2][2][2][2] ...
 class Shadow {
  public:
-  explicit Shadow(uint64_t size = 0) : size_(size) {}
+  Shadow() = default;
+  // Small pages suit memory that is touched here and there, and large ones copies and fills.
+  Shadow(uint64_t size, bool small_pages) : size_(size), page_shift_(small_pages ? 6 : 10) {}
 
   // Calls back with each cell of the range, its offset and its width.
   template <class Visit>
   void for_each_cell(uint64_t offset, uint64_t size, const Visit& visit) {
     const uint64_t end = offset + size;
     while (offset < end) {
-      const uint64_t stop = std::min(end, (offset / kPageBytes + 1) * kPageBytes);
+      const uint64_t stop = std::min(end, (offset | (page_bytes() - 1)) + 1);
       // A cell may reach past the region's end, where nothing is accessed.
-      const uint64_t edges = offset | (stop == size_ ? 0 : stop) | kPageBytes;
+      const uint64_t edges = offset | (stop == size_ ? 0 : stop) | page_bytes();
       Page& page = page_at(offset, std::countr_zero(edges));
       const uint64_t width = uint64_t{1} << page.shift;
-      Cell* cell = &page.cells[offset % kPageBytes >> page.shift];
+      Cell* cell = &page.cells[(offset & (page_bytes() - 1)) >> page.shift];
       for (; offset < stop; offset += width) visit(*cell++, offset, std::min(width, stop - offset));
     }
   }
@@ -98,7 +100,6 @@ class Shadow {
   }
 
  private:
-  static constexpr uint64_t kPageBytes = 1024;
   static constexpr uint64_t kTablePages = 1024;
 
   struct Page {
@@ -106,8 +107,10 @@ class Shadow {
     int shift = 64;  // Of the cells' width. Above any other until the page is used.
   };
 
+  uint64_t page_bytes() const { return uint64_t{1} << page_shift_; }
+
   Page& page_at(uint64_t offset, int shift) {
-    const uint64_t index = offset / kPageBytes;
+    const uint64_t index = offset >> page_shift_;
     if (index / kTablePages < tables_.size()) {
       std::vector<Page>& table = tables_[index / kTablePages];
       if (!table.empty() && table[index % kTablePages].shift <= shift)
@@ -117,7 +120,8 @@ class Shadow {
   }
   Page& refine(uint64_t index, int shift);
 
-  uint64_t size_;
+  uint64_t size_ = 0;
+  int page_shift_ = 0;
   std::vector<std::vector<Page>> tables_;
 };
 

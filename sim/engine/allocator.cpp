@@ -3,6 +3,7 @@
 // program's overruns. Only the thread whose turn it is allocates, so there is no lock.
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdlib>
@@ -17,6 +18,7 @@ constexpr uintptr_t kArena = fenceline::abi::kHeapBase + fenceline::abi::kHeapSi
 constexpr size_t kGranule = 16;
 constexpr size_t kLargestSmall = 1024;
 constexpr size_t kGrowth = size_t{64} << 20;
+constexpr size_t kSmallRun = size_t{4} << 20;
 constexpr size_t kPage = 4096;
 constexpr size_t kReturnToSystem = size_t{1} << 20;
 
@@ -44,7 +46,10 @@ struct Arena {
       void* const end = std::bit_cast<void*>(kArena + mapped);
       const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
       if (mmap(end, more, PROT_READ | PROT_WRITE, flags, -1, 0) != end) return nullptr;
+      // Page faults dominate a large run, while a small one should not have to clear huge pages.
+      const size_t start = std::max(mapped, kSmallRun);
       mapped += more;
+      madvise(std::bit_cast<void*>(kArena + start), mapped - start, MADV_HUGEPAGE);
     }
     return std::bit_cast<Header*>(kArena + std::exchange(used, used + size));
   }
