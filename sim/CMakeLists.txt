@@ -75,6 +75,7 @@ fenceline_library(fenceline_compiler STATIC SOURCES
   compiler/llvm_passes.cpp
   compiler/marks.cpp
   compiler/plain_access.cpp
+  compiler/process.cpp
   compiler/source_file.cpp
   compiler/suspension.cpp
   compiler/symbolize.cpp

@@ -1,16 +1,12 @@
 #include "checkers/explore/replay.h"
 
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cstring>
 
 #include "checkers/explore/files.h"
 #include "checkers/explore/replay_file.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/driver.h"
+#include "sim/compiler/process.h"
 
 namespace fenceline {
 namespace {
@@ -105,15 +101,8 @@ int replay_in_gdb(const fs::path& file, const std::vector<std::string>& gdb_argu
   command.insert(command.end(), gdb_arguments.begin(), gdb_arguments.end());
   command.insert(command.end(), {"--args", subject.executable()});
   command.insert(command.end(), saved.subject.arguments.begin(), saved.subject.arguments.end());
-  pid_t gdb = 0;
-  if (const int error =
-          posix_spawnp(&gdb, "gdb", nullptr, nullptr, c_strings(command).data(), environ)) {
-    throw InputError(fmt::format("cannot run gdb: {}", std::strerror(error)));
-  }
-  int status = 0;
-  while (waitpid(gdb, &status, 0) < 0 && errno == EINTR) {
-  }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : kExitInconclusive;
+  const int status = Process(command).wait();
+  return status < 0 ? kExitInconclusive : status;
 }
 
 }  // namespace fenceline

@@ -15,6 +15,7 @@
 #include <cstring>
 
 #include "checkers/report/input_error.h"
+#include "sim/compiler/process.h"
 
 namespace fenceline {
 namespace {
@@ -44,14 +45,6 @@ RunResult died(int signal) {
 }
 
 }  // namespace
-
-std::vector<char*> c_strings(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& string : strings) pointers.push_back(string.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 Worker::Worker(const Subject& subject) {
   // Children inherit the first, so their addresses repeat. The second lets us reap their children.

@@ -28,7 +28,4 @@ class Worker {
   int socket_ = -1;
 };
 
-// A null-terminated array for exec, pointing into `strings`.
-std::vector<char*> c_strings(std::vector<std::string>& strings);
-
 }  // namespace fenceline

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/compiler/process.h"
+
 namespace fenceline {
 
 std::filesystem::path device_library(const std::string& name);
@@ -16,20 +18,16 @@ std::string read_file(const std::filesystem::path& path);
 class Clang {
  public:
   Clang(const std::vector<std::string>& arguments, std::filesystem::path log);
-  Clang(const Clang&) = delete;
-  Clang& operator=(const Clang&) = delete;
-  ~Clang();
 
   // Waits for it, and says whether it succeeded.
-  bool wait();
+  bool wait() { return process_.wait() == 0; }
   std::string messages() const { return read_file(log_); }
   // Waits for it, and throws its messages as a CompileError if it failed.
   void require_success();
 
  private:
   std::filesystem::path log_;
-  int process_ = 0;
-  int status_ = 0;
+  Process process_;
 };
 
 }  // namespace fenceline

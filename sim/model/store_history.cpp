@@ -13,8 +13,9 @@ Witness witness_of(const AtomicAccess& access, SeqCstOrder& seq_cst) {
           access.scope};
 }
 
-// A thread's relaxed store after its own release synchronises nothing. Yet no GPU shows its reader
-// values from before that release, and nor did C++11, so they are not produced.
+// A thread's relaxed store after its own release synchronises nothing. Yet C++11 kept its reader
+// from values older than that release, and so, judging by the code generated for it, does gfx942.
+// They are not produced.
 Releases limits_after(const Store& previous, const AtomicAccess& access) {
   Releases limits;
   if (releases(access.order) || !previous.is_release ||
@@ -83,21 +84,20 @@ void StoreHistory::note_read(size_t index, const AtomicAccess& access, SeqCstOrd
 
 void StoreHistory::append(uint64_t value, StoreId id, bool continues, const AtomicAccess& access,
                           SeqCstOrder& seq_cst) {
-  Store store{.value = value,
-              .id = id,
-              .writer = witness_of(access, seq_cst),
-              .is_release = releases(access.order)};
-  store.follows_closely = continues || access.is_volatile;
   const Store& read = newest();
-  if (continues && (read.id == kNoStore || inclusive(read.writer.place(), read.writer.scope,
-                                                     access.thread.place(), access.scope))) {
-    store.heads = read.heads;
-  } else if (!continues) {
-    store.heads = limits_after(read, access);
+  Releases heads;
+  if (!continues) {
+    heads = limits_after(read, access);
+  } else if (read.id == kNoStore || inclusive(read.writer.place(), read.writer.scope,
+                                              access.thread.place(), access.scope)) {
+    heads = read.heads;
   }
-  release_into(store.heads, access.thread, access.order, access.scope);
-  if (stores_.size() == kMaxStores) stores_.erase(stores_.begin());
-  stores_.push_back(std::move(store));
+  add(size(),
+      {.value = value,
+       .id = id,
+       .heads = std::move(heads),
+       .follows_closely = continues || access.is_volatile},
+      access, seq_cst);
 }
 
 std::vector<size_t> StoreHistory::earlier_places(const AtomicAccess& access,
@@ -113,13 +113,16 @@ std::vector<size_t> StoreHistory::earlier_places(const AtomicAccess& access,
 
 void StoreHistory::insert(size_t place, uint64_t value, StoreId id, const AtomicAccess& access,
                           SeqCstOrder& seq_cst) {
-  Store store{.value = value,
-              .id = id,
-              .writer = witness_of(access, seq_cst),
-              .is_release = releases(access.order)};
-  store.heads = limits_after(stores_[place - 1], access);
-  release_into(store.heads, access.thread, access.order, access.scope);
   ++stores_.back().overtaken;
+  add(place, {.value = value, .id = id, .heads = limits_after(stores_[place - 1], access)}, access,
+      seq_cst);
+}
+
+void StoreHistory::add(size_t place, Store store, const AtomicAccess& access,
+                       SeqCstOrder& seq_cst) {
+  store.writer = witness_of(access, seq_cst);
+  store.is_release = releases(access.order);
+  release_into(store.heads, access.thread, access.order, access.scope);
   stores_.insert(stores_.begin() + static_cast<ptrdiff_t>(place), std::move(store));
   if (stores_.size() > kMaxStores) stores_.erase(stores_.begin());
 }

@@ -64,6 +64,9 @@ class StoreHistory {
               SeqCstOrder& seq_cst);
 
  private:
+  // Adds the access's own release to the store's heads, and forgets the oldest store if need be.
+  void add(size_t place, Store store, const AtomicAccess& access, SeqCstOrder& seq_cst);
+
   std::vector<Store> stores_;
 };
 
