@@ -11,6 +11,7 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   bounds.cpp
   causes/chain.cpp
   causes/diagnosis.cpp
+  causes/early_uses.cpp
   causes/rounds.cpp
   causes/steps.cpp
   causes/trace.cpp
@@ -21,6 +22,7 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   race_detector.cpp
   races.cpp
   shadow.cpp
+  transfers.cpp
   uninitialized.cpp
   LINKS fenceline_model fenceline_report)
 
@@ -42,11 +44,14 @@ fenceline_library(fenceline_explore STATIC SOURCES
   explore/pool.cpp
   explore/replay.cpp
   explore/replay_file.cpp
+  explore/scenarios.cpp
   explore/subject.cpp
   explore/worker.cpp
   LINKS fenceline_compiler fenceline_protocol TBB::tbb)
+target_compile_definitions(fenceline_explore PRIVATE FENCELINE_SCENARIOS="fenceline-scenarios")
 
-add_executable(fenceline cli/commands.cpp cli/main.cpp)
-target_link_libraries(fenceline PRIVATE fenceline_explore CLI11::CLI11)
-target_compile_definitions(fenceline PRIVATE FENCELINE_VERSION="${PROJECT_VERSION}")
-add_dependencies(fenceline fenceline_runtime)
+add_executable(fenceline_cli cli/commands.cpp cli/main.cpp)
+set_target_properties(fenceline_cli PROPERTIES OUTPUT_NAME fenceline)
+target_link_libraries(fenceline_cli PRIVATE fenceline_explore CLI11::CLI11)
+target_compile_definitions(fenceline_cli PRIVATE FENCELINE_VERSION="${PROJECT_VERSION}")
+add_dependencies(fenceline_cli fenceline_runtime)

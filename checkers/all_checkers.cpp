@@ -1,6 +1,7 @@
 #include "checkers/all_checkers.h"
 
 #include "checkers/causes/diagnosis.h"
+#include "checkers/causes/early_uses.h"
 #include "checkers/causes/steps.h"
 
 namespace fenceline {
@@ -43,6 +44,14 @@ void AllCheckers::on_stray_access(const StrayAccess& access) {
   each([&](auto& checker) { checker.on_stray_access(access); });
 }
 
+void AllCheckers::on_transfer(const TransferIssue& issue) {
+  each([&](auto& checker) { checker.on_transfer(issue); });
+}
+
+void AllCheckers::on_quiet(Thread thread) {
+  each([&](auto& checker) { checker.on_quiet(thread); });
+}
+
 void AllCheckers::on_fence(const Group& group, const LanesAt& lanes) {
   each([&](auto& checker) { checker.on_fence(group, lanes); });
 }
@@ -77,6 +86,7 @@ void AllCheckers::on_run_ended() {
 
 std::vector<Finding> AllCheckers::take_findings() {
   diagnose_races(findings_, races_, trace_ ? &*trace_ : nullptr);
+  diagnose_early_uses(findings_, transfers_, trace_ ? &*trace_ : nullptr);
   std::vector<Finding> all = findings_.take();
   if (detail_ != Detail::kSteps || !trace_) return all;
   for (Finding& finding : all) {

@@ -8,6 +8,7 @@
 #include "checkers/deadlock.h"
 #include "checkers/incidents.h"
 #include "checkers/races.h"
+#include "checkers/transfers.h"
 #include "checkers/uninitialized.h"
 
 namespace fenceline {
@@ -25,6 +26,8 @@ class AllCheckers final : public Observer {
   void on_use(const Access& access) override;
   void on_host_atomic(const Access& access) override;
   void on_stray_access(const StrayAccess& access) override;
+  void on_transfer(const TransferIssue& issue) override;
+  void on_quiet(Thread thread) override;
   void on_fence(const Group& group, const LanesAt& lanes) override;
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
   void on_barrier_bypassed(const LanesAt& waiting, const LanesAt& others) override;
@@ -42,6 +45,7 @@ class AllCheckers final : public Observer {
   template <class Call>
   void each(const Call& call) {
     call(races_);
+    call(transfers_);
     call(uninitialized_);
     call(bounds_);
     call(barriers_);
@@ -53,6 +57,7 @@ class AllCheckers final : public Observer {
 
   Findings findings_;
   RaceChecker races_{findings_};
+  TransferChecker transfers_{findings_};
   UninitializedChecker uninitialized_{findings_};
   BoundsChecker bounds_{findings_};
   BarrierChecker barriers_{findings_};

@@ -54,11 +54,13 @@ class Explanation {
     }
   }
 
-  // Whether a loop waits on any of these bytes.
-  bool waits_on(const Region& region, uint64_t first, uint64_t end) const {
+  // Whether a loop waits on any of the race's bytes.
+  bool waits_on(const ReportedRace& race) const {
     return std::ranges::any_of(waits_, [&](const Wait& wait) {
-      return wait.word && wait.word->region && wait.word->region->id == region.id &&
-             wait.word->offset < end && first < wait.word->offset + wait.word->size;
+      if (!wait.word || !wait.word->region) return false;
+      const auto span = race.spans.find({wait.word->region->id, wait.word->region->name});
+      return span != race.spans.end() && wait.word->offset < span->second.end &&
+             span->second.first < wait.word->offset + wait.word->size;
     });
   }
 
@@ -215,7 +217,7 @@ void DeadlockChecker::on_run_ended() {
   Finding& finding = *findings_.add(Kind::kDeadlock, explanation.site());
   explanation.write(finding);
   for (const auto& [key, race] : races_.races()) {
-    if (explanation.waits_on(race.region, race.first, race.end)) finding.follows = key;
+    if (explanation.waits_on(race)) finding.follows = key;
   }
 }
 

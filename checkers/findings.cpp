@@ -28,6 +28,14 @@ std::string allocated_name(std::string_view line) {
   return name;
 }
 
+// The variable in a line such as `float* inbox = world.zeros<float>(count);`.
+std::string assigned_name(std::string_view line) {
+  if (std::ranges::count(line, '=') != 1) return {};
+  line = line.substr(0, line.find_first_of("[="));
+  line = line.substr(0, line.find_last_not_of(' ') + 1);
+  return std::string(line.substr(line.find_last_of(" *&.>") + 1));
+}
+
 }  // namespace
 
 std::string Findings::path_of(SiteId site) const {
@@ -106,7 +114,8 @@ std::string Findings::describe(const Region& region) const {
   if (region.name) return fmt::format("GPU {}'s {}", raw(region.device), *region.name);
 
   const Frame* frame = sites.user_frame(region.allocated_at);
-  const std::string name = frame ? allocated_name(frame->text) : "";
+  const std::string name =
+      frame ? (region.symmetric ? assigned_name : allocated_name)(frame->text) : "";
   std::string owner = fmt::format("GPU {}'s", raw(region.device));
   if (region.kind != RegionKind::kDevice) {
     owner = region.kind == RegionKind::kPinned ? "pinned" : "managed";

@@ -48,6 +48,10 @@ void IncidentChecker::on_incident(const Incident& incident) {
   if (incident.waiter) finding->faults = {"wait " + findings_.line_of(incident.waiter->site)};
   if (wording.fix) finding->fixes = {wording.fix};
   finding->return_addresses = incident.return_addresses;
+  finding->cause = incident.cause;
+  if (!incident.region) return;
+  finding->message += ": it points into " + findings_.describe(*incident.region);
+  findings_.add_allocation(*finding, *incident.region);
 }
 
 }  // namespace fenceline

@@ -29,13 +29,12 @@ void RaceChecker::report(const Access& access, const Race& race) {
   if (Finding* finding = findings_.add(Kind::kRace, race.earlier.where.site, access.site)) {
     finding->locations = {locate(findings_, race.earlier), locate(findings_, race.later)};
     findings_.add_allocation(*finding, region);
-    races_[finding->key] = {race, region, race.offset, race.offset, true};
+    races_[finding->key] = {race, region, {}, true};
   }
   ReportedRace& reported = races_[findings_.latest().key];
   reported.equal_values = reported.equal_values && stores_equal_value(access, race);
-  if (reported.region.id != region.id || reported.region.name != region.name) return;
-  reported.first = std::min(reported.first, race.offset);
-  reported.end = std::max(reported.end, race.offset + race.size);
+  ReportedRace::Span& span = reported.spans[{region.id, region.name}];
+  span = {std::min(span.first, race.offset), std::max(span.end, race.offset + race.size)};
 }
 
 void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
@@ -60,9 +59,9 @@ void RaceChecker::on_run_ended() {
   for (const auto& [key, reported] : races_) {
     Finding* finding = findings_.find(key);
     if (!finding) continue;
+    const auto [first, end] = reported.spans.at({reported.region.id, reported.region.name});
     finding->message =
-        "race on " + findings_.describe(reported.region, static_cast<int64_t>(reported.first),
-                                        reported.end - reported.first);
+        "race on " + findings_.describe(reported.region, static_cast<int64_t>(first), end - first);
     if (reported.equal_values) finding->notes.emplace_back("the two writes store equal values");
   }
 }

@@ -9,10 +9,15 @@ namespace fenceline {
 
 // The first occurrence of a race between two lines.
 struct ReportedRace {
+  struct Span {
+    uint64_t first = UINT64_MAX;
+    uint64_t end = 0;
+  };
+
   Race race;
   Region region;
-  uint64_t first = 0;  // The span of all occurrences in that region.
-  uint64_t end = 0;
+  // Of all occurrences. Ranks that run the same code each have the race in a region of their own.
+  std::map<std::pair<RegionId, const std::string*>, Span> spans;
   bool equal_values = false;
 };
 

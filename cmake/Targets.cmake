@@ -1,8 +1,9 @@
 # What every target of the project is built with.
 add_library(fenceline_options INTERFACE)
 target_include_directories(fenceline_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_options(fenceline_options INTERFACE
+set(FENCELINE_WARNINGS
   -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${FENCELINE_WERROR}>:-Werror>)
+target_compile_options(fenceline_options INTERFACE ${FENCELINE_WARNINGS})
 
 # fenceline_library(NAME TYPE SOURCES file... [LINKS target...])
 function(fenceline_library name type)

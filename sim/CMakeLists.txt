@@ -2,7 +2,8 @@ fenceline_library(fenceline_model STATIC SOURCES
   model/roster.cpp
   model/seq_cst.cpp
   model/store_history.cpp
-  model/synchronize.cpp)
+  model/synchronize.cpp
+  model/transfers.cpp)
 
 fenceline_library(fenceline_schedule STATIC SOURCES
   schedule/exhaustive.cpp
@@ -32,6 +33,7 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   engine/image.cpp
   engine/lane_ops.cpp
   engine/launch.cpp
+  engine/library_hooks.cpp
   engine/machine.cpp
   engine/math_support.cpp
   engine/memory.cpp
@@ -60,6 +62,7 @@ fenceline_library(fenceline_compiler STATIC SOURCES
   compiler/atomics.cpp
   compiler/back_edges.cpp
   compiler/builtins_execution.cpp
+  compiler/builtins_library.cpp
   compiler/builtins_math.cpp
   compiler/builtins_wave.cpp
   compiler/convergence.cpp
@@ -90,4 +93,5 @@ target_compile_definitions(fenceline_compiler PRIVATE
   FENCELINE_CLANG="${FENCELINE_CLANG}"
   FENCELINE_ROCM_PATH="${FENCELINE_ROCM_PATH}"
   FENCELINE_DEVICE_LIBRARIES="${FENCELINE_DEVICE_LIBRARIES}"
+  FENCELINE_HOST_LIBRARY="libfenceline_host.a"
   FENCELINE_RUNTIME="libfenceline_runtime.so")

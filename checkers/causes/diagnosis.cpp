@@ -260,18 +260,31 @@ class Diagnosis {
     }
   }
 
+  // In the words of the device library if the operation is one of its calls, and otherwise HIP's.
+  std::string describe_change(SiteId id, const Override& change) const {
+    constexpr std::array kHipOrders{"", "__ATOMIC_ACQUIRE", "__ATOMIC_RELEASE", "__ATOMIC_ACQ_REL",
+                                    ""};
+    constexpr std::array kOrders{"", "Order::kAcquire", "Order::kRelease", "Order::kAcqRel", ""};
+    constexpr std::array kScopes{"", "Scope::kWavefront", "Scope::kWorkgroup", "Scope::kAgent",
+                                 "Scope::kSystem"};
+    const Site& site = sites_[id];
+    const bool library = std::ranges::any_of(sites_.stack(id), &Frame::library);
+    std::string how;
+    if (change.order != site.order) {
+      how = (library ? kOrders : kHipOrders)[raw(change.order)];
+      if (site.is_volatile) how.insert(0, "an atomic with ");
+    }
+    if (change.scope == site.scope) return how;
+    if (!how.empty()) how += " at ";
+    return how +
+           (library ? kScopes[raw(change.scope)] : fmt::format("{} scope", name(change.scope)));
+  }
+
   void describe_repairs() {
     for (const SiteId id : repaired_) {
       const Site& site = sites_[id];
       const Override& change = *std::ranges::find(finding_.repair, id, &Override::site);
-      std::string how;
-      if (change.order != site.order) {
-        how = std::array{"", "__ATOMIC_ACQUIRE", "__ATOMIC_RELEASE", "__ATOMIC_ACQ_REL",
-                         ""}[raw(change.order)];
-        if (site.is_volatile) how.insert(0, "an atomic with ");
-      }
-      if (change.scope != site.scope)
-        how += fmt::format("{}{} scope", how.empty() ? "" : " at ", name(change.scope));
+      const std::string how = describe_change(id, change);
       std::string fix =
           fmt::format(fmt::runtime(change.order == site.order ? "give the {} at {} {}"
                                                               : "make the {} at {} {}"),

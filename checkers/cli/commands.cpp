@@ -7,6 +7,7 @@
 
 #include "checkers/explore/files.h"
 #include "checkers/explore/replay.h"
+#include "checkers/explore/scenarios.h"
 #include "checkers/report/input_error.h"
 
 namespace fenceline {
@@ -59,28 +60,54 @@ int publish(const Report& report, const std::string& json) {
 
 }  // namespace
 
-int CheckCommand::run() {
+void CheckCommand::prepare() {
   check_destination(json, subject.files);
   check_destination(json, suppression_files);
   for (const std::string& file : suppression_files) {
     const std::vector<Suppression> rules = parse_suppressions(read_input(file), file);
     options.suppressions.insert(options.suppressions.end(), rules.begin(), rules.end());
   }
-  const Subject built(subject);
+}
 
+int CheckCommand::run() {
+  prepare();
+  const Subject built(subject);
+  return check_built(built, built.argv().front());
+}
+
+int CheckCommand::run_scenario() {
+  subject = locate_scenario(std::move(subject));
+  prepare();
+  const Subject built(subject);
+  ScenarioAnswer answer = ask_scenario(built, options.machine.gpus);
+  if (answer.name.empty()) {
+    fmt::print("{}", answer.text);
+    return kExitClean;
+  }
+  std::ranges::replace(answer.name, '/', '-');
+  return check_built(built, answer.name);
+}
+
+int CheckCommand::check_built(const Subject& built, const std::string& name) {
   ProgressLine progress;
   options.progress = [&](auto... arguments) { progress.show(arguments...); };
   CheckResult result = check(built, options);
   options.progress = {};
   progress.clear();
   try {
-    save_replays(built, options.machine, result, replay_folder);
+    save_replays(built, options.machine, result, replay_folder, name);
   } catch (const InputError& error) {
     fmt::print(stderr,
                "fenceline: warning: no replay files: {}; --replay-dir names another folder\n",
                error.what());
   }
   return publish(result.report, json);
+}
+
+int ListCommand::run() {
+  subject.arguments = {names_only ? "--names" : "--list"};
+  fmt::print("{}", ask_scenario(Subject(locate_scenario(subject)), 1).text);
+  return kExitClean;
 }
 
 int ReplayCommand::run() const {

@@ -13,6 +13,19 @@ struct CheckCommand {
   std::string replay_folder = "fenceline-replays";
 
   int run();
+  // `subject` names a scenario, or files that hold one.
+  int run_scenario();
+
+ private:
+  void prepare();
+  int check_built(const Subject& built, const std::string& name);
+};
+
+struct ListCommand {
+  SubjectSpec subject;
+  bool names_only = false;
+
+  int run();
 };
 
 struct ReplayCommand {

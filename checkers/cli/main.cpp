@@ -40,18 +40,9 @@ void add_number(CLI::App& app, const char* flag, Number& value, uint64_t least, 
   app.add_option_function<std::string>(flag, parse, help)->type_name("N");
 }
 
-CLI::App& add_check(CLI::App& app, CheckCommand& command) {
-  CLI::App& check =
-      *app.add_subcommand("check", "Check a HIP program for races, ordering bugs and deadlocks");
-  check.footer(
-      "Also takes the compiler's -I, -D, -U, -std=, -L and -l. Arguments after -- go to the "
-      "program.");
+void add_check_flags(CLI::App& check, CheckCommand& command) {
   CheckOptions& options = command.options;
   options.jobs = usable_cores();
-  check
-      .add_option("files", command.subject.files,
-                  "HIP sources, or a program built by 'fenceline cc'")
-      ->required();
   add_number(check, "--gpus", options.machine.gpus, 1, MachineOptions::kMaxGpus,
              "Simulated GPUs (default 8)");
   add_number(check, "--schedules", options.schedules, 1, UINT32_MAX,
@@ -82,7 +73,38 @@ CLI::App& add_check(CLI::App& app, CheckCommand& command) {
              "Loop iterations per schedule, over all threads (default 200000000)");
   add_number(check, "--max-seconds", options.machine.max_seconds, 0, UINT32_MAX,
              "Processor time per schedule, 0 for no limit (default 60)");
+}
+
+CLI::App& add_check(CLI::App& app, CheckCommand& command) {
+  CLI::App& check =
+      *app.add_subcommand("check", "Check a HIP program for races, ordering bugs and deadlocks");
+  check.footer(
+      "Also takes the compiler's -I, -D, -U, -std=, -L and -l. Arguments after -- go to the "
+      "program.");
+  check
+      .add_option("files", command.subject.files,
+                  "HIP sources, or a program built by 'fenceline cc'")
+      ->required();
+  add_check_flags(check, command);
   return check;
+}
+
+CLI::App& add_run(CLI::App& app, CheckCommand& command) {
+  CLI::App& run = *app.add_subcommand("run", "Check a scenario");
+  run.footer("The scenario's parameters go after --. 'fenceline run NAME -- --help' shows them.");
+  run.add_option("scenario", command.subject.files,
+                 "A name from 'fenceline list', or the files of a scenario of your own")
+      ->required();
+  add_check_flags(run, command);
+  return run;
+}
+
+CLI::App& add_list(CLI::App& app, ListCommand& command) {
+  CLI::App& list = *app.add_subcommand("list", "Show the scenarios");
+  list.add_option("files", command.subject.files, "Show those in these files instead")
+      ->check(CLI::ExistingFile);
+  list.add_flag("--names", command.names_only, "Only their names, one a line");
+  return list;
 }
 
 void add_replay(CLI::App& app, ReplayCommand& command) {
@@ -139,14 +161,17 @@ int run(Arguments arguments) {
                "fenceline");
   app.set_version_flag("--version", "fenceline " FENCELINE_VERSION);
   CheckCommand check;
+  ListCommand list;
   ReplayCommand replay;
   const CLI::App& check_app = add_check(app, check);
+  const CLI::App& list_app = add_list(app, list);
+  const CLI::App& run_app = add_run(app, check);
   add_replay(app, replay);
   app.add_subcommand("cc", "Build HIP sources for the simulator, in place of hipcc");
 
   check.subject.arguments = replay.gdb_arguments = take_tail(arguments);
-  if (!arguments.empty() && arguments.front() == "check")
-    check.subject.compile_flags = take_compile_flags(arguments);
+  if (!arguments.empty() && arguments.front() != "replay")
+    check.subject.compile_flags = list.subject.compile_flags = take_compile_flags(arguments);
   std::ranges::reverse(arguments);
   try {
     app.parse(arguments);
@@ -154,7 +179,9 @@ int run(Arguments arguments) {
     return app.exit(request);
   }
   if (app.get_subcommands().size() != 1)
-    throw CLI::RequiredError("A command (check, replay or cc)");
+    throw CLI::RequiredError("A command (check, list, run, replay or cc)");
+  if (list_app.parsed()) return list.run();
+  if (run_app.parsed()) return check.run_scenario();
   return check_app.parsed() ? check.run() : replay.run();
 }
 

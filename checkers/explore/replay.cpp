@@ -44,7 +44,7 @@ ReplayFile open_replay(const fs::path& file) {
 }  // namespace
 
 void save_replays(const Subject& subject, const MachineOptions& machine, CheckResult& result,
-                  const fs::path& folder) {
+                  const fs::path& folder, const std::string& stem) {
   std::map<Kind, int> counts;
   for (Finding& finding : result.report.findings) {
     if (severity_of(finding.kind) == Severity::kInconclusive) continue;
@@ -52,8 +52,8 @@ void save_replays(const Subject& subject, const MachineOptions& machine, CheckRe
     fs::create_directories(folder, error);
     if (error)
       throw InputError(fmt::format("cannot create {}: {}", folder.string(), error.message()));
-    const fs::path path = folder / fmt::format("{}.{}-{}.json", subject.argv().front(),
-                                               name(finding.kind), ++counts[finding.kind]);
+    const fs::path path =
+        folder / fmt::format("{}.{}-{}.json", stem, name(finding.kind), ++counts[finding.kind]);
     write_output(
         path, format_replay({fs::relative(fs::current_path(), folder), subject.spec(),
                              subject.fingerprints(), machine, result.schedules.at(finding.schedule),

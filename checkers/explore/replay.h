@@ -7,7 +7,7 @@ namespace fenceline {
 
 // Writes a replay file for each finding into `folder`, and names it in the finding.
 void save_replays(const Subject& subject, const MachineOptions& machine, CheckResult& result,
-                  const std::filesystem::path& folder);
+                  const std::filesystem::path& folder, const std::string& stem);
 
 // These two move to the folder in which the check ran. They throw InputError if the program has
 // changed since.

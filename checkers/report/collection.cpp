@@ -13,7 +13,8 @@ bool same_line(const Location& a, const Location& b) {
 }
 
 bool is_access(const Location& location) {
-  return location.role == "read" || location.role == "write";
+  return location.role == "read" || location.role == "write" || location.role == "put" ||
+         location.role == "get";
 }
 
 void append_new(std::vector<std::string>& to, const std::vector<std::string>& from) {

@@ -32,6 +32,7 @@ struct Builtin {
 std::span<const Builtin> execution_builtins();
 std::span<const Builtin> wave_builtins();
 std::span<const Builtin> math_builtins();
+std::span<const Builtin> library_builtins();
 
 llvm::Value* emit_lane_index(Builder& builder);
 

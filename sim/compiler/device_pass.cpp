@@ -1,5 +1,6 @@
 #include "sim/compiler/device_pass.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/TargetParser/Host.h>
@@ -88,6 +89,14 @@ void lower_calls(Unit& unit, Function& function, MathLibraries& libraries) {
   }
 }
 
+// The device library moves the bytes of every SHMEM-style put and get in one function.
+bool is_in_transfer(const Instruction& access) {
+  for (const DILocation* at = access.getDebugLoc().get(); at; at = at->getInlinedAt()) {
+    if (at->getScope()->getSubprogram()->getName().starts_with("fenceline_carry")) return true;
+  }
+  return false;
+}
+
 void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVariable*>& shared) {
   const auto emit = [&](Builder& builder, Site site, Operands operands) {
     if (const auto* address = dyn_cast_or_null<PtrToIntInst>(operands.address)) {
@@ -101,7 +110,7 @@ void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVari
       lower_atomic(unit, *instruction, Side::kDevice, emit);
       continue;
     }
-    Site site{.typed = access->typed};
+    Site site{.typed = access->typed, .in_transfer = is_in_transfer(*instruction)};
     if (!access->from || !access->to) {
       site.shared_variable = shared_variable_of(access->from ? access->from : access->to, shared);
     }

@@ -108,11 +108,11 @@ Arguments front_end(const Request& request, const fs::path& source, const std::s
                       output.string() + kHeaderList};
   arguments.insert(arguments.end(), request.compile_flags.begin(), request.compile_flags.end());
   const size_t unit = std::hash<std::string>{}(fs::absolute(source).lexically_normal());
-  arguments.insert(
-      arguments.end(),
-      {"--offload-arch=gfx942", "-nogpulib", "-O2", "-fPIC", "-Xclang", "-disable-llvm-passes",
-       "-Xclang", "-disable-lifetime-markers", "-cuid=" + std::to_string(unit),
-       "--cuda-" + side + "-only", "-emit-llvm", "-c", "-o", output, "-x", "hip", source});
+  arguments.insert(arguments.end(), {"-I", installation() / "include", "--offload-arch=gfx942",
+                                     "-nogpulib", "-O2", "-fPIC", "-Xclang", "-disable-llvm-passes",
+                                     "-Xclang", "-disable-lifetime-markers",
+                                     "-cuid=" + std::to_string(unit), "--cuda-" + side + "-only",
+                                     "-emit-llvm", "-c", "-o", output, "-x", "hip", source});
   return arguments;
 }
 
@@ -174,7 +174,7 @@ std::set<std::string> compile(const Arguments& arguments) {
   if (!request.link) return request.files_read;
 
   // The runtime comes before libc, so that its pthreads and clocks are the ones found.
-  const fs::path runtime = runtime_library();
+  const fs::path runtime = installation() / "lib" / FENCELINE_RUNTIME;
   Arguments link{"-fuse-ld=lld",
                  "-o",
                  request.output.empty() ? "a.out" : request.output,
@@ -185,6 +185,8 @@ std::set<std::string> compile(const Arguments& arguments) {
                  runtime.parent_path()};
   if (std::ranges::count(request.link_inputs, "-shared") == 0) link.emplace_back("-no-pie");
   link.insert(link.end(), request.link_inputs.begin(), request.link_inputs.end());
+  // An archive adds nothing to a program that does not use it.
+  link.push_back(installation() / "lib" / FENCELINE_HOST_LIBRARY);
   Clang(link, scratch / "link.log").require_success();
   return request.files_read;
 }

@@ -25,7 +25,8 @@ const Builtin* find_builtin(StringRef name) {
   while (name.starts_with("llvm.") && is_type_suffix(name.rsplit('.').second)) {
     name = name.rsplit('.').first;
   }
-  for (const auto table : {execution_builtins(), wave_builtins(), math_builtins()}) {
+  for (const auto table :
+       {execution_builtins(), wave_builtins(), math_builtins(), library_builtins()}) {
     for (const Builtin& builtin : table) {
       if (name == builtin.name) return &builtin;
     }

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include <algorithm>
+
 #include "sim/compiler/toolchain.h"
 
 namespace fenceline {
@@ -11,9 +13,24 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMaxLineLength = 200;
 
+// Only the folder is resolved, so that a link keeps the name by which the user knows it.
+fs::path resolved(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path).parent_path(), ignored) / path.filename();
+}
+
+// A finding inside these is about the line that calls them.
+bool is_library_path(llvm::StringRef path) {
+  static const std::array kFolders{resolved(installation() / "include/fenceline/device/"),
+                                   resolved(installation() / "include/fenceline/scenario/")};
+  return std::ranges::any_of(kFolders,
+                             [&](const fs::path& one) { return path.starts_with(one.string()); });
+}
+
 bool is_system_path(llvm::StringRef path) {
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
-         path.starts_with("/usr/local/include/") || path.contains("/include/hip/");
+         path.starts_with("/usr/local/include/") || path.contains("/include/hip/") ||
+         is_library_path(path);
 }
 
 std::vector<std::string> lines_of(const fs::path& path) {
@@ -33,23 +50,28 @@ std::vector<std::string> lines_of(const fs::path& path) {
 }  // namespace
 
 bool is_system_source(const fs::path& path) {
-  return is_system_path(path.lexically_normal().string());
+  return is_system_path(path.lexically_normal().string()) ||
+         is_system_path(resolved(path).string());
 }
 
 SourceFile::SourceFile(const fs::path& path) {
-  // Only the folder is resolved, so that a link keeps the name by which the user knows it.
   std::error_code ignored;
-  const fs::path whole =
-      fs::weakly_canonical(fs::absolute(path).parent_path(), ignored) / path.filename();
+  const fs::path whole = resolved(path);
   const fs::path relative = whole.lexically_relative(fs::current_path());
   system_ = is_system_path(whole.string());
+  library_ = is_library_path(whole.string());
   shown_ = system_ || relative.empty() || *relative.begin() == ".." ? whole : relative;
   if (!system_ && fs::is_regular_file(whole, ignored)) lines_ = lines_of(whole);
 }
 
 Frame SourceFile::frame(std::string function, uint32_t line, uint32_t column) const {
-  return {shown_, std::move(function), line <= lines_.size() ? lines_[line - 1] : "", line, column,
-          system_};
+  return {shown_,
+          std::move(function),
+          line <= lines_.size() ? lines_[line - 1] : "",
+          line,
+          column,
+          system_,
+          library_};
 }
 
 }  // namespace fenceline

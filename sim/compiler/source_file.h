@@ -7,7 +7,7 @@
 
 namespace fenceline {
 
-// Whether the file belongs to the compiler, the C++ library or HIP.
+// Whether the file belongs to the compiler, the C++ library, HIP or Fenceline's device library.
 bool is_system_source(const std::filesystem::path& path);
 
 class SourceFile {
@@ -20,6 +20,7 @@ class SourceFile {
  private:
   std::string shown_;  // Relative to the working folder, if it is inside it.
   bool system_ = false;
+  bool library_ = false;
   std::vector<std::string> lines_;
 };
 

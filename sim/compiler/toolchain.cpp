@@ -22,8 +22,9 @@ fs::path device_library(const std::string& name) {
   return fs::path(FENCELINE_DEVICE_LIBRARIES) / (name + ".bc");
 }
 
-fs::path runtime_library() {
-  return fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib" / FENCELINE_RUNTIME;
+const fs::path& installation() {
+  static const fs::path kFolder = fs::canonical("/proc/self/exe").parent_path().parent_path();
+  return kFolder;
 }
 
 std::string read_file(const fs::path& path) {

@@ -10,7 +10,8 @@
 namespace fenceline {
 
 std::filesystem::path device_library(const std::string& name);
-std::filesystem::path runtime_library();
+// The folder that holds Fenceline's own bin, include and lib.
+const std::filesystem::path& installation();
 
 std::string read_file(const std::filesystem::path& path);
 

@@ -56,6 +56,7 @@ class Memory::Operation {
     if (block.kind == RegionKind::kShared) {
       access_.scope = std::min(access_.scope, Scope::kWorkgroup);
     }
+    if (block.kind == RegionKind::kDevice) access_.target = block.device;
   }
 
   uint64_t run(AtomicOperands operands, SharedLoad& shared) {

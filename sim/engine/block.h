@@ -46,7 +46,8 @@ struct Block : Region {
   }
 
   std::unique_ptr<Signalling> signalling_if_any;
-  uint32_t flags = 0;  // As given to the HIP call that made it.
+  uint32_t flags = 0;                 // As given to the HIP call that made it.
+  std::map<uintptr_t, Block*> parts;  // Of a symmetric heap, by address. They hide the whole.
 };
 
 }  // namespace fenceline

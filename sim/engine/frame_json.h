@@ -7,6 +7,6 @@
 
 namespace fenceline {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, file, function, text, line, column, system)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, file, function, text, line, column, system, library)
 
 }  // namespace fenceline

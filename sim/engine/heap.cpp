@@ -44,12 +44,38 @@ Block& Heap::adopt(Region region) {
   return *adopted_.emplace_back(&add(region));
 }
 
+Block& Heap::carve(Block& whole, uintptr_t base, uint64_t size, SiteId site) {
+  // Freed parts keep their names until their bytes are used again.
+  std::erase_if(whole.parts, [&](const auto& part) {
+    return part.first <= base + size && base <= part.first + part.second->size;
+  });
+  Block& part = add({.device = whole.device,
+                     .coarse = whole.coarse,
+                     .symmetric = true,
+                     .base = base,
+                     .size = size,
+                     .allocated_at = site});
+  return *(whole.parts[base] = &part);
+}
+
+Block* Heap::part_near(const Block& whole, uintptr_t address) {
+  const auto next = whole.parts.upper_bound(address);
+  if (next == whole.parts.begin()) return next->second;
+  Block* previous = std::prev(next)->second;
+  const uintptr_t end = previous->base + previous->size;
+  if (address < end || next == whole.parts.end()) return previous;
+  return address - end <= next->first - address ? previous : next->second;
+}
+
 void Heap::free(Block& block, Thread by, SiteId site) {
+  for (const auto& [base, part] : block.parts) {
+    if (!part->freed) free(*part, by, site);
+  }
   block.freed_at = site;
   observer_.on_region_destroyed(block, &by);
   block.freed = true;
   if (block.signalling_if_any) block.signalling().words.clear();
-  if (std::erase(adopted_, &block) == 0) {
+  if (!block.symmetric && std::erase(adopted_, &block) == 0) {
     madvise(to_pointer(block.base), block.size, MADV_DONTNEED);
   }
 }

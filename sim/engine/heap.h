@@ -20,6 +20,8 @@ class Heap {
   Block* allocate(Region region);
   // Tracks host memory where it is, for hipHostRegister.
   Block& adopt(Region region);
+  // Makes some bytes of an allocation a block of their own.
+  Block& carve(Block& whole, uintptr_t base, uint64_t size, SiteId site);
   void free(Block& block, Thread by, SiteId site);
 
   // Workgroups own their LDS blocks; the heap only numbers and announces them.
@@ -28,6 +30,11 @@ class Heap {
 
   // The block, live or freed, to whose bytes or guard zones the address belongs.
   Block* find(uintptr_t address) const {
+    Block* block = find_whole(address);
+    return block && !block->parts.empty() ? part_near(*block, address) : block;
+  }
+  // The same, but never a carved part.
+  Block* find_whole(uintptr_t address) const {
     const uintptr_t slot = (address - abi::kHeapBase) / kSlotBytes;
     return slot < slots_.size() ? slots_[slot] : find_adopted(address);
   }
@@ -36,12 +43,18 @@ class Heap {
   // Ordinary host memory, for atomics between host threads.
   Block& host_memory() { return host_memory_; }
 
+  // Whether an access that strays from the block to this address still finds memory there.
+  bool is_mapped_around(const Block& block, uintptr_t address) const {
+    return find_whole(address) == find_whole(block.base);
+  }
+
   std::deque<Block>& blocks() { return blocks_; }
 
  private:
   static constexpr uint64_t kSlotBytes = uint64_t{1} << 20;
 
   Block* find_adopted(uintptr_t address) const { return find_adopted_overlap(address, 1); }
+  static Block* part_near(const Block& whole, uintptr_t address);
   RegionId take_id();
   Block& add(Region region);
 

@@ -6,8 +6,8 @@ namespace fenceline {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, op, order, failure_order, scope, rmw, float_type, size,
                                    is_volatile, fenced, reduction, typed, polls, signal_follows,
-                                   result_ignored, shared_variable, position, region_begin, text,
-                                   stack)
+                                   result_ignored, in_transfer, shared_variable, position,
+                                   region_begin, text, stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedVariable, name, offset, size, dynamic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, offset, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, symbol, name, arguments, shared_variables,

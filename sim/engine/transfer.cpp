@@ -13,7 +13,7 @@ Block* locate_on_host(Machine& machine, const Accessor& by, uintptr_t address, u
 
   const auto why = block->freed ? StrayAccess::Why::kFreed : StrayAccess::Why::kOutside;
   machine.observer.on_stray_access({by.thread.id(), by.site, writes, why, address, size, block});
-  if (machine.memory.heap.find(address + size - 1) != block) machine.stop();
+  if (!machine.memory.heap.is_mapped_around(*block, address + size - 1)) machine.stop();
   return nullptr;
 }
 

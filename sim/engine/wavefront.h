@@ -52,6 +52,7 @@ class Wavefront final : public Task {
   Block* locate(const Accessor& by, uintptr_t address, uint64_t size, bool writes);
   // The same, without reporting anything.
   const Block* block_holding(uintptr_t address, uint64_t size);
+  bool is_private(uintptr_t address, uint64_t size) const;
 
  private:
   enum class Next : uint8_t { kGoOn, kGiveWay, kWait };
@@ -71,7 +72,6 @@ class Wavefront final : public Task {
   void execute_atomic(const LanesAt& lanes);
   uint64_t read_clock(SiteId site);
 
-  bool is_private(uintptr_t address, uint64_t size) const;
   Block* stray(const Accessor& by, StrayAccess::Why why, uintptr_t address, uint64_t size,
                bool writes, const Block* near);
 

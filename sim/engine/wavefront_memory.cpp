@@ -32,7 +32,7 @@ Block* Wavefront::stray(const Accessor& by, Why why, uintptr_t address, uint64_t
   machine_.observer.on_stray_access({by.thread.id(), by.site, writes, why, address, size, near});
   const auto mapped = [&](uintptr_t byte) {
     if (near->kind == RegionKind::kShared) return workgroup_.in_lds(byte);
-    return machine_.memory.heap.find(byte) == near;
+    return machine_.memory.heap.is_mapped_around(*near, byte);
   };
   if (!near || !mapped(address) || !mapped(address + size - 1)) machine_.stop();
   if (in_atomic_ && why != Why::kNoPeerAccess) machine_.stop();

@@ -41,7 +41,7 @@ hipError_t allocate_pinned(Call& call, void** pointer, size_t size, unsigned fla
 
 Block* live_block(const Call& call, const void* pointer) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
-  Block* block = call.machine.memory.heap.find(address);
+  Block* block = call.machine.memory.heap.find_whole(address);
   return block && !block->freed && block->contains(address, 1) ? block : nullptr;
 }
 
@@ -50,7 +50,7 @@ bool is_registered(const Block& block) { return block.base - abi::kHeapBase >= a
 hipError_t free_block(Call& call, void* pointer, bool registered) {
   if (!pointer && !registered) return hipSuccess;
   const auto address = reinterpret_cast<uintptr_t>(pointer);
-  Block* block = call.machine.memory.heap.find(address);
+  Block* block = call.machine.memory.heap.find_whole(address);
   if (!block || block->base != address || block->kind == RegionKind::kVariable ||
       is_registered(*block) != registered) {
     return call.fail(registered ? hipErrorHostMemoryNotRegistered : hipErrorInvalidValue,

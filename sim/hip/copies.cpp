@@ -26,6 +26,8 @@ const Block* check_range(Call& call, Rows range, size_t width, size_t height, co
     call.fail(hipErrorInvalidValue, fmt::format("the {} is null", role));
   } else if (height > 1 && range.pitch < width) {
     call.fail(hipErrorInvalidPitchValue, fmt::format("the {}'s pitch is below the width", role));
+  } else if (block && block->symmetric) {
+    return block;  // HIP sees only the whole heap, so a bad range is found when it is accessed.
   } else if (block && block->freed) {
     call.fail(hipErrorInvalidValue, fmt::format("the {} has been freed", role),
               Incident::Kind::kApiUseAfterFree);

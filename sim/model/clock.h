@@ -70,18 +70,25 @@ inline TimeMap without_finished_groups(TimeMap map, const TimeMap& finished) {
   return map;
 }
 
+struct JoinTimeMaps {
+  TimeMap operator()(const TimeMap& a, const TimeMap& b) const { return TimeMap::join(a, b); }
+};
+
 struct Clock {
   // The events that happen before this point.
   TimeMap before;
   // Events that seq_cst fences put earlier. They limit stale reads but order no plain access.
   TimeMap seen;
+  // What is known of the progress of SHMEM-style transfers. Only transfers.cpp looks inside.
+  SharedMap<TimeMap, JoinTimeMaps> transfers;
 
-  bool empty() const { return before.empty() && seen.empty(); }
+  bool empty() const { return before.empty() && seen.empty() && transfers.empty(); }
   bool operator==(const Clock&) const = default;
 
   void join(const Clock& other) {
     if (before != other.before) before = TimeMap::join(before, other.before);
     if (seen != other.seen) seen = TimeMap::join(seen, other.seen);
+    if (transfers != other.transfers) transfers = transfers.join(transfers, other.transfers);
   }
 };
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/model/group.h"
 #include "sim/model/region.h"
+#include "sim/model/transfers.h"
 
 namespace fenceline {
 
@@ -43,6 +43,23 @@ struct Access {
   const AtomicDetail* atomic = nullptr;
   const Region* source = nullptr;  // For a copy from another region: where the bytes come from.
   uint64_t source_offset = 0;
+};
+
+// A SHMEM-style put or get has been issued. The accesses that carry it out are reported too.
+struct TransferIssue {
+  struct Buffer {
+    const Region* region = nullptr;  // Null for a local, and for bytes that stray.
+    uint64_t offset = 0;
+  };
+
+  Thread thread;
+  SiteId site = kNoSite;
+  Transfer transfer;
+  bool is_put = false;
+  bool blocking = false;
+  Buffer source;
+  Buffer destination;
+  uint64_t size = 0;
 };
 
 // An access that is not inside a live region which the thread may use.
@@ -131,6 +148,8 @@ struct Incident {
   ThreadAt where;
   std::optional<ThreadAt> waiter;          // For the two hangs.
   std::vector<uint64_t> return_addresses;  // For a crash, whose line only debug info knows.
+  std::string cause;
+  const Region* region = nullptr;  // What a misused pointer points into.
 };
 
 }  // namespace fenceline

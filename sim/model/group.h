@@ -22,8 +22,9 @@ class ClockPerScope {
 // Held only by threads that have synchronised on their own; the rest share their group's clock.
 struct ThreadState {
   Clock clock;
-  ClockPerScope fenced;   // What its last release fence of at least this scope published.
-  ClockPerScope pending;  // What an acquire fence of at least this scope would gain.
+  ClockPerScope fenced;            // What its last release fence of at least this scope published.
+  ClockPerScope pending;           // What an acquire fence of at least this scope would gain.
+  PayloadId payload = kNoPayload;  // The put that its next signal stands for.
 };
 
 struct Group {

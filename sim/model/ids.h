@@ -15,6 +15,7 @@ enum class GroupId : uint32_t {};     // A workgroup. Any other activity is a gr
 enum class WaveId : uint32_t {};      // A group and the index of a wavefront in it.
 enum class RegionId : uint32_t {};    // An allocation or a variable. Reused once it has gone.
 enum class StoreId : uint64_t {};     // An atomic store or read-modify-write.
+enum class PayloadId : uint64_t {};   // The put of a put_signal.
 
 template <class Id>
 constexpr auto raw(Id id) {
@@ -24,6 +25,7 @@ constexpr auto raw(Id id) {
 constexpr DeviceId kHost{0xffff};
 constexpr SiteId kNoSite{0};
 constexpr StoreId kNoStore{0};
+constexpr PayloadId kNoPayload{0};
 
 constexpr uint32_t kWaveSize = 64;
 constexpr uint32_t kMaxWavesPerGroup = 16;

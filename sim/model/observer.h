@@ -24,6 +24,10 @@ class Observer {
   virtual void on_host_atomic(const Access& /*access*/) {}
   virtual void on_stray_access(const StrayAccess& /*access*/) {}
 
+  virtual void on_transfer(const TransferIssue& /*issue*/) {}
+  // The thread has just completed its GPU's earlier transfers.
+  virtual void on_quiet(Thread /*thread*/) {}
+
   // These two are reported just before they take effect.
   virtual void on_fence(const Group& /*group*/, const LanesAt& /*lanes*/) {}
   virtual void on_barrier(const Group& /*group*/, std::span<const LanesAt> /*arrivals*/) {}

@@ -22,6 +22,7 @@ struct Region {
   DeviceId device{};
   bool coarse = false;  // Coherent with other GPUs and the host only between kernels.
   bool initialized = false;
+  bool symmetric = false;  // One allocation inside a symmetric heap.
   uintptr_t base = 0;
   uint64_t size = 0;
   const std::string* name = nullptr;  // Variables only.

@@ -16,6 +16,7 @@ struct Frame {
   uint32_t line = 0;
   uint32_t column = 0;
   bool system = false;
+  bool library = false;  // In Fenceline's device library, which counts as a system header.
 };
 
 enum class Op : uint8_t {
@@ -93,6 +94,7 @@ struct Site {
   bool polls = false;           // The back edge, or a plain access, of a loop that ends on a read.
   bool signal_follows = false;  // A back edge after whose loop an atomic write may run.
   bool result_ignored = false;  // A call or read-modify-write whose result is dropped.
+  bool in_transfer = false;     // A plain access that carries out a SHMEM-style put or get.
 
   // The kernel's __shared__ variable that the address is derived from, or -1 if not known.
   int32_t shared_variable = -1;

@@ -1,5 +1,7 @@
 #include "sim/model/store_history.h"
 
+#include "sim/model/transfers.h"
+
 namespace fenceline {
 namespace {
 
@@ -98,6 +100,23 @@ void StoreHistory::append(uint64_t value, StoreId id, bool continues, const Atom
        .heads = std::move(heads),
        .follows_closely = continues || access.is_volatile},
       access, seq_cst);
+  if (continues && newest().payload != kNoPayload) let_signal_overtake(access);
+}
+
+// Two put_signals that add the same amount, with no fence between them, may arrive in either order.
+// Whoever sees only one of them cannot tell which, and so does not learn of the first's payload.
+void StoreHistory::let_signal_overtake(const AtomicAccess& access) {
+  if (size() < 3) return;
+  Store& first = stores_[size() - 2];
+  if (first.payload == kNoPayload || !first.follows_closely ||
+      first.value - stores_[size() - 3].value != newest().value - first.value) {
+    return;
+  }
+  const Transfer signal{first.writer.stamp, first.writer.device, access.target, first.payload};
+  if (signal.issuer == access.thread.group().device &&
+      access.thread.unordered(signal.issued) == 0 && !stays_ahead(signal, access.thread)) {
+    first.heads = without_payload(first.heads, first.payload);
+  }
 }
 
 std::vector<size_t> StoreHistory::earlier_places(const AtomicAccess& access,
@@ -123,6 +142,7 @@ void StoreHistory::add(size_t place, Store store, const AtomicAccess& access,
   store.writer = witness_of(access, seq_cst);
   store.is_release = releases(access.order);
   release_into(store.heads, access.thread, access.order, access.scope);
+  store.payload = deliver_into(store.heads, access.thread, access.scope, access.target);
   stores_.insert(stores_.begin() + static_cast<ptrdiff_t>(place), std::move(store));
   if (stores_.size() > kMaxStores) stores_.erase(stores_.begin());
 }

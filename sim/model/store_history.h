@@ -14,6 +14,7 @@ struct AtomicAccess {
   Order order = Order::kRelaxed;
   Scope scope = Scope::kSystem;
   bool is_volatile = false;
+  DeviceId target = kHost;  // The GPU whose global memory it is, if any.
 };
 
 struct Store {
@@ -22,6 +23,7 @@ struct Store {
   Witness writer;
   Releases heads;
   std::vector<Witness> readers;
+  PayloadId payload = kNoPayload;  // Of the put_signal that made it.
   bool is_release = false;
   bool crowded = false;          // Has more readers than are listed.
   bool follows_closely = false;  // No store may come between it and the one before it.
@@ -66,6 +68,8 @@ class StoreHistory {
  private:
   // Adds the access's own release to the store's heads, and forgets the oldest store if need be.
   void add(size_t place, Store store, const AtomicAccess& access, SeqCstOrder& seq_cst);
+
+  void let_signal_overtake(const AtomicAccess& access);
 
   std::vector<Store> stores_;
 };

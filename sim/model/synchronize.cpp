@@ -69,9 +69,9 @@ void for_each_state(Group& group, std::span<const BarrierArrival> waves, const V
 }
 
 bool only_shares_clock(const ThreadState& state) {
-  return std::ranges::all_of(kSharedScopes, [&](Scope level) {
-    return state.fenced[level].empty() && state.pending[level].empty();
-  });
+  return state.payload == kNoPayload && std::ranges::all_of(kSharedScopes, [&](Scope level) {
+           return state.fenced[level].empty() && state.pending[level].empty();
+         });
 }
 
 // __syncthreads by every live thread: afterwards they all share one clock again.
@@ -205,7 +205,7 @@ void retire(const Group& group, Clock& launch) {
 Clock complete(Clock launch, TimelineId stream, GroupId last) {
   const TimeMap before = launch.before.with(clock_key::finished(stream), raw(last));
   return {without_finished_groups(before, before),
-          without_finished_groups(std::move(launch.seen), before)};
+          without_finished_groups(std::move(launch.seen), before), std::move(launch.transfers)};
 }
 
 }  // namespace fenceline

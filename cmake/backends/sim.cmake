@@ -1,3 +1,4 @@
+# The simulator: HIP sources are built by the `fenceline cc` of this same build.
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   message(FATAL_ERROR "The simulator runs on x86-64 Linux only.")
 endif()
@@ -9,6 +10,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 
 find_program(FENCELINE_CLANG clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
-find_path(FENCELINE_ROCM_PATH include/hip/hip_runtime.h PATHS /usr NO_DEFAULT_PATH REQUIRED)
-find_path(FENCELINE_DEVICE_LIBRARIES ocml.bc
-  PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} PATH_SUFFIXES amdgcn/bitcode REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/../DebianHip.cmake)
+
+set(FENCELINE_HIPCC $<TARGET_FILE:fenceline_cli> cc)
+set(FENCELINE_HIPCC_DEPENDS fenceline_cli)

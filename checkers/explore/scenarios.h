@@ -1,0 +1,20 @@
+// Finds a scenario's program, and asks it about its scenarios and their parameters.
+#pragma once
+
+#include "checkers/explore/subject.h"
+
+namespace fenceline {
+
+// `spec.files` holds the name of a scenario that comes with Fenceline, the user's own files, or
+// nothing for all that come with Fenceline. Returns the same as a program and its arguments.
+SubjectSpec locate_scenario(SubjectSpec spec);
+
+struct ScenarioAnswer {
+  std::string name;  // Of the scenario that the arguments would run. Empty if they ask for text.
+  std::string text;
+};
+
+// Throws InputError if the program has no scenarios, or refuses its arguments.
+ScenarioAnswer ask_scenario(const Subject& subject, uint32_t gpus);
+
+}  // namespace fenceline

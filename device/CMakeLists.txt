@@ -1,0 +1,12 @@
+fenceline_public_headers(device ${CMAKE_CURRENT_SOURCE_DIR})
+
+# Ordinary C++ that calls HIP. `fenceline cc` links it without being asked.
+fenceline_library(fenceline_host STATIC SOURCES
+  backend/hip.cpp
+  host/error.cpp
+  host/meeting.cpp
+  host/run_world.cpp
+  host/world.cpp)
+target_compile_definitions(fenceline_host PUBLIC __HIP_PLATFORM_AMD__)
+set_target_properties(fenceline_host PROPERTIES
+  ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

@@ -1,0 +1,30 @@
+// The host side for AMD's HIP, and for the simulator in its place.
+#include "host.h"
+
+// Only the simulator's runtime defines these.
+extern "C" {
+[[gnu::weak]] void fenceline_on_heap_allocate(void* start, size_t bytes);
+[[gnu::weak]] void fenceline_on_heap_free(void* start);
+[[gnu::weak]] void fenceline_on_host_quiet();
+}
+
+namespace fenceline::device::backend {
+
+size_t heap_spread(size_t heap_bytes) {
+  constexpr size_t kLargestSpreadHeap = size_t{32} << 30;  // So that it still fits its GPU.
+  return fenceline_on_heap_allocate && heap_bytes <= kLargestSpreadHeap ? 3 : 1;
+}
+
+void note_allocation(void* start, size_t bytes) {
+  if (fenceline_on_heap_allocate) fenceline_on_heap_allocate(start, bytes);
+}
+
+void note_free(void* start) {
+  if (fenceline_on_heap_free) fenceline_on_heap_free(start);
+}
+
+void note_quiet() {
+  if (fenceline_on_host_quiet) fenceline_on_host_quiet();
+}
+
+}  // namespace fenceline::device::backend

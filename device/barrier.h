@@ -1,0 +1,53 @@
+// A barrier among all ranks, inside kernels.
+#pragma once
+
+#include "shmem.h"
+#include "world.h"
+
+namespace fenceline::device::shmem {
+
+// Its counters only ever grow, so it needs no reset between uses or between kernels.
+class Barrier {
+ public:
+  // Collective. Each use takes `teams` calls on every rank, by teams that are resident together.
+  explicit Barrier(World& world, int teams = 1, Caller caller = Caller::current()) : teams_(teams) {
+    if (teams < 1) throw Error("a barrier needs at least one team on each rank");
+    counters_ = world.zeros<uint64_t>(2, caller);
+  }
+  // Collective.
+  void free(World& world, Caller caller = Caller::current()) const {
+    world.free(counters_, caller);
+  }
+
+  // A quiet, and then a meeting: whatever any caller did before it, puts included, happens before
+  // whatever any caller does after it.
+  template <Team Members>
+  __device__ void wait(const Heap& heap, Members team) const {
+    detail::gather(team);
+    if (team.index() == 0) meet(heap);
+    team.sync();
+  }
+
+ private:
+  __device__ void meet(const Heap& heap) const {
+    uint64_t* const teams_arrived = counters_;
+    uint64_t* const ranks_arrived = counters_ + 1;
+    fenceline_note_quiet();
+    // Pairs with the same operation of this rank's other teams, so that the last knows of them all.
+    const uint64_t ticket =
+        atomic_add<Order::kAcqRel, Scope::kAgent>(heap, teams_arrived, 1, heap.rank);
+    if ((ticket + 1) % teams_ == 0) {
+      backend::complete_to_system();  // With the adds, pairs with every rank's poll.
+      for (int step = 1; step <= heap.ranks; ++step) {
+        atomic_add<Order::kRelaxed>(heap, ranks_arrived, 1, heap.neighbor(step));
+      }
+    }
+    // An early add for the next use may stand in for a late one: its sender has seen all arrive.
+    detail::poll(heap, ranks_arrived, Compare::kGreaterOrEqual, (ticket / teams_ + 1) * heap.ranks);
+  }
+
+  int teams_;
+  uint64_t* counters_ = nullptr;
+};
+
+}  // namespace fenceline::device::shmem

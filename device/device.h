@@ -1,0 +1,4 @@
+// The whole device library.
+#pragma once
+
+#include "barrier.h"

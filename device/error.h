@@ -1,0 +1,29 @@
+// How the host side fails.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#include <source_location>
+#include <stdexcept>
+#include <string>
+
+namespace fenceline::device {
+
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// The line that an error names. Callers leave it at its default.
+using Caller = std::source_location;
+
+// Throws an Error for any status but hipSuccess.
+void check(hipError_t status, Caller caller = Caller::current());
+
+namespace detail {
+
+// "ring.hip:52"
+std::string place_of(Caller caller);
+
+}  // namespace detail
+}  // namespace fenceline::device

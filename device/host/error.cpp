@@ -1,0 +1,17 @@
+#include "../error.h"
+
+namespace fenceline::device {
+
+void check(hipError_t status, Caller caller) {
+  if (status == hipSuccess) return;
+  (void)hipGetLastError();  // The exception carries it from here on.
+  throw Error("a HIP call at " + detail::place_of(caller) + " failed with " +
+              hipGetErrorName(status));
+}
+
+std::string detail::place_of(Caller caller) {
+  const std::string file = caller.file_name();
+  return file.substr(file.rfind('/') + 1) + ":" + std::to_string(caller.line());
+}
+
+}  // namespace fenceline::device

@@ -1,0 +1,123 @@
+// A rank's calls.
+#include <cxxabi.h>
+
+#include <cmath>
+
+#include "../backend/host.h"
+#include "state.h"
+
+namespace fenceline::device {
+namespace {
+
+std::string name_of(const std::type_info& type) {
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), &std::free);
+  return name ? name.get() : type.name();
+}
+
+[[noreturn]] void refuse_range(Caller caller) {
+  throw Error("arange at " + detail::place_of(caller) + " never reaches its end");
+}
+
+}  // namespace
+
+void detail::drain_gpu(Caller caller) {
+  check(hipDeviceSynchronize(), caller);
+  backend::note_quiet();
+}
+
+hipStream_t World::stream(int index) {
+  hipStream_t& stream = state_.streams[index];
+  if (!stream) check(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+  return stream;
+}
+
+void World::barrier(Caller caller) {
+  detail::drain_gpu(caller);
+  state_.meeting.meet(rank().index(), {"calls barrier", caller});
+}
+
+std::shared_ptr<const void> World::share(std::shared_ptr<const void> offer,
+                                         const std::type_info& type, Rank root, Caller caller) {
+  const std::string what =
+      "broadcasts " + name_of(type) + " from rank " + std::to_string(root.index());
+  offer = state_.meeting.meet(rank().index(), {what, caller, std::move(offer)});
+  if (offer) return offer;
+  throw Error("the world " + what + " at " + detail::place_of(caller) + ", but has only " +
+              std::to_string(size()) + " ranks");
+}
+
+// Each rank fills its copy before the meeting, so that no peer's first signal can be wiped out.
+void* World::allocate(const Request& request, const std::function<void(void*)>& fill,
+                      Caller caller) {
+  detail::Allocator& allocator = state_.allocator;
+  const bool countable = request.count <= SIZE_MAX / request.element_bytes;
+  const size_t bytes = countable ? request.count * request.element_bytes : SIZE_MAX;
+  const std::string what = std::to_string(request.count) + " x " + name_of(request.type);
+  const std::optional<size_t> offset = allocator.allocate(bytes);
+  if (!offset) {
+    state_.meeting.meet(rank().index(), {"allocates " + what, caller});
+    throw Error("the symmetric heap has no room for " + what + " at " + detail::place_of(caller) +
+                ": the largest free stretch is " + std::to_string(allocator.largest_free()) +
+                " of its " + std::to_string(allocator.bytes()) +
+                " bytes; free something, or raise WorldOptions::heap_bytes");
+  }
+
+  void* const start = reinterpret_cast<void*>(heap_.layout.own + *offset * state_.spread);
+  backend::note_allocation(start, bytes);
+  try {
+    if (fill) fill(start);
+    if (request.zeroed && bytes != 0) {
+      check(hipMemsetAsync(start, 0, bytes, nullptr), caller);
+      check(hipStreamSynchronize(nullptr), caller);
+    }
+    state_.meeting.meet(rank().index(), {"allocates " + what, caller});
+  } catch (...) {
+    backend::note_free(start);
+    allocator.free(*offset);
+    throw;
+  }
+  return start;
+}
+
+void World::free(const void* allocation, Caller caller) {
+  const uintptr_t distance = reinterpret_cast<uintptr_t>(allocation) - heap_.layout.own;
+  const size_t offset = distance / state_.spread;
+  const bool valid = distance % state_.spread == 0 && state_.allocator.holds(offset);
+  std::string what = allocation ? "frees what is not a live symmetric allocation" : "frees null";
+  if (valid) what = "frees the allocation at offset " + std::to_string(offset);
+
+  detail::drain_gpu(caller);
+  state_.meeting.meet(rank().index(), {what, caller});
+  if (!allocation) return;
+  if (!valid) throw Error("the world " + what + " at " + detail::place_of(caller));
+  backend::note_free(const_cast<void*>(allocation));
+  state_.allocator.free(offset);
+}
+
+size_t World::count_steps(int64_t start, int64_t end, int64_t step, Caller caller) {
+  if (step == 0) refuse_range(caller);
+  if (step > 0 ? end <= start : start <= end) return 0;
+  const uint64_t distance = static_cast<uint64_t>(std::max(start, end)) - std::min(start, end);
+  return (distance - 1) / (step > 0 ? step : -static_cast<uint64_t>(step)) + 1;
+}
+
+size_t World::count_steps(double start, double end, double step, Caller caller) {
+  const double steps = std::ceil((end - start) / step);
+  if (step == 0 || !(steps < 0x1p63)) refuse_range(caller);
+  return steps > 0 ? static_cast<size_t>(steps) : 0;
+}
+
+// The null stream waits for none of the world's, so kernels in those may run on meanwhile.
+void World::copy_now(void* to, const void* from, size_t bytes, Caller caller) {
+  if (bytes == 0) return;
+  check(hipMemcpy(to, from, bytes, hipMemcpyDefault), caller);
+  check(hipStreamSynchronize(nullptr), caller);
+}
+
+void World::synchronize_and_copy(void* to, const void* from, size_t bytes, Caller caller) {
+  check(hipDeviceSynchronize(), caller);
+  copy_now(to, from, bytes, caller);
+}
+
+}  // namespace fenceline::device

@@ -1,0 +1,31 @@
+fenceline_public_headers(scenario ${CMAKE_CURRENT_SOURCE_DIR}/framework)
+target_sources(fenceline_host PRIVATE framework/command.cpp framework/main.cpp framework/run.cpp)
+
+fenceline_hip_unit(objects signalling
+  device_barrier.hip
+  fence_order.hip
+  producer_consumer.hip
+  put_signal.hip
+  quiet.hip
+  bug/agent_scope.hip
+  bug/bad_rank.hip
+  bug/consumer_queued_first.hip
+  bug/fence_for_another_peer.hip
+  bug/flag_not_reset.hip
+  bug/flags_zeroed_without_barrier.hip
+  bug/missing_fence.hip
+  bug/missing_quiet.hip
+  bug/no_acquire.hip
+  bug/no_back_pressure.hip
+  bug/no_barrier_after_wait.hip
+  bug/no_barrier_before_signal.hip
+  bug/outside_heap.hip
+  bug/put_signal_for_earlier_put.hip
+  bug/ranks_swapped.hip
+  bug/relaxed_signal.hip
+  bug/source_reused.hip
+  bug/third_party_copy.hip
+  bug/unfenced_counter.hip)
+fenceline_hip_unit(objects direct atomics.hip put_get_copy.hip)
+
+fenceline_hip_program(fenceline-scenarios ${objects})

@@ -1,0 +1,26 @@
+// Every rank's producer waits in the stream for a consumer that cannot end.
+#include "ring.h"
+
+namespace consumer_queued_first {
+
+using namespace ring;
+
+__global__ void produce(Heap heap, Buffers b) { send(heap, b); }
+__global__ void consume(Heap heap, Buffers b) { receive(heap, b); }
+
+void body(Run& run) {
+  const Buffers buffers = allocate(run.world);
+  consume<<<1, kItems, 0, run.world.stream()>>>(run.world.heap(), buffers);
+  produce<<<1, kItems, 0, run.world.stream()>>>(run.world.heap(), buffers);  // Fault.
+  expect_message(run, buffers);
+}
+
+const Scenario kScenario({
+    .name = "bug/consumer-queued-first",
+    .summary = "The consumer is queued before the producer on one stream",
+    .finding = "deadlock/queued-behind",
+    .least_ranks = 1,
+    .body = body,
+});
+
+}  // namespace consumer_queued_first

@@ -1,0 +1,22 @@
+// The command line of a program of scenarios.
+#pragma once
+
+#include <optional>
+
+#include "definition.h"
+
+namespace fenceline::scenario::detail {
+
+using Catalog = std::map<std::string, Definition>;
+
+struct Command {
+  std::string text;  // What --list, --names or --help asks for. Otherwise the rest is set.
+  const Definition* scenario = nullptr;
+  std::optional<Arguments> arguments;
+};
+
+// Throws device::Error for bad usage. `gpus` is asked only if a scenario is to run.
+Command parse_command(const Catalog& catalog, std::vector<std::string> words,
+                      const std::function<int()>& gpus);
+
+}  // namespace fenceline::scenario::detail

@@ -1,0 +1,91 @@
+// Keeps the program's scenarios, and runs the one that the command line names.
+#include <cstdio>
+#include <numeric>
+
+#include "command.h"
+
+namespace fenceline::scenario {
+namespace {
+
+using device::Error;
+using Words = std::vector<std::string>;
+
+constexpr int kExitWrong = 1;
+constexpr int kExitUsage = 2;
+constexpr const char* kQueryFlag = "--fenceline-query";
+
+struct Registry {
+  detail::Catalog catalog;
+  std::string repeated;  // A name that two scenarios have.
+};
+
+Registry& registry() {
+  static Registry registry;
+  return registry;
+}
+
+detail::Command parse(const Words& words, const std::function<int()>& gpus) {
+  if (!registry().repeated.empty()) throw Error("two scenarios are named " + registry().repeated);
+  return detail::parse_command(registry().catalog, words, gpus);
+}
+
+int count_gpus() {
+  int gpus = 0;
+  if (hipGetDeviceCount(&gpus) == hipSuccess && gpus > 0) return gpus;
+  throw Error("no GPU was found, so nothing ran. 'fenceline run' checks a scenario without one");
+}
+
+// With `--fenceline-query GPUS WORD...`, fenceline asks what the words would do. The answer is a
+// line that says "run", "text" or "refused", and then the scenario's name, the text or the reason.
+void answer_query(int gpus, const Words& words) {
+  try {
+    const detail::Command command = parse(words, [gpus] { return gpus; });
+    std::printf("%s %s\n%s", kQueryFlag, command.scenario ? "run" : "text",
+                command.scenario ? command.scenario->name.c_str() : command.text.c_str());
+  } catch (const std::exception& error) {
+    std::printf("%s refused\n%s", kQueryFlag, error.what());
+  }
+}
+
+void run(const Definition& scenario, const Arguments& arguments) {
+  std::vector<size_t> compared(arguments.ranks());
+  device::run_world({.ranks = arguments.ranks(), .heap_bytes = scenario.heap_bytes},
+                    [&](device::World& world) {
+                      Run run(arguments, world);
+                      scenario.body(run);
+                      compared[world.rank().index()] = run.values_compared();
+                    });
+  const size_t total = std::accumulate(compared.begin(), compared.end(), size_t{0});
+  if (total == 0)
+    throw Error(scenario.name + " compared no value with an oracle; call Run::expect");
+  std::printf("%s: all %zu values are right on %d rank%s\n", scenario.name.c_str(), total,
+              arguments.ranks(), arguments.ranks() == 1 ? "" : "s");
+}
+
+}  // namespace
+
+Scenario::Scenario(Definition definition) {
+  const std::string name = definition.name;
+  if (!registry().catalog.emplace(name, std::move(definition)).second) registry().repeated = name;
+}
+
+int detail::main(int argc, char** argv) {
+  const Words words(argv + 1, argv + argc);
+  int status = kExitUsage;
+  try {
+    if (words.size() >= 2 && words[0] == kQueryFlag) {
+      answer_query(std::stoi(words[1]), {words.begin() + 2, words.end()});
+      return 0;
+    }
+    const Command command = parse(words, count_gpus);
+    std::fputs(command.text.c_str(), stdout);
+    status = kExitWrong;
+    if (command.scenario) run(*command.scenario, *command.arguments);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return status;
+  }
+}
+
+}  // namespace fenceline::scenario

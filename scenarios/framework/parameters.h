@@ -1,0 +1,63 @@
+// A scenario's typed parameters, and the values that they have in one run.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace fenceline::scenario {
+
+// Declared through one of the two types below.
+struct Parameter {
+  std::string name;  // Given as --name VALUE.
+  std::string help;
+  int fallback = 0;
+  int least = 0;
+  int most = 0;
+  std::vector<std::string> choices;  // If there are any, the value is an index into them.
+};
+
+struct Integer : Parameter {
+  struct Range {
+    int least;
+    int most;
+  };
+
+  Integer(std::string name, std::string help, int fallback, Range range)
+      : Parameter{std::move(name), std::move(help), fallback, range.least, range.most, {}} {}
+};
+
+// The names are those of the enumerators 0, 1 and so on.
+template <class Enum>
+struct Choice : Parameter {
+  Choice(std::string name, std::string help, Enum fallback, const std::vector<std::string>& names)
+      : Parameter{std::move(name),
+                  std::move(help),
+                  static_cast<int>(fallback),
+                  0,
+                  static_cast<int>(names.size()) - 1,
+                  names} {}
+};
+
+class Arguments {
+ public:
+  Arguments(int ranks, std::map<const Parameter*, int> values)
+      : ranks_(ranks), values_(std::move(values)) {}
+
+  int ranks() const { return ranks_; }
+
+  // These throw for a parameter that the scenario does not list.
+  int operator[](const Integer& parameter) const { return value_of(parameter); }
+  template <class Enum>
+  Enum operator[](const Choice<Enum>& parameter) const {
+    return static_cast<Enum>(value_of(parameter));
+  }
+
+ private:
+  int value_of(const Parameter& parameter) const;
+
+  int ranks_;
+  std::map<const Parameter*, int> values_;
+};
+
+}  // namespace fenceline::scenario

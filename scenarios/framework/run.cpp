@@ -1,0 +1,35 @@
+#include "run.h"
+
+#include <cmath>
+#include <iomanip>
+#include <sstream>
+
+namespace fenceline::scenario {
+
+int Arguments::value_of(const Parameter& parameter) const {
+  const auto found = values_.find(&parameter);
+  if (found != values_.end()) return found->second;
+  throw device::Error("--" + parameter.name + " is not among the scenario's .parameters");
+}
+
+void Run::compare(const std::string& name, size_t count,
+                  const std::function<long double(size_t)>& result,
+                  const std::function<Within(size_t)>& expected, device::Caller caller) {
+  size_t wrong = 0;
+  std::ostringstream first;
+  for (size_t i = 0; i < count; ++i) {
+    const long double got = result(i);
+    const Within wanted = expected(i);
+    if (got == wanted.value || std::abs(got - wanted.value) <= wanted.bound || wrong++ != 0)
+      continue;
+    first << std::setprecision(20) << name << "[" << i << "] is " << got << ", not "
+          << wanted.value;
+    if (wanted.bound != 0) first << std::setprecision(3) << " within " << wanted.bound;
+  }
+  compared_ += count;
+  if (wrong == 0) return;
+  throw device::Error(first.str() + " (" + device::detail::place_of(caller) + "); " +
+                      std::to_string(wrong) + " of " + std::to_string(count) + " are wrong");
+}
+
+}  // namespace fenceline::scenario

@@ -1,0 +1,17 @@
+// All that a scenario's file needs, `main` included.
+#pragma once
+
+#include "../../device/device.h"
+#include "definition.h"
+
+namespace fenceline::scenario {
+
+using namespace device;
+
+}  // namespace fenceline::scenario
+
+// Weak, so that several scenario files can be linked into one program.
+// NOLINTNEXTLINE(misc-definitions-in-headers)
+__attribute__((weak)) int main(int argc, char** argv) {
+  return fenceline::scenario::detail::main(argc, argv);
+}

@@ -1,0 +1,72 @@
+// What the device library tells the simulator. device/backend/hip.* has the other side.
+#include <fmt/core.h>
+
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+namespace {
+
+Machine& machine() { return *Machine::current(); }
+Thread lane() { return machine().wavefront->accessor(kNoSite).thread; }
+
+TransferIssue::Buffer buffer_at(uintptr_t address, uint64_t size) {
+  const Block* block = machine().wavefront->block_holding(address, size);
+  return {block, block ? address - block->base : 0};
+}
+
+}  // namespace
+
+FENCELINE_EXPORT void fenceline_on_transfer(SiteId site, uintptr_t source, uintptr_t destination,
+                                            uint64_t size, uint32_t is_put, uint32_t blocking,
+                                            uint32_t signalled) {
+  if (size == 0) return;
+  if (blocking == 0 && machine().wavefront->is_private(is_put != 0 ? source : destination, size)) {
+    machine().stop({.kind = Incident::Kind::kUnsupported,
+                    .what = "a non-blocking put or get whose buffer is a local variable",
+                    .where = machine().running(site)});
+  }
+  const TransferIssue::Buffer to = buffer_at(destination, size);
+  const Transfer transfer =
+      issue_transfer(lane(), to.region ? to.region->device : kHost, signalled != 0);
+  machine().observer.on_transfer(
+      {lane(), site, transfer, is_put != 0, blocking != 0, buffer_at(source, size), to, size});
+}
+
+FENCELINE_EXPORT void fenceline_on_fence(SiteId /*site*/) { fence_transfers(lane()); }
+
+FENCELINE_EXPORT void fenceline_on_quiet(SiteId /*site*/) {
+  complete_transfers(lane(), lane().group().device);
+  machine().observer.on_quiet(lane());
+}
+
+FENCELINE_EXPORT int fenceline_on_absence(SiteId /*site*/) {
+  return machine().roster[lane().group().id].left_at ? 1 : 0;
+}
+
+// `what` has a "{}" for each of the numbers that it uses.
+FENCELINE_EXPORT void fenceline_on_misuse(SiteId site, const char* cause, const char* what,
+                                          uintptr_t pointer, int a, int b, int c) {
+  machine().stop({.kind = Incident::Kind::kApiMisuse,
+                  .what = fmt::format(fmt::runtime(what), a, b, c),
+                  .where = machine().running(site),
+                  .cause = cause,
+                  .region = machine().wavefront->block_holding(pointer, 0)});
+}
+
+FENCELINE_EXPORT void fenceline_on_host_quiet() {
+  complete_transfers(machine().host().thread(), machine().host().device);
+}
+
+FENCELINE_EXPORT void fenceline_on_heap_allocate(uintptr_t address, uint64_t size) {
+  Heap& heap = machine().memory.heap;
+  machine().strategy.touch({Resource::Kind::kMappings});
+  heap.carve(*heap.find_whole(address), address, size, machine().running().site);
+}
+
+FENCELINE_EXPORT void fenceline_on_heap_free(uintptr_t address) {
+  Heap& heap = machine().memory.heap;
+  machine().strategy.touch({Resource::Kind::kMappings});
+  heap.free(*heap.find(address), machine().host().thread(), machine().running().site);
+}
+
+}  // namespace fenceline

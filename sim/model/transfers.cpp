@@ -1,0 +1,95 @@
+#include "sim/model/transfers.h"
+
+namespace fenceline {
+namespace {
+
+// The entries of Clock::transfers. The first three hold a copy of `before` from a quiet or fence,
+// which covers any number of transfers at no further cost. The last is a set of payloads.
+constexpr uint64_t completed(DeviceId issuer) { return uint64_t{1} << 32 | raw(issuer); }
+constexpr uint64_t fenced(DeviceId issuer) { return uint64_t{2} << 32 | raw(issuer); }
+constexpr uint64_t delivered(DeviceId issuer, DeviceId target) {
+  return uint64_t{3} << 32 | uint64_t{raw(target)} << 16 | raw(issuer);
+}
+constexpr uint64_t kPayloads = uint64_t{4} << 32;
+
+void cover_earlier(Thread thread, uint64_t entry) {
+  TimeMap earlier = release(thread).before;
+  Clock& clock = thread.state().clock;
+  clock.transfers = clock.transfers.with(entry, std::move(earlier));
+}
+
+bool covers(const Roster& roster, const Clock& clock, uint64_t entry, const Transfer& transfer) {
+  const TimeMap* earlier = clock.transfers.find(entry);
+  return earlier && roster.unknown(transfer.issued, *earlier) == 0;
+}
+
+}  // namespace
+
+Transfer issue_transfer(Thread thread, DeviceId target, bool signalled) {
+  Group& group = thread.group();
+  Transfer transfer{thread.stamp(), group.device, target};
+  if (signalled) {
+    transfer.payload = PayloadId{uint64_t{raw(group.id)} << 32 | group.now++};
+    thread.state().payload = transfer.payload;
+  }
+  return transfer;
+}
+
+void fence_transfers(Thread thread) { cover_earlier(thread, fenced(thread.group().device)); }
+
+void complete_transfers(Thread thread, DeviceId issuer) {
+  cover_earlier(thread, completed(issuer));
+}
+
+PayloadId deliver_into(Releases& heads, Thread thread, Scope scope, DeviceId target) {
+  const DeviceId issuer = thread.group().device;
+  ThreadState* state = thread.state_if_any();
+  const PayloadId payload = state ? std::exchange(state->payload, kNoPayload) : kNoPayload;
+  Clock implied;
+  if (const TimeMap* earlier = thread.clock().transfers.find(fenced(issuer))) {
+    implied.transfers = {delivered(issuer, target), *earlier};
+  }
+  if (payload != kNoPayload) {
+    implied.transfers = implied.transfers.with(kPayloads, {raw(payload), 1});
+  }
+  for (const Scope level : kSharedScopes) {
+    if (implied.empty() || level > scope) break;
+    heads = heads.with(instance(thread.place(), level), implied);
+  }
+  return payload;
+}
+
+Releases without_payload(const Releases& heads, PayloadId payload) {
+  Releases rest;
+  heads.for_each(0, UINT64_MAX, [&](uint64_t instance, Clock clock) {
+    if (const TimeMap* payloads = clock.transfers.find(kPayloads)) {
+      clock.transfers = clock.transfers.without(kPayloads, kPayloads)
+                            .with(kPayloads, payloads->without(raw(payload), raw(payload)));
+    }
+    rest = rest.with(instance, std::move(clock));
+  });
+  return rest;
+}
+
+bool is_complete(const Roster& roster, const Transfer& transfer, const Clock& clock) {
+  return covers(roster, clock, completed(transfer.issuer), transfer);
+}
+
+bool has_arrived(const Roster& roster, const Transfer& transfer, const Clock& clock) {
+  const TimeMap* payloads = clock.transfers.find(kPayloads);
+  return (payloads && payloads->find(raw(transfer.payload))) ||
+         covers(roster, clock, delivered(transfer.issuer, transfer.target), transfer) ||
+         is_complete(roster, transfer, clock);
+}
+
+bool is_fenced(const Roster& roster, const Transfer& transfer, const Clock& clock) {
+  return covers(roster, clock, fenced(transfer.issuer), transfer);
+}
+
+bool stays_ahead(const Transfer& transfer, Thread thread) {
+  const Group& group = thread.group();
+  return has_arrived(group.roster, transfer, thread.clock()) ||
+         (group.device == transfer.issuer && is_fenced(group.roster, transfer, thread.clock()));
+}
+
+}  // namespace fenceline
