@@ -4,7 +4,7 @@ find_package(rapidcheck REQUIRED)
 fenceline_library(fenceline_test_support STATIC SOURCES support/product.cpp
   LINKS GTest::gtest nlohmann_json::nlohmann_json)
 target_compile_definitions(fenceline_test_support PUBLIC
-  FENCELINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FENCELINE_PROGRAM="$<TARGET_FILE:fenceline>")
+  FENCELINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FENCELINE_BUILD_DIR="${PROJECT_BINARY_DIR}" FENCELINE_PROGRAM="$<TARGET_FILE:fenceline_cli>")
 add_dependencies(fenceline_test_support fenceline)
 
 # fenceline_test(NAME SOURCES file... LINKS target... [PARTS filter...])
@@ -30,7 +30,7 @@ fenceline_test(unit
 
 fenceline_test(property
   SOURCES property/containers_test.cpp property/reference.cpp property/reference_test.cpp
-          property/twin_run.cpp
+          property/transfers_test.cpp property/twin_run.cpp
   LINKS fenceline_checkers rapidcheck)
 set_tests_properties(property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=5000")
 
@@ -40,6 +40,19 @@ fenceline_test(commands
   SOURCES end_to_end/command_line_test.cpp end_to_end/exploration_test.cpp
           end_to_end/replay_test.cpp
   LINKS fenceline_test_support)
+
+fenceline_test(scenarios SOURCES end_to_end/scenarios_test.cpp LINKS fenceline_test_support GTest::gmock)
+
+fenceline_test(tutorial SOURCES end_to_end/tutorial_test.cpp LINKS fenceline_test_support)
+
+# The rocm backend is a build of its own, in a folder of this one.
+set(rocm ${PROJECT_BINARY_DIR}/rocm)
+add_test(NAME rocm.configure COMMAND ${CMAKE_COMMAND} --preset rocm -S ${PROJECT_SOURCE_DIR} -B ${rocm})
+add_test(NAME rocm.build COMMAND ${CMAKE_COMMAND} --build ${rocm} --parallel 1)
+fenceline_test(rocm SOURCES end_to_end/rocm_test.cpp LINKS fenceline_test_support GTest::gmock)
+set_tests_properties(rocm.configure rocm.build PROPERTIES FIXTURES_SETUP rocm)
+set_tests_properties(rocm.build PROPERTIES DEPENDS rocm.configure)
+set_tests_properties(rocm tutorial PROPERTIES FIXTURES_REQUIRED rocm)
 
 fenceline_test(conformance
   SOURCES conformance/litmus_readers.cpp conformance/litmus_test.cpp conformance/litmus_to_hip.cpp

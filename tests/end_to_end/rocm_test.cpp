@@ -1,0 +1,85 @@
+// What the rocm backend builds. None of it is run on a GPU here.
+#include <gmock/gmock.h>
+
+#include "tests/support/product.h"
+
+namespace fenceline::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+const std::string kBin = FENCELINE_BUILD_DIR "/rocm/bin/";
+
+std::string assembly_of(const std::string& kernel) {
+  static const std::string kAll = Workspace()
+                                      .run({kBin + "fenceline-hipcc", "--cuda-device-only", "-S",
+                                            "-o", "-", source_path("tests/rocm/signals.hip")})
+                                      .out;
+  const size_t start = kAll.find("\n" + kernel + ":");
+  if (start == std::string::npos) throw std::runtime_error("no assembly for " + kernel);
+  return kAll.substr(start, kAll.find(".Lfunc_end", start) - start);
+}
+
+// Each of these on a line of its own, in this order.
+auto has_in_order(const Words& instructions) {
+  std::string pattern;
+  for (const std::string& instruction : instructions) pattern += ".*\t" + instruction + "\n";
+  return ContainsRegex(pattern);
+}
+
+const std::string kOperands = " [^\n]*";
+const std::string kWait = "s_waitcnt vmcnt\\(0\\)[^\n]*";
+
+TEST(Assembly, ASignalWritesBackAtSystemScopeAfterItsData) {
+  EXPECT_THAT(assembly_of("put_signal"),
+              has_in_order({"[a-z]+_store_dwordx4" + kOperands, "s_barrier", "buffer_wbl2 sc0 sc1",
+                            kWait, "[a-z]+_store_dwordx2" + kOperands + "sc0 sc1"}));
+  EXPECT_THAT(
+      assembly_of("add_signal"),
+      has_in_order({"buffer_wbl2 sc0 sc1", kWait, "[a-z]+_atomic_add_x2" + kOperands + "sc1"}));
+}
+
+TEST(Assembly, AFenceWaitsForItsWriteBack) {
+  EXPECT_THAT(
+      assembly_of("fence_then_flag"),
+      has_in_order({"buffer_wbl2 sc0 sc1", kWait, "[a-z]+_store_dword" + kOperands + "sc0 sc1"}));
+}
+
+TEST(Assembly, AWaitInvalidatesAtSystemScopeBeforeTheData) {
+  EXPECT_THAT(
+      assembly_of("wait_then_read"),
+      has_in_order({"[a-z]+_load_dwordx2" + kOperands + "sc0 sc1", kWait, "buffer_inv sc0 sc1"}));
+}
+
+TEST(Assembly, AtomicsHaveSystemScopeUnlessToldOtherwise) {
+  EXPECT_THAT(assembly_of("default_atomic"),
+              has_in_order({"buffer_wbl2 sc0 sc1", "buffer_inv sc0 sc1"}));
+  EXPECT_THAT(assembly_of("narrow_atomic"),
+              has_in_order({"buffer_wbl2 sc1", kWait, "buffer_inv sc1"}));
+  EXPECT_THAT(assembly_of("narrow_atomic"), Not(HasSubstr("sc0 sc1")));
+}
+
+TEST(Assembly, TilesMoveSixteenBytesAtATimeAndFlushNothing) {
+  EXPECT_THAT(assembly_of("put_tile"), has_in_order({"[a-z]+_load_dwordx4" + kOperands,
+                                                     "[a-z]+_store_dwordx4" + kOperands}));
+  EXPECT_THAT(assembly_of("put_tile"), Not(HasSubstr("buffer_")));
+}
+
+TEST(Executable, HoldsEveryScenarioForGfx942) {
+  const std::string program = kBin + "fenceline-scenarios";
+  EXPECT_NE(read_text(program).find("amdgcn-amd-amdhsa--gfx942"), std::string::npos);
+  EXPECT_EQ(Workspace().run({program, "--names"}).out,
+            Workspace().fenceline({"list", "--names"}).out);
+}
+
+TEST(Executable, SaysThatThereIsNoGpu) {
+  const Outcome outcome = Workspace().run(
+      {"env", "HIP_VISIBLE_DEVICES=-1", kBin + "fenceline-scenarios", "put-signal"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("no GPU was found"));
+}
+
+}  // namespace
+}  // namespace fenceline::test
