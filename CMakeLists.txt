@@ -27,6 +27,7 @@ if(FENCELINE_BACKEND STREQUAL "sim")
   add_subdirectory(checkers)
 endif()
 add_subdirectory(device)
+add_subdirectory(kernels)
 add_subdirectory(scenarios)
 
 # Everything but the tests.

@@ -1,13 +1,14 @@
 # Building HIP sources with FENCELINE_HIPCC, the command that the backend provides.
 
-# Programs include <fenceline/device/...> and <fenceline/scenario/...> from here.
+# Programs include <fenceline/NAME/...> from here.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/fenceline)
 function(fenceline_public_headers name folder)
   file(CREATE_LINK ${folder} ${PROJECT_BINARY_DIR}/include/fenceline/${name} SYMBOLIC)
 endfunction()
 
 file(GLOB_RECURSE FENCELINE_HIP_HEADERS CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/device/*.h ${PROJECT_SOURCE_DIR}/scenarios/*.h)
+  ${PROJECT_SOURCE_DIR}/device/*.h ${PROJECT_SOURCE_DIR}/kernels/*.h
+  ${PROJECT_SOURCE_DIR}/scenarios/*.h)
 
 # fenceline_hip_unit(OBJECTS NAME file...)
 # Compiles the files as one unit, because HIP's headers take longer than most of them do, and

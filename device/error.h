@@ -6,6 +6,7 @@
 #include <source_location>
 #include <stdexcept>
 #include <string>
+#include <typeinfo>
 
 namespace fenceline::device {
 
@@ -24,6 +25,7 @@ namespace detail {
 
 // "ring.hip:52"
 std::string place_of(Caller caller);
+std::string name_of(const std::type_info& type);
 
 }  // namespace detail
 }  // namespace fenceline::device

@@ -55,6 +55,9 @@ class World {
     return *static_cast<const T*>(share(offer, typeid(T), root, caller).get());
   }
 
+  // Collective. Throws on every rank unless all give the same words, such as "uses 4 slots".
+  void agree(const std::string& what, Caller caller = Caller::current());
+
   // Allocations are collective, and aligned to 256 bytes. On return, every rank's copy is filled.
   // Counts must agree between ranks; values need not.
   template <class T>

@@ -28,4 +28,20 @@ fenceline_hip_unit(objects signalling
   bug/unfenced_counter.hip)
 fenceline_hip_unit(objects direct atomics.hip put_get_copy.hip)
 
-fenceline_hip_program(fenceline-scenarios ${objects})
+fenceline_hip_unit(objects collectives
+  collectives/all_gather.hip
+  collectives/all_reduce.hip
+  collectives/all_to_all.hip
+  collectives/broadcast.hip
+  collectives/reduce_scatter.hip)
+fenceline_hip_unit(objects gemms
+  collectives/all_gather_gemm.hip
+  collectives/gemm_all_reduce.hip
+  collectives/gemm_all_scatter.hip
+  collectives/gemm_reduce_scatter.hip)
+
+# The collectives' reference is ordinary C++, so that the simulator runs it at full speed.
+fenceline_library(fenceline_reference STATIC SOURCES collectives/inputs.cpp collectives/reference.cpp LINKS fenceline_host)
+target_include_directories(fenceline_reference PUBLIC ${PROJECT_BINARY_DIR}/include)
+
+fenceline_hip_program(fenceline-scenarios ${objects} $<TARGET_FILE:fenceline_reference>)

@@ -79,7 +79,7 @@ int CheckCommand::run_scenario() {
   subject = locate_scenario(std::move(subject));
   prepare();
   const Subject built(subject);
-  ScenarioAnswer answer = ask_scenario(built, options.machine.gpus);
+  ScenarioAnswer answer = ask_scenario(built, options.machine);
   if (answer.name.empty()) {
     fmt::print("{}", answer.text);
     return kExitClean;
@@ -106,7 +106,7 @@ int CheckCommand::check_built(const Subject& built, const std::string& name) {
 
 int ListCommand::run() {
   subject.arguments = {names_only ? "--names" : "--list"};
-  fmt::print("{}", ask_scenario(Subject(locate_scenario(subject)), 1).text);
+  fmt::print("{}", ask_scenario(Subject(locate_scenario(subject)), {}).text);
   return kExitClean;
 }
 

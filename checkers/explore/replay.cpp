@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "checkers/explore/files.h"
+#include "checkers/explore/lone_run.h"
 #include "checkers/explore/replay_file.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/driver.h"
@@ -91,11 +92,8 @@ int replay_in_gdb(const fs::path& file, const std::vector<std::string>& gdb_argu
   const Subject subject(saved.subject);
 
   const ScratchFolder scratch;
-  const std::vector<uint8_t> request =
-      encode(RunRequest{saved.machine, saved.schedule, Detail::kCauses, true, saved.key});
-  write_output(scratch / "request", {request.begin(), request.end()});
   write_output(scratch / "script", kGdbScript);
-  setenv(kRequestVariable, (scratch / "request").c_str(), 1);
+  const LoneRun run({saved.machine, saved.schedule, Detail::kCauses, true, saved.key});
 
   std::vector<std::string> command{"gdb", "-q", "-x", scratch / "script"};
   command.insert(command.end(), gdb_arguments.begin(), gdb_arguments.end());

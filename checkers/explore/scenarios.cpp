@@ -1,9 +1,11 @@
 // scenarios/framework/main.cpp has the other side of the query.
 #include "checkers/explore/scenarios.h"
 
+#include "checkers/explore/lone_run.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/driver.h"
 #include "sim/compiler/toolchain.h"
+#include "sim/schedule/seeded.h"
 
 namespace fenceline {
 namespace {
@@ -37,15 +39,18 @@ SubjectSpec locate_scenario(SubjectSpec spec) {
   return spec;
 }
 
-ScenarioAnswer ask_scenario(const Subject& subject, uint32_t gpus) {
+ScenarioAnswer ask_scenario(const Subject& subject, const MachineOptions& machine) {
   const std::string& file = subject.spec().files.front();
   if (read_file(subject.executable()).find(kQueryFlag) == std::string::npos) {
     throw InputError(file + " holds no scenario; 'fenceline check' takes other programs");
   }
-  std::vector<std::string> command{subject.executable(), kQueryFlag, std::to_string(gpus)};
+  std::vector<std::string> command{subject.executable(), kQueryFlag};
   command.insert(command.end(), subject.spec().arguments.begin(), subject.spec().arguments.end());
   const ScratchFolder scratch;
-  Process(command, scratch / "answer", scratch / "errors").wait();
+  {
+    const LoneRun run({machine, {std::string(policy_names().front())}});
+    Process(command, scratch / "answer", scratch / "errors").wait();
+  }
 
   // The program's own constructors may have printed something first.
   const std::string output = read_file(scratch / "answer");

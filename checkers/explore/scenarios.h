@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checkers/explore/subject.h"
+#include "sim/engine/options.h"
 
 namespace fenceline {
 
@@ -15,6 +16,6 @@ struct ScenarioAnswer {
 };
 
 // Throws InputError if the program has no scenarios, or refuses its arguments.
-ScenarioAnswer ask_scenario(const Subject& subject, uint32_t gpus);
+ScenarioAnswer ask_scenario(const Subject& subject, const MachineOptions& machine);
 
 }  // namespace fenceline

@@ -1,5 +1,9 @@
 #include "../error.h"
 
+#include <cxxabi.h>
+
+#include <memory>
+
 namespace fenceline::device {
 
 void check(hipError_t status, Caller caller) {
@@ -12,6 +16,12 @@ void check(hipError_t status, Caller caller) {
 std::string detail::place_of(Caller caller) {
   const std::string file = caller.file_name();
   return file.substr(file.rfind('/') + 1) + ":" + std::to_string(caller.line());
+}
+
+std::string detail::name_of(const std::type_info& type) {
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), &std::free);
+  return name ? name.get() : type.name();
 }
 
 }  // namespace fenceline::device

@@ -1,6 +1,4 @@
 // A rank's calls.
-#include <cxxabi.h>
-
 #include <cmath>
 
 #include "../backend/host.h"
@@ -8,12 +6,6 @@
 
 namespace fenceline::device {
 namespace {
-
-std::string name_of(const std::type_info& type) {
-  const std::unique_ptr<char, decltype(&std::free)> name(
-      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), &std::free);
-  return name ? name.get() : type.name();
-}
 
 [[noreturn]] void refuse_range(Caller caller) {
   throw Error("arange at " + detail::place_of(caller) + " never reaches its end");
@@ -34,13 +26,17 @@ hipStream_t World::stream(int index) {
 
 void World::barrier(Caller caller) {
   detail::drain_gpu(caller);
-  state_.meeting.meet(rank().index(), {"calls barrier", caller});
+  agree("calls barrier", caller);
+}
+
+void World::agree(const std::string& what, Caller caller) {
+  state_.meeting.meet(rank().index(), {what, caller});
 }
 
 std::shared_ptr<const void> World::share(std::shared_ptr<const void> offer,
                                          const std::type_info& type, Rank root, Caller caller) {
   const std::string what =
-      "broadcasts " + name_of(type) + " from rank " + std::to_string(root.index());
+      "broadcasts " + detail::name_of(type) + " from rank " + std::to_string(root.index());
   offer = state_.meeting.meet(rank().index(), {what, caller, std::move(offer)});
   if (offer) return offer;
   throw Error("the world " + what + " at " + detail::place_of(caller) + ", but has only " +
@@ -53,10 +49,10 @@ void* World::allocate(const Request& request, const std::function<void(void*)>& 
   detail::Allocator& allocator = state_.allocator;
   const bool countable = request.count <= SIZE_MAX / request.element_bytes;
   const size_t bytes = countable ? request.count * request.element_bytes : SIZE_MAX;
-  const std::string what = std::to_string(request.count) + " x " + name_of(request.type);
+  const std::string what = std::to_string(request.count) + " x " + detail::name_of(request.type);
   const std::optional<size_t> offset = allocator.allocate(bytes);
   if (!offset) {
-    state_.meeting.meet(rank().index(), {"allocates " + what, caller});
+    agree("allocates " + what, caller);
     throw Error("the symmetric heap has no room for " + what + " at " + detail::place_of(caller) +
                 ": the largest free stretch is " + std::to_string(allocator.largest_free()) +
                 " of its " + std::to_string(allocator.bytes()) +
@@ -71,7 +67,7 @@ void* World::allocate(const Request& request, const std::function<void(void*)>& 
       check(hipMemsetAsync(start, 0, bytes, nullptr), caller);
       check(hipStreamSynchronize(nullptr), caller);
     }
-    state_.meeting.meet(rank().index(), {"allocates " + what, caller});
+    agree("allocates " + what, caller);
   } catch (...) {
     backend::note_free(start);
     allocator.free(*offset);
@@ -88,7 +84,7 @@ void World::free(const void* allocation, Caller caller) {
   if (valid) what = "frees the allocation at offset " + std::to_string(offset);
 
   detail::drain_gpu(caller);
-  state_.meeting.meet(rank().index(), {what, caller});
+  agree(what, caller);
   if (!allocation) return;
   if (!valid) throw Error("the world " + what + " at " + detail::place_of(caller));
   backend::note_free(const_cast<void*>(allocation));

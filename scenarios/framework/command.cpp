@@ -102,8 +102,13 @@ int parse_value(const Parameter& parameter, const std::string& text) {
               range_of(parameter));
 }
 
-Arguments parse_arguments(const Definition& scenario, const Words& words,
-                          const std::function<int()>& gpus) {
+int count_gpus() {
+  int gpus = 0;
+  if (hipGetDeviceCount(&gpus) == hipSuccess && gpus > 0) return gpus;
+  throw Error("no GPU was found, so nothing ran. 'fenceline run' checks a scenario without one");
+}
+
+Arguments parse_arguments(const Definition& scenario, const Words& words) {
   const Integer ranks = ranks_parameter(scenario);
   std::map<const Parameter*, int> values{{&ranks, 0}};
   for (const Parameter* one : scenario.parameters) values[one] = one->fallback;
@@ -119,7 +124,7 @@ Arguments parse_arguments(const Definition& scenario, const Words& words,
   }
 
   const int asked = values.extract(&ranks).mapped();
-  const int present = gpus();
+  const int present = count_gpus();
   const int needed = std::max(asked, scenario.least_ranks);
   if (needed > present) {
     throw Error(scenario.name + " needs " + std::to_string(needed) + " GPUs here, and has " +
@@ -130,7 +135,7 @@ Arguments parse_arguments(const Definition& scenario, const Words& words,
 
 }  // namespace
 
-Command parse_command(const Catalog& catalog, Words words, const std::function<int()>& gpus) {
+Command parse_command(const Catalog& catalog, Words words) {
   if (words == Words{"--list"} || words == Words{"--names"}) {
     return {list(catalog, words.front() == "--names")};
   }
@@ -138,9 +143,9 @@ Command parse_command(const Catalog& catalog, Words words, const std::function<i
   require_well_formed(scenario);
   if (std::ranges::count(words, "--help") != 0) return {help(scenario)};
 
-  Arguments arguments = parse_arguments(scenario, words, gpus);
+  Arguments arguments = parse_arguments(scenario, words);
   const std::string objection = scenario.refuse ? scenario.refuse(arguments) : "";
-  if (!objection.empty()) throw Error(scenario.name + ": " + objection);
+  if (!objection.empty()) throw Error(objection);
   return {{}, &scenario, std::move(arguments)};
 }
 

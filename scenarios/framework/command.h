@@ -15,8 +15,7 @@ struct Command {
   std::optional<Arguments> arguments;
 };
 
-// Throws device::Error for bad usage. `gpus` is asked only if a scenario is to run.
-Command parse_command(const Catalog& catalog, std::vector<std::string> words,
-                      const std::function<int()>& gpus);
+// Throws device::Error for bad usage.
+Command parse_command(const Catalog& catalog, std::vector<std::string> words);
 
 }  // namespace fenceline::scenario::detail

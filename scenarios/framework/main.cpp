@@ -24,22 +24,16 @@ Registry& registry() {
   return registry;
 }
 
-detail::Command parse(const Words& words, const std::function<int()>& gpus) {
+detail::Command parse(const Words& words) {
   if (!registry().repeated.empty()) throw Error("two scenarios are named " + registry().repeated);
-  return detail::parse_command(registry().catalog, words, gpus);
+  return detail::parse_command(registry().catalog, words);
 }
 
-int count_gpus() {
-  int gpus = 0;
-  if (hipGetDeviceCount(&gpus) == hipSuccess && gpus > 0) return gpus;
-  throw Error("no GPU was found, so nothing ran. 'fenceline run' checks a scenario without one");
-}
-
-// With `--fenceline-query GPUS WORD...`, fenceline asks what the words would do. The answer is a
+// With `--fenceline-query WORD...`, fenceline asks what the words would do. The answer is a
 // line that says "run", "text" or "refused", and then the scenario's name, the text or the reason.
-void answer_query(int gpus, const Words& words) {
+void answer_query(const Words& words) {
   try {
-    const detail::Command command = parse(words, [gpus] { return gpus; });
+    const detail::Command command = parse(words);
     std::printf("%s %s\n%s", kQueryFlag, command.scenario ? "run" : "text",
                 command.scenario ? command.scenario->name.c_str() : command.text.c_str());
   } catch (const std::exception& error) {
@@ -73,11 +67,11 @@ int detail::main(int argc, char** argv) {
   const Words words(argv + 1, argv + argc);
   int status = kExitUsage;
   try {
-    if (words.size() >= 2 && words[0] == kQueryFlag) {
-      answer_query(std::stoi(words[1]), {words.begin() + 2, words.end()});
+    if (!words.empty() && words[0] == kQueryFlag) {
+      answer_query({words.begin() + 1, words.end()});
       return 0;
     }
-    const Command command = parse(words, count_gpus);
+    const Command command = parse(words);
     std::fputs(command.text.c_str(), stdout);
     status = kExitWrong;
     if (command.scenario) run(*command.scenario, *command.arguments);

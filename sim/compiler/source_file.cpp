@@ -19,12 +19,17 @@ fs::path resolved(const fs::path& path) {
   return fs::weakly_canonical(fs::absolute(path).parent_path(), ignored) / path.filename();
 }
 
-// A finding inside these is about the line that calls them.
+// A finding inside Fenceline's headers is about the line that calls them. The collectives' kernels
+// have no such line, and count as the program's own.
 bool is_library_path(llvm::StringRef path) {
-  static const std::array kFolders{resolved(installation() / "include/fenceline/device/"),
-                                   resolved(installation() / "include/fenceline/scenario/")};
-  return std::ranges::any_of(kFolders,
-                             [&](const fs::path& one) { return path.starts_with(one.string()); });
+  const auto folder = [](const char* name) {
+    return resolved(installation() / "include/fenceline" / name).string();
+  };
+  static const std::array kFolders{folder("device/"), folder("kernels/"), folder("scenario/")};
+  static const std::string kKernels = folder("kernels/gpu/");
+  return !path.starts_with(kKernels) && std::ranges::any_of(kFolders, [&](const std::string& one) {
+    return path.starts_with(one);
+  });
 }
 
 bool is_system_path(llvm::StringRef path) {

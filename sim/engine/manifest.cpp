@@ -4,10 +4,23 @@
 
 namespace fenceline {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, op, order, failure_order, scope, rmw, float_type, size,
-                                   is_volatile, fenced, reduction, typed, polls, signal_follows,
-                                   result_ignored, in_transfer, shared_variable, position,
-                                   region_begin, text, stack)
+// A program has tens of thousands of sites, so they are arrays: keys would take longer to read
+// than a short check takes to run.
+template <class SomeSite>
+static auto fields_of(SomeSite& s) {
+  return std::tie(s.op, s.order, s.failure_order, s.scope, s.rmw, s.float_type, s.size,
+                  s.is_volatile, s.fenced, s.reduction, s.typed, s.polls, s.signal_follows,
+                  s.result_ignored, s.in_transfer, s.shared_variable, s.position, s.region_begin,
+                  s.text, s.stack);
+}
+
+static void to_json(nlohmann::json& json, const Site& site) { json = fields_of(site); }
+
+static void from_json(const nlohmann::json& json, Site& site) {
+  size_t index = 0;
+  std::apply([&](auto&... field) { (json.at(index++).get_to(field), ...); }, fields_of(site));
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedVariable, name, offset, size, dynamic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, offset, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, symbol, name, arguments, shared_variables,

@@ -1,0 +1,88 @@
+// Collectives that move data unchanged. W is the number of ranks.
+#pragma once
+
+#include "gpu/exchange.h"
+#include "plan.h"
+
+namespace fenceline::kernels {
+
+// Whether ranks write to their peers' outputs, or read their peers' inputs.
+enum class Direction { kPush, kPull };
+
+namespace detail {
+
+template <class T>
+Recipe exchange_recipe(const char* name, int m, int n, Direction direction, const Config& config,
+                       int ranks) {
+  const bool push = direction == Direction::kPush;
+  Recipe recipe(name, {m, n}, config, ranks);
+  recipe.choose(direction);
+  recipe.set_tiles(m, n);
+  recipe.a = {m, n, !push};
+  recipe.output = {m, n, push};
+  recipe.stages = {
+      stage<T>(push ? exchange<T, true> : exchange<T, false>, Stage::Role::kCommunicate)};
+  return recipe;
+}
+
+}  // namespace detail
+
+// (m, n) to (W * m, n). Rank r's input becomes rows r * m onward of every output.
+struct AllGather {
+  using Variant = Direction;
+
+  int m = 0;
+  int n = 0;
+  Variant variant = Variant::kPush;
+  Config config = {};
+
+  template <class T>
+  detail::Recipe recipe(Rank /*rank*/, int ranks) const {
+    detail::Recipe recipe = detail::exchange_recipe<T>("all-gather", m, n, variant, config, ranks);
+    recipe.output.rows = recipe.times_ranks('m', m);
+    recipe.context.route = {.destination_rows = m};
+    return recipe;
+  }
+};
+
+// (m, W * n) to the same. Column block j of rank r's input becomes block r of rank j's output.
+struct AllToAll {
+  using Variant = Direction;
+
+  int m = 0;
+  int n = 0;
+  Variant variant = Variant::kPush;
+  Config config = {};
+
+  template <class T>
+  detail::Recipe recipe(Rank /*rank*/, int ranks) const {
+    detail::Recipe recipe = detail::exchange_recipe<T>("all-to-all", m, n, variant, config, ranks);
+    recipe.a.columns = recipe.output.columns = recipe.times_ranks('n', n);
+    recipe.context.route = {.source_columns = n, .destination_columns = n};
+    return recipe;
+  }
+};
+
+// The root's (m, n) input becomes every output. The other inputs are not read.
+struct Broadcast {
+  using Variant = Direction;
+
+  int m = 0;
+  int n = 0;
+  Variant variant = Variant::kPull;
+  Config config = {};
+  Rank root = {};
+
+  template <class T>
+  detail::Recipe recipe(Rank /*rank*/, int ranks) const {
+    detail::Recipe recipe = detail::exchange_recipe<T>("broadcast", m, n, variant, config, ranks);
+    const std::string sender = "rank " + std::to_string(root.index());
+    if (root.index() < 0 || root.index() >= ranks)
+      recipe.refuse("there is no " + sender + " to be its root");
+    recipe.choices += " from " + sender;
+    recipe.context.route = {.only_sender = root.index()};
+    return recipe;
+  }
+};
+
+}  // namespace fenceline::kernels

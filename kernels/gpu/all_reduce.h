@@ -1,0 +1,100 @@
+// Five ways to leave the sum of all inputs in every output.
+#pragma once
+
+#include "ring.h"
+
+namespace fenceline::kernels::detail {
+
+// The output has been zeroed earlier in the stream.
+template <class T>
+__global__ void all_reduce_atomic(Job<T> job) {
+  const Crew crew = Crew::whole_grid();
+  meet(job, crew);  // Every output is zero.
+  for_each_tile(job, crew, [&](int tile) {
+    for (int step = 0; step < job.heap.ranks; ++step) {
+      atomic_add(job.heap, Workgroup{}, job.tiles.cut(job.a, tile), job.tiles.cut(job.output, tile),
+                 job.heap.neighbor(step));
+    }
+  });
+  meet(job, crew);  // Every rank's adds have landed.
+}
+
+// One thread contends, since lanes that spin would hold up a lane of theirs that had won.
+template <class Body>
+__device__ void with_lock(const Heap& heap, uint64_t* lock, Rank on, Body body) {
+  if (threadIdx.x == 0) {
+    // Pairs with the previous holder's release below.
+    while (device::atomic_cas<Order::kAcquire>(heap, lock, 0, 1, on) != 0) {
+    }
+  }
+  __syncthreads();
+  body();
+  __syncthreads();
+  if (threadIdx.x == 0) device::atomic_store<Order::kRelease>(heap, lock, 0, on);
+}
+
+// The sums are in fp32 scratch, and each tile of it has a flag for a lock.
+template <class T>
+__global__ void all_reduce_spinlock(Job<T> job) {
+  const Heap& heap = job.heap;
+  const Crew crew = Crew::whole_grid();
+  const Tile<float> sums = job.template scratch_matrix<float>();
+  const auto convert = [&](const auto& from, const auto& to) {
+    for_each_tile(job, crew, [&](int tile) {
+      for_each_strip(job.tiles.cut(sums, tile), [&](Strip& strip) {
+        strip.add(job.tiles.cut(from, tile));
+        strip.store(job.tiles.cut(to, tile));
+      });
+    });
+  };
+
+  convert(job.a, sums);
+  meet(job, crew);  // Every rank's sums hold its own input.
+  for_each_tile(job, crew, [&](int tile) {
+    for (int step = 1; step < heap.ranks; ++step) {
+      const Tile<float> theirs = translate(heap, job.tiles.cut(sums, tile), heap.neighbor(step));
+      with_lock(heap, job.flags + tile, heap.neighbor(step), [&] {
+        for_each_strip(theirs, [&](Strip& strip) {
+          strip.add(theirs);
+          strip.add(job.tiles.cut(job.a, tile));
+          strip.store(theirs);
+        });
+      });
+    }
+  });
+  meet(job, crew);  // Every rank has added to this workgroup's tiles.
+  convert(sums, job.output);
+}
+
+template <class T>
+__global__ void all_reduce_one_shot(Job<T> job) {
+  const Crew crew = Crew::whole_grid();
+  meet(job, crew);  // Every input is ready.
+  for_each_tile(job, crew, [&](int tile) {
+    sum_over_ranks(job.heap, job.tiles.cut(job.a, tile), job.tiles.cut(job.output, tile));
+  });
+  meet(job, crew);  // Every input has been read.
+}
+
+template <class T>
+__global__ void all_reduce_two_shot(Job<T> job) {
+  const Heap& heap = job.heap;
+  const Crew crew = Crew::whole_grid();
+  meet(job, crew);  // Every input is ready, and every output is free.
+  for_each_owned_tile(job, crew, [&](int tile) {
+    const Tile<T> output = job.tiles.cut(job.output, tile);
+    for_each_strip(output, [&](Strip& strip) {
+      strip.add_every_ranks(heap, job.tiles.cut(job.a, tile));
+      for (int step = 0; step < heap.ranks; ++step)
+        strip.store(translate(heap, output, heap.neighbor(step)));
+    });
+  });
+  meet(job, crew);  // Every input has been read, and every output written.
+}
+
+template <class T>
+__global__ void all_reduce_ring(Job<T> job) {
+  ring_all_reduce(job, Crew::whole_grid(), job.a);
+}
+
+}  // namespace fenceline::kernels::detail

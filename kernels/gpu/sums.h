@@ -1,0 +1,68 @@
+// Adding tiles of any element type, in fp32.
+#pragma once
+
+#include "crew.h"
+
+namespace fenceline::kernels::detail {
+
+// A thread's sums for a few neighbouring elements: one or two 16-byte accesses in each tile.
+class Strip {
+ public:
+  static constexpr int kSize = 8;
+
+  __device__ Strip(int row, int column, int columns)
+      : row_(row), column_(column), mask_(device::Chunk<uint16_t>::first(columns - column)) {}
+
+  template <class T>
+  __device__ void add(const Tile<T>& tile) {
+    using Chunk = device::Chunk<std::remove_const_t<T>>;
+    for (int first = 0; first < kSize; first += Chunk::kSize) {
+      const Chunk chunk = Chunk::load(tile.at(row_, column_) + first, mask_ >> first);
+      for (int i = 0; i < Chunk::kSize; ++i)
+        sums_[first + i] += static_cast<float>(chunk.values[i]);
+    }
+  }
+
+  // In the same order on every rank, so that all of them get the same bits.
+  template <class T>
+  __device__ void add_every_ranks(const Heap& heap, const Tile<T>& symmetric) {
+    for (int rank = 0; rank < heap.ranks; ++rank) add(translate(heap, symmetric, Rank(rank)));
+  }
+
+  template <class T>
+  __device__ void store(const Tile<T>& tile) const {
+    for (int first = 0; first < kSize; first += device::Chunk<T>::kSize) {
+      device::Chunk<T> chunk;
+      for (int i = 0; i < chunk.kSize; ++i) chunk.values[i] = static_cast<T>(sums_[first + i]);
+      chunk.store(tile.at(row_, column_) + first, mask_ >> first);
+    }
+  }
+
+ private:
+  int row_;
+  int column_;
+  uint32_t mask_;
+  float sums_[kSize] = {};
+};
+
+// Calls back with each of the thread's strips of a tile, starting from zero. Tiles of one shape
+// always give a thread the same strips.
+template <class T, class Visit>
+__device__ void for_each_strip(const Tile<T>& tile, Visit visit) {
+  const int per_row = divide_up(tile.columns, Strip::kSize);
+  for (int i = threadIdx.x; i < tile.rows * per_row; i += blockDim.x) {
+    Strip strip(i / per_row, i % per_row * Strip::kSize, tile.columns);
+    visit(strip);
+  }
+}
+
+template <class In, class Out>
+__device__ void sum_over_ranks(const Heap& heap, const Tile<In>& symmetric,
+                               const Tile<Out>& output) {
+  for_each_strip(symmetric, [&](Strip& strip) {
+    strip.add_every_ranks(heap, symmetric);
+    strip.store(output);
+  });
+}
+
+}  // namespace fenceline::kernels::detail

@@ -1,0 +1,148 @@
+#include "../plan.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace fenceline::kernels::detail {
+namespace {
+
+using device::Caller;
+using device::check;
+using std::to_string;
+
+// The world's stream for second stages. Programs number theirs from 0.
+constexpr int kSideStream = -1;
+constexpr size_t kChunkBytes = 16;
+
+std::string shape(int rows, int columns) { return to_string(rows) + " x " + to_string(columns); }
+
+size_t whole_chunks(size_t bytes) { return (bytes + kChunkBytes - 1) / kChunkBytes * kChunkBytes; }
+
+uintptr_t address_of(const Matrix& matrix) { return reinterpret_cast<uintptr_t>(matrix.data); }
+
+}  // namespace
+
+UntypedPlan::UntypedPlan(device::World& world, Recipe recipe, const std::type_info& type,
+                         size_t element_bytes, Caller caller)
+    : world_(world),
+      recipe_(std::move(recipe)),
+      element_bytes_(element_bytes),
+      launches_(size_launches(recipe_)) {
+  recipe_.context.heap = world.heap();
+  require_agreement(type, caller);
+  allocate(caller);
+  if (!recipe_.stages_overlap) return;
+  for (hipEvent_t* event : {&fork_, &join_})
+    check(hipEventCreateWithFlags(event, hipEventDisableTiming), caller);
+}
+
+UntypedPlan::~UntypedPlan() {
+  for (hipEvent_t event : {fork_, join_}) {
+    if (event) (void)hipEventDestroy(event);
+  }
+}
+
+// Ranks that differ in any of this would wait for signals that never come.
+void UntypedPlan::require_agreement(const std::type_info& type, Caller caller) {
+  const Context& context = recipe_.context;
+  const Config& config = recipe_.config;
+  std::string own = recipe_.name + " (" + recipe_.choices + ") of " + shape(context.m, context.n);
+  if (context.k != 0) own += " x " + to_string(context.k);
+  own += ", config";
+  for (const int value : {config.tile_m, config.tile_n, config.tile_k, config.comm_workgroups,
+                          context.gemm_workgroups, config.swizzle, config.xcds, config.threads}) {
+    own += " " + to_string(value);
+  }
+  world_.agree("plans " + own + ", for " + device::detail::name_of(type), caller);
+}
+
+void UntypedPlan::allocate(Caller caller) {
+  Context& context = recipe_.context;
+  const size_t meetings =
+      2 * static_cast<size_t>(std::ranges::max(launches_, {}, &Launch::workgroups).workgroups);
+  context.meetings = world_.zeros<uint64_t>(meetings + recipe_.flags, caller);
+  context.flags = context.meetings + meetings;
+  if (recipe_.scratch_matrices == 0) return;
+
+  const size_t row_bytes = whole_chunks(context.scratch_columns * recipe_.scratch_element);
+  context.scratch_stride = static_cast<int64_t>(row_bytes / recipe_.scratch_element);
+  try {
+    context.scratch =
+        world_.empty<char>(row_bytes * context.scratch_rows * recipe_.scratch_matrices, caller);
+  } catch (const device::Error&) {
+    free(caller);
+    throw;
+  }
+}
+
+void UntypedPlan::free(Caller caller) {
+  world_.free(std::exchange(recipe_.context.meetings, nullptr), caller);
+  world_.free(std::exchange(recipe_.context.scratch, nullptr), caller);
+}
+
+size_t UntypedPlan::extent(const Matrix& matrix) const {
+  return matrix.rows == 0 ? 0
+                          : ((matrix.rows - 1) * matrix.stride + matrix.columns) * element_bytes_;
+}
+
+void UntypedPlan::check_matrix(const char* name, const Matrix& matrix, const Operand& operand,
+                               Caller caller) const {
+  const auto refuse = [&](const std::string& why) {
+    recipe_.refuse(std::string(name) + " at " + device::detail::place_of(caller) + " " + why);
+  };
+  if (matrix.rows != operand.rows || matrix.columns != operand.columns) {
+    refuse("is " + shape(matrix.rows, matrix.columns) + ", and rank " +
+           to_string(world_.rank().index()) + " needs " + shape(operand.rows, operand.columns));
+  }
+  if (operand.rows == 0) return;
+  if (!matrix.data) refuse("is null");
+  if (matrix.stride < matrix.columns) refuse("has a stride below its width");
+  const Heap::Layout& heap = world_.heap().layout;
+  if (operand.symmetric && address_of(matrix) - heap.own >= heap.bytes) {
+    refuse("is not in the symmetric heap, and peers access it in this variant");
+  }
+}
+
+void UntypedPlan::launch(const Launch& launch, hipStream_t stream, Context& job,
+                         Caller caller) const {
+  void* argument = &job;
+  check(hipLaunchKernel(launch.kernel, dim3(launch.workgroups), dim3(recipe_.config.threads),
+                        &argument, launch.lds_bytes, stream),
+        caller);
+}
+
+void UntypedPlan::enqueue(hipStream_t stream, Context& job, const Matrix& a, const Matrix& b,
+                          const Matrix& output, Caller caller) {
+  if (!recipe_.context.meetings) recipe_.refuse("its plan has been freed");
+  check_matrix(recipe_.b.rows == 0 ? "the input" : "A", a, recipe_.a, caller);
+  check_matrix("B", b, recipe_.b, caller);
+  check_matrix("the output", output, recipe_.output, caller);
+  for (const Matrix* input : {&a, &b}) {
+    if (address_of(*input) < address_of(output) + extent(output) &&
+        address_of(output) < address_of(*input) + extent(*input)) {
+      recipe_.refuse("the output at " + device::detail::place_of(caller) + " overlaps an input");
+    }
+  }
+
+  ++recipe_.context.call;
+  job = recipe_.context;
+  if (recipe_.zeroes_output) {
+    check(hipMemset2DAsync(const_cast<void*>(output.data), output.stride * element_bytes_, 0,
+                           output.columns * element_bytes_, output.rows, stream),
+          caller);
+  }
+  if (!recipe_.stages_overlap) {
+    for (const Launch& one : launches_) launch(one, stream, job, caller);
+    return;
+  }
+  // The producer never waits and goes first, so it does no harm if the two streams share a queue.
+  hipStream_t side = world_.stream(kSideStream);
+  check(hipEventRecord(fork_, stream), caller);
+  launch(launches_[0], stream, job, caller);
+  check(hipStreamWaitEvent(side, fork_, 0), caller);
+  launch(launches_[1], side, job, caller);
+  check(hipEventRecord(join_, side), caller);
+  check(hipStreamWaitEvent(stream, join_, 0), caller);
+}
+
+}  // namespace fenceline::kernels::detail

@@ -1,0 +1,65 @@
+// The argument of every kernel.
+#pragma once
+
+#include "tile_map.h"
+
+namespace fenceline::kernels {
+
+using device::Heap;
+using device::Rank;
+using device::Tile;
+
+namespace detail {
+
+// Which block of its input a rank sends to rank r, and where a block from rank r goes.
+struct Route {
+  int source_columns = 0;  // These three are multiplied by r.
+  int destination_rows = 0;
+  int destination_columns = 0;
+  int only_sender = -1;
+};
+
+// All that is the same for every type of element.
+struct Context {
+  int m = 0;
+  int n = 0;
+  int k = 0;
+  TileMap tiles;
+  int tile_k = 0;
+  Route route;
+  Dealing dealing = Dealing::kRuns;
+  bool scatters_rows = false;  // Each rank ends with its share of a sum's rows, not with all.
+
+  Heap heap;
+  int gemm_workgroups = 0;
+  // Which call of its plan this is, from 1. Flags hold it, so that they never need a reset.
+  uint64_t call = 0;
+  // These are symmetric.
+  uint64_t* meetings = nullptr;  // Two words for each workgroup.
+  uint64_t* flags = nullptr;
+  void* scratch = nullptr;
+  int scratch_rows = 0;  // Of one of its matrices.
+  int scratch_columns = 0;
+  int64_t scratch_stride = 0;
+
+  template <class Element>
+  __device__ Tile<Element> scratch_matrix(int index = 0) const {
+    return {static_cast<Element*>(scratch) + index * scratch_stride * scratch_rows, scratch_rows,
+            scratch_columns, scratch_stride};
+  }
+};
+
+template <class T>
+struct Job : Context {
+  Tile<const T> a;  // The input, where there is only one.
+  Tile<const T> b;
+  Tile<T> output;
+};
+
+// A GEMM's threads each sum a square of this many rows and columns.
+constexpr int kPatch = 4;
+
+__host__ __device__ inline int whole_patches(int size) { return divide_up(size, kPatch) * kPatch; }
+
+}  // namespace detail
+}  // namespace fenceline::kernels

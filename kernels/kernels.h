@@ -1,0 +1,6 @@
+// All collectives and fused GEMMs.
+#pragma once
+
+#include "exchanges.h"
+#include "gemms.h"
+#include "reductions.h"

@@ -1,0 +1,20 @@
+#include <fenceline/kernels/gemms.h>
+
+#include "collective.h"
+
+namespace all_gather_gemm_scenario {
+
+using namespace fenceline::scenario;
+using fenceline::kernels::AllGatherGemm;
+
+const Choice kVariant{"variant", "Algorithm", AllGatherGemm{}.variant, {"pull", "push"}};
+
+Setup<AllGatherGemm> from(const Arguments& arguments) {
+  return set_up<AllGatherGemm>(arguments, Collective::kAllGatherGemm, kVariant);
+}
+
+const Scenario kScenario(collective_scenario<from>(
+    "all-gather-gemm", "A's columns are gathered from all ranks while they are multiplied",
+    {&kVariant}));
+
+}  // namespace all_gather_gemm_scenario

@@ -1,0 +1,85 @@
+// Calls a collective several times in a row, and compares every output with the reference.
+#pragma once
+
+#include <fenceline/scenario/scenario.h>
+
+#include "problem.h"
+
+namespace fenceline::scenario {
+
+// The memory of one operand, and of what it holds in each iteration.
+template <class T>
+class Buffer {
+ public:
+  Buffer(const Problem& problem, Operand operand, int rank, int padding)
+      : extent_(extent_of(problem, operand, rank)),
+        stride_(extent_.most_columns + padding),
+        size_(extent_.most_rows * stride_) {}
+
+  size_t size() const { return size_; }
+  Tile<T> matrix(T* memory) const {
+    return {memory, extent_.rows, extent_.columns, static_cast<int64_t>(stride_)};
+  }
+
+  // Element `i` of the memory, given the matrix row by row.
+  template <class Value>
+  Value at(size_t i, const std::vector<Value>& matrix) const {
+    const auto rows = static_cast<size_t>(extent_.rows);
+    const auto columns = static_cast<size_t>(extent_.columns);
+    return i / stride_ < rows && i % stride_ < columns ? matrix[i / stride_ * columns + i % stride_]
+                                                       : Value{kUntouched};
+  }
+
+  void copy(T* to, const T* from, hipStream_t stream) const {
+    check(hipMemcpyAsync(to, from, size_ * sizeof(T), hipMemcpyDeviceToDevice, stream));
+  }
+
+ private:
+  Extent extent_;
+  size_t stride_;
+  size_t size_;
+};
+
+// `call(stream, a, b, output)` enqueues the collective. Between calls the stream itself overwrites
+// the inputs and the output, and the host never waits, so the collective alone keeps ranks in step.
+template <class T, class Call>
+void exercise(Run& run, const Problem& problem, int iterations, int padding, Call call) {
+  World& world = run.world;
+  const int rank = world.rank().index();
+  const Buffer<T> of_a(problem, Operand::kA, rank, padding);
+  const Buffer<T> of_b(problem, Operand::kB, rank, padding);
+  const Buffer<T> of_output(problem, Operand::kOutput, rank, padding);
+  const auto stage = [&](const Buffer<T>& buffer, Operand operand) {
+    std::vector<float> matrix;
+    return world.generate<T>(iterations * buffer.size(), [&](size_t i) {
+      if (i % buffer.size() == 0)
+        matrix = input_of(problem, operand, rank, static_cast<int>(i / buffer.size()));
+      return buffer.at(i % buffer.size(), matrix);
+    });
+  };
+  const T* every_a = stage(of_a, Operand::kA);
+  const T* every_b = stage(of_b, Operand::kB);
+  T* results = world.full<T>(iterations * of_output.size(), static_cast<T>(kUntouched));
+  T* input = world.empty<T>(of_a.size());
+  T* weights = world.empty<T>(of_b.size());
+  T* output = world.empty<T>(of_output.size());
+
+  hipStream_t stream = world.stream();
+  for (int iteration = 0; iteration < iterations; ++iteration) {
+    T* result = results + iteration * of_output.size();
+    of_a.copy(input, every_a + iteration * of_a.size(), stream);
+    of_b.copy(weights, every_b + iteration * of_b.size(), stream);
+    of_output.copy(output, result, stream);
+    call(stream, of_a.matrix(input), of_b.matrix(weights), of_output.matrix(output));
+    of_output.copy(result, output, stream);
+  }
+
+  for (int iteration = 0; iteration < iterations; ++iteration) {
+    const std::vector<Within> expected = expected_output(problem, rank, iteration);
+    run.expect("iteration " + std::to_string(iteration) + "'s output",
+               results + iteration * of_output.size(), of_output.size(),
+               [&](size_t i) { return of_output.at(i, expected); });
+  }
+}
+
+}  // namespace fenceline::scenario
