@@ -9,6 +9,17 @@
 
 namespace fenceline {
 
+// From the lowest to the highest of some bytes of a region.
+struct ByteSpan {
+  void add(uint64_t offset, uint64_t size) {
+    first = std::min(first, offset);
+    end = std::max(end, offset + size);
+  }
+
+  uint64_t first = UINT64_MAX;
+  uint64_t end = 0;
+};
+
 class Findings {
  public:
   Findings(const SiteTable& sites, const Roster& roster) : sites(sites), roster(roster) {}
@@ -33,6 +44,9 @@ class Findings {
   std::string describe(const Region& region) const;
   // "bytes 0..1023 of GPU 1's inbox (allocated at ring.hip:52)"
   std::string describe(const Region& region, int64_t offset, uint64_t size) const;
+  std::string describe(const Region& region, ByteSpan bytes) const {
+    return describe(region, static_cast<int64_t>(bytes.first), bytes.end - bytes.first);
+  }
   // "relaxed store, system scope"
   std::string describe_operation(SiteId site) const;
   // Adds where the region was allocated, if the program did that with a call.

@@ -33,8 +33,7 @@ void RaceChecker::report(const Access& access, const Race& race) {
   }
   ReportedRace& reported = races_[findings_.latest().key];
   reported.equal_values = reported.equal_values && stores_equal_value(access, race);
-  ReportedRace::Span& span = reported.spans[{region.id, region.name}];
-  span = {std::min(span.first, race.offset), std::max(span.end, race.offset + race.size)};
+  reported.spans[{region.id, region.name}].add(race.offset, race.size);
 }
 
 void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
@@ -59,9 +58,9 @@ void RaceChecker::on_run_ended() {
   for (const auto& [key, reported] : races_) {
     Finding* finding = findings_.find(key);
     if (!finding) continue;
-    const auto [first, end] = reported.spans.at({reported.region.id, reported.region.name});
+    const Region& region = reported.region;
     finding->message =
-        "race on " + findings_.describe(reported.region, static_cast<int64_t>(first), end - first);
+        "race on " + findings_.describe(region, reported.spans.at({region.id, region.name}));
     if (reported.equal_values) finding->notes.emplace_back("the two writes store equal values");
   }
 }

@@ -9,15 +9,10 @@ namespace fenceline {
 
 // The first occurrence of a race between two lines.
 struct ReportedRace {
-  struct Span {
-    uint64_t first = UINT64_MAX;
-    uint64_t end = 0;
-  };
-
   Race race;
   Region region;
   // Of all occurrences. Ranks that run the same code each have the race in a region of their own.
-  std::map<std::pair<RegionId, const std::string*>, Span> spans;
+  std::map<std::pair<RegionId, const std::string*>, ByteSpan> spans;
   bool equal_values = false;
 };
 

@@ -14,13 +14,13 @@ const char* operation_of(const BufferInUse& buffer) {
   return buffer.role <= Role::kPutDestination ? "put" : "get";
 }
 
-bool is_free_for(const BufferInUse& buffer, Thread thread, bool is_put) {
+bool is_free_for(const BufferInUse& buffer, Thread thread, bool fence_orders_it) {
   const Roster& roster = thread.group().roster;
   if (buffer.role != Role::kPutDestination) {
     return is_complete(roster, buffer.transfer, thread.clock());
   }
-  return is_put ? stays_ahead(buffer.transfer, thread)
-                : has_arrived(roster, buffer.transfer, thread.clock());
+  return fence_orders_it ? stays_ahead(buffer.transfer, thread)
+                         : has_arrived(roster, buffer.transfer, thread.clock());
 }
 
 template <class Map>
@@ -40,11 +40,12 @@ void split_at(Map& stretches, uint64_t offset) {
 }  // namespace
 
 void TransferChecker::check_access(const Access& access) {
-  if (!findings_.sites[access.site].in_transfer)
-    check(access, access.writes ? "write" : "read", false);
+  if (!regions_.contains(access.region->id) || findings_.sites[access.site].in_transfer) return;
+  const bool in_kernel = findings_.roster.activity_of(access.thread.group().id).kernel != nullptr;
+  check(access, access.writes ? "write" : "read", in_kernel && (access.writes || access.atomic));
 }
 
-void TransferChecker::check(const Access& use, const char* role, bool is_put) {
+void TransferChecker::check(const Access& use, const char* role, bool fence_orders_it) {
   const auto region = regions_.find(use.region->id);
   if (region == regions_.end()) return;
   const Stretches& stretches = region->second;
@@ -52,13 +53,13 @@ void TransferChecker::check(const Access& use, const char* role, bool is_put) {
   for (auto one = first_reaching(stretches, use.offset); one != stretches.end() && one->first < end;
        ++one) {
     const auto look_at = [&](const BufferInUse& buffer) {
-      if (is_free_for(buffer, use.thread, is_put) ||
+      if (is_free_for(buffer, use.thread, fence_orders_it) ||
           use.thread.unordered(buffer.transfer.issued) != 0)
         return;
       Access shared = use;
-      shared.offset = one->first;
-      shared.size = one->second.end - one->first;
-      report(buffer, shared, role, is_put);
+      shared.offset = std::max(one->first, use.offset);
+      shared.size = std::min(one->second.end, end) - shared.offset;
+      report(buffer, shared, role, fence_orders_it);
     };
     if (one->second.written) look_at(*one->second.written);
     if (use.writes) std::ranges::for_each(one->second.read, look_at);
@@ -66,18 +67,19 @@ void TransferChecker::check(const Access& use, const char* role, bool is_put) {
 }
 
 void TransferChecker::report(const BufferInUse& buffer, const Access& use, const char* role,
-                             bool is_put) {
-  Finding* finding = findings_.add(Kind::kRace, buffer.site, use.site, kDetail);
-  if (!finding) return;
-  const ThreadAt where{use.thread.id(), use.site};
-  finding->message =
-      "race on " + findings_.describe(*use.region, static_cast<int64_t>(use.offset), use.size);
-  finding->locations = {findings_.at(operation_of(buffer), buffer.where()),
-                        findings_.at(role, where)};
-  findings_.add_allocation(*finding, *use.region);
-  const Group& group = use.thread.group();
-  early_uses_[finding->key] = {buffer, where, group.now, group.last_barrier, use.thread.clock(),
-                               is_put};
+                             bool fence_orders_it) {
+  if (Finding* finding = findings_.add(Kind::kRace, buffer.site, use.site, kDetail)) {
+    const ThreadAt where{use.thread.id(), use.site};
+    finding->locations = {findings_.at(operation_of(buffer), buffer.where()),
+                          findings_.at(role, where)};
+    findings_.add_allocation(*finding, *use.region);
+    const Group& group = use.thread.group();
+    early_uses_[finding->key] = {
+        buffer,          where,      group.now, group.last_barrier, use.thread.clock(),
+        fence_orders_it, *use.region};
+  }
+  EarlyUse& first = early_uses_[findings_.latest().key];
+  if (first.region.id == use.region->id) first.bytes.add(use.offset, use.size);
 }
 
 void TransferChecker::record(const Access& range, const BufferInUse& buffer) {

@@ -24,7 +24,9 @@ struct EarlyUse {
   Time time = 0;
   Time last_barrier = 0;
   Clock known;
-  bool is_put = false;  // Another put to the same bytes.
+  bool fence_orders_it = false;  // It is a put, or a kernel's store or atomic.
+  Region region;
+  ByteSpan bytes;  // Of all such uses in that region.
 };
 
 // Looks only at accesses that come after the transfer's issue. Any other conflict is an ordinary
@@ -55,8 +57,8 @@ class TransferChecker final : public Observer {
   using Stretches = std::map<uint64_t, Stretch>;  // By offset. They do not overlap.
 
   void check_access(const Access& access);
-  void check(const Access& use, const char* role, bool is_put);
-  void report(const BufferInUse& buffer, const Access& use, const char* role, bool is_put);
+  void check(const Access& use, const char* role, bool fence_orders_it);
+  void report(const BufferInUse& buffer, const Access& use, const char* role, bool fence_orders_it);
   void record(const Access& range, const BufferInUse& buffer);
   void check_end_of_workgroup(const Region& region, const Stretches& stretches);
 

@@ -11,6 +11,7 @@ class Barrier {
  public:
   // Collective. Each use takes `teams` calls on every rank, by teams that are resident together.
   explicit Barrier(World& world, int teams = 1, Caller caller = Caller::current()) : teams_(teams) {
+    world.agree("makes a barrier for " + std::to_string(teams) + " teams", caller);
     if (teams < 1) throw Error("a barrier needs at least one team on each rank");
     counters_ = world.zeros<uint64_t>(2, caller);
   }

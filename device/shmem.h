@@ -1,7 +1,7 @@
 // Puts, gets and signals with the SHMEM contract. Each comment says all that may be relied on;
 // Fenceline reports a program that relies on more, although this implementation may give it.
 //
-// Every call first synchronises its team. As in direct.h, the source comes first.
+// Every call synchronises its team before and after. As in direct.h, the source comes first.
 #pragma once
 
 #include "atomics.h"
@@ -50,13 +50,16 @@ __device__ void fenceline_carry(Members team, const T* source, T* destination, s
 }
 
 // Pairs with the acquire in poll().
-template <AtomicInteger T>
-__device__ void send(const Heap& heap, T* flag, T value, Signal how, Rank to) {
-  if (how == Signal::kSet) {
-    atomic_store<Order::kRelease>(heap, flag, value, to);
-  } else {
-    atomic_add<Order::kRelease>(heap, flag, value, to);
+template <Team Members, AtomicInteger T>
+__device__ void send(const Heap& heap, Members team, T* flag, T value, Signal how, Rank to) {
+  if (team.index() == 0) {
+    if (how == Signal::kSet) {
+      atomic_store<Order::kRelease>(heap, flag, value, to);
+    } else {
+      atomic_add<Order::kRelease>(heap, flag, value, to);
+    }
   }
+  team.sync();  // So that any member's later fence or quiet covers the signal.
 }
 
 template <Team Members, class T>
@@ -70,7 +73,7 @@ __device__ void put_then_signal(const Heap& heap, Members team, const T* source,
   }
   fenceline_carry(team, source, translate(heap, destination, to), count,
                   {.is_put = true, .blocking = blocking, .signalled = true});
-  if (team.index() == 0) send(heap, flag, value, how, to);
+  send(heap, team, flag, value, how, to);
 }
 
 template <class T>
@@ -137,7 +140,7 @@ template <Team Members, AtomicInteger T>
 __device__ void signal_op(const Heap& heap, Members team, T* flag, detail::Same<T> value,
                           Signal how, Rank to) {
   detail::gather(team);
-  if (team.index() == 0) detail::send(heap, flag, value, how, to);
+  detail::send(heap, team, flag, value, how, to);
 }
 
 // A put, and then a signal_op that implies this put's data and no other's.
@@ -173,15 +176,14 @@ __device__ uint64_t signal_wait_until(const Heap& heap, Members team, const uint
                              team.index() == 0 ? detail::poll(heap, flag, compare, value) : 0);
 }
 
-// This GPU's puts that happen before the call reach their rank before any put, signal or atomic to
-// the same rank that happens after it. It completes nothing, and does not cover gets.
+// This GPU's puts that happen before the call reach their rank before any put, store, signal or
+// atomic to the same rank that happens after it. It completes nothing, and does not cover gets.
 template <Team Members>
 __device__ void fence(Members team) {
   detail::gather(team);
-  if (team.index() == 0) {
-    fenceline_note_fence();
-    backend::release_to_system();
-  }
+  fenceline_note_fence();
+  backend::release_to_system();  // By every member, since any of them may go on to a relaxed
+                                 // atomic.
   team.sync();
 }
 
@@ -189,10 +191,8 @@ __device__ void fence(Members team) {
 template <Team Members>
 __device__ void quiet(Members team) {
   detail::gather(team);
-  if (team.index() == 0) {
-    fenceline_note_quiet();
-    backend::complete_to_system();
-  }
+  fenceline_note_quiet();
+  backend::complete_to_system();
   team.sync();
 }
 

@@ -23,9 +23,15 @@ struct Tile {
 
   // The part that starts at (row, column), cut off at this tile's edges. It may be empty.
   __host__ __device__ Tile part(int row, int column, int height, int width) const {
-    if (row >= rows || column >= columns) return {data, 0, 0, stride};
-    return {at(row, column), height < rows - row ? height : rows - row,
-            width < columns - column ? width : columns - column, stride};
+    const auto clip = [](int64_t at, int size) {
+      return static_cast<int>(at < 0 ? 0 : at < size ? at : size);
+    };
+    const int top = clip(row, rows);
+    const int left = clip(column, columns);
+    const int bottom = clip(int64_t{row} + height, rows);
+    const int right = clip(int64_t{column} + width, columns);
+    if (bottom <= top || right <= left) return {data, 0, 0, stride};
+    return {at(top, left), bottom - top, right - left, stride};
   }
 
   T* data = nullptr;

@@ -72,7 +72,7 @@ class World {
   template <class T, class Element>
   T* generate(size_t count, Element element, Caller caller = Caller::current()) {
     const auto fill = [&](void* start) {
-      std::vector<T> values;
+      std::vector<Stored<T>> values;
       values.reserve(count);
       for (size_t i = 0; i < count; ++i) values.push_back(static_cast<T>(element(i)));
       copy_now(start, values.data(), count * sizeof(T), caller);
@@ -115,17 +115,22 @@ class World {
   // These two wait for all work on the rank's GPU, and then copy. They involve no other rank.
   template <class T>
   std::vector<T> read(const T* on_gpu, size_t count, Caller caller = Caller::current()) {
-    std::vector<T> values(count);
+    std::vector<Stored<T>> values(count);
     synchronize_and_copy(values.data(), on_gpu, count * sizeof(T), caller);
-    return values;
+    return {values.begin(), values.end()};
   }
   template <class T>
   void write(T* on_gpu, const std::vector<T>& values, Caller caller = Caller::current()) {
-    synchronize_and_copy(on_gpu, values.data(), values.size() * sizeof(T), caller);
+    const std::vector<Stored<T>> stored(values.begin(), values.end());
+    synchronize_and_copy(on_gpu, stored.data(), values.size() * sizeof(T), caller);
   }
 
  private:
   friend void run_world(const WorldOptions& options, const std::function<void(World&)>& body);
+
+  // A vector of bool holds bits.
+  template <class T>
+  using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
   struct State;
   struct Request {

@@ -80,7 +80,9 @@ class Diagnosis {
     const Activity& y = roster.activity_of(b.thread.group());
     if (is_plain_flag(race_, sites_)) {
       conclude({"plain-flag", "a flag is accessed without an atomic"},
-               "store the flag with a release atomic and poll it with an acquire atomic");
+               is_put_to_flag(race_, sites_)
+                   ? "set the flag with shmem::signal_op; a put is not atomic"
+                   : "store the flag with a release atomic and poll it with an acquire atomic");
     } else if (distance(a, b) <= Scope::kWorkgroup) {
       // One barrier would separate all that the kernel does in these two stretches of code.
       const auto [first, second] = std::minmax(sites_[race_.earlier.where.site].position,
@@ -106,11 +108,18 @@ class Diagnosis {
     }
   }
 
+  static bool is_put_to_flag(const Race& race, const SiteTable& sites) {
+    const auto is = [&](const RacingAccess& put, const RacingAccess& wait) {
+      return put.writes && sites[put.where.site].in_transfer && wait.atomic && !wait.writes;
+    };
+    return is(race.earlier, race.later) || is(race.later, race.earlier);
+  }
+
   static bool is_plain_flag(const Race& race, const SiteTable& sites) {
     const auto polls = [&](const RacingAccess& access) {
       return !access.writes && !access.atomic && sites[access.where.site].polls;
     };
-    return polls(race.earlier) || polls(race.later);
+    return polls(race.earlier) || polls(race.later) || is_put_to_flag(race, sites);
   }
 
  private:

@@ -48,9 +48,12 @@ class Diagnosis {
 
   void run(const Trace* trace) {
     if (use_.buffer.role != Role::kPutDestination) return blame_buffer();
-    if (use_.is_put && findings_.roster.place_of(use_.where.thread).device == transfer_.issuer) {
-      return conclude("missing-fence", "two puts to the same bytes may arrive in either order",
-                      use_.where.site, "call shmem::fence between the two puts");
+    if (use_.fence_orders_it &&
+        findings_.roster.place_of(use_.where.thread).device == transfer_.issuer) {
+      return conclude(
+          "missing-fence", "a later access by the same GPU may overtake the put", use_.where.site,
+          fmt::format("call shmem::fence between the put at {} and {}",
+                      findings_.line_of(use_.buffer.site), findings_.line_of(use_.where.site)));
     }
     const std::optional<Link> link = trace ? find_signal(*trace, use_) : std::nullopt;
     if (link) return blame_signal(*link, trace->regions[link->signal->region].device);
@@ -60,7 +63,8 @@ class Diagnosis {
  private:
   void conclude(const char* cause, const std::string& words, SiteId fault, std::string fix) {
     finding_.cause = cause;
-    finding_.message += ": " + words;
+    finding_.message =
+        fmt::format("race on {}: {}", findings_.describe(use_.region, use_.bytes), words);
     finding_.fixes = {std::move(fix)};
     finding_.faults = {fmt::format("{} {}", cause, findings_.line_of(fault)),
                        fmt::format("{} {}", cause, findings_.line_of(use_.buffer.site))};

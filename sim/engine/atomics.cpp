@@ -65,6 +65,9 @@ class Memory::Operation {
     const std::optional<uint64_t> written = value_to_write(site_, old, operands);
     if (site_.op == Op::kCas && !written) access_.order = site_.failure_order;
 
+    if (site_.op == Op::kRmw && site_.rmw == Rmw::kAdd && site_.result_ignored)
+      access_.adds = operands.value;
+
     AtomicDetail detail{.order = access_.order, .scope = access_.scope};
     if (site_.op != Op::kStore) read(index, detail);
     if (written) {

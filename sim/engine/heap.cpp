@@ -47,7 +47,8 @@ Block& Heap::adopt(Region region) {
 Block& Heap::carve(Block& whole, uintptr_t base, uint64_t size, SiteId site) {
   // Freed parts keep their names until their bytes are used again.
   std::erase_if(whole.parts, [&](const auto& part) {
-    return part.first <= base + size && base <= part.first + part.second->size;
+    return part.second->freed && part.first <= base + size &&
+           base <= part.first + part.second->size;
   });
   Block& part = add({.device = whole.device,
                      .coarse = whole.coarse,

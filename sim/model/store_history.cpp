@@ -1,11 +1,10 @@
 #include "sim/model/store_history.h"
 
-#include "sim/model/transfers.h"
-
 namespace fenceline {
 namespace {
 
 constexpr size_t kMaxReaders = 32;
+constexpr size_t kMaxLoose = 16;
 // So that a store which is repeated in a loop arrives in the end.
 constexpr uint8_t kMaxOvertaken = 2;
 
@@ -98,25 +97,27 @@ void StoreHistory::append(uint64_t value, StoreId id, bool continues, const Atom
       {.value = value,
        .id = id,
        .heads = std::move(heads),
+       .loose = overtake_signals(access),
+       .step = access.adds.value_or(0),
        .follows_closely = continues || access.is_volatile},
       access, seq_cst);
-  if (continues && newest().payload != kNoPayload) let_signal_overtake(access);
 }
 
-// Two put_signals that add the same amount, with no fence between them, may arrive in either order.
-// Whoever sees only one of them cannot tell which, and so does not learn of the first's payload.
-void StoreHistory::let_signal_overtake(const AtomicAccess& access) {
-  if (size() < 3) return;
-  Store& first = stores_[size() - 2];
-  if (first.payload == kNoPayload || !first.follows_closely ||
-      first.value - stores_[size() - 3].value != newest().value - first.value) {
-    return;
+// Signals that add the same amount, with no fence between them, may arrive in any order. Whoever
+// sees the count without this one cannot tell which is missing, and learns of none of their
+// payloads.
+std::vector<Transfer> StoreHistory::overtake_signals(const AtomicAccess& access) {
+  Store& previous = stores_.back();
+  std::vector<Transfer> loose = std::move(previous.loose);
+  if (access.adds != previous.step) return {};
+  std::erase_if(loose, [&](const Transfer& signal) { return stays_ahead(signal, access.thread); });
+  if (loose.size() == kMaxLoose) loose.erase(loose.begin());
+  for (const Transfer& signal : loose) {
+    // Other schedules try the other order of signals that happens-before leaves unordered.
+    if (access.thread.unordered(signal.issued) == 0)
+      previous.heads = without_payload(previous.heads, signal.payload);
   }
-  const Transfer signal{first.writer.stamp, first.writer.device, access.target, first.payload};
-  if (signal.issuer == access.thread.group().device &&
-      access.thread.unordered(signal.issued) == 0 && !stays_ahead(signal, access.thread)) {
-    first.heads = without_payload(first.heads, first.payload);
-  }
+  return loose;
 }
 
 std::vector<size_t> StoreHistory::earlier_places(const AtomicAccess& access,
@@ -142,7 +143,10 @@ void StoreHistory::add(size_t place, Store store, const AtomicAccess& access,
   store.writer = witness_of(access, seq_cst);
   store.is_release = releases(access.order);
   release_into(store.heads, access.thread, access.order, access.scope);
-  store.payload = deliver_into(store.heads, access.thread, access.scope, access.target);
+  const PayloadId payload = deliver_into(store.heads, access.thread, access.scope, access.target);
+  if (payload != kNoPayload && access.adds) {
+    store.loose.push_back({store.writer.stamp, store.writer.device, access.target, payload});
+  }
   stores_.insert(stores_.begin() + static_cast<ptrdiff_t>(place), std::move(store));
   if (stores_.size() > kMaxStores) stores_.erase(stores_.begin());
 }

@@ -1,9 +1,11 @@
 // The recent stores to one atomic location, and which of them a load may return.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "sim/model/seq_cst.h"
+#include "sim/model/transfers.h"
 
 namespace fenceline {
 
@@ -14,7 +16,8 @@ struct AtomicAccess {
   Order order = Order::kRelaxed;
   Scope scope = Scope::kSystem;
   bool is_volatile = false;
-  DeviceId target = kHost;  // The GPU whose global memory it is, if any.
+  DeviceId target = kHost;       // The GPU whose global memory it is, if any.
+  std::optional<uint64_t> adds;  // The amount, for an add whose result is dropped.
 };
 
 struct Store {
@@ -23,7 +26,10 @@ struct Store {
   Witness writer;
   Releases heads;
   std::vector<Witness> readers;
-  PayloadId payload = kNoPayload;  // Of the put_signal that made it.
+  // The put_signals, up to this store, after which every store has added `step` without being
+  // ordered after them. So they might have been the last to arrive.
+  std::vector<Transfer> loose;
+  uint64_t step = 0;
   bool is_release = false;
   bool crowded = false;          // Has more readers than are listed.
   bool follows_closely = false;  // No store may come between it and the one before it.
@@ -69,7 +75,7 @@ class StoreHistory {
   // Adds the access's own release to the store's heads, and forgets the oldest store if need be.
   void add(size_t place, Store store, const AtomicAccess& access, SeqCstOrder& seq_cst);
 
-  void let_signal_overtake(const AtomicAccess& access);
+  std::vector<Transfer> overtake_signals(const AtomicAccess& access);
 
   std::vector<Store> stores_;
 };

@@ -89,6 +89,49 @@ CASE(two_puts_to_one_place, "race/missing-fence") {
   });
 }
 
+template <bool Fenced>
+__device__ void update_what_was_put(const Memory& m) {
+  put_one(m, m.heap.neighbor(1));
+  if (Fenced) shmem::fence(kAlone);
+  assert(atomic_add(m.heap, m.inbox, 1, m.heap.neighbor(1)) == 1);
+  store(m.heap, m.inbox, 5, m.heap.neighbor(1));
+}
+
+CASE(fence_orders_atomics_and_stores, "clean") {
+  on_ranks(2, 1, [] __device__(const Memory& m) { update_what_was_put<true>(m); });
+}
+
+CASE(atomic_overtakes_a_put, "race/missing-fence") {
+  on_ranks(2, 1, [] __device__(const Memory& m) { update_what_was_put<false>(m); });
+}
+
+CASE(put_as_a_flag, "race/plain-flag") {
+  on_ranks(2, 1, [] __device__(const Memory& m) {
+    if (m.is(0)) put_one(m, k1);
+    if (m.is(1)) shmem::wait_until(m.heap, kAlone, m.inbox, Compare::kEqual, 1);
+  });
+}
+
+CASE(any_member_signals_after_a_team_quiet, "clean") {
+  on_ranks(2, 65, [] __device__(const Memory& m) {
+    shmem::put(m.heap, Workgroup{}, m.data, m.inbox, Memory::kCount, m.heap.neighbor(1));
+    shmem::quiet(Workgroup{});
+    if (threadIdx.x != 64) return;
+    atomic_add<Order::kRelaxed>(m.heap, m.flags, 1, m.heap.neighbor(1));
+    hear(m);
+    assert(m.inbox[0] == 1);
+  });
+}
+
+CASE(any_member_follows_a_team_signal, "clean") {
+  on_ranks(1, 65, [] __device__(const Memory& m) {
+    shmem::put_signal(m.heap, Workgroup{}, m.data, m.inbox, 1, m.flags, 1, Signal::kSet, k0);
+    if (threadIdx.x == 64) assert(atomic_load(m.heap, m.flags, k0) == 1);
+    shmem::signal_op(m.heap, Workgroup{}, m.flags + 1, 1, Signal::kSet, k0);
+    if (threadIdx.x == 64) assert(atomic_load(m.heap, m.flags + 1, k0) == 1);
+  });
+}
+
 CASE(fence_before_the_put, "race/missing-fence") {
   on_ranks(2, 1, [] __device__(const Memory& m) {
     shmem::fence(kAlone);
@@ -189,6 +232,38 @@ CASE(later_value_hides_an_earlier_piece, "race/missing-fence") {
 
 CASE(count_of_one_may_be_the_second_piece, "race/missing-fence") {
   on_ranks(2, 1, [] __device__(const Memory& m) { two_pieces<false>(m, Signal::kAdd); });
+}
+
+CASE(count_of_two_may_lack_the_first_of_three, "race/missing-fence") {
+  on_ranks(2, 1, [] __device__(const Memory& m) {
+    for (int piece = 0; piece < 3 && m.is(0); ++piece) put_with_signal(m, piece, 1, Signal::kAdd);
+    if (m.is(0)) return;
+    hear(m, 2);
+    m.out[0] = m.inbox[0];
+  });
+}
+
+CASE(bare_signal_overtakes_a_put_signal, "race/missing-fence") {
+  on_ranks(2, 1, [] __device__(const Memory& m) {
+    if (m.is(0)) {
+      put_with_signal(m, 0, 1, Signal::kAdd);
+      return tell(m, k1);
+    }
+    hear(m);
+    m.out[0] = m.inbox[0];
+  });
+}
+
+CASE(another_rank_overtakes_a_put_signal, "race") {
+  on_ranks(3, 1, [] __device__(const Memory& m) {
+    if (m.is(0)) {
+      put_with_signal(m, 0, 1, Signal::kAdd);
+      return tell(m, k2);
+    }
+    hear(m);
+    if (m.is(2)) tell(m, k1);
+    if (m.is(1)) m.out[0] = m.inbox[0];
+  });
 }
 
 CASE(fenced_pieces_that_set, "clean") {

@@ -58,6 +58,7 @@ CASE(filled_allocations, "clean --schedules 2") {
     assert(world.read(world.linspace<int>(4, 10, 1), 1) == Ints{4});
     assert(static_cast<float>(world.read(world.arange<Half>(0, 3), 3)[2]) == 2);
     assert(static_cast<float>(world.read(world.linspace<Bfloat16>(1, 2, 3), 3)[1]) == 1.5);
+    assert(world.read(world.full<bool>(2, true), 2) == (std::vector{true, true}));
     assert(world.arange<int>(3, 3) != world.zeros<int>(0));
     assert(fails_with("never reaches its end", [&] { world.arange<int>(0, 1, 0); }));
     assert(fails_with("never reaches its end", [&] { world.arange<float>(0, NAN); }));
@@ -125,6 +126,8 @@ CASE(ranks_disagree, "clean") {
     assert(fails_with("but rank 2 calls barrier", [&] { odd ? world.barrier() : world.free(a); }));
     assert(fails_with("but rank 2 frees the allocation at offset 256",
                       [&] { world.free(odd ? b : a); }));
+    assert(fails_with("but rank 2 makes a barrier for 2 teams",
+                      [&] { shmem::Barrier(world, odd ? 2 : 1); }));
     // None of that has had any effect.
     const ptrdiff_t offset = world.empty<int>(1) - a;
     assert(offset == 2 * (b - a) && offset == world.broadcast(offset, Rank(2)));
@@ -191,6 +194,26 @@ CASE(reused_memory_is_uninitialized, "uninitialized/never-written") {
     memory.inbox = world.empty<int>(1);  // <- reused_memory_is_uninitialized
     launch_on(world, memory, 1, [] __device__(const Memory& m) { m.out[0] = m.inbox[0] + 1; });
   });
+}
+
+CASE(neighbours_in_a_huge_heap, "clean --schedules 1") {
+  run_world({.ranks = 1, .heap_bytes = size_t{100} << 30}, [](World& world) {
+    const Memory memory = allocate(world);
+    world.free(memory.inbox);
+    launch_on(world, memory, 64,
+              [] __device__(const Memory& m) { m.out[threadIdx.x] = m.data[threadIdx.x]; });
+  });
+}
+
+CASE(parts_are_clipped_at_every_edge, "clean --schedules 1") {
+  int matrix[3][4];
+  const Tile whole(&matrix[0][0], 3, 4);
+  const auto is = [&](Tile<int> part, int row, int column, int rows, int columns) {
+    return part.data == &matrix[row][column] && part.rows == rows && part.columns == columns;
+  };
+  assert(is(whole.part(-1, -2, 3, 3), 0, 0, 2, 1));
+  assert(is(whole.part(2, 1, INT32_MAX, INT32_MAX), 2, 1, 1, 3));
+  assert(is(whole.part(3, 0, 1, 1), 0, 0, 0, 0) && is(whole.part(0, -2, 1, 2), 0, 0, 0, 0));
 }
 
 CASE(negative_rank, "api-misuse/bad-rank") {

@@ -56,8 +56,8 @@ class Twins {
   Twins() {
     for (uint32_t gpu = 0; gpu < kGpus; ++gpu) {
       const DeviceId device{static_cast<uint16_t>(gpu)};
-      const ActivityId launch =
-          roster_.add_activity({ActivityKind::kKernel, roster_.add_timeline(), device});
+      const ActivityId launch = roster_.add_activity(
+          {ActivityKind::kKernel, roster_.add_timeline(), device, kNoSite, 0, {}, &kernel_});
       groups_.emplace_back(roster_, launch, 0, kGroupSize, Clock{});
       regions_.push_back({.id = RegionId{gpu + 1}, .device = device, .size = kBytes});
       flags_.emplace_back(0);
@@ -94,11 +94,11 @@ class Twins {
     return {on, below(kBytes - size + 1), size, writes};
   }
 
-  void judge(const Range& use, bool is_put) {
+  void judge(const Range& use, bool fence_orders_it) {
     for (const Held& held : held_) {
       if (!held.range.conflicts_with(use)) continue;
       const size_t id = held.transfer;
-      const bool in_order = is_put && issuers_[id] == gpu() && known().fenced.contains(id);
+      const bool in_order = fence_orders_it && issuers_[id] == gpu() && known().fenced.contains(id);
       racy_ |= !known().issued.contains(id);
       expected_ |= !known().complete.contains(id) &&
                    !(held.put_destination && (in_order || known().arrived.contains(id)));
@@ -107,7 +107,7 @@ class Twins {
 
   void access() {
     const Range use = pick(below(kGpus), 1 + below(2), below(2) == 0);
-    judge(use, false);
+    judge(use, use.writes);
     checker_.on_access(
         {thread(), kNoSite, use.writes, false, &regions_[use.gpu], use.offset, use.size});
   }
@@ -176,6 +176,7 @@ class Twins {
     flags_[gpu()].acquire(flags_[gpu()].size() - 1, {thread(), kNoSite, Order::kAcquire});
   }
 
+  KernelInfo kernel_;
   SiteTable sites_;
   Roster roster_;
   Findings findings_{sites_, roster_};
