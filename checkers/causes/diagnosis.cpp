@@ -29,11 +29,13 @@ constexpr auto kRoundCauses = std::to_array<Cause>({
     {"buffer-reused-too-early",
      "the buffer is written again while an earlier round may still be read"},
     {"signal-before-data", "the signal is sent before the data is written"},
+    {"too-few-arrivals", "the wait ends before the count includes the writer's signal"},
 });
 constexpr std::array kRoundFixes{
     "signal a new value each round and wait for that, or reset the flag before the round begins",
     "make the writer wait until the reader signals that it has finished, or use another buffer",
-    "signal after the write"};
+    "signal after the write",
+    "wait for a count that every writer must have added to, the waiter itself included if it adds"};
 
 class Diagnosis {
  public:
@@ -61,9 +63,13 @@ class Diagnosis {
       return true;
     }
     note_barriers(trace, earlier, later);
-    if (race_.earlier.writes == race_.later.writes || race_.earlier.atomic || race_.later.atomic)
+    // A plain write prepares the bytes, and a read or an atomic update relies on that.
+    const auto prepares = [](const RacingAccess& a, const RacingAccess& b) {
+      return a.writes && !a.atomic && b.writes == b.atomic;
+    };
+    if (!prepares(race_.earlier, race_.later) && !prepares(race_.later, race_.earlier))
       return false;
-    const auto mismatch = race_.earlier.writes
+    const auto mismatch = prepares(race_.earlier, race_.later)
                               ? find_round_mismatch(trace, later, earlier, reported_.region.id)
                               : find_round_mismatch(trace, earlier, later, reported_.region.id);
     if (mismatch) blame_rounds(*mismatch);
@@ -134,6 +140,11 @@ class Diagnosis {
       finding_.notes.emplace_back(
           "the s_barrier between them orders no memory without a release fence before it and an "
           "acquire fence after it; s_waitcnt is no fence");
+    } else if (const auto barrier = trace.barrier_between(later, earlier, true)) {
+      finding_.notes.push_back(fmt::format(
+          "the barrier at {} separates them within one iteration, but not from the next",
+          findings_.line_of(*barrier)));
+      finding_.faults.push_back(fmt::format("after barrier {}", raw(*barrier)));
     }
   }
 
@@ -175,6 +186,13 @@ class Diagnosis {
                "second,"
                " or synchronise the first GPU on the host");
     }
+    const auto signals = [](const Activity& one) { return one.kernel && one.kernel->signals; };
+    if (x.device != y.device && x.device != kHost && y.device != kHost &&
+        (signals(x) || signals(y))) {
+      finding_.fixes.emplace_back(
+          "or let the kernel wait, before its access, for a signal that the other GPU sends after "
+          "its own");
+    }
   }
 
   void blame_atomics(Scope needed) {
@@ -197,7 +215,9 @@ class Diagnosis {
 
   void blame_rounds(const RoundMismatch& mismatch) {
     add_step("signal", *mismatch.signal, false);
-    add_step("wait", *mismatch.wait, mismatch.kind == RoundMismatch::Kind::kStaleFlag);
+    using enum RoundMismatch::Kind;
+    add_step("wait", *mismatch.wait,
+             mismatch.kind == kStaleFlag || mismatch.kind == kTooFewArrivals);
     add_fault(mismatch.signal->where.site, mismatch.wait->where.site);
     conclude(kRoundCauses[raw(mismatch.kind)], kRoundFixes[raw(mismatch.kind)]);
   }

@@ -37,9 +37,15 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
       }
     }
   }
-  if (after && waits > signals) return RoundMismatch{Kind::kStaleFlag, after, &wait};
+  if (after && waits > signals) {
+    // A first wait that ends on a count of other arrivals has no earlier round to be stale from.
+    const Step* seen = trace.writer_of(wait.atomic->read_from);
+    const bool counts = waits == 1 && after->reads() && seen && seen->reads();
+    return RoundMismatch{counts ? Kind::kTooFewArrivals : Kind::kStaleFlag, after, &wait};
+  }
   if (!before) return std::nullopt;
-  const auto first = trace.first_writes.find({trace.roster[write.group()].timeline, region});
+  const auto first = trace.first_writes.find(
+      {trace.roster[write.group()].timeline, region, trace.roster.activity_of(write.group()).kind});
   const bool wrote_before =
       first != trace.first_writes.end() && trace.happens_before(first->second, *before);
   return RoundMismatch{wrote_before ? Kind::kReusedTooEarly : Kind::kSignalBeforeData, before,

@@ -10,6 +10,7 @@ struct RoundMismatch {
     kStaleFlag,         // The wait ended before this round's signal.
     kReusedTooEarly,    // The writer has gone on to the next round without a reply.
     kSignalBeforeData,  // The only signal precedes the write.
+    kTooFewArrivals,    // The wait ended on other writers' adds.
   };
 
   Kind kind;

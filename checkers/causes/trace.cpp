@@ -48,9 +48,10 @@ void Trace::on_access(const Access& access) {
     log.steps.insert(access.site);
     add_step({now(access.thread, access.site), *access.atomic, access.region->base + access.offset,
               region_index(*access.region), log.last_site == access.site});
-  } else if (access.writes && roster.activity_of(group.id).kind != ActivityKind::kFill &&
-             !first_writes.contains({group.timeline, access.region->id})) {
-    first_writes[{group.timeline, access.region->id}] = now(access.thread, access.site);
+  } else if (const ActivityKind kind = roster.activity_of(group.id).kind;
+             access.writes && kind != ActivityKind::kFill) {
+    first_writes.try_emplace({group.timeline, access.region->id, kind},
+                             now(access.thread, access.site));
   }
   // A poll may read its flag's address from memory, and hand its result on through LDS.
   if (access.atomic || !sites[access.site].polls) log.last_site = access.site;
@@ -108,11 +109,13 @@ bool Trace::happens_before(const Moment& a, const Moment& b) const {
   return roster.unknown(stamp, b.known) == 0;
 }
 
-bool Trace::barrier_between(const Moment& a, const Moment& b, bool fenced) const {
+std::optional<SiteId> Trace::barrier_between(const Moment& a, const Moment& b, bool fenced) const {
   const auto barriers = barriers_.find(roster[a.group()].activity);
-  return barriers != barriers_.end() && std::ranges::any_of(barriers->second, [&](SiteId id) {
-           return sites[id].fenced == fenced && stands_between(sites, a, id, b);
-         });
+  if (barriers == barriers_.end()) return std::nullopt;
+  for (const SiteId id : barriers->second) {
+    if (sites[id].fenced == fenced && stands_between(sites, a, id, b)) return id;
+  }
+  return std::nullopt;
 }
 
 bool Trace::has_run(ThreadId thread, SiteId atomic) const {

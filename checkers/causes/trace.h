@@ -50,6 +50,9 @@ class Trace final : public Observer {
   bool lacks_only_barrier(const Moment& a, const Moment& b) const;
   bool has_bare_barrier_between(const Moment& a, const Moment& b) const;
 
+  // One that the launch runs, and that stands between the two in the program's text.
+  std::optional<SiteId> barrier_between(const Moment& a, const Moment& b, bool fenced) const;
+
   // The step that made a store, or null.
   const Step* writer_of(StoreId store) const;
 
@@ -59,8 +62,8 @@ class Trace final : public Observer {
   std::vector<Region> regions;
   std::map<GroupId, std::vector<uint32_t>> steps_by_group;
   std::map<ActivityId, TimeMap> starts;
-  // Each timeline's first plain write to each region, other than by a fill.
-  std::map<std::pair<TimelineId, RegionId>, Moment> first_writes;
+  // Each timeline's first plain write to each region by each kind of activity, other than a fill.
+  std::map<std::tuple<TimelineId, RegionId, ActivityKind>, Moment> first_writes;
   // Barriers and the starts of activities, each with the number of steps before it.
   struct Landmark {
     size_t after_steps = 0;
@@ -87,7 +90,6 @@ class Trace final : public Observer {
   bool wave_fence_between(const Moment& a, const Moment& b) const;
   void add_step(Step step);
   uint32_t region_index(const Region& region);
-  bool barrier_between(const Moment& a, const Moment& b, bool fenced) const;
 
   std::unordered_map<uint64_t, ThreadLog> threads_;
   std::unordered_map<StoreId, uint32_t> writers_;

@@ -6,6 +6,7 @@ extern "C" {
 [[gnu::weak]] void fenceline_on_heap_allocate(void* start, size_t bytes);
 [[gnu::weak]] void fenceline_on_heap_free(void* start);
 [[gnu::weak]] void fenceline_on_host_quiet();
+[[gnu::weak]] void fenceline_on_wrong_result(const char* what);
 }
 
 namespace fenceline::device::backend {
@@ -25,6 +26,10 @@ void note_free(void* start) {
 
 void note_quiet() {
   if (fenceline_on_host_quiet) fenceline_on_host_quiet();
+}
+
+void note_wrong_result(const char* what) {
+  if (fenceline_on_wrong_result) fenceline_on_wrong_result(what);
 }
 
 }  // namespace fenceline::device::backend

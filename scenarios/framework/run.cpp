@@ -1,8 +1,9 @@
 #include "run.h"
 
-#include <cmath>
 #include <iomanip>
 #include <sstream>
+
+#include "../../device/backend/host.h"
 
 namespace fenceline::scenario {
 
@@ -20,16 +21,16 @@ void Run::compare(const std::string& name, size_t count,
   for (size_t i = 0; i < count; ++i) {
     const long double got = result(i);
     const Within wanted = expected(i);
-    if (got == wanted.value || std::abs(got - wanted.value) <= wanted.bound || wrong++ != 0)
-      continue;
+    if (wanted.admits(got) || wrong++ != 0) continue;
     first << std::setprecision(20) << name << "[" << i << "] is " << got << ", not "
           << wanted.value;
     if (wanted.bound != 0) first << std::setprecision(3) << " within " << wanted.bound;
   }
   compared_ += count;
   if (wrong == 0) return;
-  throw device::Error(first.str() + " (" + device::detail::place_of(caller) + "); " +
-                      std::to_string(wrong) + " of " + std::to_string(count) + " are wrong");
+  first << "; " << wrong << " of " << count << " are wrong";
+  device::backend::note_wrong_result(first.str().c_str());
+  throw device::Error(first.str() + " (" + device::detail::place_of(caller) + ")");
 }
 
 }  // namespace fenceline::scenario

@@ -8,6 +8,11 @@ namespace fenceline::scenario {
 
 // An expected value, and how far from it a result may lie. Long double holds any int64 exactly.
 struct Within {
+  // NaN is never admitted.
+  bool admits(long double result) const {
+    return result == value || (result - value <= bound && value - result <= bound);
+  }
+
   long double value = 0;
   long double bound = 0;
 };

@@ -53,6 +53,16 @@ FENCELINE_EXPORT void fenceline_on_misuse(SiteId site, const char* cause, const 
                   .region = machine().wavefront->block_holding(pointer, 0)});
 }
 
+// The run goes on, because what is still running may show the cause.
+FENCELINE_EXPORT void fenceline_on_wrong_result(const char* what) {
+  if (machine().failure) return;
+  machine().failure = {
+      .kind = Incident::Kind::kProgramFailed,
+      .what = fmt::format("a wrong result on rank {}: {}", raw(machine().host().device), what),
+      .where = machine().running(),
+      .cause = "wrong-result"};
+}
+
 FENCELINE_EXPORT void fenceline_on_host_quiet() {
   complete_transfers(machine().host().thread(), machine().host().device);
 }

@@ -96,6 +96,7 @@ ThreadAt Machine::running(SiteId site) {
 void Machine::exit_program(int status) {
   if ((status & 0xff) != 0) {
     reached_exit = true;
+    if (failure) stop(*failure);
     stop({.kind = Incident::Kind::kProgramFailed,
           .what = fmt::format("the program exited with status {}", status & 0xff),
           .where = running()});

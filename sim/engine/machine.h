@@ -70,8 +70,9 @@ class Machine {
   Stalls stalls;
   std::deque<Device> devices;
   std::deque<HostThread> hosts;
-  Wavefront* wavefront = nullptr;  // The one that is being stepped.
-  bool reached_exit = false;       // As opposed to being stopped by a finding.
+  Wavefront* wavefront = nullptr;   // The one that is being stepped.
+  bool reached_exit = false;        // As opposed to being stopped by a finding.
+  std::optional<Incident> failure;  // Why the program says that it is going to exit with an error.
   uint64_t iterations = 0;
   uint64_t accesses = 0;
 
