@@ -40,6 +40,19 @@ fenceline_hip_unit(objects gemms
   collectives/gemm_all_scatter.hip
   collectives/gemm_reduce_scatter.hip)
 
+fenceline_hip_unit(objects faulty_collectives
+  bug/completion_flags_not_reset.hip
+  bug/grid_not_resident.hip
+  bug/no_entry_barrier.hip
+  bug/no_exit_barrier.hip
+  bug/output_zeroed_while_peers_add.hip
+  bug/relaxed_unlock.hip
+  bug/slices_overwritten.hip
+  bug/sums_in_bf16.hip
+  bug/tile_straddles_ranks.hip
+  bug/wrong_arrival_count.hip
+  bug/xcd_mapping_collides.hip)
+
 # The collectives' reference is ordinary C++, so that the simulator runs it at full speed.
 fenceline_library(fenceline_reference STATIC SOURCES collectives/inputs.cpp collectives/reference.cpp LINKS fenceline_host)
 target_include_directories(fenceline_reference PUBLIC ${PROJECT_BINARY_DIR}/include)

@@ -25,13 +25,13 @@ function(fenceline_test name)
 endfunction()
 
 fenceline_test(unit
-  SOURCES unit/replay_file_test.cpp unit/suppressions_test.cpp
-  LINKS fenceline_explore)
+  SOURCES unit/oracle_test.cpp unit/replay_file_test.cpp unit/suppressions_test.cpp
+  LINKS fenceline_explore fenceline_reference)
 
 fenceline_test(property
   SOURCES property/containers_test.cpp property/reference.cpp property/reference_test.cpp
-          property/transfers_test.cpp property/twin_run.cpp
-  LINKS fenceline_checkers rapidcheck)
+          property/tile_map_test.cpp property/transfers_test.cpp property/twin_run.cpp
+  LINKS fenceline_checkers fenceline_host rapidcheck)
 set_tests_properties(property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=5000")
 
 fenceline_test(programs SOURCES end_to_end/programs_test.cpp LINKS fenceline_test_support)
@@ -42,6 +42,9 @@ fenceline_test(commands
   LINKS fenceline_test_support)
 
 fenceline_test(scenarios SOURCES end_to_end/scenarios_test.cpp LINKS fenceline_test_support GTest::gmock)
+
+fenceline_test(collectives SOURCES end_to_end/collectives_test.cpp
+  LINKS fenceline_test_support fmt::fmt PARTS Variants.* Matrix.*)
 
 fenceline_test(tutorial SOURCES end_to_end/tutorial_test.cpp LINKS fenceline_test_support)
 

@@ -9,16 +9,19 @@ namespace fenceline::scenario {
 
 using kernels::Config;
 
-// The defaults are small and ragged: no tile, chunk or count of ranks above 1 divides them.
+constexpr size_t kHeapBytes = size_t{8} << 30;
+
+// The defaults are small and ragged: no tile, no chunk and no count of ranks from 2 to 12 divides
+// them.
 inline const Choice kDtype{"dtype", "Type of the elements", Dtype::kFp16, {"fp16", "bf16", "fp32"}};
-inline const Integer kM{"m", "Rows", 19, {1, 1 << 14}};
-inline const Integer kN{"n", "Columns", 37, {1, 1 << 14}};
+inline const Integer kM{"m", "Rows", 13, {1, 1 << 14}};
+inline const Integer kN{"n", "Columns", 19, {1, 1 << 14}};
 inline const Integer kK{"k", "Terms in each product", 29, {1, 1 << 14}};
 inline const Integer kIterations{"iterations", "Calls, back to back", 3, {1, 1000}};
 inline const Choice kData{"data", "Inputs", Data::kAlternating, {"alternating", "exact", "random"}};
 inline const Integer kPadding{"padding", "Unused elements after each row", 0, {0, 64}};
-inline const Integer kTileM{"tile-m", "Rows of a tile", 16, {1, 512}};
-inline const Integer kTileN{"tile-n", "Columns of a tile", 32, {1, 512}};
+inline const Integer kTileM{"tile-m", "Rows of a tile, or 0 to choose", 0, {0, 512}};
+inline const Integer kTileN{"tile-n", "Columns of a tile, or 0 to choose", 0, {0, 512}};
 inline const Integer kTileK{"tile-k", "Terms in a slice", Config{}.tile_k, {1, 512}};
 inline const Integer kCommWorkgroups{
     "comm-workgroups", "Most workgroups that communicate", Config{}.comm_workgroups, {1, 1 << 16}};
@@ -37,6 +40,13 @@ auto with_dtype(Dtype dtype, Body body) {
 template <class Operation>
 constexpr bool kMultiplies = requires(Operation operation) { operation.k; };
 
+// Unless told otherwise, small matrices get small tiles, so that they have more than one.
+inline int tile_side(int asked, int size) {
+  int side = Config{}.tile_m;
+  while (side > 1 && side >= size) side /= 2;
+  return asked != 0 ? asked : side;
+}
+
 template <class Operation>
 struct Setup {
   Operation operation;
@@ -49,8 +59,8 @@ Setup<Operation> set_up(const Arguments& arguments, Collective collective,
   Operation operation{.m = arguments[kM],
                       .n = arguments[kN],
                       .variant = arguments[variant],
-                      .config = {.tile_m = arguments[kTileM],
-                                 .tile_n = arguments[kTileN],
+                      .config = {.tile_m = tile_side(arguments[kTileM], arguments[kM]),
+                                 .tile_n = tile_side(arguments[kTileN], arguments[kN]),
                                  .comm_workgroups = arguments[kCommWorkgroups],
                                  .swizzle = arguments[kSwizzle],
                                  .xcds = arguments[kXcds],
@@ -81,7 +91,14 @@ Definition collective_scenario(const char* name, const char* summary,
 
   const auto refuse = [](const Arguments& arguments) {
     return with_dtype(arguments[kDtype], [&]<class T>(T) {
-      return kernels::objection<T>(SetUp(arguments).operation, arguments.ranks());
+      const auto setup = SetUp(arguments);
+      const std::string objection = kernels::objection<T>(setup.operation, arguments.ranks());
+      // The other half of the heap is for the plan's scratch.
+      const bool fits = bytes_to_exercise<T>(setup.problem, arguments[kIterations],
+                                             arguments[kPadding]) <= kHeapBytes / 2;
+      return !objection.empty() || fits
+                 ? objection
+                 : "the data of all iterations does not fit in the scenario's heap";
     });
   };
   const auto body = [](Run& run) {
@@ -96,7 +113,7 @@ Definition collective_scenario(const char* name, const char* summary,
   };
   return {.name = name,
           .summary = summary,
-          .heap_bytes = size_t{16} << 30,
+          .heap_bytes = kHeapBytes,
           .parameters = own,
           .refuse = refuse,
           .body = body};

@@ -40,6 +40,15 @@ class Buffer {
   size_t size_;
 };
 
+template <class T>
+size_t bytes_to_exercise(const Problem& problem, int iterations, int padding) {
+  size_t elements = 0;
+  for (const Operand operand : {Operand::kA, Operand::kB, Operand::kOutput}) {
+    elements += Buffer<T>(problem, operand, 0, padding).size();
+  }
+  return elements * (iterations + 1) * sizeof(T);
+}
+
 // `call(stream, a, b, output)` enqueues the collective. Between calls the stream itself overwrites
 // the inputs and the output, and the host never waits, so the collective alone keeps ranks in step.
 template <class T, class Call>

@@ -79,7 +79,8 @@ TEST(Gallery, EachBugIsOneFindingWithItsCauseAndLine) {
     EXPECT_EQ(finding["cause"], bug.cause);
     const auto file =
         source_path("scenarios/" + std::regex_replace(bug.name, std::regex("-"), "_") + ".hip");
-    EXPECT_TRUE(names_line(finding, file, marked_line(file)));
+    // An oracle knows that a result is wrong, but not where it went wrong.
+    EXPECT_EQ(names_line(finding, file, marked_line(file)), bug.cause != "wrong-result");
     EXPECT_EQ(finding.value("rerun", nlohmann::json::object()).value("result", "clean"), "clean");
     for (const auto& location : finding["locations"]) {
       EXPECT_THAT(location.value("file", ""), testing::Not(HasSubstr("device/")));

@@ -4,17 +4,6 @@
 
 #include "worlds.h"
 
-template <class Action>
-bool fails_with(const std::string& words, Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    std::printf("%s\n", error.what());
-    return std::string(error.what()).find(words) != std::string::npos;
-  }
-  return false;
-}
-
 CASE(sixty_four_ranks, "clean --gpus 64 --schedules 2") {
   run_world({}, [](World& world) {
     int gpu = -1;

@@ -12,6 +12,17 @@ void with_ranks(int ranks, Body body) {
   run_world({.ranks = ranks}, body);
 }
 
+template <class Action>
+bool fails_with(const std::string& words, Action action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    std::printf("%s\n", error.what());
+    return std::string(error.what()).find(words) != std::string::npos;
+  }
+  return false;
+}
+
 // What most of these cases work on. `data` is 1, 2, 3 and so on, and the rest is zeros.
 struct Memory {
   static constexpr int kCount = 64;

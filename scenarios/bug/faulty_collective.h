@@ -1,0 +1,70 @@
+// What the gallery's collectives share. Each is a small fp32 kernel with one fault, and is called
+// and judged just as the library's are.
+#pragma once
+
+#include <fenceline/kernels/gpu/multiply.h>
+#include <fenceline/kernels/gpu/sums.h>
+
+#include "../collectives/exercise.h"
+
+namespace faulty_collective {
+
+using namespace fenceline::scenario;
+using namespace fenceline::kernels;
+using namespace fenceline::kernels::detail;
+
+constexpr int kRows = 20;
+constexpr int kColumns = 12;
+constexpr int kDepth = 64;
+constexpr int kThreads = 64;
+constexpr Config kConfig{.tile_m = 8, .tile_n = 8, .tile_k = 4};
+
+struct Shape {
+  int workgroups = 2;
+  size_t lds_bytes = 0;
+  int iterations = 2;
+};
+
+template <class T>
+void run_faulty(Run& run, Collective collective, void (*kernel)(Job<T>), Shape shape = {}) {
+  World& world = run.world;
+  const Dtype dtype = std::is_same_v<T, float> ? Dtype::kFp32 : Dtype::kBf16;
+  const Problem problem{collective, dtype, Data::kAlternating, world.size(), kRows,
+                        kColumns,   kDepth};
+
+  Job<T> job;
+  job.m = kRows;
+  job.n = kColumns;
+  job.tiles = {kRows, kColumns, kConfig};
+  job.tile_k = kConfig.tile_k;
+  job.heap = world.heap();
+  job.meetings = world.zeros<uint64_t>(2 * static_cast<size_t>(shape.workgroups));
+  job.flags = world.zeros<uint64_t>(job.tiles.count());
+  job.scratch = world.zeros<float>(size_t{kRows} * kColumns);
+  job.scratch_rows = kRows;
+  job.scratch_stride = job.scratch_columns = kColumns;
+
+  exercise<T>(run, problem, shape.iterations, 0,
+              [&](hipStream_t stream, Tile<T> a, Tile<T> b, Tile<T> output) {
+                job.a = a;
+                job.b = b;
+                job.output = output;
+                ++job.call;
+                kernel<<<shape.workgroups, kThreads, shape.lds_bytes, stream>>>(job);
+              });
+}
+
+template <class T>
+__device__ void set_to_zero(const Tile<T>& tile) {
+  for_each_strip(tile, [&](const Strip& zeros) { zeros.store(tile); });
+}
+
+template <class In, class Out>
+__device__ void convert(const Tile<In>& from, const Tile<Out>& to) {
+  for_each_strip(from, [&](Strip& strip) {
+    strip.add(from);
+    strip.store(to);
+  });
+}
+
+}  // namespace faulty_collective

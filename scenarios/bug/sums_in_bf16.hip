@@ -1,0 +1,28 @@
+// Nothing races, and exact inputs come out right. The bound for random ones allows one rounding.
+#include "faulty_collective.h"
+
+namespace sums_in_bf16 {
+
+using namespace faulty_collective;
+
+__global__ void all_reduce(Job<Bfloat16> job) {
+  const Crew crew = Crew::whole_grid();
+  meet(job, crew);
+  for (int i = crew.index * kThreads + threadIdx.x; i < job.m * job.n; i += crew.size * kThreads) {
+    Bfloat16 sum(0.0F);
+    for (int rank = 0; rank < job.heap.ranks; ++rank)
+      sum += load(job.heap, job.a.data + i, Rank(rank));
+    job.output.data[i] = sum;
+  }
+  meet(job, crew);
+}
+
+const Scenario kScenario({
+    .name = "bug/sums-in-bf16",
+    .summary = "An all-reduce rounds to bf16 after every rank",
+    .finding = "program-failed/wrong-result",
+    .least_ranks = 3,
+    .body = [](Run& run) { run_faulty(run, Collective::kAllReduce, all_reduce); },
+});
+
+}  // namespace sums_in_bf16

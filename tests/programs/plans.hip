@@ -1,0 +1,101 @@
+// The collectives as a user's program calls them.
+#include <fenceline/kernels/gemms.h>
+#include <fenceline/kernels/reductions.h>
+
+#include "worlds.h"
+
+using namespace fenceline::kernels;
+
+constexpr AllReduce kSum{
+    .m = 4, .n = 6, .variant = AllReduce::Variant::kOneShot, .config = {.threads = 64}};
+
+Tile<float> matrix(float* data, int rows = kSum.m) { return {data, rows, kSum.n}; }
+
+float* on_gpu(size_t count) {
+  float* memory = nullptr;
+  check(hipMalloc(&memory, count * sizeof(float)));
+  return memory;
+}
+
+// Each plan's output is the next one's input, on the null stream.
+CASE(different_plans_back_to_back, "clean") {
+  with_ranks(3, [](World& world) {
+    Plan<float> one_shot(world, kSum);
+    Plan<float> ring(world, AllReduce{kSum.m, kSum.n, AllReduce::Variant::kRing, kSum.config});
+    float* x = world.full<float>(24, 1);
+    float* y = world.empty<float>(24);
+    for (int round = 0; round < 2; ++round) {
+      one_shot.run(nullptr, matrix(x), matrix(y));
+      ring.run(nullptr, matrix(y), matrix(x));
+    }
+    assert(world.read(x, 24) == std::vector<float>(24, 81));
+    one_shot.free();
+    assert(fails_with("its plan has been freed",
+                      [&] { one_shot.run(nullptr, matrix(x), matrix(y)); }));
+  });
+}
+
+CASE(only_what_peers_touch_is_symmetric, "clean") {
+  with_ranks(2, [](World& world) {
+    Plan<float> plan(
+        world, GemmReduceScatter{4, 6, 12, GemmReduceScatter::Variant::kTwoStream, kSum.config});
+    float* a = on_gpu(24);
+    float* b = on_gpu(36);
+    float* c = on_gpu(12);
+    world.write(a, std::vector<float>(24, 2));
+    world.write(b, std::vector<float>(36, 3));
+    plan.run(world.stream(), matrix(a), matrix(b, 6), matrix(c, 2));
+    assert(world.read(c, 12) == std::vector<float>(12, 72));
+  });
+}
+
+CASE(bad_matrices_are_refused, "clean --schedules 2") {
+  with_ranks(2, [](World& world) {
+    Plan<float> plan(world, kSum);
+    float* x = world.zeros<float>(48);
+    const auto fails = [&](const char* words, Tile<float> input, Tile<float> output) {
+      return fails_with(words, [&] { plan.run(nullptr, input, output); });
+    };
+    assert(fails("is 3 x 6, and rank", matrix(x, 3), matrix(x + 24)));
+    assert(fails("overlaps an input", matrix(x), matrix(x + 23)));
+    assert(fails("is not in the symmetric heap", matrix(on_gpu(24)), matrix(x)));
+    assert(fails("is null", matrix(x), matrix(nullptr)));
+    assert(fails("stride below its width", {x, 4, 6, 5}, matrix(x + 24)));
+    plan.run(nullptr, matrix(x), matrix(x + 24));
+  });
+}
+
+CASE(bad_plans_are_refused, "clean --schedules 2") {
+  run_world({.ranks = 2, .heap_bytes = 4096}, [](World& world) {
+    const auto fails = [&](const char* words, AllReduce operation) {
+      return fails_with(words, [&] { Plan<float>(world, operation); });
+    };
+    const int rank = world.rank().index();
+    assert(fails("m is 0, and must be from 1", {0, 4}));
+    assert(fails("threads is 2000", {4, 4, {}, {.threads = 2000}}));
+    assert(fails("different collective calls", {4, 4 + rank}));
+    assert(fails("different collective calls", {4, 4, static_cast<AllReduce::Variant>(rank)}));
+    assert(fails("different collective calls", {4, 4, {}, {.swizzle = 1 + rank}}));
+    assert(fails("no room", {100, 100, AllReduce::Variant::kRing}));
+    world.empty<char>(4096);
+  });
+}
+
+CASE(input_written_by_another_stream, "race") {
+  with_ranks(2, [](World& world) {
+    Plan<float> plan(world, kSum);
+    float* x = world.zeros<float>(24);
+    float* y = world.empty<float>(24);
+    check(hipMemsetAsync(x, 0, 4, world.stream(1)));  // <- input_written_by_another_stream
+    plan.run(world.stream(0), matrix(x), matrix(y));  // <- input_written_by_another_stream
+  });
+}
+
+CASE(one_rank_makes_one_call_more, "deadlock") {
+  with_ranks(2, [](World& world) {
+    Plan<float> plan(world, kSum);
+    float* x = world.zeros<float>(48);
+    for (int call = 0; call <= world.rank().index(); ++call)
+      plan.run(nullptr, matrix(x), matrix(x + 24));
+  });
+}
