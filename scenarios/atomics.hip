@@ -49,7 +49,7 @@ __device__ void apply(const Heap& heap, const Words<T>& words, Rank on) {
     atomic_xor(heap, words.of(kXor), value, on);
   }
   atomic_add(heap, Workgroup{}, Tile<T>(words.steps, 1, words.count),
-             Tile<T>(words.all + kTileAdd * words.count, 1, words.count), on);
+             Tile<T>(words.all, kKinds, words.count).part(kTileAdd, 0, 1, words.count), on);
 
   T seen = atomic_load<Order::kRelaxed>(heap, words.of(kCas), on);
   int expected = 0;

@@ -22,16 +22,16 @@ Rows rows(const void* pointer, size_t pitch = 0) {
 const Block* check_range(Call& call, Rows range, size_t width, size_t height, const char* role) {
   const size_t size = (height - 1) * range.pitch + width;
   const Block* block = call.machine.memory.heap.find(range.address);
+  // HIP sees a symmetric heap only as a whole, so a bad range in one is found when it is accessed.
+  const bool known = block && !block->symmetric;
   if (range.address == 0) {
     call.fail(hipErrorInvalidValue, fmt::format("the {} is null", role));
   } else if (height > 1 && range.pitch < width) {
     call.fail(hipErrorInvalidPitchValue, fmt::format("the {}'s pitch is below the width", role));
-  } else if (block && block->symmetric) {
-    return block;  // HIP sees only the whole heap, so a bad range is found when it is accessed.
-  } else if (block && block->freed) {
+  } else if (known && block->freed) {
     call.fail(hipErrorInvalidValue, fmt::format("the {} has been freed", role),
               Incident::Kind::kApiUseAfterFree);
-  } else if (block && !block->contains(range.address, size)) {
+  } else if (known && !block->contains(range.address, size)) {
     call.fail(hipErrorInvalidValue,
               fmt::format("the {} is {} bytes at offset {} of an allocation of {} bytes", role,
                           size, static_cast<int64_t>(range.address - block->base), block->size),

@@ -67,6 +67,16 @@ CASE(owner_overwrites_the_source_of_a_get, "race/missing-quiet") {
   });
 }
 
+CASE(one_of_two_getters_completes, "race/missing-quiet") {
+  on_ranks(3, 1, [] __device__(const Memory& m) {
+    if (!m.is(1)) hear(m);
+    if (m.is(0)) return store(m.heap, m.data, 0, k0);
+    shmem::get_nbi(m.heap, kAlone, m.data, m.inbox, 1, k0);
+    if (m.is(2)) shmem::quiet(kAlone);
+    tell(m, m.heap.neighbor(1));
+  });
+}
+
 CASE(get_after_own_put, "race/missing-quiet") {
   on_ranks(2, 1, [] __device__(const Memory& m) {
     put_one(m, m.heap.neighbor(1));
