@@ -1,7 +1,8 @@
-#include "../plan.h"
-
 #include <algorithm>
 #include <utility>
+
+#include "../untyped_plan.h"
+#include "ledger.h"
 
 namespace fenceline::kernels::detail {
 namespace {
@@ -30,6 +31,7 @@ UntypedPlan::UntypedPlan(device::World& world, Recipe recipe, const std::type_in
       launches_(size_launches(recipe_)) {
   recipe_.context.heap = world.heap();
   require_agreement(type, caller);
+  ledger_ = world.broadcast(std::make_shared<Ledger>(), Rank(0), caller);
   allocate(caller);
   if (!recipe_.stages_overlap) return;
   for (hipEvent_t* event : {&fork_, &join_})
@@ -48,12 +50,17 @@ void UntypedPlan::require_agreement(const std::type_info& type, Caller caller) {
   const Config& config = recipe_.config;
   std::string own = recipe_.name + " (" + recipe_.choices + ") of " + shape(context.m, context.n);
   if (context.k != 0) own += " x " + to_string(context.k);
-  own += ", config";
-  for (const int value : {config.tile_m, config.tile_n, config.tile_k, config.comm_workgroups,
-                          context.gemm_workgroups, config.swizzle, config.xcds, config.threads}) {
-    own += " " + to_string(value);
+  own += " " + device::detail::name_of(type) + ", with tiles " +
+         shape(config.tile_m, config.tile_n) + " x " + to_string(config.tile_k);
+  for (const auto& [name, value] :
+       {std::pair{"comm_workgroups", config.comm_workgroups},
+        {"gemm_workgroups", context.k == 0 ? 0 : context.gemm_workgroups},
+        {"swizzle", config.swizzle},
+        {"xcds", config.xcds},
+        {"threads", config.threads}}) {
+    own += std::string(", ") + name + " " + to_string(value);
   }
-  world_.agree("plans " + own + ", for " + device::detail::name_of(type), caller);
+  world_.agree("plans " + own, caller);
 }
 
 void UntypedPlan::allocate(Caller caller) {
@@ -111,19 +118,42 @@ void UntypedPlan::launch(const Launch& launch, hipStream_t stream, Context& job,
         caller);
 }
 
-void UntypedPlan::enqueue(hipStream_t stream, Context& job, const Matrix& a, const Matrix& b,
-                          const Matrix& output, Caller caller) {
-  if (!recipe_.context.meetings) recipe_.refuse("its plan has been freed");
+void UntypedPlan::check_matrices(const Matrix& a, const Matrix& b, const Matrix& output,
+                                 Caller caller) const {
+  const std::string place = device::detail::place_of(caller);
+  if ((recipe_.b.rows == 0) != (b.rows == 0)) {
+    recipe_.refuse("run at " + place + " needs " + (b.rows == 0 ? "A, B" : "one input") +
+                   " and the output");
+  }
   check_matrix(recipe_.b.rows == 0 ? "the input" : "A", a, recipe_.a, caller);
   check_matrix("B", b, recipe_.b, caller);
   check_matrix("the output", output, recipe_.output, caller);
   for (const Matrix* input : {&a, &b}) {
     if (address_of(*input) < address_of(output) + extent(output) &&
         address_of(output) < address_of(*input) + extent(*input)) {
-      recipe_.refuse("the output at " + device::detail::place_of(caller) + " overlaps an input");
+      recipe_.refuse("the output at " + place +
+                     " overlaps an input, or has rows between an input's");
     }
   }
 
+  uint32_t digest = 0;
+  for (const auto& [matrix, operand] : {std::pair{&a, &recipe_.a}, {&output, &recipe_.output}}) {
+    if (!operand->symmetric) continue;
+    for (const uint64_t value :
+         {address_of(*matrix) - world_.heap().layout.own, static_cast<uint64_t>(matrix->stride)}) {
+      digest = device::random_value<uint32_t>(value, digest, 0, UINT32_MAX);
+    }
+  }
+  if (!ledger_->agrees(recipe_.context.call + 1, digest)) {
+    recipe_.refuse("a symmetric matrix at " + place +
+                   " has another place in the heap, or another stride, than on another rank");
+  }
+}
+
+void UntypedPlan::enqueue(hipStream_t stream, Context& job, const Matrix& a, const Matrix& b,
+                          const Matrix& output, Caller caller) {
+  if (!recipe_.context.meetings) recipe_.refuse("its plan has been freed");
+  check_matrices(a, b, output, caller);
   ++recipe_.context.call;
   job = recipe_.context;
   if (recipe_.zeroes_output) {

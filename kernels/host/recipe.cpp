@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "../../device/error.h"
+#include "../../device/world.h"
 
 namespace fenceline::kernels::detail {
 namespace {
@@ -56,7 +56,8 @@ void require_resident(const Recipe& recipe, const std::vector<Launch>& together)
   if (workgroups <= room) return;
   recipe.refuse(to_string(workgroups) +
                 " workgroups must be resident together, and this GPU has room for " +
-                to_string(room) + "; lower comm_workgroups or gemm_workgroups");
+                to_string(room) + "; lower comm_workgroups" +
+                (recipe.context.k == 0 ? "" : " or gemm_workgroups"));
 }
 
 }  // namespace
@@ -68,6 +69,7 @@ Recipe::Recipe(std::string name, const std::vector<int>& sizes, const Config& co
     refuse(what + " is " + to_string(value) + ", and must be from " + to_string(least) + " to " +
            to_string(most));
   };
+  require("the number of ranks", ranks, 1, device::kMaxRanks);
   context.m = require("m", sizes.at(0), 1, kMaxDimension);
   context.n = require("n", sizes.at(1), 1, kMaxDimension);
   if (sizes.size() > 2) context.k = require("k", sizes[2], 1, kMaxDimension);
@@ -118,14 +120,16 @@ std::vector<Launch> size_launches(Recipe& recipe) {
   int& gemm = recipe.context.gemm_workgroups = recipe.config.gemm_workgroups;
   if (gemm == 0) {
     const bool shared = recipe.stages_overlap || recipe.stages.front().role == Role::kBoth;
-    const int units = attribute(hipDeviceAttributeMultiprocessorCount) - (shared ? comm : 0);
-    gemm = std::clamp(units, 1, recipe.context.tiles.count());
+    const int units = attribute(hipDeviceAttributeMultiprocessorCount);
+    gemm = std::clamp(shared ? std::max(units - comm, units / 2) : units, 1,
+                      recipe.context.tiles.count());
   }
   for (size_t i = 0; i < launches.size(); ++i) {
     const Role role = recipe.stages[i].role;
     launches[i].workgroups =
         (role != Role::kMultiply ? comm : 0) + (role != Role::kCommunicate ? gemm : 0);
-    require_resident(recipe, {launches[i]});
+    // A GEMM that a second kernel follows waits for nobody.
+    if (i + 1 == launches.size()) require_resident(recipe, {launches[i]});
   }
   if (recipe.stages_overlap) require_resident(recipe, launches);
   return launches;

@@ -66,8 +66,8 @@ void exercise(Run& run, const Problem& problem, int iterations, int padding, Cal
       return buffer.at(i % buffer.size(), matrix);
     });
   };
-  const T* every_a = stage(of_a, Operand::kA);
-  const T* every_b = stage(of_b, Operand::kB);
+  T* every_a = stage(of_a, Operand::kA);
+  T* every_b = stage(of_b, Operand::kB);
   T* results = world.full<T>(iterations * of_output.size(), static_cast<T>(kUntouched));
   T* input = world.empty<T>(of_a.size());
   T* weights = world.empty<T>(of_b.size());
@@ -81,13 +81,20 @@ void exercise(Run& run, const Problem& problem, int iterations, int padding, Cal
     of_output.copy(output, result, stream);
     call(stream, of_a.matrix(input), of_b.matrix(weights), of_output.matrix(output));
     of_output.copy(result, output, stream);
+    of_a.copy(every_a + iteration * of_a.size(), input, stream);
+    of_b.copy(every_b + iteration * of_b.size(), weights, stream);
   }
 
   for (int iteration = 0; iteration < iterations; ++iteration) {
-    const std::vector<Within> expected = expected_output(problem, rank, iteration);
-    run.expect("iteration " + std::to_string(iteration) + "'s output",
-               results + iteration * of_output.size(), of_output.size(),
-               [&](size_t i) { return of_output.at(i, expected); });
+    const auto expect = [&](const char* name, const Buffer<T>& buffer, const T* all,
+                            const auto& matrix) {
+      run.expect("iteration " + std::to_string(iteration) + "'s " + name,
+                 all + iteration * buffer.size(), buffer.size(),
+                 [&](size_t i) { return buffer.at(i, matrix); });
+    };
+    expect("output", of_output, results, expected_output(problem, rank, iteration));
+    expect("input", of_a, every_a, input_of(problem, Operand::kA, rank, iteration));
+    expect("B", of_b, every_b, input_of(problem, Operand::kB, rank, iteration));
   }
 }
 

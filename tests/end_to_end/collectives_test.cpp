@@ -66,8 +66,9 @@ TEST(Variants, AreCleanAndRightWithOtherConfigs) {
 TEST(Variants, CompareEveryElementOfEveryIteration) {
   const Outcome outcome = Workspace().fenceline(
       split_words("run all-gather --gpus 3 --schedules 1 -- --m 5 --n 7 --iterations 4"));
-  EXPECT_NE(outcome.out.find("all " + std::to_string(3 * 4 * (3 * 5) * 7) + " values are right"),
-            std::string::npos);
+  EXPECT_NE(
+      outcome.out.find("all " + std::to_string(3 * 4 * (3 * 5 + 5) * 7) + " values are right"),
+      std::string::npos);
 }
 
 // 288 persistent workgroups, most of which have no tile, and tiles that straddle up to 8 ranks.

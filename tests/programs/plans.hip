@@ -2,6 +2,8 @@
 #include <fenceline/kernels/gemms.h>
 #include <fenceline/kernels/reductions.h>
 
+#include <atomic>
+
 #include "worlds.h"
 
 using namespace fenceline::kernels;
@@ -76,9 +78,29 @@ CASE(bad_plans_are_refused, "clean --schedules 2") {
     assert(fails("different collective calls", {4, 4 + rank}));
     assert(fails("different collective calls", {4, 4, static_cast<AllReduce::Variant>(rank)}));
     assert(fails("different collective calls", {4, 4, {}, {.swizzle = 1 + rank}}));
+    assert(objection<float>(kSum, 0).find("number of ranks is 0") != std::string::npos);
     assert(fails("no room", {100, 100, AllReduce::Variant::kRing}));
     world.empty<char>(4096);
   });
+}
+
+CASE(ranks_pass_different_matrices, "clean --schedules 11") {
+  for (const bool other_place : {false, true}) {
+    std::atomic<int> refused = 0;
+    with_ranks(2, [&](World& world) {
+      Plan<float> plan(world, kSum);
+      float* x = world.zeros<float>(64);
+      float* y = world.empty<float>(24);
+      if (world.rank() == Rank(0)) plan.run(world.stream(), matrix(x), matrix(y));
+      world.agree("lets rank 0 go first");
+      if (world.rank() == Rank(0)) return;
+      const Tile<float> other = other_place ? matrix(x + 24) : Tile(x, 4, 6, 7);
+      refused +=
+          fails_with("than on another rank", [&] { plan.run(world.stream(), other, matrix(y)); });
+      plan.run(world.stream(), matrix(x), matrix(y));
+    });
+    assert(refused == 1);
+  }
 }
 
 CASE(input_written_by_another_stream, "race") {
