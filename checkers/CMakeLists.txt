@@ -16,6 +16,7 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   causes/steps.cpp
   causes/trace.cpp
   coarse_signals.cpp
+  coverage.cpp
   deadlock.cpp
   findings.cpp
   incidents.cpp
@@ -50,8 +51,11 @@ fenceline_library(fenceline_explore STATIC SOURCES
   LINKS fenceline_compiler fenceline_protocol TBB::tbb)
 target_compile_definitions(fenceline_explore PRIVATE FENCELINE_SCENARIOS="fenceline-scenarios")
 
+fenceline_library(fenceline_fuzz STATIC SOURCES fuzz/campaign.cpp fuzz/shrink.cpp fuzz/space.cpp
+  LINKS fenceline_explore rapidcheck)
+
 add_executable(fenceline_cli cli/commands.cpp cli/main.cpp)
 set_target_properties(fenceline_cli PROPERTIES OUTPUT_NAME fenceline)
-target_link_libraries(fenceline_cli PRIVATE fenceline_explore CLI11::CLI11)
+target_link_libraries(fenceline_cli PRIVATE fenceline_fuzz CLI11::CLI11)
 target_compile_definitions(fenceline_cli PRIVATE FENCELINE_VERSION="${PROJECT_VERSION}")
 add_dependencies(fenceline_cli fenceline_runtime)

@@ -5,6 +5,7 @@
 #include "checkers/bounds.h"
 #include "checkers/causes/trace.h"
 #include "checkers/coarse_signals.h"
+#include "checkers/coverage.h"
 #include "checkers/deadlock.h"
 #include "checkers/incidents.h"
 #include "checkers/races.h"
@@ -39,6 +40,7 @@ class AllCheckers final : public Observer {
 
   // Once the run has ended.
   std::vector<Finding> take_findings();
+  SiteCoverage coverage() const { return coverage_.sites(); }
 
  private:
   // The checkers' types are final, so these calls are direct and the empty ones vanish.
@@ -52,6 +54,7 @@ class AllCheckers final : public Observer {
     call(coarse_signals_);
     call(incidents_);
     call(deadlock_);
+    call(coverage_);
     if (trace_) call(*trace_);
   }
 
@@ -64,6 +67,7 @@ class AllCheckers final : public Observer {
   CoarseSignalChecker coarse_signals_{findings_};
   IncidentChecker incidents_{findings_};
   DeadlockChecker deadlock_{findings_, races_};
+  Coverage coverage_{findings_};
   std::optional<Trace> trace_;
   Detail detail_;
   std::map<std::string, size_t> steps_before_;  // By the key of a finding.

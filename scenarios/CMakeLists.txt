@@ -25,7 +25,10 @@ fenceline_hip_unit(objects signalling
   bug/relaxed_signal.hip
   bug/source_reused.hip
   bug/third_party_copy.hip
-  bug/unfenced_counter.hip)
+  bug/unfenced_counter.hip
+  rare/flags_alias.hip
+  rare/ring_of_two.hip
+  rare/second_pass.hip)
 fenceline_hip_unit(objects direct atomics.hip put_get_copy.hip)
 
 fenceline_hip_unit(objects collectives

@@ -73,10 +73,25 @@ void body(Run& run) {
   });
 }
 
+// Each kernel waits for the other, so all of their workgroups must be resident together.
+std::string refuse(const Arguments& arguments) {
+  int units = 0;
+  int producers = 0;
+  int consumers = 0;
+  check(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
+  check(hipOccupancyMaxActiveBlocksPerMultiprocessor(&producers, produce, arguments[kThreads], 0));
+  check(hipOccupancyMaxActiveBlocksPerMultiprocessor(&consumers, consume, arguments[kThreads], 0));
+  const int room = units * std::min(producers, consumers);
+  if (2 * arguments[kWorkgroups] <= room) return {};
+  return "the two kernels cannot be resident together: this GPU has room for " +
+         std::to_string(room) + " workgroups";
+}
+
 const Scenario kScenario({
     .name = "producer-consumer",
     .summary = "Two streams pass many messages round a ring, with back-pressure",
     .parameters = {&kWorkgroups, &kThreads, &kItems, &kRounds, &kSlots},
+    .refuse = refuse,
     .body = body,
 });
 

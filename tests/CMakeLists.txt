@@ -1,5 +1,5 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
+
 
 fenceline_library(fenceline_test_support STATIC SOURCES support/product.cpp
   LINKS GTest::gtest nlohmann_json::nlohmann_json)
@@ -45,6 +45,8 @@ fenceline_test(scenarios SOURCES end_to_end/scenarios_test.cpp LINKS fenceline_t
 
 fenceline_test(collectives SOURCES end_to_end/collectives_test.cpp
   LINKS fenceline_test_support fmt::fmt PARTS Variants.* Matrix.*)
+
+fenceline_test(fuzz SOURCES end_to_end/fuzz_test.cpp LINKS fenceline_test_support GTest::gmock)
 
 fenceline_test(tutorial SOURCES end_to_end/tutorial_test.cpp LINKS fenceline_test_support)
 

@@ -84,7 +84,7 @@ int CheckCommand::run_scenario() {
     fmt::print("{}", answer.text);
     return kExitClean;
   }
-  std::ranges::replace(answer.name, '/', '-');
+
   return check_built(built, answer.name);
 }
 
@@ -94,14 +94,67 @@ int CheckCommand::check_built(const Subject& built, const std::string& name) {
   CheckResult result = check(built, options);
   options.progress = {};
   progress.clear();
+  save(built, options.machine, result, name);
+  return publish(result.report, json);
+}
+
+void CheckCommand::save(const Subject& built, const MachineOptions& machine, CheckResult& result,
+                        std::string name) const {
+  std::ranges::replace(name, '/', '-');
   try {
-    save_replays(built, options.machine, result, replay_folder, name);
+    save_replays(built, machine, result, replay_folder, name);
   } catch (const InputError& error) {
     fmt::print(stderr,
                "fenceline: warning: no replay files: {}; --replay-dir names another folder\n",
                error.what());
   }
-  return publish(result.report, json);
+}
+
+std::vector<fuzz::Space> FuzzCommand::choose(std::vector<fuzz::Space> spaces,
+                                             const std::vector<std::string>& names) const {
+  if (names.size() > 1 || (!names.empty() && names.front().starts_with('-'))) {
+    throw InputError("fuzz chooses the parameters; after -- it takes only a scenario's name");
+  }
+  if (all != names.empty() && (all || spaces.size() > 1))
+    throw InputError("name one scenario, or give --all");
+  std::erase_if(spaces, [&](const fuzz::Space& one) {
+    return all ? one.known_bug : !names.empty() && one.scenario != names.front();
+  });
+  if (spaces.empty()) {
+    throw InputError(names.empty() ? "there is no scenario to fuzz"
+                                   : "there is no scenario named '" + names.front() +
+                                         "'; 'fenceline list' shows them");
+  }
+  for (const fuzz::Space& one : spaces) {
+    const fuzz::Dimension& gpus = one.dimensions[fuzz::Space::kGpus];
+    if (gpus.least > gpus.most)
+      throw InputError(fmt::format("{} needs {} GPUs; raise --gpus", one.scenario, gpus.least));
+  }
+  return spaces;
+}
+
+int FuzzCommand::run() {
+  subject = locate_scenario(std::move(subject));
+  prepare();
+  const Subject built(subject);
+  const std::string description =
+      ask_scenario(built.with_arguments({"--describe"}), options.machine).text;
+  const std::vector<fuzz::Space> spaces =
+      choose(fuzz::parse_spaces(description, options.machine), subject.arguments);
+  if (budget.cases == 0 && budget.seconds == 0) budget.cases = kDefaultCases;
+
+  ProgressLine progress;
+  options.progress = [&](auto... arguments) { progress.show(arguments...); };
+  auto [report, failures] = fuzz::run_campaign(built, spaces, budget, options);
+  progress.clear();
+  for (fuzz::Failure& failure : failures) {
+    std::vector<Finding>& findings = failure.result.report.findings;
+    save(failure.subject, failure.machine, failure.result, findings.front().fuzzed->scenario);
+    const auto place =
+        std::ranges::upper_bound(report.findings, findings.front().kind, {}, &Finding::kind);
+    report.findings.insert(place, std::move(findings.front()));
+  }
+  return publish(report, json);
 }
 
 int ListCommand::run() {

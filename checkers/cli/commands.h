@@ -1,7 +1,7 @@
 // What each subcommand does once its arguments are parsed. Each returns the exit status.
 #pragma once
 
-#include "checkers/explore/check.h"
+#include "checkers/fuzz/campaign.h"
 
 namespace fenceline {
 
@@ -16,9 +16,27 @@ struct CheckCommand {
   // `subject` names a scenario, or files that hold one.
   int run_scenario();
 
- private:
+ protected:
   void prepare();
+  void save(const Subject& built, const MachineOptions& machine, CheckResult& result,
+            std::string name) const;
+
+ private:
   int check_built(const Subject& built, const std::string& name);
+};
+
+struct FuzzCommand : CheckCommand {
+  static constexpr uint64_t kDefaultCases = 200;
+  static constexpr uint32_t kDefaultSecondsPerCase = 5;
+
+  fuzz::Budget budget;
+  bool all = false;
+
+  int run();
+
+ private:
+  std::vector<fuzz::Space> choose(std::vector<fuzz::Space> spaces,
+                                  const std::vector<std::string>& names) const;
 };
 
 struct ListCommand {

@@ -40,39 +40,47 @@ void add_number(CLI::App& app, const char* flag, Number& value, uint64_t least, 
   app.add_option_function<std::string>(flag, parse, help)->type_name("N");
 }
 
-void add_check_flags(CLI::App& check, CheckCommand& command) {
+// Those that check, run and fuzz share.
+void add_common_flags(CLI::App& app, CheckCommand& command) {
   CheckOptions& options = command.options;
+  MachineOptions& machine = options.machine;
   options.jobs = usable_cores();
-  add_number(check, "--gpus", options.machine.gpus, 1, MachineOptions::kMaxGpus,
+  add_number(app, "--gpus", machine.gpus, 1, MachineOptions::kMaxGpus,
              "Simulated GPUs (default 8)");
-  add_number(check, "--schedules", options.schedules, 1, UINT32_MAX,
-             "Schedules to run (default 64, fewer for long programs)");
-  add_number(check, "--seed", options.seed, 0, UINT64_MAX, "Chooses other schedules (default 0)");
-  add_number(check, "--jobs", options.jobs, 1, kMaxJobs,
+  add_number(app, "--seed", options.seed, 0, UINT64_MAX, "Chooses other schedules (default 0)");
+  add_number(app, "--jobs", options.jobs, 1, kMaxJobs,
              "Schedules to run at once (default: one per core)");
-  const std::vector<std::string_view> policies = policy_names();
-  CLI::Option* strategy =
-      check.add_option("--strategy", options.strategy, "Use one strategy instead of the mix")
-          ->check(CLI::IsMember(Arguments(policies.begin(), policies.end())));
-  check
-      .add_flag("--exhaustive", options.exhaustive,
-                "Run every schedule that differs, for a small program")
-      ->excludes(strategy);
-  check.add_option("--json", command.json, "Also write the report to this file")->type_name("FILE");
-  check
-      .add_option("--suppress", command.suppression_files, "Accept the known findings in this file")
+  app.add_option("--json", command.json, "Also write the report to this file")->type_name("FILE");
+  app.add_option("--suppress", command.suppression_files, "Accept the known findings in this file")
       ->type_name("FILE")
       ->allow_extra_args(false);
-  check
-      .add_option("--replay-dir", command.replay_folder,
-                  "Where replay files go (default fenceline-replays)")
+  app.add_option("--replay-dir", command.replay_folder,
+                 "Where replay files go (default fenceline-replays)")
       ->type_name("DIR");
-  add_number(check, "--compute-units", options.machine.compute_units, 1,
-             MachineOptions::kMaxComputeUnits, "Compute units per GPU (default 304)");
-  add_number(check, "--max-iterations", options.machine.max_iterations, 1, UINT64_MAX,
+  add_number(app, "--compute-units", machine.compute_units, 1, MachineOptions::kMaxComputeUnits,
+             "Compute units per GPU (default 304)");
+  add_number(app, "--hardware-queues", machine.hardware_queues, 1,
+             MachineOptions::kMaxHardwareQueues,
+             "Hardware queues per GPU, as GPU_MAX_HW_QUEUES (default 4)");
+  add_number(app, "--max-iterations", machine.max_iterations, 1, UINT64_MAX,
              "Loop iterations per schedule, over all threads (default 200000000)");
-  add_number(check, "--max-seconds", options.machine.max_seconds, 0, UINT32_MAX,
-             "Processor time per schedule, 0 for no limit (default 60)");
+  const std::string seconds = "Processor time per schedule, 0 for no limit (default " +
+                              std::to_string(machine.max_seconds) + ")";
+  add_number(app, "--max-seconds", machine.max_seconds, 0, UINT32_MAX, seconds.c_str());
+}
+
+void add_check_flags(CLI::App& app, CheckCommand& command) {
+  CheckOptions& options = command.options;
+  add_number(app, "--schedules", options.schedules, 1, UINT32_MAX,
+             "Schedules to run (default 64, fewer for long programs)");
+  const std::vector<std::string_view> policies = policy_names();
+  CLI::Option* strategy =
+      app.add_option("--strategy", options.strategy, "Use one strategy instead of the mix")
+          ->check(CLI::IsMember(Arguments(policies.begin(), policies.end())));
+  app.add_flag("--exhaustive", options.exhaustive,
+               "Run every schedule that differs, for a small program")
+      ->excludes(strategy);
+  add_common_flags(app, command);
 }
 
 CLI::App& add_check(CLI::App& app, CheckCommand& command) {
@@ -97,6 +105,22 @@ CLI::App& add_run(CLI::App& app, CheckCommand& command) {
       ->required();
   add_check_flags(run, command);
   return run;
+}
+
+CLI::App& add_fuzz(CLI::App& app, FuzzCommand& command) {
+  CLI::App& fuzz = *app.add_subcommand(
+      "fuzz", "Check a scenario with generated parameters, machines and schedules");
+  fuzz.footer("--gpus, --compute-units and --hardware-queues give the most that a case may have.");
+  fuzz.add_option("scenario", command.subject.files,
+                  "A name from 'fenceline list', or the files of a scenario of your own");
+  fuzz.add_flag("--all", command.all, "Every scenario that is not a known bug");
+  add_number(fuzz, "--cases", command.budget.cases, 1, UINT32_MAX,
+             "Cases for each scenario (default 200, unless --seconds is given)");
+  add_number(fuzz, "--seconds", command.budget.seconds, 1, UINT32_MAX,
+             "Start no case after this long");
+  command.options.machine.max_seconds = FuzzCommand::kDefaultSecondsPerCase;
+  add_common_flags(fuzz, command);
+  return fuzz;
 }
 
 CLI::App& add_list(CLI::App& app, ListCommand& command) {
@@ -161,17 +185,20 @@ int run(Arguments arguments) {
                "fenceline");
   app.set_version_flag("--version", "fenceline " FENCELINE_VERSION);
   CheckCommand check;
+  FuzzCommand fuzz;
   ListCommand list;
   ReplayCommand replay;
   const CLI::App& check_app = add_check(app, check);
   const CLI::App& list_app = add_list(app, list);
   const CLI::App& run_app = add_run(app, check);
+  const CLI::App& fuzz_app = add_fuzz(app, fuzz);
   add_replay(app, replay);
   app.add_subcommand("cc", "Build HIP sources for the simulator, in place of hipcc");
 
-  check.subject.arguments = replay.gdb_arguments = take_tail(arguments);
+  check.subject.arguments = fuzz.subject.arguments = replay.gdb_arguments = take_tail(arguments);
   if (!arguments.empty() && arguments.front() != "replay")
-    check.subject.compile_flags = list.subject.compile_flags = take_compile_flags(arguments);
+    check.subject.compile_flags = fuzz.subject.compile_flags = list.subject.compile_flags =
+        take_compile_flags(arguments);
   std::ranges::reverse(arguments);
   try {
     app.parse(arguments);
@@ -179,7 +206,8 @@ int run(Arguments arguments) {
     return app.exit(request);
   }
   if (app.get_subcommands().size() != 1)
-    throw CLI::RequiredError("A command (check, list, run, replay or cc)");
+    throw CLI::RequiredError("A command (check, list, run, fuzz, replay or cc)");
+  if (fuzz_app.parsed()) return fuzz.run();
   if (list_app.parsed()) return list.run();
   if (run_app.parsed()) return check.run_scenario();
   return check_app.parsed() ? check.run() : replay.run();

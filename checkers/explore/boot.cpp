@@ -40,8 +40,8 @@ class Run {
   std::unique_ptr<Strategy> make() {
     const Schedule& schedule = request_.schedule;
     if (!schedule.policy.empty()) {
-      return make_strategy(
-          {schedule.policy, schedule.seed, schedule.variant, schedule.expected_steps});
+      return make_strategy({schedule.policy, schedule.seed, schedule.variant,
+                            schedule.expected_steps, schedule.calm});
     }
     auto scripted = std::make_unique<ScriptedStrategy>(schedule.script, [this] {
       abandoned_ = true;
@@ -67,6 +67,8 @@ class Run {
     std::fflush(nullptr);
     RunResult result{checkers_.take_findings(), machine_.scheduler.steps(),
                      machine_.accesses + machine_.iterations, machine_.reached_exit};
+    result.disturbances = strategy_->disturbances();
+    if (request_.coverage) result.coverage = checkers_.coverage();
     if (scripted_) {
       result.recording = scripted_->steps();
       result.recording_incomplete = scripted_->incomplete();

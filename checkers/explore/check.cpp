@@ -24,7 +24,10 @@ class Exploration {
       : pool_(pool), options_(options), machine_(std::move(machine)), original_(original) {}
 
   void run() {
-    if (options_.exhaustive) {
+    if (options_.only && original_) {
+      if (auto result = pool_.run(request(*options_.only, false)))
+        take(*options_.only, std::move(*result), 1);
+    } else if (options_.exhaustive) {
       search();
     } else {
       sample();

@@ -16,6 +16,7 @@ struct CheckOptions {
   uint32_t jobs = 1;
   std::string strategy;  // Empty for the mix.
   bool exhaustive = false;
+  std::optional<Schedule> only;  // Runs this one, silently. A fix is still tried on the usual ones.
   std::vector<Suppression> suppressions;
   // Told what is going on, and how many schedules of how many are done. 0 means an open number.
   std::function<void(std::string_view, uint64_t, uint64_t)> progress;

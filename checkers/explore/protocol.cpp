@@ -25,21 +25,23 @@ namespace fenceline {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Override, site, order, scope)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MachineOptions, gpus, compute_units, max_iterations, max_seconds,
-                                   overrides)
+                                   hardware_queues, overrides)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resource, kind, id, use)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueChoice, taken, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScriptStep, task, values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedStep, task, ready, readied_by, footprint, values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sleeper, task, footprint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Script, steps, asleep)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, policy, seed, variant, expected_steps, script)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRequest, machine, schedule, detail, show_output, break_at)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, policy, seed, variant, expected_steps, script, calm)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Disturbances, preemptions, stale_values)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRequest, machine, schedule, detail, show_output, break_at,
+                                   coverage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Actor, kind, gpu, ordinal, kernel, block, thread)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, role, stack, actor, note, culprit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, cause, message, locations, notes, fixes, count,
                                    key, faults, follows, repair, return_addresses, steps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunResult, findings, steps, work, reached_exit, recording,
-                                   recording_incomplete, abandoned)
+                                   recording_incomplete, abandoned, disturbances, coverage)
 
 namespace {
 

@@ -4,6 +4,7 @@
 #include "checkers/report/finding.h"
 #include "sim/engine/options.h"
 #include "sim/schedule/scripted.h"
+#include "sim/schedule/seeded.h"
 
 namespace fenceline {
 
@@ -19,6 +20,7 @@ struct Schedule {
   uint64_t variant = 0;
   uint64_t expected_steps = 0;
   Script script;
+  std::vector<StepRange> calm;  // See SeededSchedule.
 };
 
 struct RunRequest {
@@ -27,6 +29,7 @@ struct RunRequest {
   Detail detail = Detail::kBrief;
   bool show_output = false;
   std::string break_at;  // The key of a finding at which to stop a debugger.
+  bool coverage = false;
 };
 
 struct RunResult {
@@ -38,6 +41,8 @@ struct RunResult {
   std::vector<RecordedStep> recording;
   bool recording_incomplete = false;
   bool abandoned = false;  // It would have repeated an earlier one.
+  Disturbances disturbances;
+  SiteCoverage coverage;  // On request.
 };
 
 // A worker answers a request with the result, unless the run dies, and then with its status.

@@ -12,7 +12,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr uint64_t kFormat = 1;
+// Format 2 adds machine.hardware_queues and schedule.calm_steps.
+constexpr uint64_t kFormat = 2;
 
 // Reads the fields of one object, and names the one that is wrong.
 class Fields {
@@ -25,7 +26,7 @@ class Fields {
   Value get(const char* key) const {
     try {
       return field(key).get<Value>();
-    } catch (const Json::type_error&) {
+    } catch (const Json::exception&) {
       fail(key, "has the wrong type");
     }
   }
@@ -88,12 +89,14 @@ std::string format_replay(const ReplayFile& replay) {
                    {{"gpus", replay.machine.gpus},
                     {"compute_units", replay.machine.compute_units},
                     {"max_iterations", replay.machine.max_iterations},
-                    {"max_seconds", replay.machine.max_seconds}}},
+                    {"max_seconds", replay.machine.max_seconds},
+                    {"hardware_queues", replay.machine.hardware_queues}}},
                   {"schedule",
                    {{"strategy", replay.schedule.policy},
                     {"seed", replay.schedule.seed},
                     {"variant", replay.schedule.variant},
                     {"expected_steps", replay.schedule.expected_steps},
+                    {"calm_steps", replay.schedule.calm},
                     {"steps", steps}}}};
   return json.dump(steps.empty() ? 2 : -1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -111,7 +114,7 @@ ReplayFile parse_replay(const std::string& text, const std::string& name) {
     throw InputError(name + ": this is a report, not a replay file");
   const Fields top(json, name + ": ");
   if (top.number("format", 1) > kFormat)
-    top.fail("format", "is from a newer Fenceline; this one reads format 1");
+    top.fail("format", "is from a newer Fenceline; this one reads formats 1 and 2");
 
   const Fields program = top.object("program");
   const Fields machine = top.object("machine");
@@ -127,6 +130,11 @@ ReplayFile parse_replay(const std::string& text, const std::string& name) {
       parse_schedule(top.object("schedule")),
       top.object("finding").get<std::string>("key"),
       top.object("finding").get<std::string>("message")};
+  if (top.number("format") >= 2) {
+    replay.machine.hardware_queues =
+        machine.number("hardware_queues", 1, MachineOptions::kMaxHardwareQueues);
+    replay.schedule.calm = top.object("schedule").get<std::vector<StepRange>>("calm_steps");
+  }
   if (replay.subject.files.empty()) program.fail("files", "is empty");
   return replay;
 }

@@ -27,13 +27,19 @@ Subject::Subject(SubjectSpec spec) : spec_(std::move(spec)) {
     fingerprints_[file] = fingerprint(file);
     return;
   }
-  executable_ = scratch_ / "program";
+  executable_ = *scratch_ / "program";
   // Warnings about dropped error codes would bury the report; such errors are findings here.
   std::vector<std::string> arguments{"-Wno-unused-result", "-Wno-unused-value", "-o", executable_};
   for (const std::string& file : spec_.files)
     arguments.push_back(file.starts_with('-') ? "./" + file : file);
   arguments.insert(arguments.end(), spec_.compile_flags.begin(), spec_.compile_flags.end());
   for (const std::string& file : compile(arguments)) fingerprints_[file] = fingerprint(file);
+}
+
+Subject Subject::with_arguments(std::vector<std::string> arguments) const {
+  Subject same = *this;
+  same.spec_.arguments = std::move(arguments);
+  return same;
 }
 
 std::vector<std::string> Subject::argv() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ class Subject {
   // Builds it if need be. Throws InputError or CompileError.
   explicit Subject(SubjectSpec spec);
 
+  // The same program, not built again.
+  Subject with_arguments(std::vector<std::string> arguments) const;
+
   const SubjectSpec& spec() const { return spec_; }
   const std::filesystem::path& executable() const { return executable_; }
   // What the program sees as argv. Its first element is the same wherever the program was built.
@@ -30,7 +34,7 @@ class Subject {
 
  private:
   SubjectSpec spec_;
-  ScratchFolder scratch_;
+  std::shared_ptr<const ScratchFolder> scratch_ = std::make_shared<ScratchFolder>();
   std::filesystem::path executable_;
   std::map<std::string, std::string> fingerprints_;
 };

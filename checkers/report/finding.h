@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -92,6 +93,21 @@ struct RepairTrial {
   uint64_t schedules = 0;
 };
 
+// Whether each synchronising operation has run, by its lines and its kind in words.
+using SiteCoverage = std::map<std::string, bool>;
+
+// What the fuzzer ran a scenario with.
+struct FuzzedCase {
+  std::string scenario;
+  uint64_t index = 0;  // Of the case that it was shrunk from, among the scenario's.
+  uint32_t gpus = 0;
+  uint32_t compute_units = 0;
+  uint32_t hardware_queues = 0;
+  std::vector<std::pair<std::string, std::string>> parameters;
+  uint64_t preemptions = 0;
+  uint64_t stale_values = 0;
+};
+
 struct Finding {
   Kind kind = Kind::kRace;
   std::string cause;
@@ -115,6 +131,7 @@ struct Finding {
   uint64_t schedule = 0;
   std::optional<RepairTrial> trial;
   std::string replay_file;
+  std::optional<FuzzedCase> fuzzed;
 };
 
 }  // namespace fenceline

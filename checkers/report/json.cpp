@@ -47,6 +47,46 @@ Json describe_location(const Location& location) {
   return json;
 }
 
+Json describe_case(const FuzzedCase& one) {
+  Json parameters = Json::object();
+  for (const auto& [name, value] : one.parameters) parameters[name] = value;
+  return {{"scenario", one.scenario},
+          {"index", one.index},
+          {"gpus", one.gpus},
+          {"compute_units", one.compute_units},
+          {"hardware_queues", one.hardware_queues},
+          {"parameters", parameters},
+          {"preemptions", one.preemptions},
+          {"stale_values", one.stale_values}};
+}
+
+Json describe_tally(const FuzzTally& tally) {
+  Json tried = Json::object();
+  for (const FuzzTally::Values& values : tally.values) {
+    Json& list = tried[values.name] = Json::array();
+    for (const int value : values.seen)
+      list.push_back(values.choices.empty() ? Json(value) : Json(values.choices[value]));
+  }
+  Json warnings = Json::array();
+  for (const auto& [kind, cases] : tally.warnings) {
+    warnings.push_back({{"kind", name(kind)},
+                        {"cases", cases},
+                        {"first", describe_case(tally.first_warned.at(kind))}});
+  }
+  Json never = Json::array();
+  for (const auto& [site, reached] : tally.sites) {
+    if (!reached) never.push_back(site);
+  }
+  return {{"scenario", tally.scenario},
+          {"checked", tally.checked},
+          {"refused", tally.refused},
+          {"too_large", list_of(tally.too_large, describe_case)},
+          {"tried", tried},
+          {"warnings", warnings},
+          {"sites", tally.sites.size()},
+          {"never_reached", never}};
+}
+
 Json describe_finding(const Finding& finding) {
   Json json{{"kind", name(finding.kind)},
             {"severity", name(severity_of(finding.kind))},
@@ -64,6 +104,7 @@ Json describe_finding(const Finding& finding) {
   }
   if (!finding.steps.empty()) json["steps"] = list_of(finding.steps, describe_location);
   if (!finding.replay_file.empty()) json["replay"] = finding.replay_file;
+  if (finding.fuzzed) json["case"] = describe_case(*finding.fuzzed);
   return json;
 }
 
@@ -83,6 +124,7 @@ std::string render_json(const Report& report) {
             {"interrupted", report.interrupted},
             {"findings", list_of(report.findings, describe_finding)},
             {"suppressions", list_of(report.suppressions, describe_suppression)}};
+  if (!report.fuzzed.empty()) json["fuzz"] = list_of(report.fuzzed, describe_tally);
   if (report.exhaustive) json["exhaustive"] = *report.exhaustive ? "finished" : "unfinished";
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -1,6 +1,8 @@
 // The outcome of a check, and its renderers.
 #pragma once
 
+#include <set>
+
 #include "checkers/report/finding.h"
 
 namespace fenceline {
@@ -23,6 +25,24 @@ struct SuppressionUse {
   bool used = false;
 };
 
+// What the fuzzer has tried on one scenario.
+struct FuzzTally {
+  struct Values {
+    std::string name;
+    std::vector<std::string> choices;  // Empty for a number.
+    std::set<int> seen;
+  };
+
+  std::string scenario;
+  uint64_t checked = 0;
+  uint64_t refused = 0;               // By the scenario, as making no sense.
+  std::vector<FuzzedCase> too_large;  // These reached a limit, and smaller ones took their places.
+  std::vector<Values> values;
+  std::map<Kind, uint64_t> warnings;
+  std::map<Kind, FuzzedCase> first_warned;
+  SiteCoverage sites;
+};
+
 struct Report {
   std::vector<Finding> findings;  // Errors first.
   std::vector<SuppressionUse> suppressions;
@@ -31,6 +51,8 @@ struct Report {
   uint32_t gpus = 0;
   bool interrupted = false;
   std::optional<bool> exhaustive;  // Whether the search finished, if there was one.
+
+  std::vector<FuzzTally> fuzzed;
 
   size_t count(Severity severity) const {
     return std::ranges::count_if(

@@ -50,9 +50,26 @@ std::string describe(const RepairTrial& trial) {
   }
 }
 
+std::string describe(const FuzzedCase& one) {
+  std::string text =
+      fmt::format("{} --gpus {} --compute-units {} --hardware-queues {}",
+                  shell_quoted(one.scenario), one.gpus, one.compute_units, one.hardware_queues);
+  if (!one.parameters.empty()) text += " --";
+  for (const auto& [name, value] : one.parameters)
+    text += fmt::format(" {} {}", shell_quoted("--" + name), shell_quoted(value));
+  return text;
+}
+
+std::string describe(const FuzzTally::Values& values) {
+  if (!values.choices.empty())
+    return fmt::format("{} {} of {}", values.name, values.seen.size(), values.choices.size());
+  return fmt::format("{} {}..{}", values.name, *values.seen.begin(), *values.seen.rbegin());
+}
+
 class TextWriter {
  public:
   std::string render(const Report& report) {
+    for (const FuzzTally& tally : report.fuzzed) write(tally);
     for (const Finding& finding : report.findings) write(finding);
     for (const SuppressionUse& use : report.suppressions) {
       if (!use.used) line("note: the suppression at {} matched nothing", use.place);
@@ -71,12 +88,42 @@ class TextWriter {
     text_ += text + "\n";
   }
 
+  void write(const FuzzTally& tally) {
+    line("{}: {} checked{}", tally.scenario, counted(tally.checked, "case"),
+         tally.refused == 0 ? "" : fmt::format("; it refused {} more", tally.refused));
+    if (tally.checked == 0) return line("");
+    std::vector<std::string> values;
+    for (const FuzzTally::Values& one : tally.values) values.push_back(describe(one));
+    line("  tried: {}", fmt::join(values, ", "));
+    if (!tally.sites.empty())
+      line("  reached {} of the {} synchronising sites in the kernels that ran",
+           std::ranges::count(tally.sites, true, &SiteCoverage::value_type::second),
+           tally.sites.size());
+    for (const auto& [site, reached] : tally.sites) {
+      if (!reached) line("  never reached: {}", site);
+    }
+    if (!tally.too_large.empty()) {
+      line("  not checked: {} reached a limit and gave way to smaller ones, first: {}",
+           counted(tally.too_large.size(), "case"), describe(tally.too_large.front()));
+    }
+    for (const auto& [kind, cases] : tally.warnings) {
+      line("  {} warned of a {}, first: {}", counted(cases, "case"), name(kind),
+           describe(tally.first_warned.at(kind)));
+    }
+    line("");
+  }
+
   void write(const Finding& finding) {
     line("{}: {}", name(severity_of(finding.kind)), finding.message);
     write(finding.locations, false);
     for (const std::string& note : finding.notes) line("  note: {}", note);
     for (const std::string& fix : finding.fixes) line("  fix: {}", fix);
     if (finding.trial) line("  rerun with this change: {}", describe(*finding.trial));
+    if (const auto& one = finding.fuzzed) {
+      line("  case {} shrinks to: {}", one->index, describe(*one));
+      line("  with {} and {}", counted(one->preemptions, "preemption"),
+           counted(one->stale_values, "stale value"));
+    }
     if (!finding.steps.empty()) line("  steps that led here:");
     write(finding.steps, true);
     std::string tail = finding.count > 1 ? fmt::format(" {} more like it.", finding.count - 1) : "";
@@ -117,7 +164,7 @@ class TextWriter {
   }
 
   void write_summary(const Report& report) {
-    std::string text = counted(report.schedules, "schedule");
+    std::string text = counted(report.schedules, report.fuzzed.empty() ? "schedule" : "case");
     if (report.exhaustive == true) text += ", which is all that differ";
     if (report.exhaustive == false) text += "; the exhaustive search did not finish";
     if (report.interrupted) text += "; interrupted";

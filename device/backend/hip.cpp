@@ -6,7 +6,7 @@ extern "C" {
 [[gnu::weak]] void fenceline_on_heap_allocate(void* start, size_t bytes);
 [[gnu::weak]] void fenceline_on_heap_free(void* start);
 [[gnu::weak]] void fenceline_on_host_quiet();
-[[gnu::weak]] void fenceline_on_wrong_result(const char* what);
+[[gnu::weak]] void fenceline_on_failure(const char* cause, const char* what);
 }
 
 namespace fenceline::device::backend {
@@ -28,8 +28,8 @@ void note_quiet() {
   if (fenceline_on_host_quiet) fenceline_on_host_quiet();
 }
 
-void note_wrong_result(const char* what) {
-  if (fenceline_on_wrong_result) fenceline_on_wrong_result(what);
+void note_failure(const char* cause, const char* what) {
+  if (fenceline_on_failure) fenceline_on_failure(cause, what);
 }
 
 }  // namespace fenceline::device::backend

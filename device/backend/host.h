@@ -13,6 +13,7 @@ size_t heap_spread(size_t heap_bytes);
 void note_allocation(void* start, size_t bytes);
 void note_free(void* start);
 void note_quiet();
-void note_wrong_result(const char* what);
+// Why the program is about to exit with an error.
+void note_failure(const char* cause, const char* what);
 
 }  // namespace fenceline::device::backend

@@ -58,7 +58,7 @@ std::string help(const Definition& scenario) {
 
 void require_well_formed(const Definition& scenario) {
   if (!scenario.body) throw Error(scenario.name + " has no .body");
-  Words names{"ranks", "help", "list", "names"};
+  Words names{"ranks", "help", "list", "names", "describe"};
   for (const Parameter* one : scenario.parameters) {
     if (one->fallback < one->least || one->fallback > one->most) {
       throw Error(scenario.name + " gives --" + one->name + " a default outside its range");
@@ -68,6 +68,25 @@ void require_well_formed(const Definition& scenario) {
     }
     names.push_back(one->name);
   }
+}
+
+// For the fuzzer: a line for each scenario and for each of its parameters, with tabs between
+// fields.
+std::string describe(const Catalog& catalog) {
+  std::string text;
+  for (const auto& [name, scenario] : catalog) {
+    require_well_formed(scenario);
+    text += "scenario\t" + name + "\t" + std::to_string(scenario.least_ranks) + "\t" +
+            scenario.finding + "\n";
+    for (const Parameter* one : scenario.parameters) {
+      text += "parameter\t" + one->name;
+      for (const int number : {one->fallback, one->least, one->most})
+        text += "\t" + std::to_string(number);
+      for (const std::string& choice : one->choices) text += "\t" + choice;
+      text += "\n";
+    }
+  }
+  return text;
 }
 
 // A program with one scenario needs no name.
@@ -139,6 +158,7 @@ Command parse_command(const Catalog& catalog, Words words) {
   if (words == Words{"--list"} || words == Words{"--names"}) {
     return {list(catalog, words.front() == "--names")};
   }
+  if (words == Words{"--describe"}) return {describe(catalog)};
   const Definition& scenario = take_scenario(catalog, words);
   require_well_formed(scenario);
   if (std::ranges::count(words, "--help") != 0) return {help(scenario)};

@@ -10,7 +10,8 @@ namespace fenceline::scenario::detail {
 using Catalog = std::map<std::string, Definition>;
 
 struct Command {
-  std::string text;  // What --list, --names or --help asks for. Otherwise the rest is set.
+  std::string
+      text;  // What --list, --names, --describe or --help asks for. Otherwise the rest is set.
   const Definition* scenario = nullptr;
   std::optional<Arguments> arguments;
 };

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <numeric>
 
+#include "../../device/backend/host.h"
 #include "command.h"
 
 namespace fenceline::scenario {
@@ -78,6 +79,7 @@ int detail::main(int argc, char** argv) {
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
+    if (status == kExitUsage) device::backend::note_failure("bad-arguments", error.what());
     return status;
   }
 }

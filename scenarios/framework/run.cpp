@@ -29,7 +29,9 @@ void Run::compare(const std::string& name, size_t count,
   compared_ += count;
   if (wrong == 0) return;
   first << "; " << wrong << " of " << count << " are wrong";
-  device::backend::note_wrong_result(first.str().c_str());
+  const std::string rank = std::to_string(world.rank().index());
+  device::backend::note_failure("wrong-result",
+                                ("a wrong result on rank " + rank + ": " + first.str()).c_str());
   throw device::Error(first.str() + " (" + device::detail::place_of(caller) + ")");
 }
 

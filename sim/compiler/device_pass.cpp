@@ -135,6 +135,7 @@ KernelInfo describe(Unit& unit, Function& kernel) {
 void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
                 MathLibraries& libraries, DeviceSymbols& symbols) {
   const bool kernel = is_kernel(function);
+  const size_t first_site = unit.manifest.sites.size();
   check_uses_of_copies(unit, function);
   lower_assembly_and_fences(unit, function);
   lower_barriers(unit, function);
@@ -150,6 +151,8 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
 
   if (!kernel) return globals.rebind(function);
   KernelInfo info = describe(unit, function);
+  info.first_site = first_site;
+  info.sites = unit.manifest.sites.size() - first_site;
   globals.describe_shared(function, info);
   globals.rebind(function);
   symbols.kernels.push_back(make_coroutine(unit, function, info)->getName().str());

@@ -18,7 +18,7 @@ class Device {
 
   Stream& null_stream() { return streams.front(); }
   Stream& add_stream(StreamKind kind, int priority);
-  // The least used of the four queues of that priority.
+  // The least used of the queues of that priority.
   HardwareQueue& take_queue(int priority);
 
   bool may_access(const Block& block) const {
@@ -43,7 +43,7 @@ class Device {
 
  private:
   Machine& machine_;
-  std::map<int, std::array<HardwareQueue, 4>> queues_;
+  std::map<int, std::vector<HardwareQueue>> queues_;
   std::map<const LoadedModule*, std::vector<uintptr_t>> variables_;
 };
 

@@ -54,13 +54,12 @@ FENCELINE_EXPORT void fenceline_on_misuse(SiteId site, const char* cause, const 
 }
 
 // The run goes on, because what is still running may show the cause.
-FENCELINE_EXPORT void fenceline_on_wrong_result(const char* what) {
+FENCELINE_EXPORT void fenceline_on_failure(const char* cause, const char* what) {
   if (machine().failure) return;
-  machine().failure = {
-      .kind = Incident::Kind::kProgramFailed,
-      .what = fmt::format("a wrong result on rank {}: {}", raw(machine().host().device), what),
-      .where = machine().running(),
-      .cause = "wrong-result"};
+  machine().failure = {.kind = Incident::Kind::kProgramFailed,
+                       .what = what,
+                       .where = machine().running(),
+                       .cause = cause};
 }
 
 FENCELINE_EXPORT void fenceline_on_host_quiet() {

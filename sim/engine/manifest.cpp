@@ -67,7 +67,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedVariable, name, offset, size, dynamic)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, offset, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, symbol, name, arguments, shared_variables,
                                    static_lds, max_threads, vector_registers, scalar_registers,
-                                   has_atomics, signals)
+                                   has_atomics, signals, first_site, sites)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Relocation, offset, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariableInfo, symbol, name, size, relocations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, frames, sites, kernels, variables, constant_sizes)

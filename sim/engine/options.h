@@ -11,11 +11,13 @@ namespace fenceline {
 struct MachineOptions {
   static constexpr uint32_t kMaxGpus = 64;
   static constexpr uint32_t kMaxComputeUnits = 1024;
+  static constexpr uint32_t kMaxHardwareQueues = 64;
 
   uint32_t gpus = 8;
   uint32_t compute_units = 304;
   uint64_t max_iterations = 200'000'000;  // Of loops, over all threads.
   uint32_t max_seconds = 60;              // Of processor time. 0 means no limit.
+  uint32_t hardware_queues = 4;           // On each GPU, for each priority.
   std::vector<Override> overrides;
 };
 

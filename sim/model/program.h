@@ -31,6 +31,8 @@ struct KernelInfo {
   uint32_t scalar_registers = 0;
   bool has_atomics = false;  // Without them, nothing outside a workgroup can synchronise with it.
   bool signals = false;      // Has an atomic or volatile write.
+  uint32_t first_site = 0;   // Its sites. They are numbered within its unit until that is loaded.
+  uint32_t sites = 0;
 };
 
 // A pointer in a variable's initial value that must be moved to the same GPU's copy of its target.

@@ -1,8 +1,10 @@
 #include "sim/schedule/seeded.h"
 
 #include <algorithm>
+#include <optional>
 #include <queue>
 #include <tuple>
+#include <utility>
 
 #include "sim/schedule/policy.h"
 
@@ -16,7 +18,9 @@ constexpr uint64_t kErasPerShuffle = 8;
 class RankedStrategy final : public Strategy {
  public:
   RankedStrategy(const Policy& policy, const SeededSchedule& schedule)
-      : policy_(policy), dice_{.seed = schedule.seed, .variant = schedule.variant} {
+      : policy_(policy),
+        dice_{.seed = schedule.seed, .variant = schedule.variant},
+        calm_(schedule.calm) {
     if (!policy.change_points) return;
     for (uint64_t point = 0; point <= schedule.variant % 3; ++point) {
       change_points_.push_back(dice_.roll() % std::max<uint64_t>(schedule.expected_steps, 16));
@@ -27,36 +31,37 @@ class RankedStrategy final : public Strategy {
     if (task.spins >= kSpinsPerTurn) {
       task.spins = 0;
       task.era = era_ + 1;
+    } else if (running_ == task.id) {
+      could_go_on_ = &task;
+      if (is_calm()) return;
     }
     // Spinning tasks may need a particular interleaving to end, which a fixed order never gives.
     const bool shuffled = era_ % kErasPerShuffle == kErasPerShuffle - 1;
-    const Rank rank =
-        shuffled ? Rank{0, dice_.now + 1 + dice_.roll() % 256} : policy_.rank(task, dice_);
+    const Rank rank = shuffled ? Rank{0, dice_.now + 1 + dice_.roll() % 256}
+                               : (is_calm() ? policies().front() : policy_).rank(task, dice_);
     ready_.push({std::max(task.era, era_), rank.tier + (shuffled ? 0 : task.demotion), rank.order,
                  task.id, &task});
   }
 
   Task* next() override {
-    if (ready_.empty()) return nullptr;
-    const Entry entry = ready_.top();
-    ready_.pop();
-    era_ = entry.era;
-    dice_.now = entry.order % (uint64_t{1} << 62);
-    if (std::ranges::find(change_points_, steps_++) != change_points_.end()) {
-      entry.task->demotion = steps_;
-    }
-    return entry.task;
+    Task* const previous = std::exchange(could_go_on_, nullptr);
+    Task* const task = previous && is_calm() ? previous : take_lowest();
+    if (!task) return nullptr;
+    if (previous && task != previous) ++disturbances_.preemptions;
+    running_ = task->id;
+    const bool demoted = !is_calm() && std::ranges::count(change_points_, steps_) != 0;
+    ++steps_;
+    if (demoted) task->demotion = steps_;
+    return task;
   }
 
   size_t choose(size_t count) override {
-    switch (policy_.staleness) {
-      case Staleness::kNever: return 0;
-      case Staleness::kAlways:
-        if (dice_.variant % 2 == 0 || dice_.roll() % 3 != 0) return count - 1;
-        [[fallthrough]];
-      default: return dice_.roll() % count;
-    }
+    const size_t choice = is_calm() ? 0 : roll_value(count);
+    if (choice != 0) ++disturbances_.stale_values;
+    return choice;
   }
+
+  Disturbances disturbances() const override { return disturbances_; }
 
   bool serializes_queues() const override { return dice_.variant % 2 == 0; }
 
@@ -74,12 +79,41 @@ class RankedStrategy final : public Strategy {
     }
   };
 
+  bool is_calm() const {
+    return std::ranges::any_of(calm_, [&](const StepRange& range) {
+      return range.first <= steps_ && steps_ < range.second;
+    });
+  }
+
+  Task* take_lowest() {
+    if (ready_.empty()) return nullptr;
+    const Entry entry = ready_.top();
+    ready_.pop();
+    era_ = entry.era;
+    dice_.now = entry.order % (uint64_t{1} << 62);
+    return entry.task;
+  }
+
+  size_t roll_value(size_t count) {
+    switch (policy_.staleness) {
+      case Staleness::kNever: return 0;
+      case Staleness::kAlways:
+        if (dice_.variant % 2 == 0 || dice_.roll() % 3 != 0) return count - 1;
+        [[fallthrough]];
+      default: return dice_.roll() % count;
+    }
+  }
+
   const Policy& policy_;
   Dice dice_;
+  std::vector<StepRange> calm_;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready_;
   std::vector<uint64_t> change_points_;
   uint64_t era_ = 0;
   uint64_t steps_ = 0;
+  std::optional<TaskId> running_;
+  Task* could_go_on_ = nullptr;  // The task that ran last, if it gave way without having to.
+  Disturbances disturbances_;
 };
 
 }  // namespace

@@ -40,6 +40,12 @@ struct Resource {
   bool operator==(const Resource&) const = default;
 };
 
+// How far a schedule is from simply running each task until it waits.
+struct Disturbances {
+  uint64_t preemptions = 0;
+  uint64_t stale_values = 0;
+};
+
 class Strategy {
  public:
   virtual ~Strategy() = default;
@@ -57,6 +63,8 @@ class Strategy {
   // Whether a step must end wherever it could have had to wait, so that where steps begin and
   // end does not depend on the order of other steps.
   virtual bool needs_stable_steps() const { return false; }
+
+  virtual Disturbances disturbances() const { return {}; }
 
   // The running step has used `resource`.
   virtual void touch(const Resource& /*resource*/) {}

@@ -42,6 +42,17 @@ TEST(ReplayFile, Format1OpensWholeAndSurvivesWriting) {
   EXPECT_EQ(replay.schedule.script.steps.at(1).values, (std::vector<uint32_t>{1, 2}));
 }
 
+TEST(ReplayFile, Format2KeepsQueuesAndCalmSteps) {
+  ReplayFile replay = parse_replay(kFormat1, "r");
+  EXPECT_EQ(replay.machine.hardware_queues, 4);
+  EXPECT_TRUE(replay.schedule.calm.empty());
+  replay.machine.hardware_queues = 1;
+  replay.schedule.calm = {{3, 9}, {12, UINT64_MAX}};
+  const ReplayFile again = parse_replay(format_replay(replay), "r");
+  EXPECT_EQ(again.machine.hardware_queues, 1);
+  EXPECT_EQ(again.schedule.calm, replay.schedule.calm);
+}
+
 TEST(ReplayFile, NamesWhatIsWrong) {
   EXPECT_EQ(error_with("\"gpus\": 2", "\"gpus\": 0"), "r: machine.gpus must be from 1 to 64");
   EXPECT_EQ(error_with("\"variant\": 3", "\"variant\": -3"),
@@ -50,7 +61,7 @@ TEST(ReplayFile, NamesWhatIsWrong) {
   EXPECT_EQ(error_with("[\"a.hip\"]", "7"), "r: program.files has the wrong type");
   EXPECT_EQ(error_with("\"key\"", "\"kye\""), "r: finding.key is missing");
   EXPECT_TRUE(
-      error_with("\"format\": 1", "\"format\": 2").starts_with("r: format is from a newer"));
+      error_with("\"format\": 1", "\"format\": 3").starts_with("r: format is from a newer"));
 }
 
 TEST(ReplayFile, EveryTruncationIsRefused) {

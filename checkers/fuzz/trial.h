@@ -1,0 +1,40 @@
+// Runs a scenario with one set of values, under any number of schedules.
+#pragma once
+
+#include "checkers/explore/interrupt.h"
+#include "checkers/explore/worker.h"
+#include "checkers/fuzz/space.h"
+
+namespace fenceline::fuzz {
+
+// It must end on the thread that made it, as its worker does.
+class Trial {
+ public:
+  Trial(const Subject& program, const Space& space, const Case& one, const MachineOptions& limits)
+      : worker_(program.with_arguments(arguments_of(space, one))),
+        machine_(machine_of(one, limits)) {}
+
+  // Empty after an interrupt, or once the worker has been lost.
+  std::optional<RunResult> run(const Schedule& schedule, Detail detail = Detail::kBrief,
+                               bool coverage = false) {
+    if (!worker_.alive() || interrupted()) return std::nullopt;
+    return worker_.run(
+        {.machine = machine_, .schedule = schedule, .detail = detail, .coverage = coverage},
+        interrupted);
+  }
+
+ private:
+  Worker worker_;
+  MachineOptions machine_;
+};
+
+// The scenario has said that the values make no sense together.
+inline bool was_refused(const RunResult& result) {
+  return std::ranges::count(result.findings, "bad-arguments", &Finding::cause) != 0;
+}
+
+inline bool reached_limit(const RunResult& result) {
+  return std::ranges::count(result.findings, Kind::kLimit, &Finding::kind) != 0;
+}
+
+}  // namespace fenceline::fuzz
