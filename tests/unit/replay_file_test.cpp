@@ -43,7 +43,7 @@ TEST(ReplayFile, Format1OpensWholeAndSurvivesWriting) {
 }
 
 TEST(ReplayFile, Format2KeepsQueuesAndCalmSteps) {
-  ReplayFile replay = parse_replay(kFormat1, "r");
+  ReplayFile replay = parse_replay(std::string(kFormat1), "r");
   EXPECT_EQ(replay.machine.hardware_queues, 4);
   EXPECT_TRUE(replay.schedule.calm.empty());
   replay.machine.hardware_queues = 1;
