@@ -1,5 +1,7 @@
 fenceline_library(fenceline_report STATIC SOURCES
+  report/audit_text.cpp
   report/collection.cpp
+  report/fuzz_text.cpp
   report/json.cpp
   report/suppressions.cpp
   report/text.cpp
@@ -27,35 +29,48 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   uninitialized.cpp
   LINKS fenceline_model fenceline_report)
 
-fenceline_library(fenceline_protocol STATIC SOURCES explore/protocol.cpp
+# What the command line and the runtime both have.
+fenceline_library(fenceline_exploration STATIC SOURCES
+  explore/check.cpp
+  explore/exploration.cpp
+  explore/interrupt.cpp
+  explore/protocol.cpp
   LINKS fenceline_report fenceline_schedule)
+
+fenceline_public_headers(testing ${CMAKE_CURRENT_SOURCE_DIR}/testing)
 
 # What programs link in place of libamdhip64. It has its own C++ library, because it has its own
 # operator new.
-add_library(fenceline_runtime SHARED explore/boot.cpp)
-target_link_libraries(fenceline_runtime PRIVATE fenceline_engine fenceline_checkers fenceline_protocol)
+add_library(fenceline_runtime SHARED explore/boot.cpp explore/run.cpp testing/bodies.cpp)
+target_link_libraries(fenceline_runtime PRIVATE fenceline_engine fenceline_checkers fenceline_exploration)
 target_link_options(fenceline_runtime PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/explore/runtime.map
   LINKER:-z,now LINKER:-z,defs LINKER:-Bsymbolic-functions)
 
 fenceline_library(fenceline_explore STATIC SOURCES
-  explore/check.cpp
   explore/files.cpp
-  explore/interrupt.cpp
   explore/pool.cpp
   explore/replay.cpp
   explore/replay_file.cpp
   explore/scenarios.cpp
   explore/subject.cpp
   explore/worker.cpp
-  LINKS fenceline_compiler fenceline_protocol TBB::tbb)
+  LINKS fenceline_compiler fenceline_exploration TBB::tbb)
 target_compile_definitions(fenceline_explore PRIVATE FENCELINE_SCENARIOS="fenceline-scenarios")
 
-fenceline_library(fenceline_fuzz STATIC SOURCES fuzz/campaign.cpp fuzz/shrink.cpp fuzz/space.cpp
+fenceline_library(fenceline_fuzz STATIC SOURCES
+  fuzz/campaign.cpp
+  fuzz/progress.cpp
+  fuzz/share_files.cpp
+  fuzz/shrink.cpp
+  fuzz/space.cpp
   LINKS fenceline_explore rapidcheck)
 
-add_executable(fenceline_cli cli/commands.cpp cli/main.cpp)
+fenceline_library(fenceline_audit STATIC SOURCES audit/audit.cpp audit/sites.cpp
+  LINKS fenceline_exploration)
+
+add_executable(fenceline_cli cli/commands.cpp cli/fuzz_commands.cpp cli/main.cpp)
 set_target_properties(fenceline_cli PROPERTIES OUTPUT_NAME fenceline)
-target_link_libraries(fenceline_cli PRIVATE fenceline_fuzz CLI11::CLI11)
+target_link_libraries(fenceline_cli PRIVATE fenceline_audit fenceline_fuzz CLI11::CLI11)
 target_compile_definitions(fenceline_cli PRIVATE FENCELINE_VERSION="${PROJECT_VERSION}")
 add_dependencies(fenceline_cli fenceline_runtime)

@@ -40,7 +40,7 @@ class AllCheckers final : public Observer {
 
   // Once the run has ended.
   std::vector<Finding> take_findings();
-  SiteCoverage coverage() const { return coverage_.sites(); }
+  const Coverage& coverage() const { return coverage_; }
 
  private:
   // The checkers' types are final, so these calls are direct and the empty ones vanish.

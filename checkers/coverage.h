@@ -4,6 +4,7 @@
 #include <set>
 
 #include "checkers/findings.h"
+#include "checkers/report/audit.h"
 #include "sim/model/observer.h"
 
 namespace fenceline {
@@ -20,12 +21,16 @@ class Coverage final : public Observer {
   void on_activity_started(ActivityId activity, const Clock& start) override;
 
   SiteCoverage sites() const;
+  // With every SHMEM-style fence and quiet: one has run if the fence inside it has.
+  std::vector<SyncSite> executed() const;
 
  private:
   void reach(SiteId site) {
     if (reached_.size() <= raw(site)) reached_.resize(raw(site) + 1);
     reached_[raw(site)] = true;
   }
+  bool reached(SiteId site) const { return raw(site) < reached_.size() && reached_[raw(site)]; }
+  std::vector<SiteId> launched_sites() const;
   std::string describe(SiteId site) const;
 
   const Findings& findings_;

@@ -34,11 +34,11 @@ class Barrier {
     uint64_t* const teams_arrived = counters_;
     uint64_t* const ranks_arrived = counters_ + 1;
     fenceline_note_quiet();
-    // Pairs with the same operation of this rank's other teams, so that the last knows of them all.
+    // Pairs with the fence of this rank's last team, which so knows of them all.
     const uint64_t ticket =
-        atomic_add<Order::kAcqRel, Scope::kAgent>(heap, teams_arrived, 1, heap.rank);
+        atomic_add<Order::kRelease, Scope::kAgent>(heap, teams_arrived, 1, heap.rank);
     if ((ticket + 1) % teams_ == 0) {
-      backend::complete_to_system();  // With the adds, pairs with every rank's poll.
+      backend::relay_to_system();  // With the adds, pairs with every rank's poll.
       for (int step = 1; step <= heap.ranks; ++step) {
         atomic_add<Order::kRelaxed>(heap, ranks_arrived, 1, heap.neighbor(step));
       }

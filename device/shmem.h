@@ -1,7 +1,8 @@
 // Puts, gets and signals with the SHMEM contract. Each comment says all that may be relied on;
 // Fenceline reports a program that relies on more, although this implementation may give it.
 //
-// Every call synchronises its team before and after. As in direct.h, the source comes first.
+// Every call begins by synchronising its team, and holds for each member once that member returns.
+// As in direct.h, the source comes first.
 #pragma once
 
 #include "atomics.h"
@@ -182,9 +183,8 @@ template <Team Members>
 __device__ void fence(Members team) {
   detail::gather(team);
   fenceline_note_fence();
-  backend::release_to_system();  // By every member, since any of them may go on to a relaxed
-                                 // atomic.
-  team.sync();
+  // By every member, since any of them may go on to a relaxed atomic without waiting for the rest.
+  backend::release_to_system();
 }
 
 // Completes this GPU's puts and gets that happen before the call, whatever their rank.
@@ -193,7 +193,6 @@ __device__ void quiet(Members team) {
   detail::gather(team);
   fenceline_note_quiet();
   backend::complete_to_system();
-  team.sync();
 }
 
 }  // namespace fenceline::device::shmem

@@ -36,7 +36,9 @@ fenceline_hip_unit(objects collectives
   collectives/all_reduce.hip
   collectives/all_to_all.hip
   collectives/broadcast.hip
-  collectives/reduce_scatter.hip)
+  collectives/reduce_scatter.hip
+  generated/generated.hip
+  bug/missing_edge.hip)
 fenceline_hip_unit(objects gemms
   collectives/all_gather_gemm.hip
   collectives/gemm_all_reduce.hip
@@ -56,8 +58,12 @@ fenceline_hip_unit(objects faulty_collectives
   bug/wrong_arrival_count.hip
   bug/xcd_mapping_collides.hip)
 
-# The collectives' reference is ordinary C++, so that the simulator runs it at full speed.
-fenceline_library(fenceline_reference STATIC SOURCES collectives/inputs.cpp collectives/reference.cpp LINKS fenceline_host)
+# The references are ordinary C++, so that the simulator runs them at full speed.
+fenceline_library(fenceline_reference STATIC SOURCES
+  collectives/inputs.cpp
+  collectives/reference.cpp
+  generated/program.cpp
+  LINKS fenceline_host)
 target_include_directories(fenceline_reference PUBLIC ${PROJECT_BINARY_DIR}/include)
 
 fenceline_hip_program(fenceline-scenarios ${objects} $<TARGET_FILE:fenceline_reference>)

@@ -1,6 +1,5 @@
 find_package(GTest REQUIRED)
 
-
 fenceline_library(fenceline_test_support STATIC SOURCES support/product.cpp
   LINKS GTest::gtest nlohmann_json::nlohmann_json)
 target_compile_definitions(fenceline_test_support PUBLIC
@@ -44,9 +43,13 @@ fenceline_test(commands
 fenceline_test(scenarios SOURCES end_to_end/scenarios_test.cpp LINKS fenceline_test_support GTest::gmock)
 
 fenceline_test(collectives SOURCES end_to_end/collectives_test.cpp
-  LINKS fenceline_test_support fmt::fmt PARTS Variants.* Matrix.*)
+  LINKS fenceline_test_support fmt::fmt PARTS Variants.* Matrix.* Generated.*)
 
-fenceline_test(fuzz SOURCES end_to_end/fuzz_test.cpp LINKS fenceline_test_support GTest::gmock)
+fenceline_test(fuzz
+  SOURCES end_to_end/assertions_test.cpp end_to_end/campaign_test.cpp end_to_end/fuzz_test.cpp
+  LINKS fenceline_test_support GTest::gmock)
+
+fenceline_test(audit SOURCES end_to_end/audit_test.cpp LINKS fenceline_test_support GTest::gmock)
 
 fenceline_test(tutorial SOURCES end_to_end/tutorial_test.cpp LINKS fenceline_test_support)
 

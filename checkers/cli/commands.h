@@ -15,6 +15,8 @@ struct CheckCommand {
   int run();
   // `subject` names a scenario, or files that hold one.
   int run_scenario();
+  // `subject` names either. With `library`, the device library's own sites are weakened too.
+  int run_audit(bool library);
 
  protected:
   void prepare();
@@ -22,7 +24,9 @@ struct CheckCommand {
             std::string name) const;
 
  private:
-  int check_built(const Subject& built, const std::string& name);
+  using Work = std::function<CheckResult(Runner&)>;
+
+  int run_built(const Subject& built, bool is_scenario, const Work& work);
 };
 
 struct FuzzCommand : CheckCommand {
@@ -31,12 +35,23 @@ struct FuzzCommand : CheckCommand {
 
   fuzz::Budget budget;
   bool all = false;
+  std::string campaign;  // A folder.
+  std::optional<fuzz::Share> share;
 
   int run();
 
  private:
+  fuzz::Progress run_share(const Subject& built, const std::vector<fuzz::Space>& spaces);
+  int conclude_share(const fuzz::Progress& own) const;
   std::vector<fuzz::Space> choose(std::vector<fuzz::Space> spaces,
                                   const std::vector<std::string>& names) const;
+};
+
+struct MergeCommand {
+  std::vector<std::string> places;
+  std::string json;
+
+  int run() const;
 };
 
 struct ListCommand {

@@ -1,12 +1,11 @@
 // The command line.
-#include <sched.h>
-
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <iostream>
 
 #include "checkers/cli/commands.h"
 #include "checkers/explore/interrupt.h"
+#include "checkers/fuzz/share_files.h"
 #include "sim/compiler/driver.h"
 #include "sim/schedule/seeded.h"
 
@@ -14,14 +13,6 @@ namespace fenceline {
 namespace {
 
 using Arguments = std::vector<std::string>;
-
-constexpr uint32_t kMaxJobs = 256;
-
-uint32_t usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return std::min<uint32_t>(CPU_COUNT(&cores), kMaxJobs);
-}
 
 // Takes digits only: CLI11 would read "010" as octal and "-1" as a very large number.
 template <class Number>
@@ -40,7 +31,11 @@ void add_number(CLI::App& app, const char* flag, Number& value, uint64_t least, 
   app.add_option_function<std::string>(flag, parse, help)->type_name("N");
 }
 
-// Those that check, run and fuzz share.
+CLI::Option* add_json(CLI::App& app, std::string& file) {
+  return app.add_option("--json", file, "Also write the report to this file")->type_name("FILE");
+}
+
+// Those that check, run, audit and fuzz share.
 void add_common_flags(CLI::App& app, CheckCommand& command) {
   CheckOptions& options = command.options;
   MachineOptions& machine = options.machine;
@@ -50,7 +45,7 @@ void add_common_flags(CLI::App& app, CheckCommand& command) {
   add_number(app, "--seed", options.seed, 0, UINT64_MAX, "Chooses other schedules (default 0)");
   add_number(app, "--jobs", options.jobs, 1, kMaxJobs,
              "Schedules to run at once (default: one per core)");
-  app.add_option("--json", command.json, "Also write the report to this file")->type_name("FILE");
+  add_json(app, command.json);
   app.add_option("--suppress", command.suppression_files, "Accept the known findings in this file")
       ->type_name("FILE")
       ->allow_extra_args(false);
@@ -120,7 +115,37 @@ CLI::App& add_fuzz(CLI::App& app, FuzzCommand& command) {
              "Start no case after this long");
   command.options.machine.max_seconds = FuzzCommand::kDefaultSecondsPerCase;
   add_common_flags(fuzz, command);
+  fuzz.add_option("--campaign", command.campaign,
+                  "Save progress in this folder, and resume from it")
+      ->type_name("DIR")
+      ->excludes("--replay-dir");
+  const auto parse_share = [&command](const std::string& text) {
+    command.share = fuzz::parse_share(text);
+    if (!command.share)
+      throw CLI::ValidationError("--share",
+                                 "'" + text + "' is not I/N, with I below N and N at most 65536");
+  };
+  fuzz.add_option_function<std::string>(
+          "--share", parse_share, "Run only share I of N, from 0 (default: as mpirun or srun says)")
+      ->type_name("I/N");
   return fuzz;
+}
+
+CLI::App& add_merge(CLI::App& app, MergeCommand& command) {
+  CLI::App& merge = *app.add_subcommand("merge", "Make one report from the shares of a campaign");
+  merge.add_option("places", command.places, "Its folders, or its share files")->required();
+  add_json(merge, command.json);
+  return merge;
+}
+
+CLI::App& add_audit(CLI::App& app, CheckCommand& command, bool& library) {
+  CLI::App& audit =
+      *app.add_subcommand("audit", "Show which orders, scopes, fences and barriers are needed");
+  audit.footer("Arguments after -- go to the program or the scenario.");
+  audit.add_option("program", command.subject.files, "What check or run takes")->required();
+  audit.add_flag("--library", library, "Also weaken the sites inside the device library's calls");
+  add_check_flags(audit, command);
+  return audit;
 }
 
 CLI::App& add_list(CLI::App& app, ListCommand& command) {
@@ -137,9 +162,7 @@ void add_replay(CLI::App& app, ReplayCommand& command) {
   replay.add_option("file", command.file, "The replay file that a report names")->required();
   CLI::Option* steps =
       replay.add_flag("--steps", command.steps, "Print the synchronisation that led to it");
-  CLI::Option* json =
-      replay.add_option("--json", command.json, "Also write the report to this file")
-          ->type_name("FILE");
+  CLI::Option* json = add_json(replay, command.json);
   replay.add_flag("--gdb", command.gdb, "Stop in gdb at the faulty access")->excludes(steps, json);
 }
 
@@ -187,16 +210,20 @@ int run(Arguments arguments) {
   CheckCommand check;
   FuzzCommand fuzz;
   ListCommand list;
+  MergeCommand merge;
+  bool library = false;
   ReplayCommand replay;
   const CLI::App& check_app = add_check(app, check);
   const CLI::App& list_app = add_list(app, list);
   const CLI::App& run_app = add_run(app, check);
   const CLI::App& fuzz_app = add_fuzz(app, fuzz);
+  const CLI::App& merge_app = add_merge(app, merge);
+  const CLI::App& audit_app = add_audit(app, check, library);
   add_replay(app, replay);
   app.add_subcommand("cc", "Build HIP sources for the simulator, in place of hipcc");
 
   check.subject.arguments = fuzz.subject.arguments = replay.gdb_arguments = take_tail(arguments);
-  if (!arguments.empty() && arguments.front() != "replay")
+  if (!arguments.empty() && arguments.front() != "replay" && arguments.front() != "merge")
     check.subject.compile_flags = fuzz.subject.compile_flags = list.subject.compile_flags =
         take_compile_flags(arguments);
   std::ranges::reverse(arguments);
@@ -206,8 +233,10 @@ int run(Arguments arguments) {
     return app.exit(request);
   }
   if (app.get_subcommands().size() != 1)
-    throw CLI::RequiredError("A command (check, list, run, fuzz, replay or cc)");
+    throw CLI::RequiredError("A command (check, list, run, fuzz, merge, audit, replay or cc)");
   if (fuzz_app.parsed()) return fuzz.run();
+  if (merge_app.parsed()) return merge.run();
+  if (audit_app.parsed()) return check.run_audit(library);
   if (list_app.parsed()) return list.run();
   if (run_app.parsed()) return check.run_scenario();
   return check_app.parsed() ? check.run() : replay.run();

@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "checkers/explore/interrupt.h"
+#include "sim/compiler/symbolize.h"
 
 namespace fenceline {
 
@@ -50,6 +51,11 @@ void Pool::run_all(uint64_t first, uint64_t end, const MakeRequest& make, const 
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, jobs);
   tbb::task_arena(jobs).execute(
       [&] { tbb::parallel_for(0, jobs, work, tbb::simple_partitioner()); });
+}
+
+void Pool::locate_crash(Finding& finding) const {
+  if (finding.return_addresses.empty()) return;
+  finding.locations.back().stack = symbolize(subject_.executable(), finding.return_addresses);
 }
 
 }  // namespace fenceline

@@ -3,27 +3,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 
-#include "sim/engine/frame_json.h"
-
-namespace nlohmann {
-
-template <class Value>
-struct adl_serializer<std::optional<Value>> {
-  static void to_json(json& out, const std::optional<Value>& value) {
-    if (value) out = *value;
-  }
-  static void from_json(const json& in, std::optional<Value>& value) {
-    if (!in.is_null()) value = in.get<Value>();
-  }
-};
-
-}  // namespace nlohmann
+#include "checkers/explore/finding_json.h"
 
 namespace fenceline {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Override, site, order, scope)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MachineOptions, gpus, compute_units, max_iterations, max_seconds,
                                    hardware_queues, overrides)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resource, kind, id, use)
@@ -35,13 +21,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Script, steps, asleep)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, policy, seed, variant, expected_steps, script, calm)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Disturbances, preemptions, stale_values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRequest, machine, schedule, detail, show_output, break_at,
-                                   coverage)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Actor, kind, gpu, ordinal, kernel, block, thread)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, role, stack, actor, note, culprit)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, cause, message, locations, notes, fixes, count,
-                                   key, faults, follows, repair, return_addresses, steps)
+                                   sites)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SyncForm, order, failure_order, scope)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SyncSite, id, op, form, call, fixed, stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunResult, findings, steps, work, reached_exit, recording,
-                                   recording_incomplete, abandoned, disturbances, coverage)
+                                   recording_incomplete, abandoned, disturbances, coverage,
+                                   executed)
 
 namespace {
 
@@ -67,6 +52,17 @@ bool read_all(int descriptor, void* data, size_t size) {
 }
 
 }  // namespace
+
+RunResult lost_run(std::string why) {
+  return {{Finding{.kind = Kind::kLimit, .message = std::move(why), .key = "lost"}}};
+}
+
+RunResult dead_run(int signal) {
+  if (signal == SIGKILL) return lost_run("a schedule was killed, most likely for lack of memory");
+  if (signal != 0)
+    return lost_run(std::string("a schedule was ended by a signal: ") + strsignal(signal));
+  return lost_run("a schedule ended in a way that Fenceline does not follow, such as exec");
+}
 
 std::vector<uint8_t> encode(const RunRequest& request) { return json::to_cbor(request); }
 std::vector<uint8_t> encode(const RunResult& result) { return json::to_cbor(result); }

@@ -1,7 +1,7 @@
 // What `fenceline` and a built program say to each other.
 #pragma once
 
-#include "checkers/report/finding.h"
+#include "checkers/report/audit.h"
 #include "sim/engine/options.h"
 #include "sim/schedule/scripted.h"
 #include "sim/schedule/seeded.h"
@@ -23,13 +23,16 @@ struct Schedule {
   std::vector<StepRange> calm;  // See SeededSchedule.
 };
 
+// What a result says of the atomics, fences and barriers in the kernels that ran.
+enum class SiteListing : uint8_t { kNone, kCoverage, kExecuted };
+
 struct RunRequest {
   MachineOptions machine;
   Schedule schedule;
   Detail detail = Detail::kBrief;
   bool show_output = false;
   std::string break_at;  // The key of a finding at which to stop a debugger.
-  bool coverage = false;
+  SiteListing sites = SiteListing::kNone;
 };
 
 struct RunResult {
@@ -42,8 +45,15 @@ struct RunResult {
   bool recording_incomplete = false;
   bool abandoned = false;  // It would have repeated an earlier one.
   Disturbances disturbances;
-  SiteCoverage coverage;  // On request.
+  // On request.
+  SiteCoverage coverage;
+  std::vector<SyncSite> executed;
 };
+
+// A run that has ended without a word was not checked to its end.
+RunResult lost_run(std::string why);
+// The same for one whose process has gone, by this signal or by 0.
+RunResult dead_run(int signal);
 
 // A worker answers a request with the result, unless the run dies, and then with its status.
 enum class MessageType : uint8_t { kRequest, kResult, kStatus };

@@ -4,6 +4,7 @@
 
 #include "checkers/explore/files.h"
 #include "checkers/explore/lone_run.h"
+#include "checkers/explore/pool.h"
 #include "checkers/explore/replay_file.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/driver.h"
@@ -66,15 +67,15 @@ void save_replays(const Subject& subject, const MachineOptions& machine, CheckRe
 Report replay(const fs::path& file, bool with_steps) {
   const ReplayFile saved = open_replay(file);
   const Subject subject(saved.subject);
-  std::optional<RunResult> result = Pool(subject, 1)
-                                        .run({saved.machine, saved.schedule,
-                                              with_steps ? Detail::kSteps : Detail::kCauses, true});
+  Pool pool(subject, 1);
+  std::optional<RunResult> result = pool.run(
+      {saved.machine, saved.schedule, with_steps ? Detail::kSteps : Detail::kCauses, true});
   Report report{.schedules = result ? 1U : 0U, .gpus = saved.machine.gpus, .interrupted = !result};
   if (!result) return report;
 
   const auto found = std::ranges::find(result->findings, saved.key, &Finding::key);
   if (found != result->findings.end()) {
-    locate_crash(subject, *found);
+    pool.locate_crash(*found);
     report.findings.push_back(std::move(*found));
   } else {
     report.findings.push_back(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checkers/explore/check.h"
+#include "checkers/explore/subject.h"
 
 namespace fenceline {
 

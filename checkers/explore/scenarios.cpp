@@ -39,9 +39,13 @@ SubjectSpec locate_scenario(SubjectSpec spec) {
   return spec;
 }
 
+bool holds_scenarios(const Subject& subject) {
+  return read_file(subject.executable()).find(kQueryFlag) != std::string::npos;
+}
+
 ScenarioAnswer ask_scenario(const Subject& subject, const MachineOptions& machine) {
   const std::string& file = subject.spec().files.front();
-  if (read_file(subject.executable()).find(kQueryFlag) == std::string::npos) {
+  if (!holds_scenarios(subject)) {
     throw InputError(file + " holds no scenario; 'fenceline check' takes other programs");
   }
   std::vector<std::string> command{subject.executable(), kQueryFlag};

@@ -10,6 +10,8 @@ namespace fenceline {
 // nothing for all that come with Fenceline. Returns the same as a program and its arguments.
 SubjectSpec locate_scenario(SubjectSpec spec);
 
+bool holds_scenarios(const Subject& subject);
+
 struct ScenarioAnswer {
   std::string name;  // Of the scenario that the arguments would run. Empty if they ask for text.
   std::string text;

@@ -24,24 +24,12 @@ namespace {
 constexpr int kWorkerDescriptor = 200;
 constexpr int kPollMilliseconds = 50;
 
-// A run that has ended without a word was not checked to its end.
-RunResult lost(std::string why) {
-  return {{Finding{.kind = Kind::kLimit, .message = std::move(why), .key = "lost"}}};
-}
-
 RunResult decode(const Message& result) {
   try {
     return decode_result(result.body);
   } catch (const std::exception&) {
     throw InputError("the program was built by another version of Fenceline; build it again");
   }
-}
-
-RunResult died(int signal) {
-  if (signal == SIGKILL) return lost("a schedule was killed, most likely for lack of memory");
-  if (signal != 0)
-    return lost(fmt::format("a schedule was ended by a signal: {}", strsignal(signal)));
-  return lost("a schedule ended in a way that Fenceline does not follow, such as exec");
 }
 
 }  // namespace
@@ -102,7 +90,7 @@ std::optional<RunResult> Worker::run(const RunRequest& request,
       const std::optional<Message> message = receive(socket_);
       if (!message) break;
       if (message->type == MessageType::kStatus)
-        return result ? result : died(message->body.front());
+        return result ? result : dead_run(message->body.front());
       result = decode(*message);
     } else if (cancelled()) {
       end();
@@ -110,13 +98,13 @@ std::optional<RunResult> Worker::run(const RunRequest& request,
     } else if (request.machine.max_seconds != 0 &&
                std::chrono::steady_clock::now() - start > patience) {
       end();
-      return lost(fmt::format(
+      return lost_run(fmt::format(
           "a schedule was blocked outside the simulator for {} s; --max-seconds raises the limit",
           patience.count()));
     }
   }
   end();
-  return lost("the program did not start, or its worker process was killed");
+  return lost_run("the program did not start, or its worker process was killed");
 }
 
 }  // namespace fenceline

@@ -1,5 +1,6 @@
 #include "checkers/fuzz/campaign.h"
 
+#include <fmt/format.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
@@ -7,6 +8,7 @@
 #include <atomic>
 #include <chrono>
 
+#include "checkers/explore/pool.h"
 #include "checkers/fuzz/shrink.h"
 
 namespace fenceline::fuzz {
@@ -14,6 +16,9 @@ namespace {
 
 // So many cases may be under way for each job, so that a slow one holds up no other.
 constexpr size_t kCasesPerJob = 64;
+constexpr std::chrono::seconds kBetweenSaves{2};
+
+using Time = std::chrono::steady_clock;
 
 struct Attempt {
   size_t space = 0;
@@ -47,20 +52,34 @@ bool has_error(const RunResult& result) {
 
 class Campaign {
  public:
-  Campaign(const Subject& program, const std::vector<Space>& spaces, Budget budget,
-           const CheckOptions& options)
+  Campaign(const Subject& program, const std::vector<Space>& spaces, const CheckOptions& options,
+           const Keeper& keeper, Progress& progress)
       : program_(program),
         spaces_(spaces),
-        budget_(budget),
         options_(options),
+        keeper_(keeper),
+        progress_(progress),
         failed_(spaces.size()) {
-    for (const Space& space : spaces) {
-      FuzzTally& tally = outcome_.report.fuzzed.emplace_back(FuzzTally{space.scenario});
-      for (const Dimension& one : space.dimensions) tally.values.push_back({one.name, one.choices});
-    }
+    for (size_t i = 0; i < spaces.size(); ++i)
+      failed_[i] = progress.scenarios[i].failure.has_value();
   }
 
-  Outcome run() {
+  void run() {
+    save();
+    explore();
+    // What has been found is shrunk even after an interrupt; a second one skips that.
+    const bool cut_short = acknowledge_interrupt();
+    save();
+    for (size_t i = 0; i < spaces_.size() && !interrupted(); ++i) {
+      const std::optional<Finding>& failure = progress_.scenarios[i].failure;
+      if (failure && !failure->fuzzed->shrunk && failure->kind != Kind::kLimit) shrink_failure(i);
+    }
+    progress_.finished = !cut_short && !interrupted();
+    save();
+  }
+
+ private:
+  void explore() {
     const auto jobs = static_cast<int>(options_.jobs);
     const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, jobs);
     using Mode = tbb::filter_mode;
@@ -75,28 +94,25 @@ class Campaign {
             take(attempt);
           }));
     });
-    // What has been found is shrunk even after an interrupt; a second one skips that.
-    outcome_.report.interrupted = acknowledge_interrupt();
-    for (const auto& [attempt, finding] : found_) conclude(attempt, finding);
-    require_progress();
-    return std::move(outcome_);
   }
 
- private:
-  bool out_of_time() const {
-    return budget_.seconds != 0 &&
-           std::chrono::steady_clock::now() - start_ >= std::chrono::seconds(budget_.seconds);
+  void save() {
+    saved_at_ = Time::now();
+    progress_.milliseconds =
+        std::chrono::duration_cast<std::chrono::milliseconds>(saved_at_ - start_).count();
+    keeper_.save_progress(progress_);
   }
 
-  // The scenarios take turns.
   Attempt next(tbb::flow_control& flow) {
-    const uint64_t number = issued_++;
-    Attempt attempt{number % spaces_.size(), number / spaces_.size()};
+    const uint64_t turn = issued_++;
+    Attempt attempt{turn % spaces_.size(),
+                    turn / spaces_.size() * progress_.share.count + progress_.share.index};
     attempt.one = generate(spaces_[attempt.space], options_.seed, attempt.index);
-    const bool all_failed =
-        std::ranges::all_of(failed_, [](const auto& failed) { return failed.load(); });
-    if (interrupted() || out_of_time() || all_failed ||
-        (budget_.cases != 0 && attempt.index == budget_.cases))
+    const Budget& budget = progress_.budget;
+    if (interrupted() ||
+        std::ranges::all_of(failed_, [](const auto& failed) { return failed.load(); }) ||
+        (budget.seconds != 0 && Time::now() - start_ >= std::chrono::seconds(budget.seconds)) ||
+        (budget.cases != 0 && attempt.index >= budget.cases))
       flow.stop();
     return attempt;
   }
@@ -107,7 +123,7 @@ class Campaign {
     const Case generated = attempt.one;
     while (true) {
       attempt.result = Trial(program_, space, attempt.one, options_.machine)
-                           .run(attempt.one.schedule, detail(), true);
+                           .run(attempt.one.schedule, detail(), SiteListing::kCoverage);
       if (!attempt.result || !reached_limit(*attempt.result) || has_error(*attempt.result) ||
           !reduce(space, attempt.one))
         return attempt;
@@ -118,9 +134,21 @@ class Campaign {
   // A suppression may name a signal or a wait, and only the search for causes finds those.
   Detail detail() const { return options_.suppressions.empty() ? Detail::kBrief : Detail::kCauses; }
 
+  // After a case that was cut off, none is taken, so that a resumed campaign skips nothing.
   void take(const Attempt& attempt) {
-    if (failed_[attempt.space] || !attempt.result) return;
-    FuzzTally& tally = outcome_.report.fuzzed[attempt.space];
+    cut_off_ |= !failed_[attempt.space] && !attempt.result;
+    if (cut_off_) return;
+    ++progress_.turns;
+    if (failed_[attempt.space]) return;
+    count(attempt, progress_.scenarios[attempt.space].tally);
+    if (failed_[attempt.space] || Time::now() - saved_at_ >= kBetweenSaves) save();
+    const uint64_t cases =
+        (progress_.budget.cases + progress_.share.count - 1 - progress_.share.index) /
+        progress_.share.count;
+    options_.progress("fuzzing", progress_.turns, cases * spaces_.size());
+  }
+
+  void count(const Attempt& attempt, FuzzTally& tally) {
     if (was_refused(*attempt.result)) {
       ++tally.refused;
       return;
@@ -132,7 +160,7 @@ class Campaign {
     for (size_t i = 0; i < tally.values.size(); ++i)
       tally.values[i].seen.insert(attempt.one.values[i]);
     for (const auto& [site, reached] : attempt.result->coverage) tally.sites[site] |= reached;
-    options_.progress("fuzzing", ++outcome_.report.schedules, budget_.cases * spaces_.size());
+
     judge(attempt, tally);
   }
 
@@ -141,13 +169,17 @@ class Campaign {
     collection.add(attempt.result->findings, 0);
     Report report;
     collection.conclude(options_.suppressions, report);
-    add_suppressed(report.suppressions);
+    add_uses(progress_.suppressions, report.suppressions);
+    ScenarioProgress& own = progress_.scenarios[attempt.space];
     if (report.findings.empty() ||
         severity_of(report.findings.front().kind) == Severity::kWarning) {
-      if (attempt.result->reached_exit) finished_.insert(attempt.space);
+      own.ran_to_end |= attempt.result->reached_exit;
     } else {
       failed_[attempt.space] = true;
-      found_.emplace_back(attempt, report.findings.front());
+      own.failing_values = attempt.one.values;
+      keep(attempt.space, attempt.one, report.findings.front(),
+           describe(spaces_[attempt.space], attempt.one, attempt.index,
+                    attempt.result->disturbances));
     }
     std::set<Kind> warned;
     for (const Finding& finding : report.findings) {
@@ -160,65 +192,82 @@ class Campaign {
     }
   }
 
-  void add_suppressed(const std::vector<SuppressionUse>& uses) {
-    std::vector<SuppressionUse>& all = outcome_.report.suppressions;
-    if (all.empty()) all = uses;
-    for (size_t i = 0; i < uses.size(); ++i) {
-      all[i].findings = std::max(all[i].findings, uses[i].findings);
-      all[i].used |= uses[i].used;
-    }
+  Subject subject_of(size_t space, const Case& one) const {
+    return program_.with_arguments(arguments_of(spaces_[space], one));
   }
 
-  void conclude(const Attempt& attempt, Finding finding) {
-    const Space& space = spaces_[attempt.space];
-    const std::set<std::string> keys = keys_of(finding);
-    // Every step towards a smaller endless run would take as long as the limit allows.
-    const Shrunk shrunk = finding.kind == Kind::kLimit
-                              ? Shrunk{attempt.one, attempt.result->disturbances}
-                              : shrink(program_, space, attempt.one, keys, options_.machine);
+  void keep(size_t space, const Case& one, Finding finding, FuzzedCase described) {
+    finding.schedule = 0;
+    finding.fuzzed = std::move(described);
+    CheckResult result{{.findings = {std::move(finding)}}, {{0, one.schedule}}};
+    keeper_.save_replay(subject_of(space, one), machine_of(one, options_.machine), result);
+    progress_.scenarios[space].failure = std::move(result.report.findings.front());
+  }
+
+  void shrink_failure(size_t index) {
+    const Space& space = spaces_[index];
+    const Finding found = *progress_.scenarios[index].failure;
+    const Case failing{progress_.scenarios[index].failing_values,
+                       generate(space, options_.seed, found.fuzzed->index).schedule};
+    const Shrunk shrunk = shrink(program_, space, failing, keys_of(found), options_.machine);
+
+    // This gives a race its cause. With a smaller case it may also turn out to follow from another.
     CheckOptions options = options_;
     options.machine = machine_of(shrunk.smallest, options_.machine);
     options.only = shrunk.smallest.schedule;
-    Failure failure{program_.with_arguments(arguments_of(space, shrunk.smallest)), options.machine};
+    const Subject subject = subject_of(index, shrunk.smallest);
+    Pool pool(subject, options.jobs);
+    const Report report = interrupted() ? Report{} : check(pool, options).report;
+    if (report.verdict() != Verdict::kErrors) return;
 
-    // This gives a race its cause. With a smaller case it may also turn out to follow from another.
-    if (finding.kind != Kind::kLimit) failure.result = check(failure.subject, options);
-    std::vector<Finding>& findings = failure.result.report.findings;
-    if (findings.empty()) findings = {std::move(finding)};
-    findings.resize(1);
-    findings.front().schedule = 0;
-    findings.front().fuzzed = describe(space, shrunk.smallest, attempt.index, shrunk.disturbances);
-    failure.result.schedules = {{0, shrunk.smallest.schedule}};
-    outcome_.failures.push_back(std::move(failure));
-  }
-
-  void require_progress() {
-    for (size_t i = 0; i < spaces_.size(); ++i) {
-      if (failed_[i] || finished_.contains(i)) continue;
-      outcome_.report.findings.push_back(
-          {.kind = Kind::kLimit,
-           .message = "no case of " + spaces_[i].scenario + " ran to its end"});
-    }
+    FuzzedCase described =
+        describe(space, shrunk.smallest, found.fuzzed->index, shrunk.disturbances);
+    described.shrunk = true;
+    keep(index, shrunk.smallest, report.findings.front(), std::move(described));
+    save();
   }
 
   const Subject& program_;
   const std::vector<Space>& spaces_;
-  Budget budget_;
   const CheckOptions& options_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  const Keeper& keeper_;
+  Progress& progress_;
+  const Time::time_point start_ = Time::now() - std::chrono::milliseconds(progress_.milliseconds);
+  Time::time_point saved_at_;
 
-  uint64_t issued_ = 0;
+  uint64_t issued_ = progress_.turns;
+  bool cut_off_ = false;
   std::vector<std::atomic<bool>> failed_;
-  std::set<size_t> finished_;
-  std::vector<std::pair<Attempt, Finding>> found_;
-  Outcome outcome_{{.seed = options_.seed, .gpus = options_.machine.gpus}};
 };
 
 }  // namespace
 
-Outcome run_campaign(const Subject& program, const std::vector<Space>& spaces, Budget budget,
-                     const CheckOptions& options) {
-  return Campaign(program, spaces, budget, options).run();
+Progress fresh_progress(const Subject& program, const std::vector<Space>& spaces, Share share,
+                        Budget budget, const CheckOptions& options) {
+  Progress progress{
+      .share = share, .budget = budget, .seed = options.seed, .gpus = options.machine.gpus};
+  auto& terms = progress.terms;
+  // Machines may have the program in different places.
+  std::set<std::string> digests;
+  for (const auto& [file, digest] : program.fingerprints()) digests.insert(digest);
+  terms["program"] =
+      fmt::format("{} {}", fmt::join(digests, " "), fmt::join(program.spec().compile_flags, " "));
+  terms["seed"] = std::to_string(options.seed);
+  const MachineOptions& machine = options.machine;
+  terms["machine"] =
+      fmt::format("{} {} {}", machine.gpus, machine.compute_units, machine.hardware_queues);
+  terms["limit on a case"] = fmt::format("{} {}", machine.max_iterations, machine.max_seconds);
+  for (const Space& space : spaces) {
+    terms["choice of scenarios"] += space.scenario + " ";
+    FuzzTally& tally = progress.scenarios.emplace_back(ScenarioProgress{{space.scenario}}).tally;
+    for (const Dimension& one : space.dimensions) tally.values.push_back({one.name, one.choices});
+  }
+  return progress;
+}
+
+void run_campaign(const Subject& program, const std::vector<Space>& spaces,
+                  const CheckOptions& options, const Keeper& keeper, Progress& progress) {
+  Campaign(program, spaces, options, keeper, progress).run();
 }
 
 }  // namespace fenceline::fuzz

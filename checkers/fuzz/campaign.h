@@ -2,29 +2,25 @@
 #pragma once
 
 #include "checkers/explore/check.h"
+#include "checkers/explore/subject.h"
+#include "checkers/fuzz/progress.h"
 #include "checkers/fuzz/space.h"
 
 namespace fenceline::fuzz {
 
-struct Budget {
-  uint64_t cases = 0;  // For each scenario. 0 means no limit, here and below.
-  uint32_t seconds = 0;
+// Where results go as they come.
+struct Keeper {
+  // Gives the result's one finding a replay file.
+  std::function<void(const Subject&, const MachineOptions&, CheckResult&)> save_replay;
+  std::function<void(const Progress&)> save_progress;
 };
 
-// A shrunk failure: the program with its arguments, its machine, and its one finding.
-struct Failure {
-  Subject subject;
-  MachineOptions machine;
-  CheckResult result;
-};
+Progress fresh_progress(const Subject& program, const std::vector<Space>& spaces, Share share,
+                        Budget budget, const CheckOptions& options);
 
-struct Outcome {
-  Report report;  // Without the failures' findings, which have no replay files yet.
-  std::vector<Failure> failures;
-};
-
-// Given a budget of cases, the outcome does not depend on the number of jobs.
-Outcome run_campaign(const Subject& program, const std::vector<Space>& spaces, Budget budget,
-                     const CheckOptions& options);
+// Goes on from where `progress` stands. Given a budget of cases, the outcome depends neither on the
+// number of jobs nor on where it was resumed.
+void run_campaign(const Subject& program, const std::vector<Space>& spaces,
+                  const CheckOptions& options, const Keeper& keeper, Progress& progress);
 
 }  // namespace fenceline::fuzz

@@ -16,11 +16,10 @@ class Trial {
 
   // Empty after an interrupt, or once the worker has been lost.
   std::optional<RunResult> run(const Schedule& schedule, Detail detail = Detail::kBrief,
-                               bool coverage = false) {
+                               SiteListing sites = SiteListing::kNone) {
     if (!worker_.alive() || interrupted()) return std::nullopt;
     return worker_.run(
-        {.machine = machine_, .schedule = schedule, .detail = detail, .coverage = coverage},
-        interrupted);
+        {.machine = machine_, .schedule = schedule, .detail = detail, .sites = sites}, interrupted);
   }
 
  private:

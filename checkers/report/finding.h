@@ -106,6 +106,7 @@ struct FuzzedCase {
   std::vector<std::pair<std::string, std::string>> parameters;
   uint64_t preemptions = 0;
   uint64_t stale_values = 0;
+  bool shrunk = false;
 };
 
 struct Finding {

@@ -57,7 +57,29 @@ Json describe_case(const FuzzedCase& one) {
           {"hardware_queues", one.hardware_queues},
           {"parameters", parameters},
           {"preemptions", one.preemptions},
-          {"stale_values", one.stale_values}};
+          {"stale_values", one.stale_values},
+          {"shrunk", one.shrunk}};
+}
+
+Json describe_finding(const Finding& finding) {
+  Json json{{"kind", name(finding.kind)},
+            {"severity", name(severity_of(finding.kind))},
+            {"cause", finding.cause.empty() ? name(finding.kind) : finding.cause},
+            {"message", finding.message},
+            {"locations", list_of(finding.locations, describe_location)},
+            {"notes", finding.notes},
+            {"fixes", finding.fixes},
+            {"count", finding.count},
+            {"schedule", finding.schedule}};
+  if (finding.trial) {
+    json["rerun"] = {{"result", std::array{"clean", "other-findings",
+                                           "still-there"}[raw(finding.trial->result)]},
+                     {"schedules", finding.trial->schedules}};
+  }
+  if (!finding.steps.empty()) json["steps"] = list_of(finding.steps, describe_location);
+  if (!finding.replay_file.empty()) json["replay"] = finding.replay_file;
+  if (finding.fuzzed) json["case"] = describe_case(*finding.fuzzed);
+  return json;
 }
 
 Json describe_tally(const FuzzTally& tally) {
@@ -84,27 +106,32 @@ Json describe_tally(const FuzzTally& tally) {
           {"tried", tried},
           {"warnings", warnings},
           {"sites", tally.sites.size()},
-          {"never_reached", never}};
+          {"never_reached", never},
+          {"other_failures", list_of(tally.other_failures, describe_finding)}};
 }
 
-Json describe_finding(const Finding& finding) {
-  Json json{{"kind", name(finding.kind)},
-            {"severity", name(severity_of(finding.kind))},
-            {"cause", finding.cause.empty() ? name(finding.kind) : finding.cause},
-            {"message", finding.message},
-            {"locations", list_of(finding.locations, describe_location)},
-            {"notes", finding.notes},
-            {"fixes", finding.fixes},
-            {"count", finding.count},
-            {"schedule", finding.schedule}};
-  if (finding.trial) {
-    json["rerun"] = {{"result", std::array{"clean", "other-findings",
-                                           "still-there"}[raw(finding.trial->result)]},
-                     {"schedules", finding.trial->schedules}};
+Json describe_trial(const WeakerTrial& trial) {
+  Json json{{"result", std::array{"no-failure", "needed", "inconclusive"}[raw(trial.result)]},
+            {"schedules", trial.schedules}};
+  if (trial.finding) json["finding"] = describe_finding(*trial.finding);
+  return json;
+}
+
+Json describe_audited(const AuditedSite& audited) {
+  const SyncSite& site = audited.site;
+  Json json{{"result", std::array{"needed", "weaker", "inconclusive",
+                                  "no-weaker-form"}[raw(audited.result())]},
+            {"form", describe(site, site.form)},
+            {"location", describe_location({"site", site.stack})},
+            {"trials", Json::array()}};
+  for (const WeakerTrial& trial : audited.trials) {
+    json["trials"].push_back({{"form", describe(site, trial.form)}});
+    json["trials"].back().update(describe_trial(trial));
   }
-  if (!finding.steps.empty()) json["steps"] = list_of(finding.steps, describe_location);
-  if (!finding.replay_file.empty()) json["replay"] = finding.replay_file;
-  if (finding.fuzzed) json["case"] = describe_case(*finding.fuzzed);
+  if (const WeakerTrial* weakest = audited.weakest()) {
+    json["weakest"] = describe(site, weakest->form);
+    json["stronger_elsewhere"] = audited.stronger_elsewhere;
+  }
   return json;
 }
 
@@ -125,6 +152,10 @@ std::string render_json(const Report& report) {
             {"findings", list_of(report.findings, describe_finding)},
             {"suppressions", list_of(report.suppressions, describe_suppression)}};
   if (!report.fuzzed.empty()) json["fuzz"] = list_of(report.fuzzed, describe_tally);
+  if (const auto& audit = report.audit) {
+    json["audit"]["sites"] = list_of(audit->sites, describe_audited);
+    if (audit->together) json["audit"]["together"] = describe_trial(*audit->together);
+  }
   if (report.exhaustive) json["exhaustive"] = *report.exhaustive ? "finished" : "unfinished";
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "checkers/report/finding.h"
+#include "checkers/report/audit.h"
 
 namespace fenceline {
 
@@ -41,6 +41,7 @@ struct FuzzTally {
   std::map<Kind, uint64_t> warnings;
   std::map<Kind, FuzzedCase> first_warned;
   SiteCoverage sites;
+  std::vector<Finding> other_failures;  // From later cases, in other shares of a campaign.
 };
 
 struct Report {
@@ -53,6 +54,7 @@ struct Report {
   std::optional<bool> exhaustive;  // Whether the search finished, if there was one.
 
   std::vector<FuzzTally> fuzzed;
+  std::optional<Audit> audit;
 
   size_t count(Severity severity) const {
     return std::ranges::count_if(
@@ -61,8 +63,9 @@ struct Report {
 
   Verdict verdict() const {
     if (count(Severity::kError) != 0) return Verdict::kErrors;
-    const bool incomplete =
-        count(Severity::kInconclusive) != 0 || interrupted || exhaustive == false;
+    const bool incomplete = count(Severity::kInconclusive) != 0 || interrupted ||
+                            exhaustive == false ||
+                            (audit && audit->count(AuditedSite::Result::kInconclusive) != 0);
     return incomplete || schedules == 0 ? Verdict::kInconclusive : Verdict::kClean;
   }
 };

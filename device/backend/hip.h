@@ -119,6 +119,11 @@ __device__ inline void release_to_system() {
   __builtin_amdgcn_s_waitcnt(0);
 }
 
+__device__ inline void relay_to_system() {
+  __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "");
+  __builtin_amdgcn_s_waitcnt(0);
+}
+
 __device__ inline void complete_to_system() {
   __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");
   __builtin_amdgcn_s_waitcnt(0);

@@ -10,9 +10,11 @@ namespace {
 
 // Calls the runtime's hook of the same name, with the site first.
 Value* notify(BuiltinCall& c) {
-  SmallVector<Value*> arguments{c.unit.emit_site(c, {})};
-  append_range(arguments, c.call.args());
   const StringRef event = callee_name(c.call).rsplit('_').second;
+  const bool orders = event == "fence" || event == "quiet";
+  SmallVector<Value*> arguments{
+      c.unit.emit_site(c, orders ? Site{.op = Op::kOrderTransfers, .text = event.str()} : Site{})};
+  append_range(arguments, c.call.args());
   return call_hook(c, ("fenceline_on_" + event).str(), c.type(), arguments);
 }
 

@@ -25,7 +25,8 @@ bool is_library_path(llvm::StringRef path) {
   const auto folder = [](const char* name) {
     return resolved(installation() / "include/fenceline" / name).string();
   };
-  static const std::array kFolders{folder("device/"), folder("kernels/"), folder("scenario/")};
+  static const std::array kFolders{folder("device/"), folder("kernels/"), folder("scenario/"),
+                                   folder("testing/")};
   static const std::string kKernels = folder("kernels/gpu/");
   return !path.starts_with(kKernels) && std::ranges::any_of(kFolders, [&](const std::string& one) {
     return path.starts_with(one);

@@ -7,6 +7,7 @@
 
 namespace fenceline {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, file, function, text, line, column, system, library)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Frame, file, function, text, line, column, system,
+                                                library)
 
 }  // namespace fenceline

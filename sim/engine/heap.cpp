@@ -81,6 +81,8 @@ void Heap::free(Block& block, Thread by, SiteId site) {
   }
 }
 
+void Heap::unmap() const { munmap(to_pointer(abi::kHeapBase), slots_.size() * kSlotBytes); }
+
 void Heap::create_shared(Block& block) {
   block.id = take_id();
   observer_.on_region_created(block);

@@ -24,6 +24,9 @@ class Heap {
   Block& carve(Block& whole, uintptr_t base, uint64_t size, SiteId site);
   void free(Block& block, Thread by, SiteId site);
 
+  // Gives the addresses back, for another heap in this process. This one is of no use after that.
+  void unmap() const;
+
   // Workgroups own their LDS blocks; the heap only numbers and announces them.
   void create_shared(Block& block);
   void destroy_shared(const Block& block);

@@ -61,6 +61,7 @@ void HostThread::give_way() {
 }
 
 void HostThread::exit() {
+  exited = true;
   machine_.note_progress();
   pass_turn_to(machine_.scheduler.run_until_host());
 }

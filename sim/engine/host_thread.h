@@ -47,6 +47,7 @@ class HostThread final : public Task {
 
   Poller poller;
   uint64_t accesses = 0;
+  bool exited = false;
 
  private:
   void give_way();

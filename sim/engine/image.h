@@ -21,6 +21,11 @@ struct LoadedKernel {
   abi::KernelEntry entry = nullptr;
 };
 
+struct LoadedVariable {
+  const LoadedModule* module = nullptr;
+  size_t index = 0;
+};
+
 class Image {
  public:
   // Does nothing if the module is loaded already.
@@ -32,6 +37,9 @@ class Image {
   bool is_constant(uintptr_t address, uint64_t size) const;
 
   SiteTable sites;
+  // By the addresses that stand for them on the host, once the program has registered them.
+  std::map<const void*, LoadedKernel> kernels;
+  std::map<const void*, LoadedVariable> variables;
 
  private:
   std::deque<LoadedModule> modules_;

@@ -9,6 +9,8 @@ namespace {
 Machine& machine() { return *Machine::current(); }
 Thread lane() { return machine().wavefront->accessor(kNoSite).thread; }
 
+bool is_removed(SiteId site) { return machine().sites[site].scope == Scope::kThread; }
+
 TransferIssue::Buffer buffer_at(uintptr_t address, uint64_t size) {
   const Block* block = machine().wavefront->block_holding(address, size);
   return {block, block ? address - block->base : 0};
@@ -32,9 +34,12 @@ FENCELINE_EXPORT void fenceline_on_transfer(SiteId site, uintptr_t source, uintp
       {lane(), site, transfer, is_put != 0, blocking != 0, buffer_at(source, size), to, size});
 }
 
-FENCELINE_EXPORT void fenceline_on_fence(SiteId /*site*/) { fence_transfers(lane()); }
+FENCELINE_EXPORT void fenceline_on_fence(SiteId site) {
+  if (!is_removed(site)) fence_transfers(lane());
+}
 
-FENCELINE_EXPORT void fenceline_on_quiet(SiteId /*site*/) {
+FENCELINE_EXPORT void fenceline_on_quiet(SiteId site) {
+  if (is_removed(site)) return;
   complete_transfers(lane(), lane().group().device);
   machine().observer.on_quiet(lane());
 }

@@ -20,14 +20,7 @@ Machine::Machine(Image& image, Roster& roster, MachineOptions machine_options, S
       memory(*this, image.sites, observer, strategy),
       stalls(*this),
       finish_(std::move(finish)) {
-  for (const Override& change : options.overrides) {
-    Site& site = image.sites[change.site];
-    site.order = change.order;
-    site.scope = change.scope;
-    if (acquires(change.order) && !acquires(site.failure_order)) {
-      site.failure_order = Order::kAcquire;
-    }
-  }
+  for (const Override& change : options.overrides) apply(change, image.sites[change.site]);
   host_ = &hosts.emplace_back(*this, kNoSite);
   for (uint32_t gpu = 0; gpu < options.gpus; ++gpu) {
     devices.emplace_back(*this, static_cast<DeviceId>(gpu));

@@ -45,11 +45,6 @@ struct LaunchConfiguration {
   hipStream_t stream = nullptr;
 };
 
-struct Symbol {
-  const LoadedModule* module = nullptr;
-  size_t index = 0;
-};
-
 // The runtime's state for one run.
 struct Runtime {
   struct PerThread {
@@ -71,8 +66,6 @@ struct Runtime {
 
   Handles<hipStream_t, Stream*> streams;
   Handles<hipEvent_t, Event> events;
-  std::map<const void*, LoadedKernel> kernels;
-  std::map<const void*, Symbol> symbols;
   std::map<TaskId, PerThread> threads;
   std::vector<Failure> failures;
   uint64_t calls = 0;

@@ -97,8 +97,8 @@ uint32_t every_byte(int value) { return static_cast<uint8_t>(value) * 0x01010101
 
 // This GPU's copy of a variable. Null, with the call's error set, if there is no such variable.
 const Block* variable(Call& call, const void* symbol) {
-  const auto found = call.runtime.symbols.find(symbol);
-  if (found == call.runtime.symbols.end()) {
+  const auto found = call.machine.image.variables.find(symbol);
+  if (found == call.machine.image.variables.end()) {
     call.fail(hipErrorInvalidSymbol, "the symbol is not a __device__ or __constant__ variable");
     return nullptr;
   }

@@ -18,8 +18,8 @@ struct FatBinaryWrapper {
 };
 
 const LoadedKernel* kernel_of(Call& call, const void* function) {
-  const auto found = call.runtime.kernels.find(function);
-  if (found != call.runtime.kernels.end()) return &found->second;
+  const auto found = call.machine.image.kernels.find(function);
+  if (found != call.machine.image.kernels.end()) return &found->second;
   call.fail(hipErrorInvalidDeviceFunction, "the function is not a kernel");
   return nullptr;
 }
@@ -68,8 +68,8 @@ FENCELINE_EXPORT int __hipRegisterFunction(const LoadedModule* module, const voi
                                            const char* symbol) {
   if (const auto found = module->kernel_indices.find(symbol);
       found != module->kernel_indices.end()) {
-    Call(__func__, kQuery).runtime.kernels[function] = {
-        module, &module->manifest.kernels[found->second], module->abi->kernels[found->second]};
+    Machine::current()->image.kernels[function] = {module, &module->manifest.kernels[found->second],
+                                                   module->abi->kernels[found->second]};
   }
   return 0;
 }
@@ -79,8 +79,8 @@ FENCELINE_EXPORT void __hipRegisterVar(const LoadedModule* module, const void* v
   const std::vector<VariableInfo>& variables = module->manifest.variables;
   const auto found = std::ranges::find(variables, std::string_view(symbol), &VariableInfo::symbol);
   if (found == variables.end()) return;
-  Call(__func__, kQuery).runtime.symbols[variable] = {
-      module, static_cast<size_t>(found - variables.begin())};
+  Machine::current()->image.variables[variable] = {module,
+                                                   static_cast<size_t>(found - variables.begin())};
 }
 
 FENCELINE_EXPORT hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t dynamic_lds,

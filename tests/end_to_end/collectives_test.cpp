@@ -7,23 +7,7 @@
 namespace fenceline::test {
 namespace {
 
-const std::vector<std::pair<std::string, Words>> kVariants{
-    {"all-gather", {"push", "pull"}},
-    {"all-to-all", {"push", "pull"}},
-    {"broadcast", {"push", "pull"}},
-    {"reduce-scatter", {"rows", "tiles", "tiles-round-robin"}},
-    {"all-reduce", {"atomic", "spinlock", "one-shot", "two-shot", "ring"}},
-    {"gemm-reduce-scatter", {"atomic", "fused", "two-stream"}},
-    {"gemm-all-reduce", {"atomic", "one-shot", "ring"}},
-    {"gemm-all-scatter", {"bulk-synchronous", "fused", "producer-consumer", "specialized"}},
-    {"all-gather-gemm", {"pull", "push"}},
-};
 const Words kTypes{"fp16", "bf16", "fp32"};
-
-bool is_whole_sweep() {
-  const char* sweep = std::getenv("FENCELINE_SWEEP");
-  return sweep && std::string(sweep) == "whole";
-}
 
 template <class Test>
 void for_each_variant(Test test) {
@@ -92,6 +76,28 @@ TEST(Matrix, GemmReduceScatter) {
       }
     }
   }
+}
+
+// Each program is clean, and has a race without any one of its edges.
+TEST(Generated, ProgramsNeedEveryEdgeAndNoMore) {
+  int removed = 0;
+  for (int program = 0; program < (is_whole_sweep() ? 200 : 8); ++program) {
+    const int gpus = 2 + program % 3;
+    const std::string flags = fmt::format("--program {} --steps {}", program, 4 + program % 9);
+    expect_clean("generated", gpus, flags);
+    for (int edge = 0;; ++edge, ++removed) {
+      const std::string words = fmt::format(
+          "run bug/missing-edge --json report.json --gpus {} --schedules 1 -- {} --edge {}", gpus,
+          flags, edge);
+      const Outcome outcome = Workspace().fenceline(split_words(words));
+      if (outcome.err.find(fmt::format("this program has {} edges", edge)) != std::string::npos)
+        break;
+      ASSERT_EQ(outcome.status, 1) << words << "\n" << outcome.out << outcome.err;
+      EXPECT_EQ(outcome.report["findings"][0]["kind"], "race") << words;
+    }
+  }
+  fmt::print("{} edges were removed\n", removed);
+  EXPECT_GT(removed, 50);
 }
 
 TEST(Variants, RefuseWhatCannotRun) {

@@ -5,6 +5,23 @@
 
 namespace fenceline::test {
 
+inline const std::vector<std::pair<std::string, Words>> kVariants{
+    {"all-gather", {"push", "pull"}},
+    {"all-to-all", {"push", "pull"}},
+    {"broadcast", {"push", "pull"}},
+    {"reduce-scatter", {"rows", "tiles", "tiles-round-robin"}},
+    {"all-reduce", {"atomic", "spinlock", "one-shot", "two-shot", "ring"}},
+    {"gemm-reduce-scatter", {"atomic", "fused", "two-stream"}},
+    {"gemm-all-reduce", {"atomic", "one-shot", "ring"}},
+    {"gemm-all-scatter", {"bulk-synchronous", "fused", "producer-consumer", "specialized"}},
+    {"all-gather-gemm", {"pull", "push"}},
+};
+
+inline bool is_whole_sweep() {
+  const char* sweep = std::getenv("FENCELINE_SWEEP");
+  return sweep && std::string(sweep) == "whole";
+}
+
 // No finding of any kind and a satisfied oracle, in one schedule of each strategy.
 inline void expect_clean(const std::string& scenario, int gpus, const std::string& parameters,
                          int schedules = 11) {

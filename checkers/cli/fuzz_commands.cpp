@@ -1,0 +1,112 @@
+// `fuzz` and `merge`.
+#include "checkers/cli/commands.h"
+#include "checkers/cli/output.h"
+#include "checkers/explore/scenarios.h"
+#include "checkers/fuzz/share_files.h"
+#include "checkers/report/lines.h"
+#include "sim/compiler/driver.h"
+
+namespace fenceline {
+namespace {
+
+constexpr const char* kDefaultCampaign = "fenceline-campaign";
+
+}  // namespace
+
+std::vector<fuzz::Space> FuzzCommand::choose(std::vector<fuzz::Space> spaces,
+                                             const std::vector<std::string>& names) const {
+  if (names.size() > 1 || (!names.empty() && names.front().starts_with('-'))) {
+    throw InputError("fuzz chooses the parameters; after -- it takes only a scenario's name");
+  }
+  if (all != names.empty() && (all || spaces.size() > 1))
+    throw InputError("name one scenario, or give --all");
+  std::erase_if(spaces, [&](const fuzz::Space& one) {
+    return all ? one.known_bug : !names.empty() && one.scenario != names.front();
+  });
+  if (spaces.empty()) {
+    throw InputError(names.empty() ? "there is no scenario to fuzz"
+                                   : "there is no scenario named '" + names.front() +
+                                         "'; 'fenceline list' shows them");
+  }
+  for (const fuzz::Space& one : spaces) {
+    const fuzz::Dimension& gpus = one.dimensions[fuzz::Space::kGpus];
+    if (gpus.least > gpus.most)
+      throw InputError(fmt::format("{} needs {} GPUs; raise --gpus", one.scenario, gpus.least));
+  }
+  return spaces;
+}
+
+int FuzzCommand::run() {
+  if (!share) share = fuzz::share_from_environment().value_or(fuzz::Share{});
+  if (share->count > 1 && campaign.empty()) campaign = kDefaultCampaign;
+  if (!campaign.empty()) replay_folder = campaign;
+  if (budget.cases == 0 && budget.seconds == 0) budget.cases = kDefaultCases;
+
+  subject = locate_scenario(std::move(subject));
+  prepare();
+  const Subject built(subject);
+  const std::string description =
+      ask_scenario(built.with_arguments({"--describe"}), options.machine).text;
+  const fuzz::Progress progress =
+      run_share(built, choose(fuzz::parse_spaces(description, options.machine), subject.arguments));
+  if (!campaign.empty()) return conclude_share(progress);
+
+  Report report = fuzz::merge({progress});
+  report.interrupted = std::erase_if(report.findings, [](const Finding& one) {
+                         return one.cause == "unfinished-share";
+                       }) != 0;
+  return publish(report, json);
+}
+
+fuzz::Progress FuzzCommand::run_share(const Subject& built,
+                                      const std::vector<fuzz::Space>& spaces) {
+  fuzz::Progress progress = fuzz::fresh_progress(built, spaces, *share, budget, options);
+  std::string& suppressions = progress.terms["set of suppressions"];
+  for (const std::string& file : suppression_files) suppressions += fingerprint(file);
+  std::optional<fuzz::ShareFile> file;
+  if (!campaign.empty()) progress = file.emplace(campaign, *share).resume(std::move(progress));
+  if (progress.finished) return progress;
+
+  const std::string suffix = share->count > 1 ? fmt::format(".share-{}", share->index) : "";
+  const fuzz::Keeper keeper{
+      [&](const Subject& failing, const MachineOptions& machine, CheckResult& result) {
+        save(failing, machine, result, result.report.findings.front().fuzzed->scenario + suffix);
+      },
+      [&](const fuzz::Progress& now) {
+        if (file) file->save(now);
+      }};
+  ProgressLine line;
+  options.progress = [&](auto... arguments) { line.show(arguments...); };
+  fuzz::run_campaign(built, spaces, options, keeper, progress);
+  options.progress = {};
+  line.clear();
+  return progress;
+}
+
+// mpirun ends all processes once one exits with an error, so only the last gives the verdict.
+int FuzzCommand::conclude_share(const fuzz::Progress& own) const {
+  const std::vector<fuzz::Progress> shares = fuzz::read_shares({campaign});
+  const auto is_done = [&](const fuzz::Progress& one) {
+    return one.finished && one.budget == own.budget;
+  };
+  if (share->count == 1 || std::ranges::count_if(shares, is_done) == share->count)
+    return publish(fuzz::merge(shares), json);
+
+  const size_t failures =
+      std::ranges::count_if(own.scenarios, [](const auto& one) { return one.failure.has_value(); });
+  fmt::print(
+      "share {} of {} is {}, with {}. No verdict yet; when all have ended: fenceline merge {}\n",
+      share->index, share->count, own.finished ? "finished" : "interrupted",
+      counted(failures, "failure"), shell_quoted(campaign));
+  return own.finished ? kExitClean : kExitInconclusive;
+}
+
+int MergeCommand::run() const {
+  check_destination(json, places);
+  const std::string name = std::filesystem::path(json).filename();
+  if (name.starts_with("share-"))
+    throw InputError("--json: " + name + " would pass for a share, or overwrite one");
+  return publish(fuzz::merge(fuzz::read_shares(places)), json);
+}
+
+}  // namespace fenceline

@@ -1,0 +1,42 @@
+// Whole findings, as workers send them and as campaign files keep them. A field that is absent gets
+// its default, so fields may be added; renaming one, or reordering an enum, needs a migration.
+#pragma once
+
+#include "checkers/report/finding.h"
+#include "sim/engine/frame_json.h"
+
+namespace nlohmann {
+
+template <class Value>
+struct adl_serializer<std::optional<Value>> {
+  static void to_json(json& out, const std::optional<Value>& value) {
+    if (value) out = *value;
+  }
+  static void from_json(const json& in, std::optional<Value>& value) {
+    if (!in.is_null()) value = in.get<Value>();
+  }
+};
+
+}  // namespace nlohmann
+
+namespace fenceline {
+
+inline void to_json(nlohmann::json& out, Kind kind) { out = name(kind); }
+inline void from_json(const nlohmann::json& in, Kind& kind) {
+  const auto* found = std::ranges::find(kKindNames, in.get<std::string>());
+  kind = found == kKindNames.end() ? Kind::kUnsupported
+                                   : static_cast<Kind>(found - kKindNames.begin());
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Override, site, order, scope, failure_order)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Actor, kind, gpu, ordinal, kernel, block, thread)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Location, role, stack, actor, note, culprit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RepairTrial, result, schedules)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FuzzedCase, scenario, index, gpus, compute_units,
+                                                hardware_queues, parameters, preemptions,
+                                                stale_values, shrunk)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, kind, cause, message, locations, notes,
+                                                fixes, count, key, faults, follows, repair,
+                                                return_addresses, steps, trial, replay_file, fuzzed)
+
+}  // namespace fenceline

@@ -1,0 +1,19 @@
+// One schedule of the program, in this process.
+#pragma once
+
+#include "checkers/explore/protocol.h"
+#include "sim/engine/image.h"
+
+namespace fenceline {
+
+// It must end the process.
+using Deliver = std::function<void(RunResult)>;
+
+// Returns at once. The calling thread is then the run's first host thread.
+void start_run(Image& image, RunRequest request, Deliver deliver);
+
+// The same in a process made for this schedule, which keeps the program's output to itself unless
+// the request shows it, and sends the result to the socket.
+void start_run_for(int socket, Image& image, RunRequest request);
+
+}  // namespace fenceline

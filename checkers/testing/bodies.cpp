@@ -1,0 +1,134 @@
+// Checks one function of a running program. gtest.h has the other side.
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <deque>
+
+#include "checkers/explore/check.h"
+#include "checkers/explore/run.h"
+#include "checkers/testing/request.h"
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+namespace {
+
+using testing::detail::Request;
+
+// Each schedule is a copy of this process, on a machine of its own.
+class Forks final : public Runner {
+ public:
+  Forks(Machine& outer, const Request& body, uint32_t jobs)
+      : outer_(outer), body_(body), jobs_(jobs) {}
+
+  std::optional<RunResult> run(const RunRequest& request) override {
+    return finish(start(request));
+  }
+
+  void run_all(uint64_t first, uint64_t end, const MakeRequest& make,
+               const TakeResult& take) override {
+    std::deque<Child> running;
+    uint64_t next = first;
+    for (uint64_t due = first; due < end; ++due) {
+      while (next < end && running.size() < jobs_) running.push_back(start(make(next++)));
+      RunResult result = finish(running.front());
+      running.pop_front();
+      if (!take(due, std::move(result))) break;
+    }
+    for (const Child& child : running) {
+      if (child.process > 0) kill(child.process, SIGKILL);
+      finish(child);
+    }
+  }
+
+ private:
+  struct Child {
+    pid_t process = -1;
+    int socket = -1;
+  };
+
+  Child start(const RunRequest& request) const {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return {};
+    std::fflush(nullptr);
+    const pid_t process = fork();
+    if (process == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      outer_.memory.heap.unmap();
+      start_run_for(ends[1], outer_.image, request);
+      const int status = body_.run(body_.context);
+      Machine::current()->exit_program(status);
+    }
+    close(ends[1]);
+    return {process, ends[0]};
+  }
+
+  static RunResult finish(const Child& child) {
+    const std::optional<Message> message = receive(child.socket);
+    close(child.socket);
+    if (child.process < 0) return lost_run("a schedule's process could not be started");
+    int status = 0;
+    waitpid(child.process, &status, 0);
+    return message ? decode_result(message->body)
+                   : dead_run(WIFSIGNALED(status) ? WTERMSIG(status) : 0);
+  }
+
+  Machine& outer_;
+  const Request& body_;
+  uint32_t jobs_;
+};
+
+// Why the body cannot be checked, or null.
+const char* objection(Machine& outer, const Request& request) {
+  const testing::Options& options = request.options;
+  if (outer.options.max_iterations != UINT64_MAX)
+    return "this assertion is inside another's body, or under 'fenceline check'; run the test "
+           "program by itself";
+  if (&outer.host() != &outer.hosts.front() ||
+      std::ranges::count(outer.hosts, false, &HostThread::exited) > 1)
+    return "another thread is running; start and join threads inside the body";
+  const auto is_live = [](const Block& block) {
+    return !block.freed && block.kind != RegionKind::kVariable;
+  };
+  if (std::ranges::any_of(outer.memory.heap.blocks(), is_live))
+    return "GPU memory was allocated outside the body, which has GPUs of its own; allocate it "
+           "inside";
+  if (options.gpus < 1 || options.gpus > MachineOptions::kMaxGpus)
+    return "gpus must be from 1 to 64";
+  if (options.compute_units < 1 || options.compute_units > MachineOptions::kMaxComputeUnits)
+    return "compute_units must be from 1 to 1024";
+  if (options.hardware_queues < 1 || options.hardware_queues > MachineOptions::kMaxHardwareQueues)
+    return "hardware_queues must be from 1 to 64";
+  if (request.kind && std::ranges::count(kKindNames, request.kind) == 0)
+    return "there is no such kind of finding";
+  return nullptr;
+}
+
+}  // namespace
+
+FENCELINE_EXPORT void fenceline_check_body(const Request* request) {
+  Machine& outer = *Machine::current();
+  if (const char* why = objection(outer, *request))
+    return request->answer(request->context, false, why);
+
+  const testing::Options& given = request->options;
+  const CheckOptions options{.machine = {given.gpus, given.compute_units, given.max_iterations,
+                                         given.max_seconds, given.hardware_queues},
+                             .schedules = given.schedules,
+                             .seed = given.seed,
+                             .exhaustive = given.exhaustive};
+  // Meanwhile this process is not simulated, so that it can fork and wait.
+  fenceline_port.machine = nullptr;
+  Forks forks(outer, *request, given.jobs != 0 ? std::min(given.jobs, kMaxJobs) : usable_cores());
+  const Report report = check(forks, options).report;
+  fenceline_port.machine = &outer;
+
+  const auto is_wanted = [&](const Finding& one) { return name(one.kind) == request->kind; };
+  const bool passed = request->kind ? std::ranges::any_of(report.findings, is_wanted)
+                                    : report.verdict() == Verdict::kClean;
+  request->answer(request->context, passed, render_text(report).c_str());
+}
+
+}  // namespace fenceline

@@ -1,0 +1,33 @@
+// What a test asks of the simulator's runtime.
+#pragma once
+
+#include <cstdint>
+
+namespace fenceline::testing {
+
+// As the flags of `fenceline check`.
+struct Options {
+  uint32_t gpus = 8;
+  uint64_t schedules = 0;  // 0 for the default.
+  uint64_t seed = 0;
+  uint32_t jobs = 0;  // 0 for one on each core.
+  bool exhaustive = false;
+  uint32_t compute_units = 304;
+  uint32_t hardware_queues = 4;
+  uint64_t max_iterations = 200'000'000;
+  uint32_t max_seconds = 60;
+};
+
+namespace detail {
+
+// The program and the runtime have heaps of their own, so nothing here owns memory.
+struct Request {
+  Options options;
+  const char* kind;  // Of the finding that is expected. Null if none is.
+  void* context;
+  int (*run)(void* context);  // Returns an exit status.
+  void (*answer)(void* context, bool passed, const char* report);
+};
+
+}  // namespace detail
+}  // namespace fenceline::testing
