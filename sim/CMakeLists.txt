@@ -11,8 +11,7 @@ fenceline_library(fenceline_schedule STATIC SOURCES
   schedule/scripted.cpp
   schedule/seeded.cpp)
 
-fenceline_library(fenceline_manifest STATIC SOURCES engine/manifest.cpp
-  LINKS nlohmann_json::nlohmann_json)
+fenceline_library(fenceline_manifest STATIC SOURCES engine/manifest.cpp)
 
 # The engine and the HIP calls replace functions of libc, so they are linked only into the runtime.
 fenceline_library(fenceline_engine OBJECT SOURCES

@@ -2,8 +2,9 @@
 // its default, so fields may be added; renaming one, or reordering an enum, needs a migration.
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "checkers/report/finding.h"
-#include "sim/engine/frame_json.h"
 
 namespace nlohmann {
 
@@ -28,6 +29,8 @@ inline void from_json(const nlohmann::json& in, Kind& kind) {
                                    : static_cast<Kind>(found - kKindNames.begin());
 }
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Frame, file, function, text, line, column, system,
+                                                library)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Override, site, order, scope, failure_order)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Actor, kind, gpu, ordinal, kernel, block, thread)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Location, role, stack, actor, note, culprit)

@@ -40,7 +40,7 @@ SubjectSpec locate_scenario(SubjectSpec spec) {
 }
 
 bool holds_scenarios(const Subject& subject) {
-  return read_file(subject.executable()).find(kQueryFlag) != std::string::npos;
+  return file_contains(subject.executable(), kQueryFlag);
 }
 
 ScenarioAnswer ask_scenario(const Subject& subject, const MachineOptions& machine) {

@@ -24,7 +24,6 @@ Subject::Subject(SubjectSpec spec) : spec_(std::move(spec)) {
           file + ": not HIP source (.hip, .cu, .cpp), nor one program built by 'fenceline cc'");
     }
     executable_ = fs::absolute(file);
-    fingerprints_[file] = fingerprint(file);
     return;
   }
   executable_ = *scratch_ / "program";
@@ -33,13 +32,19 @@ Subject::Subject(SubjectSpec spec) : spec_(std::move(spec)) {
   for (const std::string& file : spec_.files)
     arguments.push_back(file.starts_with('-') ? "./" + file : file);
   arguments.insert(arguments.end(), spec_.compile_flags.begin(), spec_.compile_flags.end());
-  for (const std::string& file : compile(arguments)) fingerprints_[file] = fingerprint(file);
+  for (const std::string& file : compile(arguments)) (*fingerprints_)[file] = fingerprint(file);
 }
 
 Subject Subject::with_arguments(std::vector<std::string> arguments) const {
   Subject same = *this;
   same.spec_.arguments = std::move(arguments);
   return same;
+}
+
+// A built program is large, and a clean check never needs its digest.
+const Subject::Digests& Subject::fingerprints() const {
+  if (fingerprints_->empty()) (*fingerprints_)[spec_.files.front()] = fingerprint(executable_);
+  return *fingerprints_;
 }
 
 std::vector<std::string> Subject::argv() const {

@@ -19,6 +19,8 @@ struct SubjectSpec {
 
 class Subject {
  public:
+  using Digests = std::map<std::string, std::string>;
+
   // Builds it if need be. Throws InputError or CompileError.
   explicit Subject(SubjectSpec spec);
 
@@ -30,13 +32,13 @@ class Subject {
   // What the program sees as argv. Its first element is the same wherever the program was built.
   std::vector<std::string> argv() const;
   // A digest for each file that it was made from.
-  const std::map<std::string, std::string>& fingerprints() const { return fingerprints_; }
+  const Digests& fingerprints() const;
 
  private:
   SubjectSpec spec_;
   std::shared_ptr<const ScratchFolder> scratch_ = std::make_shared<ScratchFolder>();
   std::filesystem::path executable_;
-  std::map<std::string, std::string> fingerprints_;
+  std::shared_ptr<Digests> fingerprints_ = std::make_shared<Digests>();
 };
 
 }  // namespace fenceline

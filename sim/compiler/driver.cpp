@@ -1,10 +1,12 @@
 #include "sim/compiler/driver.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SHA256.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <fstream>
 #include <iostream>
 
@@ -148,9 +150,16 @@ bool is_source_file(const fs::path& path) {
   return std::ranges::find(kExtensions, path.extension()) != kExtensions.end();
 }
 
+bool file_contains(const fs::path& path, std::string_view text) {
+  const auto file = llvm::MemoryBuffer::getFile(path.string(), false, false);
+  return file &&
+         memmem((*file)->getBufferStart(), (*file)->getBufferSize(), text.data(), text.size());
+}
+
 bool is_simulated_program(const fs::path& path) {
-  const std::string bytes = read_file(path);
-  return bytes.starts_with("\177ELF") && bytes.find("fenceline_boot") != std::string::npos &&
+  std::array<char, 5> magic{};
+  std::ifstream(path, std::ios::binary).read(magic.data(), 4);
+  return std::string_view(magic.data()) == "\177ELF" && file_contains(path, "fenceline_boot") &&
          (fs::status(path).permissions() & fs::perms::owner_exec) != fs::perms::none;
 }
 

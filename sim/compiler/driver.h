@@ -23,6 +23,7 @@ std::set<std::string> compile(const std::vector<std::string>& arguments);
 std::string fingerprint(const std::filesystem::path& path);
 
 bool is_source_file(const std::filesystem::path& path);
+bool file_contains(const std::filesystem::path& path, std::string_view text);
 
 // Whether the file is an executable that `compile` made.
 bool is_simulated_program(const std::filesystem::path& path);

@@ -7,12 +7,11 @@ namespace fenceline {
 void Image::load(abi::Module& module) {
   if (find(&module)) return;
   modules_.push_back({&module, decode_manifest({module.manifest, module.manifest_size})});
-  const Manifest& manifest = modules_.back().manifest;
+  Manifest& manifest = modules_.back().manifest;
   for (size_t i = 0; i < manifest.kernels.size(); ++i)
     modules_.back().kernel_indices[manifest.kernels[i].symbol] = i;
-  module.first_site = raw(sites.add(manifest));
-  for (KernelInfo& kernel : modules_.back().manifest.kernels)
-    kernel.first_site += module.first_site;
+  module.first_site = raw(sites.add(std::move(manifest.sites), std::move(manifest.frames)));
+  for (KernelInfo& kernel : manifest.kernels) kernel.first_site += module.first_site;
   for (size_t i = 0; i < manifest.constant_sizes.size(); ++i) {
     uint64_t& size = constants_[reinterpret_cast<uintptr_t>(module.constants[i])];
     size = std::max(size, manifest.constant_sizes[i]);

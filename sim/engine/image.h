@@ -11,7 +11,7 @@ namespace fenceline {
 
 struct LoadedModule {
   const abi::Module* abi = nullptr;
-  Manifest manifest;
+  Manifest manifest;  // Without its sites and frames, which are in the image's table.
   std::map<std::string_view, size_t> kernel_indices;  // By symbol.
 };
 

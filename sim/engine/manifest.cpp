@@ -1,84 +1,75 @@
+// A program has tens of thousands of sites and frames, and every worker reads them all as it
+// starts. As JSON or CBOR, that would take longer than a short check.
 #include "sim/engine/manifest.h"
 
-#include <utility>
-
-#include "sim/engine/frame_json.h"
+#include <cstring>
 
 namespace fenceline {
-
 namespace {
 
-using Bytes = std::vector<uint8_t>;
+template <class T, class Visit>
+void for_each_field(T& x, const Visit& visit) {
+  using Type = std::remove_const_t<T>;
+  const auto all = [&](auto&... fields) { (visit(fields), ...); };
+  if constexpr (std::is_same_v<Type, Frame>) {
+    all(x.file, x.function, x.text, x.line, x.column, x.system, x.library);
+  } else if constexpr (std::is_same_v<Type, Site>) {
+    all(x.op, x.order, x.failure_order, x.scope, x.rmw, x.float_type, x.size, x.is_volatile,
+        x.fenced, x.reduction, x.typed, x.polls, x.signal_follows, x.result_ignored, x.in_transfer,
+        x.shared_variable, x.position, x.region_begin, x.text, x.stack);
+  } else if constexpr (std::is_same_v<Type, SharedVariable>) {
+    all(x.name, x.offset, x.size, x.dynamic);
+  } else if constexpr (std::is_same_v<Type, Argument>) {
+    all(x.offset, x.size);
+  } else if constexpr (std::is_same_v<Type, KernelInfo>) {
+    all(x.symbol, x.name, x.arguments, x.shared_variables, x.static_lds, x.max_threads,
+        x.vector_registers, x.scalar_registers, x.has_atomics, x.signals, x.first_site, x.sites);
+  } else if constexpr (std::is_same_v<Type, Relocation>) {
+    all(x.offset, x.target);
+  } else if constexpr (std::is_same_v<Type, VariableInfo>) {
+    all(x.symbol, x.name, x.size, x.relocations);
+  } else {
+    all(x.frames, x.sites, x.kernels, x.variables, x.constant_sizes);
+  }
+}
 
-template <class SomeSite, class Visit>
-void for_each_field(SomeSite& s, const Visit& visit) {
-  const auto visit_all = [&](auto&... fields) { (visit(fields), ...); };
-  visit_all(s.op, s.order, s.failure_order, s.scope, s.rmw, s.float_type, s.size, s.is_volatile,
-            s.fenced, s.reduction, s.typed, s.polls, s.signal_follows, s.result_ignored,
-            s.in_transfer, s.shared_variable, s.position, s.region_begin, s.text, s.stack);
+// A list is its length and then its items. `bytes` reads or writes plain memory.
+template <class T, class Bytes>
+void transfer(T& value, const Bytes& bytes) {
+  if constexpr (std::is_scalar_v<T>) {
+    bytes(&value, sizeof value);
+  } else if constexpr (std::ranges::range<T>) {
+    auto count = static_cast<uint32_t>(value.size());
+    bytes(&count, sizeof count);
+    if constexpr (!std::is_const_v<T>) value.resize(count);
+    if constexpr (std::is_scalar_v<typename T::value_type>) {
+      if (count != 0) bytes(value.data(), count * sizeof value[0]);
+    } else {
+      for (auto& item : value) transfer(item, bytes);
+    }
+  } else {
+    for_each_field(value, [&](auto& field) { transfer(field, bytes); });
+  }
 }
 
 }  // namespace
 
-// A program has tens of thousands of sites. As JSON values they would take longer to read than a
-// short check takes to run, so they are one string of bytes.
-static void to_json(nlohmann::json& json, const std::vector<Site>& sites) {
-  Bytes bytes;
-  const auto write = [&](const auto* first, size_t count) {
-    const auto* start = reinterpret_cast<const uint8_t*>(first);
-    bytes.insert(bytes.end(), start, start + count * sizeof *first);
-  };
-  for (const Site& site : sites) {
-    for_each_field(site, [&](const auto& field) {
-      if constexpr (requires { field.size(); }) {
-        const auto count = static_cast<uint32_t>(field.size());
-        write(&count, 1);
-        write(field.data(), count);
-      } else {
-        write(&field, 1);
-      }
-    });
-  }
-  json = nlohmann::json::binary(std::move(bytes));
-}
-
-static void from_json(const nlohmann::json& json, std::vector<Site>& sites) {
-  const Bytes& bytes = json.get_binary();
-  auto next = bytes.begin();
-  const auto read = [&](auto* first, size_t count) {
-    const size_t size = count * sizeof *first;
-    std::copy_n(std::exchange(next, next + size), size, reinterpret_cast<uint8_t*>(first));
-  };
-  while (next != bytes.end()) {
-    for_each_field(sites.emplace_back(), [&](auto& field) {
-      if constexpr (requires { field.size(); }) {
-        uint32_t count = 0;
-        read(&count, 1);
-        field.resize(count);
-        read(field.data(), count);
-      } else {
-        read(&field, 1);
-      }
-    });
-  }
-}
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedVariable, name, offset, size, dynamic)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, offset, size)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, symbol, name, arguments, shared_variables,
-                                   static_lds, max_threads, vector_registers, scalar_registers,
-                                   has_atomics, signals, first_site, sites)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Relocation, offset, target)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariableInfo, symbol, name, size, relocations)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, frames, sites, kernels, variables, constant_sizes)
-
-// CBOR carries source lines in any encoding unchanged.
 std::vector<uint8_t> encode_manifest(const Manifest& manifest) {
-  return nlohmann::json::to_cbor(manifest);
+  std::vector<uint8_t> encoded;
+  transfer(manifest, [&](const void* from, size_t size) {
+    const auto* first = static_cast<const uint8_t*>(from);
+    encoded.insert(encoded.end(), first, first + size);
+  });
+  return encoded;
 }
 
 Manifest decode_manifest(std::span<const uint8_t> bytes) {
-  return nlohmann::json::from_cbor(bytes.begin(), bytes.end()).get<Manifest>();
+  Manifest manifest;
+  transfer(manifest, [&](void* to, size_t size) {
+    std::memcpy(to, bytes.data(), size);
+    bytes = bytes.subspan(size);
+  });
+  return manifest;
 }
 
 }  // namespace fenceline

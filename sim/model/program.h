@@ -63,14 +63,14 @@ class SiteTable {
  public:
   SiteTable() : sites_(1) {}
 
-  // Returns the id of the manifest's first site.
-  SiteId add(const Manifest& manifest) {
+  // Takes those of one manifest, and returns the id of its first site.
+  SiteId add(std::vector<Site> sites, std::vector<Frame> frames) {
     const auto first = static_cast<SiteId>(sites_.size());
-    for (Site site : manifest.sites) {
+    for (Site& site : sites) {
       for (uint32_t& frame : site.stack) frame += frames_.size();
       sites_.push_back(std::move(site));
     }
-    frames_.insert(frames_.end(), manifest.frames.begin(), manifest.frames.end());
+    std::ranges::move(frames, std::back_inserter(frames_));
     return first;
   }
 
