@@ -23,35 +23,39 @@ std::string Coverage::describe(SiteId site) const {
   return fmt::format("{}: {}", text, barrier ? "barrier" : findings_.describe_operation(site));
 }
 
-std::vector<SiteId> Coverage::launched_sites() const {
-  std::vector<SiteId> all;
-  for (const KernelInfo* kernel : launched_) {
-    for (uint32_t i = 0; i < kernel->sites; ++i) all.push_back(SiteId{kernel->first_site + i});
-  }
-  return all;
-}
-
 SiteCoverage Coverage::sites() const {
   SiteCoverage all;
-  for (const SiteId id : launched_sites()) {
-    const Op op = findings_.sites[id].op;
-    if (is_atomic(op) || op == Op::kFence || op == Op::kBarrier) all[describe(id)] |= reached(id);
+  for (const KernelInfo* kernel : launched_) {
+    for (uint32_t i = 0; i < kernel->sites; ++i) {
+      const SiteId id{kernel->first_site + i};
+      const Op op = findings_.sites[id].op;
+      if (is_atomic(op) || op == Op::kFence || op == Op::kBarrier) all[describe(id)] |= reached(id);
+    }
   }
   return all;
 }
 
 std::vector<SyncSite> Coverage::executed() const {
   std::vector<SyncSite> all;
-  for (const SiteId id : launched_sites()) {
-    const Site& site = findings_.sites[id];
-    if (!reached(id) && site.op != Op::kOrderTransfers) continue;
-    all.push_back(
-        {id,
-         site.op,
-         {site.order, site.failure_order, site.scope},
-         site.op == Op::kOrderTransfers ? site.text : "",
-         (site.is_volatile && site.order == Order::kRelaxed) || site.reduction != Reduction::kNone,
-         findings_.sites.stack(id)});
+  for (const KernelInfo* kernel : launched_) {
+    std::map<std::string, uint32_t> by_place;
+    for (uint32_t i = 0; i < kernel->sites; ++i) {
+      const SiteId id{kernel->first_site + i};
+      const Site& site = findings_.sites[id];
+      if (site.op < Op::kOrderTransfers || site.op > Op::kBarrier) continue;
+      SyncSite one{
+          id,
+          site.op,
+          {site.order, site.failure_order, site.scope},
+          site.op == Op::kOrderTransfers ? site.text : "",
+          (site.is_volatile && site.order == Order::kRelaxed) || site.reduction != Reduction::kNone,
+          findings_.sites.stack(id)};
+      std::string place;
+      for (const Frame& frame : one.stack)
+        place += fmt::format("{}:{}:{};", frame.file, frame.line, frame.column);
+      one.ordinal = by_place[place]++;
+      if (reached(id) || site.op == Op::kOrderTransfers) all.push_back(std::move(one));
+    }
   }
   return all;
 }

@@ -30,7 +30,6 @@ class Coverage final : public Observer {
     reached_[raw(site)] = true;
   }
   bool reached(SiteId site) const { return raw(site) < reached_.size() && reached_[raw(site)]; }
-  std::vector<SiteId> launched_sites() const;
   std::string describe(SiteId site) const;
 
   const Findings& findings_;

@@ -55,7 +55,7 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   hip/properties.cpp
   hip/streams.cpp
   LINKS fenceline_manifest fenceline_model fenceline_schedule fmt::fmt-header-only)
-target_compile_definitions(fenceline_engine PRIVATE __HIP_PLATFORM_AMD__)
+target_compile_definitions(fenceline_engine PUBLIC __HIP_PLATFORM_AMD__)
 
 fenceline_library(fenceline_compiler STATIC SOURCES
   compiler/atomics.cpp

@@ -62,7 +62,7 @@ void compare_callers(std::vector<AuditedSite>& sites) {
   const auto line_of = [](const AuditedSite& one) {
     const Location location{.stack = one.site.stack};
     const Frame frame = location.frame() ? *location.frame() : Frame{};
-    return std::tuple(frame.file, frame.line, frame.column, one.site.op);
+    return std::tuple(frame.file, frame.line, frame.column, one.site.op, one.site.ordinal);
   };
   for (AuditedSite& one : sites) {
     if (!one.weakest()) continue;

@@ -45,7 +45,7 @@ std::vector<Override> Target::changes_for(const SyncForm& form) const {
 }
 
 std::vector<Target> targets_among(const std::map<SiteId, SyncSite>& executed, bool library) {
-  std::map<std::pair<Path, std::string>, Target> by_path;
+  std::map<std::tuple<Path, uint32_t, std::string>, Target> by_path;
   for (auto [id, site] : executed) {
     std::vector<SiteId> members;
     if (site.op == Op::kOrderTransfers) {
@@ -62,7 +62,9 @@ std::vector<Target> targets_among(const std::map<SiteId, SyncSite>& executed, bo
     for (Frame& frame : site.stack) frame.system &= !(library && frame.library);
     members.push_back(id);
     Target& target =
-        by_path.try_emplace({path_of(site.stack), describe(site, site.form)}, Target{site})
+        by_path
+            .try_emplace({path_of(site.stack), site.ordinal, describe(site, site.form)},
+                         Target{site})
             .first->second;
     target.members.insert(target.members.end(), members.begin(), members.end());
   }

@@ -7,8 +7,6 @@ constexpr int kMaxLinks = 8;
 constexpr size_t kMaxSequence = 4096;
 constexpr size_t kMaxWork = 20'000'000;
 
-using Kind = Defect::Kind;
-
 // The search runs backwards from the later access: first the waits that lead to it, then the
 // signals that those saw, then the waits that lead to those signals.
 class Search {
@@ -81,14 +79,14 @@ class Search {
       const Scope needed = distance(trace_.roster.place_of(signal->thread()),
                                     trace_.roster.place_of(wait->thread()));
       if (i == 0 && !trace_.happens_before(before, *signal)) {
-        chain.defects.push_back({Kind::kNoBarrierBeforeSignal, signal, needed,
+        chain.defects.push_back({Defect::Kind::kNoBarrierBeforeSignal, signal, needed,
                                  trace_.has_bare_barrier_between(before, *signal)});
       }
       judge_half(*signal, before, true, needed, chain.defects);
       judge_half(*wait, after, false, needed, chain.defects);
       judge_sequence(*signal, *wait, chain.defects);
       if (!trace_.happens_before(*wait, after)) {
-        chain.defects.push_back({Kind::kNoBarrierAfterWait, wait, needed,
+        chain.defects.push_back({Defect::Kind::kNoBarrierAfterWait, wait, needed,
                                  trace_.has_bare_barrier_between(*wait, after)});
       }
     }
@@ -133,16 +131,17 @@ class Search {
 
   void judge_half(const Step& atomic, const Moment& other, bool release, Scope needed,
                   std::vector<Defect>& defects) {
-    if (atomic.atomic->scope < needed) defects.push_back({Kind::kScopeTooNarrow, &atomic, needed});
+    if (atomic.atomic->scope < needed)
+      defects.push_back({Defect::Kind::kScopeTooNarrow, &atomic, needed});
     const Order order = atomic.atomic->order;
     if ((release ? releases(order) : acquires(order)) || has_implicit_fence(atomic, other, needed))
       return;
     const Step* fence = fence_between(atomic, other, release);
     if (!fence) {
-      defects.push_back({release ? Kind::kMissingRelease : Kind::kMissingAcquire, &atomic, needed,
-                         false, last_fence_});
+      defects.push_back({release ? Defect::Kind::kMissingRelease : Defect::Kind::kMissingAcquire,
+                         &atomic, needed, false, last_fence_});
     } else if (trace_.sites[fence->where.site].scope < needed) {
-      defects.push_back({Kind::kScopeTooNarrow, fence, needed});
+      defects.push_back({Defect::Kind::kScopeTooNarrow, fence, needed});
     }
   }
 
@@ -155,11 +154,11 @@ class Search {
                                     trace_.roster.place_of(later->thread()));
       for (const Step* step : {earlier, later}) {
         const bool listed = std::ranges::any_of(defects, [&](const Defect& defect) {
-          return defect.kind == Kind::kScopeTooNarrow &&
+          return defect.kind == Defect::Kind::kScopeTooNarrow &&
                  defect.step->where.site == step->where.site;
         });
         if (step->atomic->scope < needed && !listed)
-          defects.push_back({Kind::kScopeTooNarrow, step, needed});
+          defects.push_back({Defect::Kind::kScopeTooNarrow, step, needed});
       }
       later = earlier;
     }

@@ -9,7 +9,7 @@ namespace {
 
 using Role = BufferInUse::Role;
 
-constexpr size_t kMaxSequence = 4096;
+constexpr size_t kMaxSignalsBack = 4096;
 
 // In the order of BufferInUse::Role.
 constexpr std::array kBufferWords{"the source of a non-blocking put is in use until a quiet",
@@ -27,7 +27,7 @@ std::optional<Link> find_signal(const Trace& trace, const EarlyUse& use) {
   for (const Step& wait : trace.steps) {
     if (!is_wait(trace, wait) || !trace.happens_before(wait, later)) continue;
     const Step* signal = trace.writer_of(wait.atomic->read_from);
-    for (size_t length = 0; signal && length < kMaxSequence; ++length) {
+    for (size_t length = 0; signal && length < kMaxSignalsBack; ++length) {
       const Region& flag = trace.regions[signal->region];
       if (trace.roster.place_of(signal->thread()).device == transfer.issuer &&
           flag.kind != RegionKind::kShared && trace.happens_before(put, *signal) &&
@@ -41,9 +41,9 @@ std::optional<Link> find_signal(const Trace& trace, const EarlyUse& use) {
   return elsewhere;
 }
 
-class Diagnosis {
+class EarlyUseDiagnosis {
  public:
-  Diagnosis(const Findings& findings, const EarlyUse& use, Finding& finding)
+  EarlyUseDiagnosis(const Findings& findings, const EarlyUse& use, Finding& finding)
       : findings_(findings), use_(use), transfer_(use.buffer.transfer), finding_(finding) {}
 
   void run(const Trace* trace) {
@@ -121,7 +121,8 @@ class Diagnosis {
 
 void diagnose_early_uses(Findings& findings, const TransferChecker& transfers, const Trace* trace) {
   for (const auto& [key, use] : transfers.early_uses()) {
-    if (Finding* finding = findings.find(key)) Diagnosis(findings, use, *finding).run(trace);
+    if (Finding* finding = findings.find(key))
+      EarlyUseDiagnosis(findings, use, *finding).run(trace);
   }
 }
 

@@ -5,8 +5,6 @@
 namespace fenceline {
 namespace {
 
-using Kind = RoundMismatch::Kind;
-
 // The same thread of successive launches plays one part.
 bool same_part(const Trace& trace, const Step& a, const Step& b) {
   const GroupRecord& x = trace.roster[a.group()];
@@ -41,15 +39,18 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
     // A first wait that ends on a count of other arrivals has no earlier round to be stale from.
     const Step* seen = trace.writer_of(wait.atomic->read_from);
     const bool counts = waits == 1 && after->reads() && seen && seen->reads();
-    return RoundMismatch{counts ? Kind::kTooFewArrivals : Kind::kStaleFlag, after, &wait};
+    return RoundMismatch{
+        counts ? RoundMismatch::Kind::kTooFewArrivals : RoundMismatch::Kind::kStaleFlag, after,
+        &wait};
   }
   if (!before) return std::nullopt;
   const auto first = trace.first_writes.find(
       {trace.roster[write.group()].timeline, region, trace.roster.activity_of(write.group()).kind});
   const bool wrote_before =
       first != trace.first_writes.end() && trace.happens_before(first->second, *before);
-  return RoundMismatch{wrote_before ? Kind::kReusedTooEarly : Kind::kSignalBeforeData, before,
-                       &wait};
+  return RoundMismatch{
+      wrote_before ? RoundMismatch::Kind::kReusedTooEarly : RoundMismatch::Kind::kSignalBeforeData,
+      before, &wait};
 }
 
 }  // namespace

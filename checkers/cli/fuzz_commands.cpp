@@ -39,7 +39,9 @@ std::vector<fuzz::Space> FuzzCommand::choose(std::vector<fuzz::Space> spaces,
 int FuzzCommand::run() {
   if (!share) share = fuzz::share_from_environment().value_or(fuzz::Share{});
   if (share->count > 1 && campaign.empty()) campaign = kDefaultCampaign;
-  if (!campaign.empty()) replay_folder = campaign;
+  if (!campaign.empty() && std::exchange(replay_folder, campaign) != CheckCommand{}.replay_folder)
+    throw InputError(
+        "--replay-dir: a campaign keeps its replay files in its own folder; use --campaign");
   if (budget.cases == 0 && budget.seconds == 0) budget.cases = kDefaultCases;
 
   subject = locate_scenario(std::move(subject));
@@ -66,6 +68,10 @@ fuzz::Progress FuzzCommand::run_share(const Subject& built,
   std::optional<fuzz::ShareFile> file;
   if (!campaign.empty()) progress = file.emplace(campaign, *share).resume(std::move(progress));
   if (progress.finished) return progress;
+  // This share may end without a verdict, and an old report must not pass for one.
+  if (share->count > 1 && !json.empty() &&
+      std::filesystem::is_regular_file(std::filesystem::symlink_status(json)))
+    std::filesystem::remove(json);
 
   const std::string suffix = share->count > 1 ? fmt::format(".share-{}", share->index) : "";
   const fuzz::Keeper keeper{

@@ -117,8 +117,7 @@ CLI::App& add_fuzz(CLI::App& app, FuzzCommand& command) {
   add_common_flags(fuzz, command);
   fuzz.add_option("--campaign", command.campaign,
                   "Save progress in this folder, and resume from it")
-      ->type_name("DIR")
-      ->excludes("--replay-dir");
+      ->type_name("DIR");
   const auto parse_share = [&command](const std::string& text) {
     command.share = fuzz::parse_share(text);
     if (!command.share)

@@ -23,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Disturbances, preemptions, stale_values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRequest, machine, schedule, detail, show_output, break_at,
                                    sites)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SyncForm, order, failure_order, scope)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SyncSite, id, op, form, call, fixed, stack)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SyncSite, id, op, form, call, fixed, stack, ordinal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunResult, findings, steps, work, reached_exit, recording,
                                    recording_incomplete, abandoned, disturbances, coverage,
                                    executed)
@@ -55,6 +55,10 @@ bool read_all(int descriptor, void* data, size_t size) {
 
 RunResult lost_run(std::string why) {
   return {{Finding{.kind = Kind::kLimit, .message = std::move(why), .key = "lost"}}};
+}
+
+bool is_lost(const RunResult& result) {
+  return std::ranges::count(result.findings, "lost", &Finding::key) != 0;
 }
 
 RunResult dead_run(int signal) {

@@ -54,6 +54,7 @@ struct RunResult {
 RunResult lost_run(std::string why);
 // The same for one whose process has gone, by this signal or by 0.
 RunResult dead_run(int signal);
+bool is_lost(const RunResult& result);
 
 // A worker answers a request with the result, unless the run dies, and then with its status.
 enum class MessageType : uint8_t { kRequest, kResult, kStatus };

@@ -28,13 +28,13 @@ struct Attempt {
   std::optional<RunResult> result;  // Empty if it did not run to its end.
 };
 
-// Takes every number half of the way back to its default, or else halves the GPUs down to two.
-// Returns whether anything has changed.
+// Takes every large number half of the way back to its default, or else halves the GPUs down to
+// two. Returns whether anything has changed.
 bool reduce(const Space& space, Case& one) {
   const std::vector<int> before = one.values;
   for (size_t i = Space::kFirstParameter; i < one.values.size(); ++i) {
     const Dimension& dimension = space.dimensions[i];
-    if (!dimension.choices.empty()) continue;
+    if (!dimension.choices.empty() || one.values[i] < dimension.fallback) continue;
     one.values[i] =
         static_cast<int>(dimension.fallback + (int64_t{one.values[i]} - dimension.fallback) / 2);
   }
@@ -121,9 +121,14 @@ class Campaign {
     if (failed_[attempt.space]) return attempt;
     const Space& space = spaces_[attempt.space];
     const Case generated = attempt.one;
+    const auto run = [&] {
+      return Trial(program_, space, attempt.one, options_.machine)
+          .run(attempt.one.schedule, detail(), SiteListing::kCoverage);
+    };
     while (true) {
-      attempt.result = Trial(program_, space, attempt.one, options_.machine)
-                           .run(attempt.one.schedule, detail(), SiteListing::kCoverage);
+      attempt.result = run();
+      // A signal to a whole job may reach the worker before it reaches this process.
+      if (attempt.result && is_lost(*attempt.result)) attempt.result = run();
       if (!attempt.result || !reached_limit(*attempt.result) || has_error(*attempt.result) ||
           !reduce(space, attempt.one))
         return attempt;

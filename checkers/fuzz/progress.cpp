@@ -73,13 +73,19 @@ void add_gaps(Report& report, const std::vector<Progress>& shares) {
   const uint32_t count = shares.front().share.count;
   std::vector<uint32_t> missing;
   std::vector<uint32_t> unfinished;
+  // A share that has finished a smaller budget than another's has not been extended yet.
+  const auto size = [](const Progress& one) {
+    return std::pair(one.budget.cases - 1, one.budget.seconds - 1);
+  };
+  const Budget whole = std::ranges::max_element(shares, {}, size)->budget;
   auto next = shares.begin();
   for (uint32_t index = 0; index < count; ++index) {
     if (next == shares.end() || next->share.index != index) {
       missing.push_back(index);
-    } else if (!next++->finished) {
-      unfinished.push_back(index);
+      continue;
     }
+    if (!next->finished || next->budget != whole) unfinished.push_back(index);
+    ++next;
   }
   for (const auto& [indices, state] : {std::pair{missing, "missing"}, {unfinished, "unfinished"}}) {
     if (indices.empty()) continue;

@@ -22,6 +22,7 @@ struct SyncSite {
   std::string call;    // For Op::kOrderTransfers: "fence" or "quiet".
   bool fixed = false;  // A volatile access, or a barrier that computes a value.
   std::vector<Frame> stack;
+  uint32_t ordinal = 0;  // Among those of its kernel that have the same stack, as in a macro.
 };
 
 // The program's schedules, with one site or several in a weaker form.

@@ -34,6 +34,7 @@ void write_site(Lines& lines, const AuditedSite& audited) {
   if (location.frame() && !location.frame()->text.empty())
     lines.add("  {}", location.frame()->text);
   const std::vector<std::string> callers = callers_of(location);
+  if (site.ordinal != 0) lines.add("  number {} at this place, as in a macro", site.ordinal + 1);
   if (!callers.empty()) lines.add("  called from {}", fmt::join(callers, ", "));
   if (const WeakerTrial* weakest = audited.weakest())
     lines.add("  {} with this weaker form: {}", outcome_of(*weakest),
@@ -67,6 +68,14 @@ void write(Lines& lines, const Audit& audit) {
   for (const auto& [result, words] : {std::pair{Result::kInconclusive, "inconclusive"},
                                       {Result::kNoWeakerForm, "without a weaker form"}}) {
     if (const size_t count = audit.count(result)) counts += fmt::format(", {} {}", count, words);
+  }
+  const auto is_volatile = [](const AuditedSite& one) {
+    return one.site.fixed && is_atomic(one.site.op);
+  };
+  if (audit.count(Result::kWeaker) != 0 && std::ranges::any_of(audit.sites, is_volatile)) {
+    lines.add(
+        "note: volatile accesses never race with each other, so a barrier between them looks "
+        "needless unless the program checks its results");
   }
   lines.add("audit of {}: {}", counted(audit.sites.size(), "site"), counts);
   if (audit.together)

@@ -11,7 +11,7 @@
 namespace fenceline {
 namespace {
 
-constexpr uint32_t kFormat = 1;
+constexpr uint32_t kSuppressionFormat = 1;
 constexpr std::string_view kBlanks = " \t";
 
 std::optional<uint32_t> positive_number(std::string_view text) {
@@ -36,7 +36,7 @@ class LineParser {
     if (!at_end() && rest_.front() == '=') rest_.remove_prefix(1);
     const auto format = named && !at_end() ? positive_number(take_until(kBlanks)) : std::nullopt;
     if (!format || !at_end()) fail("a suppression file begins with the line 'format 1'");
-    if (*format > kFormat)
+    if (*format > kSuppressionFormat)
       fail(fmt::format("format {} is from a newer Fenceline; this one reads format 1", *format));
   }
 

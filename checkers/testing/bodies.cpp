@@ -10,7 +10,7 @@
 #include "checkers/explore/check.h"
 #include "checkers/explore/run.h"
 #include "checkers/testing/request.h"
-#include "sim/engine/machine.h"
+#include "sim/hip/call.h"
 
 namespace fenceline {
 namespace {
@@ -58,8 +58,8 @@ class Forks final : public Runner {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       outer_.memory.heap.unmap();
       start_run_for(ends[1], outer_.image, request);
-      const int status = body_.run(body_.context);
-      Machine::current()->exit_program(status);
+      body_.run(body_.context);
+      Machine::current()->exit_program(0);
     }
     close(ends[1]);
     return {process, ends[0]};
@@ -89,12 +89,12 @@ const char* objection(Machine& outer, const Request& request) {
   if (&outer.host() != &outer.hosts.front() ||
       std::ranges::count(outer.hosts, false, &HostThread::exited) > 1)
     return "another thread is running; start and join threads inside the body";
-  const auto is_live = [](const Block& block) {
-    return !block.freed && block.kind != RegionKind::kVariable;
-  };
-  if (std::ranges::any_of(outer.memory.heap.blocks(), is_live))
-    return "GPU memory was allocated outside the body, which has GPUs of its own; allocate it "
-           "inside";
+  if (std::ranges::count(outer.memory.heap.blocks(), false, &Block::freed) != 0)
+    return "GPU memory or a __device__ variable is in use outside the body, which has GPUs of its "
+           "own";
+  const hip::Runtime& runtime = outer.attached<hip::Runtime>();
+  if (!runtime.streams.empty() || !runtime.events.empty())
+    return "a stream or an event is alive outside the body, which has GPUs of its own";
   if (options.gpus < 1 || options.gpus > MachineOptions::kMaxGpus)
     return "gpus must be from 1 to 64";
   if (options.compute_units < 1 || options.compute_units > MachineOptions::kMaxComputeUnits)

@@ -7,6 +7,7 @@
 #include <gtest/gtest-spi.h>
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <functional>
 
 #include "request.h"
@@ -30,25 +31,33 @@ inline void showValue(const Result& result, std::ostream& out) { out << result.m
 
 namespace detail {
 
-// What the body's own assertions and exceptions say is wrong, or nothing.
-inline std::string failure_in(const std::function<void()>& body) {
-  ::testing::TestPartResultArray parts;
+[[noreturn]] inline void fail(const std::string& why) {
+  fenceline_on_failure("assertion", why.c_str());
+  std::_Exit(EXIT_FAILURE);
+}
+
+// The first failure ends the schedule, before a rank that has given up can hang the others.
+class BodyReporter : public ::testing::ScopedFakeTestPartResultReporter {
+ public:
+  BodyReporter() : ScopedFakeTestPartResultReporter(INTERCEPT_ALL_THREADS, nullptr) {}
+
+  void ReportTestPartResult(const ::testing::TestPartResult& part) override {
+    if (part.passed()) return;
+    fail(std::string(part.file_name() ? part.file_name() : "") + ":" +
+         std::to_string(part.line_number()) + ": " +
+         (part.skipped() ? "a body cannot be skipped" : part.summary()));
+  }
+};
+
+inline void run_body(const std::function<void()>& body) {
   try {
-    using Reporter = ::testing::ScopedFakeTestPartResultReporter;
-    const Reporter reporter(Reporter::INTERCEPT_ALL_THREADS, &parts);
+    const BodyReporter reporter;
     body();
   } catch (const std::exception& error) {
-    return std::string("the body threw: ") + error.what();
+    fail(std::string("the body threw: ") + error.what());
   } catch (...) {
-    return "the body failed an RC_ASSERT, or threw something that is not a std::exception";
+    fail("the body failed an RC_ASSERT, or threw something that is not a std::exception");
   }
-  for (int i = 0; i < parts.size(); ++i) {
-    const ::testing::TestPartResult& part = parts.GetTestPartResult(i);
-    if (part.passed()) continue;
-    return ::testing::internal::FormatFileLocation(part.file_name(), part.line_number()) +
-           (part.skipped() ? " a body cannot be skipped " : " ") + part.summary();
-  }
-  return {};
 }
 
 inline Result check(const char* kind, const std::function<void()>& body, const Options& options) {
@@ -57,11 +66,7 @@ inline Result check(const char* kind, const std::function<void()>& body, const O
     const std::function<void()>& body;
     Result result{false};
   } context{kind, body};
-  const auto run = [](void* erased) {
-    const std::string failure = failure_in(static_cast<Context*>(erased)->body);
-    if (!failure.empty()) fenceline_on_failure("assertion", failure.c_str());
-    return failure.empty() ? 0 : 1;
-  };
+  const auto run = [](void* erased) { run_body(static_cast<Context*>(erased)->body); };
   const auto answer = [](void* erased, bool passed, const char* report) {
     Context& own = *static_cast<Context*>(erased);
     own.result = Result(passed);

@@ -25,7 +25,7 @@ struct Request {
   Options options;
   const char* kind;  // Of the finding that is expected. Null if none is.
   void* context;
-  int (*run)(void* context);  // Returns an exit status.
+  void (*run)(void* context);
   void (*answer)(void* context, bool passed, const char* report);
 };
 

@@ -75,7 +75,7 @@ Value* assertion(BuiltinCall& c) { return fail(c, "", c.call.arg_empty() ? nullp
 
 Value* nothing(BuiltinCall& /*call*/) { return nullptr; }
 
-constexpr auto kBuiltins = std::to_array<Builtin>({
+constexpr auto kExecutionBuiltins = std::to_array<Builtin>({
     {"__ockl_get_local_id", by_argument<local_id>},
     {"__ockl_get_group_id", by_argument<kGroupId>},
     {"__ockl_get_local_size", by_argument<kGroupSize>},
@@ -120,6 +120,6 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
 
 }  // namespace
 
-std::span<const Builtin> execution_builtins() { return kBuiltins; }
+std::span<const Builtin> execution_builtins() { return kExecutionBuiltins; }
 
 }  // namespace fenceline::compiler

@@ -26,7 +26,7 @@ Value* heap_base(BuiltinCall& c) {
 // It only repeats what the release that follows it means.
 Value* already_modelled(BuiltinCall& /*call*/) { return nullptr; }
 
-constexpr auto kBuiltins = std::to_array<Builtin>({
+constexpr auto kLibraryBuiltins = std::to_array<Builtin>({
     {"fenceline_note_transfer", notify},
     {"fenceline_note_fence", notify},
     {"fenceline_note_quiet", notify},
@@ -38,6 +38,6 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
 
 }  // namespace
 
-std::span<const Builtin> library_builtins() { return kBuiltins; }
+std::span<const Builtin> library_builtins() { return kLibraryBuiltins; }
 
 }  // namespace fenceline::compiler

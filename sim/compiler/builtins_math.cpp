@@ -76,7 +76,7 @@ Value* piece_of_two_over_pi(BuiltinCall& c) {
   return call_hook(c, "fenceline_trig_preop", c.type(), {c[0], c[1]});
 }
 
-constexpr auto kBuiltins = std::to_array<Builtin>({
+constexpr auto kMathBuiltins = std::to_array<Builtin>({
     {"llvm.amdgcn.rcp", reciprocal},
     {"llvm.amdgcn.rsq", reciprocal_root},
     {"llvm.amdgcn.sqrt", as<Intrinsic::sqrt>},
@@ -96,6 +96,6 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
 
 }  // namespace
 
-std::span<const Builtin> math_builtins() { return kBuiltins; }
+std::span<const Builtin> math_builtins() { return kMathBuiltins; }
 
 }  // namespace fenceline::compiler

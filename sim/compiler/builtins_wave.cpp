@@ -78,7 +78,7 @@ Value* wave_barrier(BuiltinCall& c) {
   return nullptr;
 }
 
-constexpr auto kBuiltins = std::to_array<Builtin>({
+constexpr auto kWaveBuiltins = std::to_array<Builtin>({
     {"__ockl_lane_u32", [](BuiltinCall& c) { return emit_lane_index(c); }},
     {"__ockl_activelane_u32", active_lane},
     {"__ockl_wfany_i32", any},
@@ -102,6 +102,6 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
 
 }  // namespace
 
-std::span<const Builtin> wave_builtins() { return kBuiltins; }
+std::span<const Builtin> wave_builtins() { return kWaveBuiltins; }
 
 }  // namespace fenceline::compiler

@@ -31,6 +31,7 @@ class Handles {
     const auto found = objects_.find(std::bit_cast<uintptr_t>(handle));
     return found == objects_.end() ? nullptr : &found->second;
   }
+  bool empty() const { return objects_.empty(); }
   void remove(Handle handle) { objects_.erase(std::bit_cast<uintptr_t>(handle)); }
 
  private:
@@ -114,5 +115,7 @@ class Call {
   hipError_t error = hipSuccess;
   bool returns_to_program = true;  // False for <<<>>>, which has no result.
 };
+
+constexpr auto kQuery = Call::Kind::kQuery;
 
 }  // namespace fenceline::hip

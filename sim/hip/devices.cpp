@@ -5,10 +5,9 @@
 
 using namespace fenceline;
 using hip::Call;
+using hip::kQuery;
 
 namespace {
-
-constexpr auto kQuery = Call::Kind::kQuery;
 
 hipError_t set_peer_access(Call& call, int ordinal, bool enabled) {
   const Device* peer = call.device(ordinal);

@@ -5,10 +5,9 @@
 
 using namespace fenceline;
 using hip::Call;
+using hip::kQuery;
 
 namespace {
-
-constexpr auto kQuery = Call::Kind::kQuery;
 
 // What clang passes to __hipRegisterFatBinary. Its binary is the module's description.
 struct FatBinaryWrapper {

@@ -7,10 +7,9 @@
 
 using namespace fenceline;
 using hip::Call;
+using hip::kQuery;
 
 namespace {
-
-constexpr auto kQuery = Call::Kind::kQuery;
 
 void copy_text(std::string_view text, char* out, size_t capacity) {
   out[text.copy(out, capacity - 1)] = '\0';

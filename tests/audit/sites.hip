@@ -20,6 +20,17 @@ __device__ void meet() {
   __syncthreads();  // audit: needed | removed, but not for all
 }
 
+#define SWAP(slots, value)              \
+  (slots)[threadIdx.x] = value;         \
+  __syncthreads();                      \
+  (value) = (slots)[127 - threadIdx.x]; \
+  __syncthreads()
+
+__global__ void swap(Words* words) {
+  __shared__ int slots[128];
+  SWAP(slots, words->data[threadIdx.x]);  // audit: needed | removed
+}
+
 // Both workgroups are on one GPU.
 __global__ void message(Words* words) {
   if (blockIdx.x == 0) {
@@ -66,6 +77,7 @@ int main(int argc, char**) {
   if (hipHostMalloc(&words, sizeof(Words)) != hipSuccess) return 2;
   memset(static_cast<void*>(words), 0, sizeof(Words));
   message<<<2, 128>>>(words);
+  swap<<<1, 128>>>(words);
   locked<<<3, 1>>>(words);
   dekker<<<2, 1>>>(words);
   if (argc > 1) words->sum = 0;  // With an argument, the program has a race.

@@ -25,6 +25,8 @@ TEST(UsersTests, PassAndFailWithTheReport) {
   EXPECT_THAT(plain.out, HasSubstr("slots[threadIdx.x % 64] = 1;"));
   EXPECT_EQ(plain.err, "");
 
+  EXPECT_THAT(run("Failing.AfterSettingAVariable").out, HasSubstr("__device__ variable is in use"));
+
   const Outcome property = run("Failing.InAProperty");
   EXPECT_EQ(property.status, 1);
   EXPECT_THAT(property.out, HasSubstr("threads:\n65\n"));

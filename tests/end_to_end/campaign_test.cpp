@@ -78,6 +78,14 @@ TEST_F(Campaign, GoesOnToALargerBudgetAsIfInOneRun) {
   EXPECT_EQ(fenceline(kCorrect + " --campaign saved").report, fenceline(kCorrect).report);
 }
 
+TEST_F(Campaign, NamesAShareThatHasNotBeenExtended) {
+  for (const char* words : {"2 --share 0/2", "2 --share 1/2", "4 --share 1/2"})
+    EXPECT_EQ(fenceline(std::string("fuzz quiet --gpus 1 --cases ") + words).status, 0);
+  const Outcome merged = fenceline("merge fenceline-campaign");
+  EXPECT_EQ(merged.status, 3);
+  EXPECT_THAT(merged.out, HasSubstr("share 0 of 2 is unfinished"));
+}
+
 TEST_F(Campaign, KeepsAFindingWhenKilledAndResumes) {
   Words command = split_words(kFaulty + " --campaign saved");
   command.insert(command.begin(), FENCELINE_PROGRAM);

@@ -106,6 +106,7 @@ TEST_F(OwnFuzz, NamesSitesThatNeverRanAndCountsRefusals) {
 TEST_F(OwnFuzz, IsNeverCleanWithoutHavingChecked) {
   EXPECT_EQ(fuzz_own("", "refuses-all").status, 3);
   EXPECT_EQ(fuzz_own("--max-iterations 100000", "endless").status, 3);
+  EXPECT_EQ(fuzz_own("--max-iterations 100000", "endless-if-small").status, 3);
   kWorkspace.write("known.supp", "format 1\nkind=deadlock reason=known\n");
   EXPECT_THAT(fuzz_own("--suppress known.supp", "grid-barrier").out,
               HasSubstr("1 finding suppressed"));

@@ -68,6 +68,14 @@ const Scenario kEndless({.name = "endless", .body = [](Run& run) {
                            });
                          }});
 
+const Scenario kEndlessIfSmall({.name = "endless-if-small",
+                                .parameters = {&kWorkgroups},
+                                .body = [](Run& run) {
+                                  count_to(run, 1, [&](Heap, int* counter) {
+                                    spin<<<1, 1>>>(counter, uint64_t{0} + run[kWorkgroups] - 2);
+                                  });
+                                }});
+
 const Scenario kSlow({.name = "slow", .parameters = {&kWorkgroups}, .body = [](Run& run) {
                         count_to(run, 1, [&](Heap, int* counter) {
                           spin<<<1, 1>>>(counter, uint64_t{10000} * run[kWorkgroups]);

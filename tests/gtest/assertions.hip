@@ -57,6 +57,11 @@ TEST(Assertions, SeeWhatGoesWrongInTheBody) {
   EXPECT_TRUE(says(is_clean([] { fill_with(63); }, kSmall), "world.read(slots, 64)[63]"));
   EXPECT_TRUE(says(is_clean([] { throw Error("no luck"); }, kSmall), "no luck"));
   EXPECT_TRUE(says(is_clean([] { RC_ASSERT(false); }, kSmall), "RC_ASSERT"));
+  const auto fails_and_exits = [] {
+    ADD_FAILURE() << "seen at once";
+    std::exit(0);
+  };
+  EXPECT_TRUE(says(is_clean(fails_and_exits, kSmall), "seen at once"));
   EXPECT_TRUE(says(is_clean([] { std::abort(); }, kSmall), "aborted"));
   EXPECT_TRUE(says(is_clean([] { EXPECT_TRUE(is_clean([] {})); }, kSmall), "inside another"));
 }
@@ -71,7 +76,6 @@ TEST(Assertions, GiveEachScheduleFreshGpusAndVariables) {
     check(hipGetDeviceCount(&count));
     EXPECT_EQ(count, 2);
   };
-  fill_with(64);
   EXPECT_TRUE(is_clean(body, kSmall));
   EXPECT_EQ(runs, 0);
 }
@@ -79,8 +83,12 @@ TEST(Assertions, GiveEachScheduleFreshGpusAndVariables) {
 TEST(Assertions, RefuseWhatABodyCouldNotTakeAlong) {
   int* outside = nullptr;
   check(hipMalloc(&outside, sizeof(int)));
-  EXPECT_TRUE(says(is_clean([] {}), "allocated outside the body"));
+  EXPECT_TRUE(says(is_clean([] {}), "in use outside the body"));
   check(hipFree(outside));
+  hipStream_t stream = nullptr;
+  check(hipStreamCreate(&stream));
+  EXPECT_TRUE(says(is_clean([] {}), "alive outside the body"));
+  check(hipStreamDestroy(stream));
   std::thread([] { EXPECT_TRUE(says(is_clean([] {}), "another thread")); }).join();
   EXPECT_TRUE(is_clean([] {}, kSmall));
 }
@@ -88,6 +96,12 @@ TEST(Assertions, RefuseWhatABodyCouldNotTakeAlong) {
 RC_GTEST_PROP(Assertions, WorkInProperties, ()) {
   const int extra = *rc::gen::inRange(1, 100);
   RC_ASSERT(finds("race", [&] { fill_with(64 + extra); }, {.gpus = 1, .schedules = 1}));
+}
+
+TEST(Failing, AfterSettingAVariable) {
+  const int one = 1;
+  check(hipMemcpyToSymbol(HIP_SYMBOL(calls), &one, sizeof one));
+  EXPECT_TRUE(is_clean([] {}));
 }
 
 TEST(Failing, Plainly) {

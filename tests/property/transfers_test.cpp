@@ -51,9 +51,9 @@ struct Held {
   bool put_destination;
 };
 
-class Twins {
+class TransferTwins {
  public:
-  Twins() {
+  TransferTwins() {
     for (uint32_t gpu = 0; gpu < kGpus; ++gpu) {
       const DeviceId device{static_cast<uint16_t>(gpu)};
       const ActivityId launch = roster_.add_activity(
@@ -204,13 +204,13 @@ TEST(Transfers, AgreeWithTheReference) {
   EXPECT_TRUE(rc::check([] {
     const auto digits = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint64_t>());
     std::vector<uint64_t> kept;
-    auto twins = std::make_unique<Twins>();
+    auto twins = std::make_unique<TransferTwins>();
     for (const uint64_t step : *rc::gen::container<std::vector<uint64_t>>(digits)) {
       if (twins->step(step)) {
         kept.push_back(step);
         continue;
       }
-      twins = std::make_unique<Twins>();
+      twins = std::make_unique<TransferTwins>();
       for (const uint64_t earlier : kept) twins->step(earlier);
     }
   }));
