@@ -11,14 +11,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 set(FENCELINE_BACKEND sim CACHE STRING "What runs the device library and the scenarios")
-set_property(CACHE FENCELINE_BACKEND PROPERTY STRINGS sim rocm)
+set_property(CACHE FENCELINE_BACKEND PROPERTY STRINGS sim hip-cpu rocm cuda)
 option(FENCELINE_WERROR "Treat compiler warnings as errors" OFF)
 option(FENCELINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Targets.cmake)
 include(cmake/backends/${FENCELINE_BACKEND}.cmake OPTIONAL RESULT_VARIABLE backend_file)
 if(NOT backend_file)
-  message(FATAL_ERROR "FENCELINE_BACKEND is '${FENCELINE_BACKEND}'; it must be sim or rocm.")
+  message(FATAL_ERROR "FENCELINE_BACKEND is '${FENCELINE_BACKEND}'; it must be sim, hip-cpu, rocm or cuda.")
 endif()
 include(cmake/HipPrograms.cmake)
 
@@ -32,7 +32,8 @@ add_subdirectory(scenarios)
 
 # Everything but the tests.
 add_custom_target(fenceline ALL)
-add_dependencies(fenceline fenceline-scenarios)
+get_property(programs GLOBAL PROPERTY FENCELINE_PROGRAMS)
+add_dependencies(fenceline ${programs})
 
 if(FENCELINE_TESTS AND FENCELINE_BACKEND STREQUAL "sim")
   enable_testing()

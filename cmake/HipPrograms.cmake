@@ -36,4 +36,5 @@ function(fenceline_hip_program name)
     DEPENDS ${ARGN} fenceline_host ${FENCELINE_HIPCC_DEPENDS}
     COMMENT "Linking HIP program ${name}" VERBATIM)
   add_custom_target(${name} DEPENDS ${program})
+  set_property(GLOBAL APPEND PROPERTY FENCELINE_PROGRAMS ${name})
 endfunction()

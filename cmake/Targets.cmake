@@ -5,6 +5,9 @@ set(FENCELINE_WARNINGS
   -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${FENCELINE_WERROR}>:-Werror>)
 target_compile_options(fenceline_options INTERFACE ${FENCELINE_WARNINGS})
 
+# What ordinary C++ needs in order to include <hip/hip_runtime.h>. The backend fills it in.
+add_library(fenceline_hip_headers INTERFACE)
+
 # fenceline_library(NAME TYPE SOURCES file... [LINKS target...])
 function(fenceline_library name type)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LINKS")

@@ -6,7 +6,7 @@ fenceline_library(fenceline_host STATIC SOURCES
   host/error.cpp
   host/meeting.cpp
   host/run_world.cpp
-  host/world.cpp)
-target_compile_definitions(fenceline_host PUBLIC __HIP_PLATFORM_AMD__)
+  host/world.cpp
+  LINKS fenceline_hip_headers)
 set_target_properties(fenceline_host PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

@@ -16,12 +16,6 @@ concept AtomicNumber = AtomicInteger<T> || std::same_as<T, Half> || std::same_as
 namespace detail {
 
 template <class T>
-using Bits =
-    std::conditional_t<std::is_integral_v<T>, T,
-                       std::conditional_t<sizeof(T) == 2, uint16_t,
-                                          std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
-
-template <class T>
 __device__ Bits<T> to_bits(T value) {
   return __builtin_bit_cast(Bits<T>, value);
 }

@@ -1,7 +1,7 @@
 // From a pointer into one's own heap to the same place in a peer's.
 #pragma once
 
-#include "backend/hip.h"
+#include "backend/backend.h"
 #include "heap.h"
 
 namespace fenceline::device {

@@ -18,7 +18,15 @@ struct WorldOptions {
   int ranks = 0;  // 0 for one on every GPU.
   size_t heap_bytes = size_t{1} << 30;
   int seconds_after_failure = 10;  // See run_world.
+  // With fewer GPUs than ranks, rank r gets GPU r modulo their number. Where a call waits for the
+  // rank's GPU, it then waits for the world's streams alone, so all work must be in those.
+  bool share_gpus = false;
+  // Unless it is 0, ranks are delayed at random, and `empty` memory starts as garbage.
+  uint64_t stress_seed = 0;
 };
+
+// The most ranks that one GPU gets in a world of this size.
+int ranks_per_gpu(int ranks);
 
 class World;
 
@@ -42,6 +50,9 @@ class World {
 
   // Non-blocking streams, made on first use and kept until the world ends.
   hipStream_t stream(int index = 0);
+
+  // With a stress seed, waits for a random time. Collective calls and stream() do this themselves.
+  void dawdle();
 
   // Collective. Waits for all work on the rank's GPU, completes its puts and gets, and meets the
   // other ranks.
@@ -148,7 +159,7 @@ class World {
   static size_t count_steps(int64_t start, int64_t end, int64_t step, Caller caller);
   static size_t count_steps(double start, double end, double step, Caller caller);
   static void copy_now(void* to, const void* from, size_t bytes, Caller caller);
-  static void synchronize_and_copy(void* to, const void* from, size_t bytes, Caller caller);
+  void synchronize_and_copy(void* to, const void* from, size_t bytes, Caller caller);
 
   Heap heap_;
   State& state_;

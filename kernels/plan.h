@@ -1,7 +1,7 @@
 // An operation that has been checked and given its memory, ready to be enqueued again and again.
 #pragma once
 
-#include "../device/backend/hip.h"
+#include "../device/backend/backend.h"
 #include "../device/world.h"
 #include "untyped_plan.h"
 
@@ -49,8 +49,7 @@ class Plan {
   std::unique_ptr<detail::UntypedPlan> plan_;
 };
 
-// Why the operation cannot run on that many GPUs like the current one, or nothing. It needs no
-// world.
+// Why the operation cannot run with that many ranks on this machine's GPUs, or nothing. It needs no world.
 template <class T, class Operation>
 std::string objection(const Operation& operation, int ranks) {
   try {

@@ -1,5 +1,11 @@
 fenceline_public_headers(scenario ${CMAKE_CURRENT_SOURCE_DIR}/framework)
-target_sources(fenceline_host PRIVATE framework/command.cpp framework/main.cpp framework/run.cpp)
+target_sources(fenceline_host PRIVATE
+  framework/child.cpp
+  framework/command.cpp
+  framework/hardware.cpp
+  framework/main.cpp
+  framework/report.cpp
+  framework/run.cpp)
 
 fenceline_hip_unit(objects signalling
   device_barrier.hip
@@ -67,3 +73,9 @@ fenceline_library(fenceline_reference STATIC SOURCES
 target_include_directories(fenceline_reference PUBLIC ${PROJECT_BINARY_DIR}/include)
 
 fenceline_hip_program(fenceline-scenarios ${objects} $<TARGET_FILE:fenceline_reference>)
+
+# HIP-CPU's threads see only the newest values, so it has nothing to compare.
+if(NOT FENCELINE_BACKEND STREQUAL "hip-cpu")
+  fenceline_hip_unit(litmus_objects litmus litmus/litmus.hip)
+  fenceline_hip_program(fenceline-litmus ${litmus_objects})
+endif()

@@ -65,8 +65,8 @@ void body(Run& run) {
   int* received = world.empty<int>(per_round * run[kRounds]);
 
   const Channel channel{slots, filled, drained, run[kSlots], run[kItems], run[kRounds]};
-  produce<<<workgroups, run[kThreads], 0, world.stream(0)>>>(world.heap(), channel);
-  consume<<<workgroups, run[kThreads], 0, world.stream(1)>>>(world.heap(), channel, received);
+  hipLaunchKernelGGL(produce, workgroups, run[kThreads], 0, world.stream(0), world.heap(), channel);
+  hipLaunchKernelGGL(consume, workgroups, run[kThreads], 0, world.stream(1), world.heap(), channel, received);
 
   run.expect("received", received, per_round * run[kRounds], [&](size_t i) {
     return payload(world.heap().neighbor(-1), i % per_round, static_cast<int>(i / per_round));
@@ -81,7 +81,7 @@ std::string refuse(const Arguments& arguments) {
   check(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
   check(hipOccupancyMaxActiveBlocksPerMultiprocessor(&producers, produce, arguments[kThreads], 0));
   check(hipOccupancyMaxActiveBlocksPerMultiprocessor(&consumers, consume, arguments[kThreads], 0));
-  const int room = units * std::min(producers, consumers);
+  const int room = units * std::min(producers, consumers) / ranks_per_gpu(arguments.ranks());
   if (2 * arguments[kWorkgroups] <= room) return {};
   return "the two kernels cannot be resident together: this GPU has room for " +
          std::to_string(room) + " workgroups";

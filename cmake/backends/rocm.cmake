@@ -1,16 +1,31 @@
-# AMD GPUs: HIP sources are built by clang, with Debian's headers, libraries and runtime.
-include(${CMAKE_CURRENT_LIST_DIR}/../DebianHip.cmake)
-find_program(FENCELINE_CLANG clang++-19 REQUIRED)
-find_library(FENCELINE_HIP_RUNTIME amdhip64 REQUIRED)
+# AMD GPUs: HIP sources are built by the clang of an installed ROCm, or else with Debian's packages.
+set(FENCELINE_GPU_ARCHITECTURES "gfx942;gfx90a" CACHE STRING "The GPUs to build for")
+string(JOIN "," targets ${FENCELINE_GPU_ARCHITECTURES})
 
-# Debian's device libraries end at gfx940. All that gfx942 lacks is a constant with its number.
-set(bitcode ${PROJECT_BINARY_DIR}/bitcode)
-file(GLOB libraries ${FENCELINE_DEVICE_LIBRARIES}/*.bc)
-file(COPY ${libraries} DESTINATION ${bitcode})
-execute_process(COMMAND_ERROR_IS_FATAL ANY
-  COMMAND ${FENCELINE_CLANG} --target=amdgcn-amd-amdhsa -nogpulib -emit-llvm -c
-          ${CMAKE_CURRENT_LIST_DIR}/isa_version_942.ll -o ${bitcode}/oclc_isa_version_942.bc)
+find_path(FENCELINE_INSTALLED_ROCM llvm/bin/clang++ PATHS $ENV{ROCM_PATH} /opt/rocm NO_DEFAULT_PATH)
+if(FENCELINE_INSTALLED_ROCM)
+  set(FENCELINE_ROCM_PATH ${FENCELINE_INSTALLED_ROCM})
+  set(FENCELINE_CLANG ${FENCELINE_ROCM_PATH}/llvm/bin/clang++)
+  find_library(FENCELINE_HIP_RUNTIME amdhip64 PATHS ${FENCELINE_ROCM_PATH}/lib NO_DEFAULT_PATH REQUIRED)
+  target_include_directories(fenceline_hip_headers SYSTEM INTERFACE ${FENCELINE_ROCM_PATH}/include)
+else()
+  include(${CMAKE_CURRENT_LIST_DIR}/../DebianHip.cmake)
+  find_program(FENCELINE_CLANG clang++-19 REQUIRED)
+  find_library(FENCELINE_HIP_RUNTIME amdhip64 REQUIRED)
+
+  # Debian's device libraries end at gfx940. All that gfx942 lacks is a constant with its number.
+  set(bitcode ${PROJECT_BINARY_DIR}/bitcode)
+  file(GLOB libraries ${FENCELINE_DEVICE_LIBRARIES}/*.bc)
+  file(COPY ${libraries} DESTINATION ${bitcode})
+  execute_process(COMMAND_ERROR_IS_FATAL ANY
+    COMMAND ${FENCELINE_CLANG} --target=amdgcn-amd-amdhsa -nogpulib -emit-llvm -c
+            ${CMAKE_CURRENT_LIST_DIR}/isa_version_942.ll -o ${bitcode}/oclc_isa_version_942.bc)
+  # Debian's HIP runtime loads code objects up to version 4.
+  set(toolchain_flags [[-mcode-object-version=4 --rocm-device-lib-path="$build/bitcode"]])
+endif()
+cmake_path(GET FENCELINE_HIP_RUNTIME PARENT_PATH runtime_folder)
+target_compile_definitions(fenceline_hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
 set(FENCELINE_HIPCC ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fenceline-hipcc)
-configure_file(${CMAKE_CURRENT_LIST_DIR}/fenceline-hipcc.in ${FENCELINE_HIPCC} @ONLY)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/rocm-hipcc.in ${FENCELINE_HIPCC} @ONLY)
 set(FENCELINE_HIPCC_DEPENDS ${FENCELINE_HIPCC})

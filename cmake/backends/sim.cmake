@@ -13,5 +13,7 @@ find_package(TBB REQUIRED)
 find_program(FENCELINE_CLANG clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 include(${CMAKE_CURRENT_LIST_DIR}/../DebianHip.cmake)
 
+target_compile_definitions(fenceline_hip_headers INTERFACE __HIP_PLATFORM_AMD__)
+
 set(FENCELINE_HIPCC $<TARGET_FILE:fenceline_cli> cc)
 set(FENCELINE_HIPCC_DEPENDS fenceline_cli)

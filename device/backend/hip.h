@@ -9,22 +9,9 @@
 #include <type_traits>
 
 #include "../order.h"
+#include "notes.h"
 
-// On a GPU these do what they say here. Fenceline's compiler replaces them with its own.
 extern "C" {
-__device__ inline void fenceline_note_transfer(const void* /*source*/, void* /*destination*/,
-                                               uint64_t /*bytes*/, int /*is_put*/, int /*blocking*/,
-                                               int /*signalled*/) {}
-__device__ inline void fenceline_note_fence() {}
-__device__ inline void fenceline_note_quiet() {}
-__device__ inline void fenceline_note_misuse(const char* /*cause*/, const char* /*what*/,
-                                             const void* /*pointer*/, int /*a*/, int /*b*/,
-                                             int /*c*/) {
-  __builtin_trap();
-}
-// Whether a thread of the workgroup returned before its latest barrier. A GPU cannot tell.
-__device__ inline int fenceline_note_absence() { return 0; }
-__device__ inline char* fenceline_heap_base(char* const* bases, int rank) { return bases[rank]; }
 // Clang 19 drops the wait after a release's cache write-back whenever no other access is pending
 // (llvm-project pull request 178316), so a flag could overtake its data. This goes before each
 // release, and writes back with a wait that cannot be dropped.
@@ -37,6 +24,8 @@ __device__ inline void fenceline_write_back(int to_system) {
   __builtin_amdgcn_s_waitcnt(0);
 }
 }
+
+__device__ inline void fenceline_trap() { __builtin_trap(); }
 
 namespace fenceline::device {
 

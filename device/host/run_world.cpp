@@ -8,23 +8,25 @@
 namespace fenceline::device {
 namespace {
 
-int choose_ranks(const WorldOptions& options) {
+int count_gpus() {
   int gpus = 0;
-  if (hipGetDeviceCount(&gpus) != hipSuccess || gpus == 0) {
-    throw Error("no GPU was found. Without one, check this program's source with fenceline");
-  }
+  if (hipGetDeviceCount(&gpus) == hipSuccess && gpus > 0) return gpus;
+  throw Error("no GPU was found. Without one, check this program's source with fenceline");
+}
+
+int choose_ranks(const WorldOptions& options, int gpus) {
   const int ranks = options.ranks == 0 ? std::min(gpus, kMaxRanks) : options.ranks;
   if (ranks < 1 || ranks > kMaxRanks) {
     throw Error("a world has 1 to " + std::to_string(kMaxRanks) + " ranks, not " +
                 std::to_string(ranks));
   }
-  if (ranks <= gpus) return ranks;
+  if (ranks <= gpus || options.share_gpus) return ranks;
   throw Error(std::to_string(ranks) + " ranks need as many GPUs, but there are " +
               std::to_string(gpus));
 }
 
-void enable_peers(int gpu, int ranks) {
-  for (int peer = 0; peer < ranks; ++peer) {
+void enable_peers(int gpu, int gpus) {
+  for (int peer = 0; peer < gpus; ++peer) {
     if (peer == gpu) continue;
     const hipError_t status = hipDeviceEnablePeerAccess(peer, 0);
     (void)hipGetLastError();
@@ -37,19 +39,21 @@ void enable_peers(int gpu, int ranks) {
 // The memory of all ranks' heaps. The calling thread's current GPU is left as it was.
 class Heaps {
  public:
-  Heaps(int ranks, size_t bytes) : bytes_(bytes) {
+  Heaps(int ranks, int gpus, size_t bytes) : bytes_(bytes) {
     const CurrentGpu restore;
     std::vector<char*> bases;
-    for (int gpu = 0; gpu < ranks; ++gpu) {
-      check(hipSetDevice(gpu));
-      enable_peers(gpu, ranks);
-      bases.push_back(heaps_.emplace_back(allocate(bytes, gpu)).get());
+    for (int rank = 0; rank < ranks; ++rank) {
+      check(hipSetDevice(rank % gpus));
+      if (rank < gpus) enable_peers(rank, std::min(ranks, gpus));
+      bases.push_back(heaps_.emplace_back(allocate(bytes, rank % gpus)).get());
     }
-    for (int gpu = 0; gpu < ranks; ++gpu) {
-      check(hipSetDevice(gpu));
+    for (int rank = 0; rank < ranks; ++rank) {
+      check(hipSetDevice(rank % gpus));
       const size_t table_bytes = bases.size() * sizeof(char*);
-      char* table = tables_.emplace_back(allocate(table_bytes, gpu)).get();
+      char* table = tables_.emplace_back(allocate(table_bytes, rank % gpus)).get();
+      // A copy from pageable memory may return before it has arrived.
       check(hipMemcpy(table, bases.data(), table_bytes, hipMemcpyHostToDevice));
+      check(hipStreamSynchronize(nullptr));
     }
   }
 
@@ -111,21 +115,24 @@ std::string failure_of(const std::function<void()>& action) {
 
 }  // namespace
 
+int ranks_per_gpu(int ranks) { return (ranks - 1) / count_gpus() + 1; }
+
 void run_world(const WorldOptions& options, const std::function<void(World&)>& body) {
-  const int ranks = choose_ranks(options);
+  const int gpus = count_gpus();
+  const int ranks = choose_ranks(options, gpus);
   if (options.heap_bytes == 0) throw Error("WorldOptions::heap_bytes is 0");
   const size_t spread = backend::heap_spread(options.heap_bytes);
-  const Heaps heaps(ranks, options.heap_bytes * spread);
+  const Heaps heaps(ranks, gpus, options.heap_bytes * spread);
   detail::Meeting meeting(ranks);
 
   const auto run_rank = [&](int rank) {
-    World::State state{meeting, detail::Allocator(options.heap_bytes), spread};
+    World::State state{meeting, detail::Allocator(options.heap_bytes), spread, ranks > gpus, options.stress_seed};
     World world(heaps.view(rank), state);
     meeting.leave(rank, failure_of([&] {
-                    check(hipSetDevice(rank));
-                    body(world);
+                    check(hipSetDevice(rank % gpus));
+ body(world);
                   }));
-    const std::string late = failure_of([] { detail::drain_gpu(Caller::current()); });
+    const std::string late = failure_of([&] { state.drain(Caller::current()); });
     if (!late.empty()) meeting.leave(rank, late);
     for (const auto& [index, stream] : state.streams) (void)hipStreamDestroy(stream);
     meeting.end(rank);

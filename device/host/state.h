@@ -8,16 +8,18 @@
 namespace fenceline::device {
 
 struct World::State {
+  // Waits for the rank's work.
+  void synchronize(Caller caller) const;
+  // Completes its puts and gets too.
+  void drain(Caller caller) const;
+
   detail::Meeting& meeting;
   detail::Allocator allocator;
   size_t spread;
+  bool shares_gpu;
+  uint64_t stress_seed;
+  uint64_t delays = 0;
   std::map<int, hipStream_t> streams;
 };
 
-namespace detail {
-
-// Waits for the current GPU, and completes its puts and gets.
-void drain_gpu(Caller caller);
-
-}  // namespace detail
 }  // namespace fenceline::device

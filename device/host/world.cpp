@@ -1,5 +1,6 @@
 // A rank's calls.
 #include <cmath>
+#include <thread>
 
 #include "../backend/host.h"
 #include "state.h"
@@ -13,24 +14,42 @@ namespace {
 
 }  // namespace
 
-void detail::drain_gpu(Caller caller) {
-  check(hipDeviceSynchronize(), caller);
+// Another rank's kernel on the same GPU may be waiting for what this rank has yet to launch.
+void World::State::synchronize(Caller caller) const {
+  if (!shares_gpu) return check(hipDeviceSynchronize(), caller);
+  for (const auto& [index, stream] : streams) check(hipStreamSynchronize(stream), caller);
+}
+
+void World::State::drain(Caller caller) const {
+  synchronize(caller);
   backend::note_quiet();
 }
 
+// Every order of magnitude up to a millisecond is as likely as any other.
+void World::dawdle() {
+  constexpr int kMostBits = 20;
+  if (state_.stress_seed == 0) return;
+  const uint64_t seed = state_.stress_seed * kMaxRanks + rank().index();
+  const int bits = random_value(seed, state_.delays++, 0, kMostBits);
+  const int nanoseconds = random_value(seed, state_.delays++, 0, 1 << bits);
+  if (bits > kMostBits / 2) std::this_thread::sleep_for(std::chrono::nanoseconds(nanoseconds));
+}
+
 hipStream_t World::stream(int index) {
+  dawdle();
   hipStream_t& stream = state_.streams[index];
   if (!stream) check(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
   return stream;
 }
 
 void World::barrier(Caller caller) {
-  detail::drain_gpu(caller);
+  state_.drain(caller);
   agree("calls barrier", caller);
 }
 
 void World::agree(const std::string& what, Caller caller) {
   state_.meeting.meet(rank().index(), {what, caller});
+  dawdle();
 }
 
 std::shared_ptr<const void> World::share(std::shared_ptr<const void> offer,
@@ -63,8 +82,10 @@ void* World::allocate(const Request& request, const std::function<void(void*)>& 
   backend::note_allocation(start, bytes);
   try {
     if (fill) fill(start);
-    if (request.zeroed && bytes != 0) {
-      check(hipMemsetAsync(start, 0, bytes, nullptr), caller);
+    // A GPU's fresh memory often holds the right results of the run before.
+    constexpr int kGarbage = 0xa5;
+    if ((request.zeroed || (!fill && state_.stress_seed != 0)) && bytes != 0) {
+      check(hipMemsetAsync(start, request.zeroed ? 0 : kGarbage, bytes, nullptr), caller);
       check(hipStreamSynchronize(nullptr), caller);
     }
     agree("allocates " + what, caller);
@@ -83,7 +104,7 @@ void World::free(const void* allocation, Caller caller) {
   std::string what = allocation ? "frees what is not a live symmetric allocation" : "frees null";
   if (valid) what = "frees the allocation at offset " + std::to_string(offset);
 
-  detail::drain_gpu(caller);
+  state_.drain(caller);
   agree(what, caller);
   if (!allocation) return;
   if (!valid) throw Error("the world " + what + " at " + detail::place_of(caller));
@@ -112,7 +133,7 @@ void World::copy_now(void* to, const void* from, size_t bytes, Caller caller) {
 }
 
 void World::synchronize_and_copy(void* to, const void* from, size_t bytes, Caller caller) {
-  check(hipDeviceSynchronize(), caller);
+  state_.synchronize(caller);
   copy_now(to, from, bytes, caller);
 }
 

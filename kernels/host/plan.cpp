@@ -113,6 +113,7 @@ void UntypedPlan::check_matrix(const char* name, const Matrix& matrix, const Ope
 void UntypedPlan::launch(const Launch& launch, hipStream_t stream, Context& job,
                          Caller caller) const {
   void* argument = &job;
+  world_.dawdle();
   check(hipLaunchKernel(launch.kernel, dim3(launch.workgroups), dim3(recipe_.config.threads),
                         &argument, launch.lds_bytes, stream),
         caller);

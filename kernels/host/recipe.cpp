@@ -37,6 +37,11 @@ size_t lds_for_slices(const Recipe& recipe) {
   return bytes;
 }
 
+// Those of a GPU that are one rank's.
+int compute_units(const Recipe& recipe) {
+  return std::max(attribute(hipDeviceAttributeMultiprocessorCount) / device::ranks_per_gpu(recipe.ranks), 1);
+}
+
 // However the two kernels' workgroups are mixed on a CU, there is room for this many.
 int64_t room_for(const Recipe& recipe, const std::vector<Launch>& together) {
   int fewest = INT32_MAX;
@@ -46,7 +51,7 @@ int64_t room_for(const Recipe& recipe, const std::vector<Launch>& together) {
         &per_unit, launch.kernel, recipe.config.threads, launch.lds_bytes));
     fewest = std::min(fewest, per_unit);
   }
-  return int64_t{fewest} * attribute(hipDeviceAttributeMultiprocessorCount);
+  return int64_t{fewest} * compute_units(recipe);
 }
 
 void require_resident(const Recipe& recipe, const std::vector<Launch>& together) {
@@ -116,11 +121,13 @@ std::vector<Launch> size_launches(Recipe& recipe) {
     launches.push_back(
         {stage.kernel, 0, stage.role == Role::kCommunicate ? 0 : lds_for_slices(recipe)});
   }
-  const int comm = std::min(recipe.config.comm_workgroups, recipe.comm_tiles);
+  const int units = compute_units(recipe);
+  int comm = std::min(recipe.config.comm_workgroups, recipe.comm_tiles);
+  if (device::ranks_per_gpu(recipe.ranks) > 1) comm = std::min(comm, divide_up(units, 2));
   int& gemm = recipe.context.gemm_workgroups = recipe.config.gemm_workgroups;
   if (gemm == 0) {
     const bool shared = recipe.stages_overlap || recipe.stages.front().role == Role::kBoth;
-    const int units = attribute(hipDeviceAttributeMultiprocessorCount);
+    
     gemm = std::clamp(shared ? std::max(units - comm, units / 2) : units, 1,
                       recipe.context.tiles.count());
   }

@@ -1,5 +1,4 @@
-// Each workgroup takes all of a compute unit's LDS, and the last one does the work. An MI300X has
-// 304 compute units.
+// The grid has one workgroup more than the GPU has room for, and that one does the work.
 #include "faulty_collective.h"
 
 namespace grid_not_resident {
@@ -15,16 +14,22 @@ __global__ void all_reduce(Job<float> job) {
   announce_to(job.heap, job.flags, job.heap.rank);
 }
 
+void body(Run& run) {
+  int units = 0;
+  int lds = 0;
+  int per_unit = 0;
+  check(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
+  check(hipDeviceGetAttribute(&lds, hipDeviceAttributeMaxSharedMemoryPerBlock, 0));
+  check(hipOccupancyMaxActiveBlocksPerMultiprocessor(&per_unit, all_reduce, kThreads, lds));
+  run_faulty(run, Collective::kAllReduce, all_reduce, {.workgroups = units * per_unit + 1, .lds_bytes = static_cast<size_t>(lds)});
+}
+
 const Scenario kScenario({
     .name = "bug/grid-not-resident",
     .summary = "Waiting workgroups fill the GPU before the one that signals",
     .finding = "deadlock/not-resident",
     .least_ranks = 1,
-    .body =
-        [](Run& run) {
-          run_faulty(run, Collective::kAllReduce, all_reduce,
-                     {.workgroups = 305, .lds_bytes = 64 << 10});
-        },
+    .body = body,
 });
 
 }  // namespace grid_not_resident

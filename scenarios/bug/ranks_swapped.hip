@@ -13,7 +13,7 @@ __global__ void fetch(Heap heap, Buffers b) {
 void body(Run& run) {
   const Buffers buffers = allocate(run.world);
   if (run.world.rank() != Rank(1)) return;
-  fetch<<<1, kItems, 0, run.world.stream()>>>(run.world.heap(), buffers);
+  hipLaunchKernelGGL(fetch, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);
   expect_message(run, buffers);
 }
 

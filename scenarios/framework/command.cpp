@@ -42,6 +42,10 @@ Integer ranks_parameter(const Definition& scenario) {
   return {"ranks", "Ranks", 0, {scenario.least_ranks, device::kMaxRanks}};
 }
 
+Integer stress_parameter() { return {"stress", "Runs with random delays, every choice in turn, and shared GPUs if need be", 0, {0, 1 << 30}}; }
+
+Integer timed_parameter() { return {"timed-calls", "Further calls of a collective, for its bandwidth", 0, {0, 1 << 20}}; }
+
 std::string help(const Definition& scenario) {
   constexpr size_t kFlagWidth = 22;
   std::string text = scenario.name + ": " + scenario.summary + "\n";
@@ -53,12 +57,13 @@ std::string help(const Definition& scenario) {
     add(*one, one->choices.empty() ? std::to_string(one->fallback) : one->choices[one->fallback]);
   }
   add(ranks_parameter(scenario), "one on every GPU");
+  for (const Integer& one : {stress_parameter(), timed_parameter()}) add(one, "0");
   return text;
 }
 
 void require_well_formed(const Definition& scenario) {
   if (!scenario.body) throw Error(scenario.name + " has no .body");
-  Words names{"ranks", "help", "list", "names", "describe"};
+  Words names{"ranks", "stress", "timed-calls", "hardware", "help", "list", "names", "describe"};
   for (const Parameter* one : scenario.parameters) {
     if (one->fallback < one->least || one->fallback > one->most) {
       throw Error(scenario.name + " gives --" + one->name + " a default outside its range");
@@ -104,6 +109,39 @@ const Definition& take_scenario(const Catalog& catalog, Words& words) {
   return found->second;
 }
 
+int gpus_present() {
+  int gpus = 0;
+  if (hipGetDeviceCount(&gpus) == hipSuccess && gpus > 0) return gpus;
+  throw Error("no GPU was found, so nothing ran. 'fenceline run' checks a scenario without one");
+}
+
+Command parse_arguments(const Definition& scenario, const Words& words) {
+  const Integer ranks = ranks_parameter(scenario);
+  const Integer stress = stress_parameter();
+  const Integer timed = timed_parameter();
+  std::vector<const Parameter*> known = scenario.parameters;
+  known.insert(known.end(), {&ranks, &stress, &timed});
+  std::map<const Parameter*, int> values{{&ranks, 0}, {&stress, 0}, {&timed, 0}};
+  for (size_t i = 0; i < words.size(); ++i) {
+    const size_t equals = words[i].find('=');
+    const std::string flag = words[i].substr(0, equals);
+    const auto entry = std::ranges::find_if(known, [&](const Parameter* one) { return "--" + one->name == flag; });
+    if (entry == known.end()) throw Error("'" + flag + "' is not a parameter of " + help(scenario));
+    if (equals == std::string::npos && ++i == words.size()) throw Error(flag + " needs a value");
+    values[*entry] = parse_value(**entry, words[i].substr(equals + 1));
+  }
+
+  Conditions conditions{values.extract(&ranks).mapped(), values.extract(&stress).mapped(), values.extract(&timed).mapped()};
+  const int present = gpus_present();
+  if (conditions.ranks == 0) conditions.ranks = std::clamp(present, scenario.least_ranks, device::kMaxRanks);
+  if (conditions.ranks > present && conditions.stress == 0) {
+    throw Error(scenario.name + " needs " + std::to_string(conditions.ranks) + " GPUs here, and has " + std::to_string(present));
+  }
+  return {{}, &scenario, conditions, std::move(values)};
+}
+
+}  // namespace
+
 int parse_value(const Parameter& parameter, const std::string& text) {
   if (!parameter.choices.empty()) {
     const auto choice = std::ranges::find(parameter.choices, text);
@@ -121,39 +159,6 @@ int parse_value(const Parameter& parameter, const std::string& text) {
               range_of(parameter));
 }
 
-int count_gpus() {
-  int gpus = 0;
-  if (hipGetDeviceCount(&gpus) == hipSuccess && gpus > 0) return gpus;
-  throw Error("no GPU was found, so nothing ran. 'fenceline run' checks a scenario without one");
-}
-
-Arguments parse_arguments(const Definition& scenario, const Words& words) {
-  const Integer ranks = ranks_parameter(scenario);
-  std::map<const Parameter*, int> values{{&ranks, 0}};
-  for (const Parameter* one : scenario.parameters) values[one] = one->fallback;
-  for (size_t i = 0; i < words.size(); ++i) {
-    const size_t equals = words[i].find('=');
-    const std::string flag = words[i].substr(0, equals);
-    const auto entry = std::ranges::find_if(
-        values, [&](const auto& one) { return "--" + one.first->name == flag; });
-    if (entry == values.end())
-      throw Error("'" + flag + "' is not a parameter of " + help(scenario));
-    if (equals == std::string::npos && ++i == words.size()) throw Error(flag + " needs a value");
-    entry->second = parse_value(*entry->first, words[i].substr(equals + 1));
-  }
-
-  const int asked = values.extract(&ranks).mapped();
-  const int present = count_gpus();
-  const int needed = std::max(asked, scenario.least_ranks);
-  if (needed > present) {
-    throw Error(scenario.name + " needs " + std::to_string(needed) + " GPUs here, and has " +
-                std::to_string(present));
-  }
-  return {asked != 0 ? asked : std::min(present, device::kMaxRanks), std::move(values)};
-}
-
-}  // namespace
-
 Command parse_command(const Catalog& catalog, Words words) {
   if (words == Words{"--list"} || words == Words{"--names"}) {
     return {list(catalog, words.front() == "--names")};
@@ -163,10 +168,26 @@ Command parse_command(const Catalog& catalog, Words words) {
   require_well_formed(scenario);
   if (std::ranges::count(words, "--help") != 0) return {help(scenario)};
 
-  Arguments arguments = parse_arguments(scenario, words);
-  const std::string objection = scenario.refuse ? scenario.refuse(arguments) : "";
+  Command command = parse_arguments(scenario, words);
+  command.arguments(0);
+  return command;
+}
+
+// The open choices count up like the digits of a number, from their defaults.
+std::pair<Arguments, std::string> Command::arguments(int run) const {
+  std::map<const Parameter*, int> values = given;
+  std::string words;
+  for (const Parameter* one : scenario->parameters) {
+    if (!values.emplace(one, one->fallback).second || one->choices.empty()) continue;
+    const auto count = static_cast<int>(one->choices.size());
+    values[one] = (one->fallback + run) % count;
+    run /= count;
+    words += " --" + one->name + " " + one->choices[values[one]];
+  }
+  const Arguments all(conditions, std::move(values));
+  const std::string objection = scenario->refuse ? scenario->refuse(all) : "";
   if (!objection.empty()) throw Error(objection);
-  return {{}, &scenario, std::move(arguments)};
+  return {all, words};
 }
 
 }  // namespace fenceline::scenario::detail

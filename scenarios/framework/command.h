@@ -1,8 +1,6 @@
 // The command line of a program of scenarios.
 #pragma once
 
-#include <optional>
-
 #include "definition.h"
 
 namespace fenceline::scenario::detail {
@@ -10,13 +8,18 @@ namespace fenceline::scenario::detail {
 using Catalog = std::map<std::string, Definition>;
 
 struct Command {
-  std::string
-      text;  // What --list, --names, --describe or --help asks for. Otherwise the rest is set.
+  // Those of one run, and its open choices in words. Throws if the scenario refuses them.
+  std::pair<Arguments, std::string> arguments(int run) const;
+
+  // What --list, --names, --describe or --help asks for. Otherwise the rest is set.
+  std::string text;
   const Definition* scenario = nullptr;
-  std::optional<Arguments> arguments;
+  Conditions conditions;
+  std::map<const Parameter*, int> given;
 };
 
-// Throws device::Error for bad usage.
+// These throw device::Error for bad usage.
+int parse_value(const Parameter& parameter, const std::string& text);
 Command parse_command(const Catalog& catalog, std::vector<std::string> words);
 
 }  // namespace fenceline::scenario::detail

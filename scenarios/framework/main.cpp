@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "../../device/backend/host.h"
-#include "command.h"
+#include "hardware.h"
 
 namespace fenceline::scenario {
 namespace {
@@ -42,9 +42,15 @@ void answer_query(const Words& words) {
   }
 }
 
-void run(const Definition& scenario, const Arguments& arguments) {
+// Returns how many values were compared.
+size_t run_once(const Definition& scenario, const Arguments& arguments, int number) {
+  const Conditions& conditions = arguments.conditions();
+  const bool delays = conditions.stress != 0 && conditions.timed_calls == 0;
   std::vector<size_t> compared(arguments.ranks());
-  device::run_world({.ranks = arguments.ranks(), .heap_bytes = scenario.heap_bytes},
+  device::run_world({.ranks = arguments.ranks(),
+                     .heap_bytes = scenario.heap_bytes / device::ranks_per_gpu(arguments.ranks()),
+                     .share_gpus = conditions.stress != 0,
+                     .stress_seed = delays ? number + uint64_t{1} : 0},
                     [&](device::World& world) {
                       Run run(arguments, world);
                       scenario.body(run);
@@ -53,8 +59,22 @@ void run(const Definition& scenario, const Arguments& arguments) {
   const size_t total = std::accumulate(compared.begin(), compared.end(), size_t{0});
   if (total == 0)
     throw Error(scenario.name + " compared no value with an oracle; call Run::expect");
-  std::printf("%s: all %zu values are right on %d rank%s\n", scenario.name.c_str(), total,
-              arguments.ranks(), arguments.ranks() == 1 ? "" : "s");
+  return total;
+}
+
+void run(const detail::Command& command) {
+  const Conditions& conditions = command.conditions;
+  size_t total = 0;
+  for (int number = 0; number < std::max(conditions.stress, 1); ++number) {
+    const auto [arguments, choices] = command.arguments(number);
+    if (conditions.stress != 0) {
+      std::printf("%s%d%s\n", detail::kRunMark, number + 1, choices.c_str());
+      std::fflush(stdout);
+    }
+    total += run_once(*command.scenario, arguments, number);
+  }
+  std::printf("%s: all %zu values are right on %d rank%s\n", command.scenario->name.c_str(), total,
+              conditions.ranks, conditions.ranks == 1 ? "" : "s");
 }
 
 }  // namespace
@@ -72,10 +92,11 @@ int detail::main(int argc, char** argv) {
       answer_query({words.begin() + 1, words.end()});
       return 0;
     }
+    if (!words.empty() && words[0] == "--hardware") return run_on_hardware(registry().catalog, {words.begin() + 1, words.end()});
     const Command command = parse(words);
     std::fputs(command.text.c_str(), stdout);
     status = kExitWrong;
-    if (command.scenario) run(*command.scenario, *command.arguments);
+    if (command.scenario) run(command);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -39,12 +39,19 @@ struct Choice : Parameter {
                   names} {}
 };
 
+// The parameters that every scenario has.
+struct Conditions {
+  int ranks = 1;
+  int stress = 0;
+  int timed_calls = 0;
+};
+
 class Arguments {
  public:
-  Arguments(int ranks, std::map<const Parameter*, int> values)
-      : ranks_(ranks), values_(std::move(values)) {}
+  Arguments(Conditions conditions, std::map<const Parameter*, int> values) : conditions_(conditions), values_(std::move(values)) {}
 
-  int ranks() const { return ranks_; }
+  int ranks() const { return conditions_.ranks; }
+  const Conditions& conditions() const { return conditions_; }
 
   // These throw for a parameter that the scenario does not list.
   int operator[](const Integer& parameter) const { return value_of(parameter); }
@@ -56,7 +63,7 @@ class Arguments {
  private:
   int value_of(const Parameter& parameter) const;
 
-  int ranks_;
+  Conditions conditions_;
   std::map<const Parameter*, int> values_;
 };
 

@@ -1,9 +1,12 @@
 #include "run.h"
 
+#include <chrono>
+#include <cstdio>
 #include <iomanip>
 #include <sstream>
 
 #include "../../device/backend/host.h"
+#include "hardware.h"
 
 namespace fenceline::scenario {
 
@@ -11,6 +14,20 @@ int Arguments::value_of(const Parameter& parameter) const {
   const auto found = values_.find(&parameter);
   if (found != values_.end()) return found->second;
   throw device::Error("--" + parameter.name + " is not among the scenario's .parameters");
+}
+
+// As the host sees it, from when all ranks may start until all have finished.
+void Run::time(size_t bytes, const std::function<void()>& enqueue) {
+  const int calls = conditions().timed_calls;
+  if (calls == 0) return;
+  world.barrier();
+  const auto start = std::chrono::steady_clock::now();
+  for (int call = 0; call < calls; ++call) enqueue();
+  world.barrier();
+  const std::chrono::duration<double> all = std::chrono::steady_clock::now() - start;
+  const double each = all.count() / calls;
+  if (world.rank().index() != 0) return;
+  std::printf("%s%zu bytes a rank in %.1f us, %.2f GB/s\n", detail::kTimeMark, bytes, each * 1e6, static_cast<double>(bytes) / each * 1e-9);
 }
 
 void Run::compare(const std::string& name, size_t count,

@@ -37,6 +37,9 @@ class Run : public Arguments {
     compare(name, count, result, wanted, caller);
   }
 
+  // Collective. With --timed-calls, calls `enqueue` that often, and prints the calls' time and bandwidth. `bytes` is the larger of a rank's input and output.
+  void time(size_t bytes, const std::function<void()>& enqueue);
+
   size_t values_compared() const { return compared_; }
 
   device::World& world;

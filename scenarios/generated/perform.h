@@ -106,11 +106,11 @@ class Performance {
         step.action, step.omitted, source,    destination,           mailboxes_[step.stream],
         count_,      flags,        flags + 1, barriers_[step.stream]};
     if (step.action == Action::kLocal) {
-      local<<<1, kThreads, 0, stream>>>(pattern);
+      hipLaunchKernelGGL(local, 1, kThreads, 0, stream, pattern);
     } else if (step.action < Action::kGet) {
-      push<<<1, kThreads, 0, stream>>>(world_.heap(), pattern);
+      hipLaunchKernelGGL(push, 1, kThreads, 0, stream, world_.heap(), pattern);
     } else {
-      pull<<<1, kThreads, 0, stream>>>(world_.heap(), pattern);
+      hipLaunchKernelGGL(pull, 1, kThreads, 0, stream, world_.heap(), pattern);
     }
   }
 

@@ -14,7 +14,7 @@ const std::string kBin = FENCELINE_BUILD_DIR "/rocm/bin/";
 
 std::string assembly_of(const std::string& kernel) {
   static const std::string kAll = Workspace()
-                                      .run({kBin + "fenceline-hipcc", "--cuda-device-only", "-S",
+                                      .run({kBin + "fenceline-hipcc", "--offload-arch=gfx942", "--cuda-device-only", "-S",
                                             "-o", "-", source_path("tests/rocm/signals.hip")})
                                       .out;
   const size_t start = kAll.find("\n" + kernel + ":");
@@ -67,9 +67,10 @@ TEST(Assembly, TilesMoveSixteenBytesAtATimeAndFlushNothing) {
   EXPECT_THAT(assembly_of("put_tile"), Not(HasSubstr("buffer_")));
 }
 
-TEST(Executable, HoldsEveryScenarioForGfx942) {
+TEST(Executable, HoldsEveryScenarioForBothTargets) {
   const std::string program = kBin + "fenceline-scenarios";
   EXPECT_NE(read_text(program).find("amdgcn-amd-amdhsa--gfx942"), std::string::npos);
+EXPECT_NE(read_text(program).find("amdgcn-amd-amdhsa--gfx90a"), std::string::npos);
   EXPECT_EQ(Workspace().run({program, "--names"}).out,
             Workspace().fenceline({"list", "--names"}).out);
 }

@@ -1,0 +1,15 @@
+// Runs a program's scenarios on the machine's own GPUs, each in a process that may hang or crash.
+#pragma once
+
+#include "command.h"
+
+namespace fenceline::scenario::detail {
+
+// How those lines of a scenario's output begin that tell of a run's start, and of a timing.
+constexpr const char* kRunMark = "stress run ";
+constexpr const char* kTimeMark = "timed: ";
+
+// Takes the words after --hardware, and returns the exit status. Throws device::Error for bad usage.
+int run_on_hardware(const Catalog& catalog, const std::vector<std::string>& words);
+
+}  // namespace fenceline::scenario::detail

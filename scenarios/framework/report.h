@@ -1,0 +1,27 @@
+// The JSON report of a run on hardware, in the form of `fenceline check`'s. A machine with GPUs may
+// have no JSON library, so this one is written by hand.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace fenceline::scenario::detail {
+
+struct HardwareReport {
+  struct Finding {
+    std::string kind;  // "deadlock", "program-failed", or "unsupported" for what could not run.
+    std::string cause;
+    std::string message;
+    std::vector<std::string> notes;
+  };
+
+  // 0, 1 or 3, as for `fenceline check`.
+  int exit_status() const;
+  // Prints the verdict, and writes the file if one is named. Returns the exit status.
+  int publish(const std::string& file) const;
+
+  std::vector<Finding> findings;
+  long runs = 0;
+};
+
+}  // namespace fenceline::scenario::detail
