@@ -126,7 +126,7 @@ void run_world(const WorldOptions& options, const std::function<void(World&)>& b
   detail::Meeting meeting(ranks);
 
   const auto run_rank = [&](int rank) {
-    World::State state{meeting, detail::Allocator(options.heap_bytes), spread, ranks > gpus, options.stress_seed};
+    World::State state{meeting, detail::Allocator(options.heap_bytes), spread, ranks > gpus, options.stress_seed, {rank % gpus, ranks > gpus}};
     World world(heaps.view(rank), state);
     meeting.leave(rank, failure_of([&] {
                     check(hipSetDevice(rank % gpus));
@@ -134,7 +134,7 @@ void run_world(const WorldOptions& options, const std::function<void(World&)>& b
                   }));
     const std::string late = failure_of([&] { state.drain(Caller::current()); });
     if (!late.empty()) meeting.leave(rank, late);
-    for (const auto& [index, stream] : state.streams) (void)hipStreamDestroy(stream);
+    state.streams.release();
     meeting.end(rank);
   };
   std::vector<std::thread> threads;

@@ -4,6 +4,7 @@
 #include "../world.h"
 #include "allocator.h"
 #include "meeting.h"
+#include "streams.h"
 
 namespace fenceline::device {
 
@@ -18,8 +19,8 @@ struct World::State {
   size_t spread;
   bool shares_gpu;
   uint64_t stress_seed;
+  detail::Streams streams;
   uint64_t delays = 0;
-  std::map<int, hipStream_t> streams;
 };
 
 }  // namespace fenceline::device

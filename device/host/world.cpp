@@ -17,7 +17,7 @@ namespace {
 // Another rank's kernel on the same GPU may be waiting for what this rank has yet to launch.
 void World::State::synchronize(Caller caller) const {
   if (!shares_gpu) return check(hipDeviceSynchronize(), caller);
-  for (const auto& [index, stream] : streams) check(hipStreamSynchronize(stream), caller);
+  streams.synchronize(caller);
 }
 
 void World::State::drain(Caller caller) const {
@@ -37,9 +37,7 @@ void World::dawdle() {
 
 hipStream_t World::stream(int index) {
   dawdle();
-  hipStream_t& stream = state_.streams[index];
-  if (!stream) check(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
-  return stream;
+  return state_.streams.at(index);
 }
 
 void World::barrier(Caller caller) {
