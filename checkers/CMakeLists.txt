@@ -29,6 +29,28 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   uninitialized.cpp
   LINKS fenceline_model fenceline_report)
 
+# The checkers under free-running threads, for HIP-CPU. GCC's libbacktrace finds their lines.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libbacktrace.a
+  OUTPUT_VARIABLE backtrace OUTPUT_STRIP_TRAILING_WHITESPACE)
+cmake_path(GET backtrace PARENT_PATH gcc_folder)
+fenceline_library(fenceline_threaded STATIC SOURCES
+  threaded/host_calls.cpp
+  threaded/kernel_calls.cpp
+  threaded/memory.cpp
+  threaded/monitor.cpp
+  threaded/sites.cpp
+  threaded/stream.cpp
+  threaded/workgroup.cpp
+  LINKS fenceline_checkers ${backtrace})
+target_compile_options(fenceline_threaded PRIVATE
+  -fno-omit-frame-pointer -fno-optimize-sibling-calls -idirafter${gcc_folder}/include)
+file(REAL_PATH ${PROJECT_SOURCE_DIR} source_folder)
+target_compile_definitions(fenceline_threaded PRIVATE FENCELINE_SOURCE_DIR="${source_folder}")
+
+if(NOT FENCELINE_BACKEND STREQUAL "sim")
+  return()
+endif()
+
 # What the command line and the runtime both have.
 fenceline_library(fenceline_exploration STATIC SOURCES
   explore/check.cpp

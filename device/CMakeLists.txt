@@ -2,7 +2,7 @@ fenceline_public_headers(device ${CMAKE_CURRENT_SOURCE_DIR})
 
 # Ordinary C++ that calls HIP. `fenceline cc` links it without being asked.
 fenceline_library(fenceline_host STATIC SOURCES
-  backend/hip.cpp
+  backend/${FENCELINE_BACKEND_SOURCE}
   host/error.cpp
   host/meeting.cpp
   host/run_world.cpp

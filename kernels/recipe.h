@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "../device/backend/host.h"
 #include "job.h"
 
 namespace fenceline::kernels::detail {
@@ -23,7 +24,7 @@ struct Stage {
 
 template <class T>
 Stage stage(void (*kernel)(Job<T>), Stage::Role role) {
-  return {reinterpret_cast<const void*>(kernel), role};
+  return {device::backend::address_of(kernel), role};
 }
 
 struct Recipe {

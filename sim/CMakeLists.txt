@@ -5,6 +5,11 @@ fenceline_library(fenceline_model STATIC SOURCES
   model/synchronize.cpp
   model/transfers.cpp)
 
+# HIP-CPU runs programs itself.
+if(NOT FENCELINE_BACKEND STREQUAL "sim")
+  return()
+endif()
+
 fenceline_library(fenceline_schedule STATIC SOURCES
   schedule/exhaustive.cpp
   schedule/policy.cpp

@@ -1,4 +1,4 @@
-// The host side for AMD's HIP, and for the simulator in its place.
+// The host side for real GPUs, and for the simulator in their place.
 #include "host.h"
 
 // Only the simulator's runtime defines these.
@@ -31,5 +31,9 @@ void note_quiet() {
 void note_failure(const char* cause, const char* what) {
   if (fenceline_on_failure) fenceline_on_failure(cause, what);
 }
+
+void note_rank(bool /*begins*/) {}
+void note_meeting(bool /*begins*/) {}
+void note_kernel(const void* /*kernel*/, size_t /*argument_bytes*/, KernelCaller /*caller*/) {}
 
 }  // namespace fenceline::device::backend

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "../backend/host.h"
+
 namespace fenceline::device::detail {
 namespace {
 
@@ -27,11 +29,13 @@ void Meeting::conclude() {
 }
 
 std::shared_ptr<const void> Meeting::meet(int rank, Call call) {
+  backend::note_meeting(true);
   std::unique_lock lock(mutex_);
   calls_[rank] = std::move(call);
   const uint64_t meeting = meetings_;
   if (!first_to_leave_ && ++arrived_ == calls_.size()) conclude();
   met_.wait(lock, [&] { return meetings_ != meeting || first_to_leave_; });
+  backend::note_meeting(false);
   if (meetings_ == meeting) {
     if (!failure_.empty()) throw Error(failure_);
     throw Error(describe(rank, calls_[rank]) + ", but rank " + std::to_string(*first_to_leave_) +

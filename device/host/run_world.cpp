@@ -126,15 +126,22 @@ void run_world(const WorldOptions& options, const std::function<void(World&)>& b
   detail::Meeting meeting(ranks);
 
   const auto run_rank = [&](int rank) {
-    World::State state{meeting, detail::Allocator(options.heap_bytes), spread, ranks > gpus, options.stress_seed, {rank % gpus, ranks > gpus}};
+    backend::note_rank(true);
+    World::State state{meeting,
+                       detail::Allocator(options.heap_bytes),
+                       spread,
+                       ranks > gpus,
+                       options.stress_seed,
+                       {rank % gpus, ranks > gpus}};
     World world(heaps.view(rank), state);
     meeting.leave(rank, failure_of([&] {
                     check(hipSetDevice(rank % gpus));
- body(world);
+                    body(world);
                   }));
     const std::string late = failure_of([&] { state.drain(Caller::current()); });
     if (!late.empty()) meeting.leave(rank, late);
     state.streams.release();
+    backend::note_rank(false);
     meeting.end(rank);
   };
   std::vector<std::thread> threads;

@@ -22,7 +22,7 @@ class Slices {
  public:
   __device__ explicit Slices(const Context& job)
       : height_(whole_patches(job.tiles.height())), width_(whole_patches(job.tiles.width())) {
-    extern __shared__ PatchEdge slices[];
+    HIP_DYNAMIC_SHARED(PatchEdge, slices)
     a_ = slices->values;
     b_ = a_ + job.tile_k * height_;
   }

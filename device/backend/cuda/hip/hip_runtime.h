@@ -48,9 +48,12 @@
 #define hipDeviceAttributeMaxSharedMemoryPerBlock cudaDevAttrMaxSharedMemoryPerBlock
 #define hipDeviceAttributeMultiprocessorCount cudaDevAttrMultiProcessorCount
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define hipLaunchKernelGGL(kernel, grid, block, lds, stream, ...) kernel<<<(grid), (block), (lds), (stream)>>>(__VA_ARGS__)
+#define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
+#define hipLaunchKernelGGL(kernel, grid, block, lds, stream, ...) \
+  kernel<<<(grid), (block), (lds), (stream)>>>(__VA_ARGS__)
 
 // System-scope atomics work on all of CUDA's device memory.
 constexpr unsigned hipDeviceMallocFinegrained = 1;
-inline cudaError_t hipExtMallocWithFlags(void** memory, size_t bytes, unsigned /*flags*/) { return cudaMalloc(memory, bytes); }
+inline cudaError_t hipExtMallocWithFlags(void** memory, size_t bytes, unsigned /*flags*/) {
+  return cudaMalloc(memory, bytes);
+}

@@ -1,0 +1,34 @@
+// Makes a site of each place in the program as it is first reached, from its debug information.
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "sim/model/program.h"
+
+namespace fenceline::threaded {
+
+using ReturnAddresses = std::vector<uintptr_t>;
+
+class Sites {
+ public:
+  // `site` lacks only its stack and its position.
+  SiteId find(const ReturnAddresses& addresses, Site site);
+  // Of the calling host thread's call.
+  SiteId here();
+
+  const SiteTable& table() const { return table_; }
+
+ private:
+  using Form = std::tuple<Op, Order, Order, Scope, uint8_t>;
+
+  Frame frame_at(const std::string& file, const char* function, uint32_t line);
+
+  SiteTable table_;
+  std::map<std::pair<ReturnAddresses, Form>, SiteId> by_addresses_;
+  std::map<std::pair<std::string, Form>, SiteId> by_lines_;  // The optimiser copies code.
+  std::map<std::string, std::vector<std::string>> sources_;
+  uint32_t position_ = 0;
+};
+
+}  // namespace fenceline::threaded
