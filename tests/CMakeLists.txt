@@ -27,6 +27,10 @@ fenceline_test(unit
   SOURCES unit/oracle_test.cpp unit/replay_file_test.cpp unit/suppressions_test.cpp
   LINKS fenceline_explore fenceline_reference)
 
+fenceline_test(threaded SOURCES unit/threaded_test.cpp LINKS fenceline_threaded)
+target_compile_options(threaded_test PRIVATE
+  -gdwarf-4 -gline-tables-only -fno-omit-frame-pointer -fno-optimize-sibling-calls)
+
 fenceline_test(property
   SOURCES property/containers_test.cpp property/reference.cpp property/reference_test.cpp
           property/tile_map_test.cpp property/transfers_test.cpp property/twin_run.cpp
@@ -58,9 +62,30 @@ set(rocm ${PROJECT_BINARY_DIR}/rocm)
 add_test(NAME rocm.configure COMMAND ${CMAKE_COMMAND} --preset rocm -S ${PROJECT_SOURCE_DIR} -B ${rocm})
 add_test(NAME rocm.build COMMAND ${CMAKE_COMMAND} --build ${rocm} --parallel 1)
 fenceline_test(rocm SOURCES end_to_end/rocm_test.cpp LINKS fenceline_test_support GTest::gmock)
-set_tests_properties(rocm.configure rocm.build PROPERTIES FIXTURES_SETUP rocm)
+set_tests_properties(rocm.configure rocm.build PROPERTIES FIXTURES_SETUP rocm COST 900)
 set_tests_properties(rocm.build PROPERTIES DEPENDS rocm.configure)
 set_tests_properties(rocm tutorial PROPERTIES FIXTURES_REQUIRED rocm)
+
+# So is the cuda backend, which is only compiled.
+find_program(FENCELINE_NVCC nvcc PATHS /usr/local/cuda/bin)
+if(FENCELINE_NVCC)
+  set(cuda ${PROJECT_BINARY_DIR}/cuda)
+  add_test(NAME cuda.configure COMMAND ${CMAKE_COMMAND} --preset cuda -S ${PROJECT_SOURCE_DIR} -B ${cuda})
+  add_test(NAME cuda.build COMMAND ${CMAKE_COMMAND} --build ${cuda} --parallel 1)
+  set_tests_properties(cuda.configure PROPERTIES FIXTURES_SETUP cuda COST 1000)
+  set_tests_properties(cuda.build PROPERTIES FIXTURES_REQUIRED cuda COST 1000)
+else()
+  message(STATUS "There is no nvcc, so the tests do not build the cuda backend.")
+endif()
+
+find_library(FENCELINE_HIP_RUNTIME amdhip64 REQUIRED)
+add_executable(pretender hardware/pretender.cpp)
+target_link_libraries(pretender PRIVATE fenceline_host ${FENCELINE_HIP_RUNTIME})
+set_target_properties(pretender PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+fenceline_test(hardware SOURCES end_to_end/hardware_test.cpp LINKS fenceline_test_support GTest::gmock
+  PARTS Survey.*:Stress.*:LitmusTable.*:HipCpu.Says* HipCpu.Passes*)
+target_compile_definitions(hardware_test PRIVATE FENCELINE_PRETENDER="$<TARGET_FILE:pretender>")
+add_dependencies(hardware_test pretender)
 
 fenceline_test(conformance
   SOURCES conformance/litmus_readers.cpp conformance/litmus_test.cpp conformance/litmus_to_hip.cpp

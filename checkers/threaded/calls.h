@@ -77,6 +77,7 @@ struct Atomic {
   uint8_t size = 0;
   uint64_t operand = 0;
   uint64_t (*update)(uint64_t old, uint64_t operand) = nullptr;
+  bool adds = false;
   uint64_t expected = 0;
   OrderCode failure_order = OrderCode::kRelaxed;
 };

@@ -132,12 +132,15 @@ std::optional<Memory::Outcome> Memory::atomic(Thread thread, SiteId site, const 
   last_read = written ? std::nullopt : std::optional(history[newest].id);
 
   const bool failed = operation.kind == Atomic::Kind::kCompareAndSwap && !written;
-  const AtomicAccess access{thread,
-                            site,
-                            order_of(failed ? operation.failure_order : operation.order),
-                            scope_of(operation.scope),
-                            false,
-                            region->device};
+  AtomicAccess access{thread,
+                      site,
+                      order_of(failed ? operation.failure_order : operation.order),
+                      scope_of(operation.scope),
+                      false,
+                      region->device};
+  // Of the adds, only a put_signal's is known to drop its result.
+  const ThreadState* state = thread.state_if_any();
+  if (operation.adds && state && state->payload != kNoPayload) access.adds = operation.operand;
   AtomicDetail detail{access.order, access.scope, operation.kind != Atomic::Kind::kStore};
   if (detail.reads) {
     detail.read_from = history[newest].id;

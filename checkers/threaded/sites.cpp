@@ -65,12 +65,14 @@ SiteId Sites::find(const ReturnAddresses& addresses, Site site) {
   std::vector<Frame> frames;
   std::string lines;
   for (const uintptr_t address : addresses) {
+    const size_t before = frames.size();
     for_each_line(address, [&](const char* file, const char* function, int line) {
       frames.push_back(frame_at(file, function, line));
       lines += frames.back().file + ":" + std::to_string(line) + ";";
       site.in_transfer |=
           std::string_view(function).find("fenceline_carry") != std::string_view::npos;
     });
+    if (frames.size() == before) lines += std::to_string(address) + ";";
   }
   // A kernel is called from lambdas that its launch has made.
   for (size_t i = frames.size(); site.op != Op::kCall && i-- > 0;) {

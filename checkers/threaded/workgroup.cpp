@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include <cstring>
+
 namespace fenceline::threaded {
 namespace {
 
@@ -91,9 +93,9 @@ void Workgroup::pass_on() {
     Lock lock(monitor_.mutex);
     if (std::exchange(progress_seen_, monitor_.progress()) != monitor_.progress()) {
       naps_ = 0;
-    } else {
+    } else if (monitor_.progressed.wait_for(lock, kNap) == std::cv_status::timeout) {
       ++naps_;
-      monitor_.progressed.wait_for(lock, kNap);
+      ++rests_;
     }
   }
   const uint32_t self = running_;
@@ -144,10 +146,9 @@ uint64_t Workgroup::atomic(const void* frame, const Atomic& operation) {
                                       .size = operation.size});
   Item& item = items_[running_];
   const auto address = reinterpret_cast<uintptr_t>(operation.address);
-  if (!item.polled || item.polled->site != site ||
-      item.polled->region->base + item.polled->offset != address) {
-    item.last_read.reset();
-  }
+  const bool again = item.polled && item.polled->site == site &&
+                     item.polled->region->base + item.polled->offset == address;
+  if (!again) item.last_read.reset();
   const std::optional<Memory::Outcome> outcome =
       monitor_.memory.atomic(thread(), site, operation, item.last_read);
   if (!outcome) monitor_.stop();
@@ -159,7 +160,13 @@ uint64_t Workgroup::atomic(const void* frame, const Atomic& operation) {
   }
   item.polled = outcome->word;
   lock.unlock();
-  pass_on();
+  // A thread that polls sits out its turns, without the lock, until the word changes or time
+  // passes.
+  const uint64_t rests = rests_;
+  do {
+    pass_on();
+  } while (again && rests == rests_ &&
+           std::memcmp(operation.address, &outcome->old, operation.size) == 0);
   return outcome->old;
 }
 

@@ -75,6 +75,7 @@ class Workgroup final : public Participant {
   uint64_t barriers_ = 0;
 
   uint64_t idle_turns_ = 0;
+  uint64_t rests_ = 0;
   uint64_t naps_ = 0;  // Since the progress below.
   uint64_t progress_seen_ = 0;
 };

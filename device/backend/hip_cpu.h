@@ -103,7 +103,9 @@ T update(T* object, T operand) {
   const auto apply = [](uint64_t old, uint64_t with) {
     return widen(detail::updated<U>(narrow<T>(old), narrow<T>(with)));
   };
-  return carry_out<O, S>({.kind = AtomicKind::kUpdate, .update = apply}, object, operand);
+  return carry_out<O, S>(
+      {.kind = AtomicKind::kUpdate, .update = apply, .adds = U == detail::Update::kAdd}, object,
+      operand);
 }
 
 inline void release_to_system() { threaded::fence(threaded::OrderCode::kRelease); }

@@ -43,7 +43,8 @@ __device__ inline void make_noise(const Batch& batch) {
   unsigned place = (blockIdx.x * blockDim.x + threadIdx.x) * batch.stride;
   for (int round = 0; round < kRounds; ++round) {
     backend::store<Order::kRelaxed, Scope::kSystem>(batch.noise + place % kNoiseWords, round);
-    place = place * 33 + backend::load<Order::kRelaxed, Scope::kSystem>(batch.noise + place * 7 % kNoiseWords);
+    place = place * 33 +
+            backend::load<Order::kRelaxed, Scope::kSystem>(batch.noise + place * 7 % kNoiseWords);
   }
 }
 
@@ -51,7 +52,8 @@ __device__ inline void make_noise(const Batch& batch) {
 __device__ inline void line_up(const Batch& batch, int* arrived, int lane) {
   namespace backend = fenceline::device::backend;
   if (lane == 0) {
-    backend::update<fenceline::device::detail::Update::kAdd, Order::kRelaxed, Scope::kSystem>(arrived, 1);
+    backend::update<fenceline::device::detail::Update::kAdd, Order::kRelaxed, Scope::kSystem>(
+        arrived, 1);
     for (int poll = 0; poll < batch.patience; ++poll) {
       if (backend::load<Order::kRelaxed, Scope::kSystem>(arrived) == batch.roles) break;
     }
@@ -70,7 +72,8 @@ __global__ void perform(Batch batch) {
   if (batch.patience != 0) line_up(batch, batch.arrived + troupe * kMostStride, lane);
   const int first = troupe * batch.lanes;
   play<O, S>(batch.shape, role, batch.x + (first + lane) * batch.stride,
-             batch.y + (first + (lane + batch.shift) % batch.lanes) * batch.stride, batch.seen + (first + lane) * kMostLoads);
+             batch.y + (first + (lane + batch.shift) % batch.lanes) * batch.stride,
+             batch.seen + (first + lane) * kMostLoads);
 }
 
 template <Order O>
@@ -84,7 +87,8 @@ class Stage {
  public:
   static constexpr int kMostGpus = 4;
 
-  Stage(int gpus, int troupes, int lanes) : gpus_(std::min(gpus, kMostGpus)), batch_{.troupes = troupes, .lanes = lanes} {
+  Stage(int gpus, int troupes, int lanes)
+      : gpus_(std::min(gpus, kMostGpus)), batch_{.troupes = troupes, .lanes = lanes} {
     const size_t instances = static_cast<size_t>(troupes) * lanes;
     seen_.resize(instances * kMostLoads);
     words_ = (2 * instances + troupes) * kMostStride + seen_.size();
@@ -93,7 +97,8 @@ class Stage {
       if (gpu != 0) check(hipDeviceEnablePeerAccess(0, 0));
     }
     void* memory = nullptr;
-    check(hipExtMallocWithFlags(&memory, (words_ + kNoiseWords) * sizeof(int), hipDeviceMallocFinegrained));
+    check(hipExtMallocWithFlags(&memory, (words_ + kNoiseWords) * sizeof(int),
+                                hipDeviceMallocFinegrained));
     batch_.x = static_cast<int*>(memory);
     batch_.y = batch_.x + instances * kMostStride;
     batch_.arrived = batch_.y + instances * kMostStride;
@@ -105,17 +110,21 @@ class Stage {
   ~Stage() { (void)hipFree(batch_.x); }
 
   // Each round has another layout and amount of noise.
-  void stress(uint64_t round) {
-    const auto draw = [&](int which, int most) { return fenceline::device::random_value(round, which, 0, most); };
+  void stress(uint64_t round, int most_noise) {
+    const auto draw = [&](int which, int most) {
+      return fenceline::device::random_value(round, which, 0, most);
+    };
     batch_.stride = kMostStride >> draw(0, 6);
     batch_.shift = draw(1, batch_.lanes - 1);
     batch_.patience = draw(2, 3) == 0 ? 0 : 2000;
-    batch_.noisy_workgroups = 64 * draw(3, 4);
+    batch_.noisy_workgroups = most_noise / 4 * draw(3, 4);
   }
 
   // Adds each instance's outcome to the counts. One with a value that nobody stored counts as -1.
   void run(const Test& test, std::map<int, long>& counts) {
-    check(hipMemsetAsync(batch_.x, 0, (words_ + (batch_.noisy_workgroups != 0 ? kNoiseWords : 0)) * sizeof(int), nullptr));
+    check(hipMemsetAsync(batch_.x, 0,
+                         (words_ + (batch_.noisy_workgroups != 0 ? kNoiseWords : 0)) * sizeof(int),
+                         nullptr));
     check(hipDeviceSynchronize());
     launch(test);
     check(hipMemcpy(seen_.data(), batch_.seen, seen_.size() * sizeof(int), hipMemcpyDeviceToHost));
@@ -136,12 +145,13 @@ class Stage {
     batch.roles = test.facts().roles;
     batch.gpus = test.scope == Scope::kSystem ? std::min(gpus_, batch.roles) : 1;
     const int together = test.scope == Scope::kWorkgroup ? batch.roles : 1;
-    const auto kernel = test.order == Order::kRelaxed ? kernel_for<Order::kRelaxed>(test.scope)
+    const auto kernel = test.order == Order::kRelaxed  ? kernel_for<Order::kRelaxed>(test.scope)
                         : test.order == Order::kAcqRel ? kernel_for<Order::kAcqRel>(test.scope)
                                                        : kernel_for<Order::kSeqCst>(test.scope);
     for (batch.gpu = 0; batch.gpu < batch.gpus; ++batch.gpu) {
       check(hipSetDevice(batch.gpu));
-      hipLaunchKernelGGL(kernel, batch.troupes * batch.roles / together + batch.noisy_workgroups, together * kWavefrontSize, 0, nullptr, batch);
+      hipLaunchKernelGGL(kernel, batch.troupes * batch.roles / together + batch.noisy_workgroups,
+                         together * kWavefrontSize, 0, nullptr, batch);
       check(hipGetLastError());
     }
     for (int gpu = batch.gpus - 1; gpu >= 0; --gpu) {

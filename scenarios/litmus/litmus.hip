@@ -1,4 +1,5 @@
-// Holds a GPU to the simulator: it fails on any outcome that the exhaustive search does not produce.
+// Holds a GPU to the simulator: it fails on any outcome that the exhaustive search does not
+// produce.
 #include <fenceline/scenario/command.h>
 #include <fenceline/scenario/report.h>
 
@@ -15,7 +16,7 @@ using fenceline::scenario::detail::HardwareReport;
 using fenceline::scenario::detail::parse_value;
 
 constexpr const char* kUsage =
-    "usage: fenceline-litmus [--rounds N] [--troupes N] [--json FILE]\n"
+    "usage: fenceline-litmus [--rounds N] [--troupes N] [--noise N] [--json FILE]\n"
     "       fenceline-litmus --allowed            the outcomes of each test that the model has\n"
     "       fenceline-litmus --once TEST FILE     adds one instance's outcome to the file";
 
@@ -48,11 +49,13 @@ void judge(const Test& test, const std::map<int, long>& counts, HardwareReport& 
   std::string line = test.name() + ":";
   for (const auto& [outcome, count] : counts) {
     const std::string values = outcome < 0 ? "garbage" : test.spell(outcome);
-    line += " " + values + " x" + std::to_string(count) + (outcome == test.facts().weak ? " (weak)" : "");
+    line += " " + values + " x" + std::to_string(count) +
+            (outcome == test.facts().weak ? " (weak)" : "");
     report.runs += count;
     if (outcome >= 0 && test.allows(outcome)) continue;
     report.findings.push_back({"program-failed", "outside-the-model",
-                               test.name() + " gave " + values + " " + std::to_string(count) + " times, and the simulator never does"});
+                               test.name() + " gave " + values + " " + std::to_string(count) +
+                                   " times, and the simulator never does"});
     std::printf("error: %s\n", report.findings.back().message.c_str());
   }
   std::puts(line.c_str());
@@ -62,6 +65,7 @@ void judge(const Test& test, const std::map<int, long>& counts, HardwareReport& 
 int run_all(const std::vector<std::string>& words) {
   int rounds = 300;
   int troupes = 128;
+  int noise = 256;
   std::string json;
   for (size_t i = 0; i < words.size(); i += 2) {
     if (i + 1 == words.size()) throw Error(kUsage);
@@ -69,6 +73,8 @@ int run_all(const std::vector<std::string>& words) {
       rounds = parse_value(Integer{"rounds", "", 0, {1, 1 << 30}}, words[i + 1]);
     } else if (words[i] == "--troupes") {
       troupes = parse_value(Integer{"troupes", "", 0, {1, 4096}}, words[i + 1]);
+    } else if (words[i] == "--noise") {
+      noise = parse_value(Integer{"noise", "", 0, {0, 1 << 16}}, words[i + 1]);
     } else if (words[i] == "--json") {
       json = words[i + 1];
     } else {
@@ -81,7 +87,7 @@ int run_all(const std::vector<std::string>& words) {
   for (const Test& test : all_tests()) {
     std::map<int, long> counts;
     for (int round = 0; round < rounds; ++round) {
-      stage.stress(round);
+      stage.stress(round, noise);
       stage.run(test, counts);
     }
     judge(test, counts, report);

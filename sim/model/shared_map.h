@@ -1,6 +1,7 @@
 // An immutable map from integers that shares structure with the maps it was made from.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <utility>
@@ -16,7 +17,7 @@ class SharedMap {
   using Key = uint64_t;
 
   SharedMap() = default;
-  SharedMap(Key key, Value value) : root_(new Node{1, key, 0, {}, {}, std::move(value)}) {}
+  SharedMap(Key key, Value value) : root_(new Node{1, 1, key, 0, {}, {}, std::move(value)}) {}
   SharedMap(const SharedMap& other) : root_(other.root_) {
     if (root_) ++root_->owners;
   }
@@ -52,7 +53,8 @@ class SharedMap {
     const Node& x = *a.root_;
     const Node& y = *b.root_;
     if (x.bit == y.bit && x.prefix == y.prefix) {
-      return x.bit == 0 ? join_leaves(a, b) : join_branches(a, b);
+      if (x.bit == 0) return join_leaves(a, b);
+      return x.leaves < kLeavesToRemember ? join_branches(a, b) : join_again(a, b);
     }
     if (x.bit > y.bit && x.holds(y.prefix)) {
       return (y.prefix & x.bit) != 0 ? a.rebuilt(x.low, join(x.high, b))
@@ -87,8 +89,12 @@ class SharedMap {
   }
 
  private:
+  static constexpr uint32_t kLeavesToRemember = 24;
+  static constexpr int kMemoBits = 11;
+
   struct Node {
     uint32_t owners;
+    uint32_t leaves;
     Key prefix;  // A leaf's key, or the bits above `bit` that all keys below share.
     Key bit;     // The bit that tells `low` from `high`; zero in a leaf.
     SharedMap low;
@@ -105,7 +111,8 @@ class SharedMap {
 
   static SharedMap branch(Key prefix, Key bit, SharedMap low, SharedMap high) {
     SharedMap map;
-    map.root_ = new Node{1, prefix, bit, std::move(low), std::move(high), {}};
+    const uint32_t leaves = low.root_->leaves + high.root_->leaves;
+    map.root_ = new Node{1, leaves, prefix, bit, std::move(low), std::move(high), {}};
     return map;
   }
 
@@ -126,6 +133,24 @@ class SharedMap {
     SharedMap high = join(a.root_->high, b.root_->high);
     if (low == b.root_->low && high == b.root_->high) return b;
     return a.rebuilt(std::move(low), std::move(high));
+  }
+
+  // Many threads join the same two large subtrees, as when all of them wait for one flag. With the
+  // last results remembered, the first pays for it and the others share its nodes. Like the nodes'
+  // counts, this is for one thread at a time.
+  static SharedMap join_again(const SharedMap& a, const SharedMap& b) {
+    struct Memo {
+      SharedMap a;
+      SharedMap b;
+      SharedMap joined;
+    };
+    static auto& memos = *new std::array<Memo, size_t{1} << kMemoBits>;
+    constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
+    const uint64_t hash =
+        (std::bit_cast<uintptr_t>(a.root_) * kMixer + std::bit_cast<uintptr_t>(b.root_)) * kMixer;
+    Memo& memo = memos[hash >> (64 - kMemoBits)];
+    if (memo.a != a || memo.b != b) memo = {a, b, join_branches(a, b)};
+    return memo.joined;
   }
 
   Node* root_ = nullptr;

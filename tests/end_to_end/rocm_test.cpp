@@ -13,10 +13,11 @@ using testing::Not;
 const std::string kBin = FENCELINE_BUILD_DIR "/rocm/bin/";
 
 std::string assembly_of(const std::string& kernel) {
-  static const std::string kAll = Workspace()
-                                      .run({kBin + "fenceline-hipcc", "--offload-arch=gfx942", "--cuda-device-only", "-S",
-                                            "-o", "-", source_path("tests/rocm/signals.hip")})
-                                      .out;
+  static const std::string kAll =
+      Workspace()
+          .run({kBin + "fenceline-hipcc", "--offload-arch=gfx942", "--cuda-device-only", "-S", "-o",
+                "-", source_path("tests/rocm/signals.hip")})
+          .out;
   const size_t start = kAll.find("\n" + kernel + ":");
   if (start == std::string::npos) throw std::runtime_error("no assembly for " + kernel);
   return kAll.substr(start, kAll.find(".Lfunc_end", start) - start);
@@ -70,7 +71,7 @@ TEST(Assembly, TilesMoveSixteenBytesAtATimeAndFlushNothing) {
 TEST(Executable, HoldsEveryScenarioForBothTargets) {
   const std::string program = kBin + "fenceline-scenarios";
   EXPECT_NE(read_text(program).find("amdgcn-amd-amdhsa--gfx942"), std::string::npos);
-EXPECT_NE(read_text(program).find("amdgcn-amd-amdhsa--gfx90a"), std::string::npos);
+  EXPECT_NE(read_text(program).find("amdgcn-amd-amdhsa--gfx90a"), std::string::npos);
   EXPECT_EQ(Workspace().run({program, "--names"}).out,
             Workspace().fenceline({"list", "--names"}).out);
 }
@@ -80,6 +81,13 @@ TEST(Executable, SaysThatThereIsNoGpu) {
       {"env", "HIP_VISIBLE_DEVICES=-1", kBin + "fenceline-scenarios", "put-signal"});
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("no GPU was found"));
+
+  const Outcome all =
+      Workspace().run({"env", "HIP_VISIBLE_DEVICES=-1", kBin + "fenceline-scenarios", "--hardware",
+                       "--json", "report.json"});
+  EXPECT_EQ(all.status, 3);
+  ASSERT_EQ(all.report["findings"].size(), 1);
+  EXPECT_EQ(all.report["findings"][0]["cause"], "no-gpu");
 }
 
 }  // namespace

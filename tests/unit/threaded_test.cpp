@@ -1,0 +1,107 @@
+// The checkers under free-running threads. A workgroup of one thread needs no executor.
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "checkers/threaded/calls.h"
+
+extern "C" {
+void __tsan_read4(const void* address);
+void __tsan_write4(const void* address);
+}
+
+namespace fenceline::threaded {
+namespace {
+
+void start(int gpu, std::function<void()> kernel, uint32_t workgroups = 1) {
+  set_gpu(gpu);
+  launch({"kernel",
+          {workgroups, 1, 1},
+          {1, 1, 1},
+          0,
+          std::move(kernel),
+          [](const Launch&, const Extent&, const std::function<void()>& item) { item(); },
+          [] {}},
+         nullptr);
+}
+
+void await_one(int* flag, OrderCode order) {
+  while (atomic({.order = order, .address = flag, .size = sizeof(int)}) == 0) {
+  }
+}
+
+// GPU 0 sends a word to GPU 1.
+[[noreturn]] void pass_message(OrderCode release, OrderCode acquire, ScopeCode scope,
+                               int signal = 1) {
+  int* data = static_cast<int*>(allocate(2 * sizeof(int)));
+  start(1, [=] {
+    await_one(data + 1, acquire);
+    __tsan_read4(data);
+  });
+  start(0, [=] {
+    __tsan_write4(data);
+    atomic({Atomic::Kind::kStore, release, scope, data + 1, sizeof(int),
+            static_cast<uint64_t>(signal)});
+  });
+  for (const int gpu : {0, 1}) {
+    set_gpu(gpu);
+    synchronize_gpu();
+  }
+  deallocate(data);
+  std::exit(0);
+}
+
+using enum OrderCode;
+using testing::ExitedWithCode;
+
+TEST(ThreadedDeathTest, JudgesAMessageByItsOrdersAndScope) {
+  EXPECT_EXIT(pass_message(kRelease, kAcquire, ScopeCode::kSystem), ExitedWithCode(0), "^$");
+  EXPECT_EXIT(pass_message(kRelaxed, kAcquire, ScopeCode::kSystem), ExitedWithCode(1),
+              "does not release");
+  EXPECT_EXIT(pass_message(kRelease, kRelaxed, ScopeCode::kSystem), ExitedWithCode(1),
+              "does not acquire");
+  EXPECT_EXIT(pass_message(kRelease, kAcquire, ScopeCode::kAgent), ExitedWithCode(1),
+              "scope does not include");
+}
+
+TEST(ThreadedDeathTest, FindsAHang) {
+  EXPECT_EXIT(pass_message(kRelease, kAcquire, ScopeCode::kSystem, 0), ExitedWithCode(1),
+              "deadlock: .*it holds 0");
+}
+
+// The waiter polls for longer than a hang takes to be reported.
+[[noreturn]] void wait_for_slow_work() {
+  int* flag = static_cast<int*>(allocate(sizeof(int)));
+  start(0, [=] {
+    std::this_thread::sleep_for(std::chrono::seconds(2));
+    atomic({.kind = Atomic::Kind::kStore, .address = flag, .size = sizeof(int), .operand = 1});
+  });
+  start(1, [=] { await_one(flag, kRelaxed); });
+  synchronize_gpu();
+  std::exit(0);
+}
+
+TEST(ThreadedDeathTest, TakesSlowWorkForNoHang) {
+  EXPECT_EXIT(wait_for_slow_work(), ExitedWithCode(0), "^$");
+}
+
+[[noreturn]] void write_twice(bool with_event, int index = 0) {
+  int* word = static_cast<int*>(allocate(sizeof(int)));
+  Stream* other = make_stream();
+  Event* filled = make_event();
+  fill(word, 0, 0, sizeof(int), 1, other);
+  record(filled, other);
+  if (with_event) wait_in(nullptr, filled);
+  start(0, [=] { __tsan_write4(word + index); });
+  synchronize_gpu();
+  std::exit(0);
+}
+
+TEST(ThreadedDeathTest, OrdersStreamsByEventsAndChecksBounds) {
+  EXPECT_EXIT(write_twice(true), ExitedWithCode(0), "^$");
+  EXPECT_EXIT(write_twice(false), ExitedWithCode(1), "nothing orders work in two streams");
+  EXPECT_EXIT(write_twice(true, 1), ExitedWithCode(1), "out-of-bounds write");
+}
+
+}  // namespace
+}  // namespace fenceline::threaded
