@@ -37,7 +37,11 @@ __device__ T updated(T old, T operand) {
   } else if constexpr (std::is_integral_v<T>) {
     const auto x = static_cast<uint64_t>(a);
     const auto y = static_cast<uint64_t>(b);
-    return static_cast<T>(U == Update::kAdd ? x + y : U == Update::kSub ? x - y : U == Update::kAnd ? x & y : U == Update::kOr ? x | y : x ^ y);
+    return static_cast<T>(U == Update::kAdd   ? x + y
+                          : U == Update::kSub ? x - y
+                          : U == Update::kAnd ? x & y
+                          : U == Update::kOr  ? x | y
+                                              : x ^ y);
   } else {
     return static_cast<T>(U == Update::kAdd ? a + b : a - b);
   }

@@ -49,7 +49,8 @@ class Plan {
   std::unique_ptr<detail::UntypedPlan> plan_;
 };
 
-// Why the operation cannot run with that many ranks on this machine's GPUs, or nothing. It needs no world.
+// Why the operation cannot run with that many ranks on this machine's GPUs, or nothing. It needs no
+// world.
 template <class T, class Operation>
 std::string objection(const Operation& operation, int ranks) {
   try {

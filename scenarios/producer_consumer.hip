@@ -66,7 +66,8 @@ void body(Run& run) {
 
   const Channel channel{slots, filled, drained, run[kSlots], run[kItems], run[kRounds]};
   hipLaunchKernelGGL(produce, workgroups, run[kThreads], 0, world.stream(0), world.heap(), channel);
-  hipLaunchKernelGGL(consume, workgroups, run[kThreads], 0, world.stream(1), world.heap(), channel, received);
+  hipLaunchKernelGGL(consume, workgroups, run[kThreads], 0, world.stream(1), world.heap(), channel,
+                     received);
 
   run.expect("received", received, per_round * run[kRounds], [&](size_t i) {
     return payload(world.heap().neighbor(-1), i % per_round, static_cast<int>(i / per_round));

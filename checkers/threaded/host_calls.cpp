@@ -101,6 +101,7 @@ class Call {
   void drain(const Gpu& gpu, const char* name) {
     std::vector<std::shared_ptr<Completion>> work;
     for (const Stream* stream : gpu.streams) work.push_back(stream->last);
+    acquire(self().thread(), gpu.destroyed);
     for (const auto& completion : work) wait_for(completion, name);
   }
 
@@ -110,7 +111,13 @@ class Call {
 
  private:
   static Host& the_host() {
-    static Host& host = *new Host;
+    // Work that nobody waited for is checked too. This runs before the monitor's report.
+    static Host& host = (std::atexit([] {
+                           Call call;
+                           for (const Gpu& gpu : call.host.gpus)
+                             call.drain(gpu, "the end of the program");
+                         }),
+                         *new Host);
     return host;
   }
 };
@@ -151,6 +158,7 @@ Stream* make_stream() {
   if (idle == spare.end()) return new Stream(call.gpu());
   Stream* stream = *idle;
   spare.erase(idle);
+  stream->renew();
   return stream;
 }
 

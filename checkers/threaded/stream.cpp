@@ -19,6 +19,12 @@ void Stream::enqueue(Command command) {
   monitor_.work_changed.notify_all();
 }
 
+void Stream::renew() {
+  gpu.destroyed.join(std::exchange(known_, {}));
+  last.reset();
+  timeline = monitor_.roster.add_timeline();
+}
+
 void Stream::wait(Lock& lock, std::function<bool()> until) {
   waits_until_ = std::move(until);
   monitor_.work_changed.wait(lock, waits_until_);

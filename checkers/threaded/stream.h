@@ -19,6 +19,7 @@ struct Gpu {
   uint32_t launches = 0;
   std::vector<Stream*> streams;  // The first is the null stream.
   std::vector<Stream*> spare;
+  Clock destroyed;  // What the streams that are no more had done.
 };
 
 struct Command {
@@ -38,10 +39,12 @@ class Stream final : public Participant {
   explicit Stream(Gpu& gpu);
 
   void enqueue(Command command);
+  // Makes an idle stream a new one, which knows nothing of the old.
+  void renew();
   bool is_stalled(Stall& stall) const override;
 
   Gpu& gpu;
-  const TimelineId timeline = Monitor::get().roster.add_timeline();
+  TimelineId timeline = Monitor::get().roster.add_timeline();
   std::shared_ptr<Completion> last;
 
  private:

@@ -93,6 +93,7 @@ void Workgroup::pass_on() {
     Lock lock(monitor_.mutex);
     if (std::exchange(progress_seen_, monitor_.progress()) != monitor_.progress()) {
       naps_ = 0;
+      visited_.clear();
     } else if (monitor_.progressed.wait_for(lock, kNap) == std::cv_status::timeout) {
       ++naps_;
       ++rests_;
@@ -158,6 +159,8 @@ uint64_t Workgroup::atomic(const void* frame, const Atomic& operation) {
     monitor_.note_progress();
     return outcome->old;
   }
+  // A loop over many words is work, until it comes round to one again.
+  if (visited_.emplace(site, address).second) idle_turns_ = naps_ = 0;
   item.polled = outcome->word;
   lock.unlock();
   // A thread that polls sits out its turns, without the lock, until the word changes or time

@@ -76,7 +76,8 @@ class Workgroup final : public Participant {
 
   uint64_t idle_turns_ = 0;
   uint64_t rests_ = 0;
-  uint64_t naps_ = 0;  // Since the progress below.
+  uint64_t naps_ = 0;                               // Since the progress below.
+  std::set<std::pair<SiteId, uintptr_t>> visited_;  // Likewise, by atomics that changed nothing.
   uint64_t progress_seen_ = 0;
 };
 

@@ -8,6 +8,8 @@ if(FENCELINE_INSTALLED_ROCM)
   set(FENCELINE_CLANG ${FENCELINE_ROCM_PATH}/llvm/bin/clang++)
   find_library(FENCELINE_HIP_RUNTIME amdhip64 PATHS ${FENCELINE_ROCM_PATH}/lib NO_DEFAULT_PATH REQUIRED)
   target_include_directories(fenceline_hip_headers SYSTEM INTERFACE ${FENCELINE_ROCM_PATH}/include)
+  # Clang looks in --rocm-path only after /usr/include, where a distribution's HIP may be.
+  set(toolchain_flags "-isystem \"${FENCELINE_ROCM_PATH}/include\"")
 else()
   include(${CMAKE_CURRENT_LIST_DIR}/../DebianHip.cmake)
   find_program(FENCELINE_CLANG clang++-19 REQUIRED)

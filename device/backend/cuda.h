@@ -65,28 +65,43 @@ __device__ T update(T* object, T operand) {
     while (true) {
       const T old = __builtin_bit_cast(T, seen);
       const auto wanted = __builtin_bit_cast(detail::Bits<T>, detail::updated<U>(old, operand));
-      if (Atomic<S, detail::Bits<T>>(*word).compare_exchange_strong(seen, wanted, kOrder<O>, cuda::memory_order_relaxed))
+      if (Atomic<S, detail::Bits<T>>(*word).compare_exchange_strong(seen, wanted, kOrder<O>,
+                                                                    cuda::memory_order_relaxed))
         return old;
     }
   } else {
     const Atomic<S, T> word(*object);
-    if constexpr (U == kAdd) return word.fetch_add(operand, kOrder<O>);
-    else if constexpr (U == kSub) return word.fetch_sub(operand, kOrder<O>);
-    else if constexpr (U == kAnd) return word.fetch_and(operand, kOrder<O>);
-    else if constexpr (U == kOr) return word.fetch_or(operand, kOrder<O>);
-    else if constexpr (U == kXor) return word.fetch_xor(operand, kOrder<O>);
-    else if constexpr (U == kMin) return word.fetch_min(operand, kOrder<O>);
-    else return word.fetch_max(operand, kOrder<O>);
+    if constexpr (U == kAdd)
+      return word.fetch_add(operand, kOrder<O>);
+    else if constexpr (U == kSub)
+      return word.fetch_sub(operand, kOrder<O>);
+    else if constexpr (U == kAnd)
+      return word.fetch_and(operand, kOrder<O>);
+    else if constexpr (U == kOr)
+      return word.fetch_or(operand, kOrder<O>);
+    else if constexpr (U == kXor)
+      return word.fetch_xor(operand, kOrder<O>);
+    else if constexpr (U == kMin)
+      return word.fetch_min(operand, kOrder<O>);
+    else
+      return word.fetch_max(operand, kOrder<O>);
   }
 }
 
-__device__ inline void release_to_system() { cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system); }
-__device__ inline void relay_to_system() { cuda::atomic_thread_fence(cuda::memory_order_acq_rel, cuda::thread_scope_system); }
-__device__ inline void complete_to_system() { cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system); }
+__device__ inline void release_to_system() {
+  cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
+}
+__device__ inline void relay_to_system() {
+  cuda::atomic_thread_fence(cuda::memory_order_acq_rel, cuda::thread_scope_system);
+}
+__device__ inline void complete_to_system() {
+  cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_system);
+}
 
 __device__ inline void sync_wavefront() { __syncwarp(); }
 
-// Lanes need not run together, so only a vote, which waits for all that have not returned, can tell.
+// Lanes need not run together, so only a vote, which waits for all that have not returned, can
+// tell.
 __device__ inline int active_lanes() { return __popc(__ballot_sync(~0U, 1)); }
 
 __device__ inline uint64_t from_first_lane(uint64_t value) { return __shfl_sync(~0U, value, 0); }

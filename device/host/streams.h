@@ -9,9 +9,9 @@
 
 namespace fenceline::device::detail {
 
-// Ranks that share a GPU hang if two of their streams share a hardware queue. Fresh streams each get
-// their own, but on an H100 that stops being so once streams are destroyed and made again. So theirs
-// are kept for the process's next world.
+// Ranks that share a GPU hang if two of their streams share a hardware queue. Fresh streams each
+// get their own, but on an H100 that stops being so once streams are destroyed and made again. So
+// theirs are kept for the process's next world.
 class Streams {
  public:
   Streams(int gpu, bool keep) : gpu_(gpu), keep_(keep) {}

@@ -157,7 +157,9 @@ void UntypedPlan::enqueue(hipStream_t stream, Context& job, const Matrix& a, con
   check_matrices(a, b, output, caller);
   ++recipe_.context.call;
   job = recipe_.context;
-  if (recipe_.zeroes_output) {
+  if (recipe_.zeroes_output && output.stride == output.columns) {
+    check(hipMemsetAsync(const_cast<void*>(output.data), 0, extent(output), stream), caller);
+  } else if (recipe_.zeroes_output) {
     check(hipMemset2DAsync(const_cast<void*>(output.data), output.stride * element_bytes_, 0,
                            output.columns * element_bytes_, output.rows, stream),
           caller);

@@ -39,7 +39,8 @@ size_t lds_for_slices(const Recipe& recipe) {
 
 // Those of a GPU that are one rank's.
 int compute_units(const Recipe& recipe) {
-  return std::max(attribute(hipDeviceAttributeMultiprocessorCount) / device::ranks_per_gpu(recipe.ranks), 1);
+  return std::max(
+      attribute(hipDeviceAttributeMultiprocessorCount) / device::ranks_per_gpu(recipe.ranks), 1);
 }
 
 // However the two kernels' workgroups are mixed on a CU, there is room for this many.
@@ -127,7 +128,7 @@ std::vector<Launch> size_launches(Recipe& recipe) {
   int& gemm = recipe.context.gemm_workgroups = recipe.config.gemm_workgroups;
   if (gemm == 0) {
     const bool shared = recipe.stages_overlap || recipe.stages.front().role == Role::kBoth;
-    
+
     gemm = std::clamp(shared ? std::max(units - comm, units / 2) : units, 1,
                       recipe.context.tiles.count());
   }

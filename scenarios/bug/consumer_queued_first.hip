@@ -11,7 +11,8 @@ __global__ void consume(Heap heap, Buffers b) { receive(heap, b); }
 void body(Run& run) {
   const Buffers buffers = allocate(run.world);
   hipLaunchKernelGGL(consume, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);
-  hipLaunchKernelGGL(produce, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);  // Fault.
+  hipLaunchKernelGGL(produce, 1, kItems, 0, run.world.stream(), run.world.heap(),
+                     buffers);  // Fault.
   expect_message(run, buffers);
 }
 

@@ -50,7 +50,8 @@ void run_faulty(Run& run, Collective collective, void (*kernel)(Job<T>), Shape s
                 job.b = b;
                 job.output = output;
                 ++job.call;
-                hipLaunchKernelGGL(kernel, shape.workgroups, kThreads, shape.lds_bytes, stream, job);
+                hipLaunchKernelGGL(kernel, shape.workgroups, kThreads, shape.lds_bytes, stream,
+                                   job);
               });
 }
 

@@ -96,8 +96,9 @@ void exercise(Run& run, const Problem& problem, int iterations, int padding, Cal
     expect("input", of_a, every_a, input_of(problem, Operand::kA, rank, iteration));
     expect("B", of_b, every_b, input_of(problem, Operand::kB, rank, iteration));
   }
-  run.time(std::max(of_a.size(), of_output.size()) * sizeof(T),
-           [&] { call(stream, of_a.matrix(input), of_b.matrix(weights), of_output.matrix(output)); });
+  run.time(std::max(of_a.size(), of_output.size()) * sizeof(T), [&] {
+    call(stream, of_a.matrix(input), of_b.matrix(weights), of_output.matrix(output));
+  });
 }
 
 }  // namespace fenceline::scenario

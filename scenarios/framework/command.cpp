@@ -42,9 +42,16 @@ Integer ranks_parameter(const Definition& scenario) {
   return {"ranks", "Ranks", 0, {scenario.least_ranks, device::kMaxRanks}};
 }
 
-Integer stress_parameter() { return {"stress", "Runs with random delays, every choice in turn, and shared GPUs if need be", 0, {0, 1 << 30}}; }
+Integer stress_parameter() {
+  return {"stress",
+          "Runs with random delays, every choice in turn, and shared GPUs if need be",
+          0,
+          {0, 1 << 30}};
+}
 
-Integer timed_parameter() { return {"timed-calls", "Further calls of a collective, for its bandwidth", 0, {0, 1 << 20}}; }
+Integer timed_parameter() {
+  return {"timed-calls", "Further calls of a collective, for its bandwidth", 0, {0, 1 << 20}};
+}
 
 std::string help(const Definition& scenario) {
   constexpr size_t kFlagWidth = 22;
@@ -125,17 +132,21 @@ Command parse_arguments(const Definition& scenario, const Words& words) {
   for (size_t i = 0; i < words.size(); ++i) {
     const size_t equals = words[i].find('=');
     const std::string flag = words[i].substr(0, equals);
-    const auto entry = std::ranges::find_if(known, [&](const Parameter* one) { return "--" + one->name == flag; });
+    const auto entry =
+        std::ranges::find_if(known, [&](const Parameter* one) { return "--" + one->name == flag; });
     if (entry == known.end()) throw Error("'" + flag + "' is not a parameter of " + help(scenario));
     if (equals == std::string::npos && ++i == words.size()) throw Error(flag + " needs a value");
     values[*entry] = parse_value(**entry, words[i].substr(equals + 1));
   }
 
-  Conditions conditions{values.extract(&ranks).mapped(), values.extract(&stress).mapped(), values.extract(&timed).mapped()};
+  Conditions conditions{values.extract(&ranks).mapped(), values.extract(&stress).mapped(),
+                        values.extract(&timed).mapped()};
   const int present = gpus_present();
-  if (conditions.ranks == 0) conditions.ranks = std::clamp(present, scenario.least_ranks, device::kMaxRanks);
+  if (conditions.ranks == 0)
+    conditions.ranks = std::clamp(present, scenario.least_ranks, device::kMaxRanks);
   if (conditions.ranks > present && conditions.stress == 0) {
-    throw Error(scenario.name + " needs " + std::to_string(conditions.ranks) + " GPUs here, and has " + std::to_string(present));
+    throw Error(scenario.name + " needs " + std::to_string(conditions.ranks) +
+                " GPUs here, and has " + std::to_string(present));
   }
   return {{}, &scenario, conditions, std::move(values)};
 }

@@ -13,7 +13,8 @@ namespace fenceline::scenario::detail {
 namespace {
 
 constexpr const char* kHardwareUsage =
-    "--hardware [SCENARIO...] [--ranks N,N...] [--runs N] [--seconds N] [--bandwidth] [--json FILE]";
+    "--hardware [SCENARIO...] [--ranks N,N...] [--runs N] [--seconds N] [--bandwidth] [--json "
+    "FILE]";
 constexpr size_t kMostNotes = 40;
 
 struct Survey {
@@ -51,7 +52,8 @@ Survey parse_survey(const Catalog& catalog, const std::vector<std::string>& word
       throw device::Error("'" + *word + "' is neither a scenario nor a flag of " + kHardwareUsage);
     }
   }
-  if (!survey.json.empty() && !std::filesystem::is_directory(std::filesystem::absolute(survey.json).parent_path()))
+  if (!survey.json.empty() &&
+      !std::filesystem::is_directory(std::filesystem::absolute(survey.json).parent_path()))
     throw device::Error("--json: the folder of " + survey.json + " does not exist");
   if (!survey.scenarios.empty()) return survey;
   for (const auto& [name, scenario] : catalog) {
@@ -71,7 +73,8 @@ class Surveyor {
 
   // Returns whether there is a GPU to go on with.
   bool run(const Definition& scenario, int ranks) {
-    const std::string title = scenario.name + " on " + std::to_string(ranks) + (ranks == 1 ? " rank" : " ranks");
+    const std::string title =
+        scenario.name + " with " + std::to_string(ranks) + (ranks == 1 ? " rank" : " ranks");
     const std::vector<std::string> command{scenario.name, "--ranks", std::to_string(ranks)};
     if (!attempt(title, command, survey_.runs)) return report.findings.back().cause != "no-gpu";
 
@@ -79,7 +82,8 @@ class Surveyor {
     if (!survey_.bandwidth || !variant || !parameter_named(scenario, "tile-m")) return true;
     for (const std::string& choice : variant->choices) {
       std::vector<std::string> timed = command;
-      timed.insert(timed.end(), {"--variant", choice, "--timed-calls", "20", "--iterations", "1", "--m", "1024", "--n", "1024", "--threads", "256"});
+      timed.insert(timed.end(), {"--variant", choice, "--timed-calls", "20", "--iterations", "1",
+                                 "--m", "1024", "--n", "1024", "--threads", "256"});
       attempt("  " + choice, timed, 1);
     }
     return true;
@@ -93,38 +97,52 @@ class Surveyor {
     const ChildOutcome outcome = run_self(command, survey_.seconds);
     std::string run;
     std::string timing;
+    int gpus = 0;
     std::vector<std::string> said;  // During the latest run.
     for (const std::string& line : outcome.lines) {
       if (line.starts_with(kTimeMark)) timing = ": " + line.substr(std::strlen(kTimeMark));
+      if (line.starts_with(kEndMark))
+        std::istringstream(line.substr(std::strlen(kEndMark))) >> gpus;
       if (!line.empty()) said.push_back(line);
       if (!line.starts_with(kRunMark)) continue;
       run = line;
       said.clear();
       ++report.runs;
     }
-    if (outcome.status == 0) {
-      std::printf("%s: right in %d run%s%s\n", title.c_str(), runs, runs == 1 ? "" : "s", timing.c_str());
+    const bool right = outcome.status == 0 && !outcome.timed_out && gpus != 0;
+    report.gpus = std::max(report.gpus, gpus);
+    if (right) {
+      std::printf("%s: right in %d run%s on %d GPU%s%s\n", title.c_str(), runs,
+                  runs == 1 ? "" : "s", gpus, gpus == 1 ? "" : "s", timing.c_str());
     } else {
-      said.erase(said.begin(), said.end() - static_cast<ptrdiff_t>(std::min(said.size(), kMostNotes)));
+      said.erase(said.begin(),
+                 said.end() - static_cast<ptrdiff_t>(std::min(said.size(), kMostNotes)));
       std::string words;
       for (const std::string& word : command) words += (words.empty() ? "" : " ") + word;
       add_finding(run.empty() ? words : words + ", in " + run + ",", outcome, std::move(said));
     }
     std::fflush(stdout);
-    return outcome.status == 0;
+    return right;
   }
 
-  void add_finding(const std::string& what, const ChildOutcome& outcome, std::vector<std::string> said) {
-    HardwareReport::Finding finding{"program-failed", "program-failed", what + " failed", std::move(said)};
+  void add_finding(const std::string& what, const ChildOutcome& outcome,
+                   std::vector<std::string> said) {
+    HardwareReport::Finding finding{"program-failed", "program-failed", what + " failed",
+                                    std::move(said)};
     if (outcome.timed_out) {
-      finding = {"deadlock", "time-out", what + " made no progress for " + std::to_string(survey_.seconds) + " s", finding.notes};
+      finding = {"deadlock", "time-out",
+                 what + " made no progress for " + std::to_string(survey_.seconds) + " s",
+                 finding.notes};
     } else if (outcome.signal != 0) {
       finding.message = what + " was ended by a signal: " + strsignal(outcome.signal);
     } else if (outcome.status == 2 || outcome.status == 3) {
-      const bool no_gpu = !finding.notes.empty() && finding.notes.back().starts_with("no GPU was found");
-      finding = {"unsupported", no_gpu ? "no-gpu" : "unsupported", what + " could not run", finding.notes};
+      const bool no_gpu =
+          !finding.notes.empty() && finding.notes.back().starts_with("no GPU was found");
+      finding = {"unsupported", no_gpu ? "no-gpu" : "unsupported", what + " could not run",
+                 finding.notes};
     }
-    std::printf("%s: %s\n", finding.kind == "unsupported" ? "inconclusive" : "error", finding.message.c_str());
+    std::printf("%s: %s\n", finding.kind == "unsupported" ? "inconclusive" : "error",
+                finding.message.c_str());
     for (const std::string& note : finding.notes) std::printf("  %s\n", note.c_str());
     report.findings.push_back(std::move(finding));
   }
@@ -136,11 +154,6 @@ class Surveyor {
 
 int run_on_hardware(const Catalog& catalog, const std::vector<std::string>& words) {
   const Survey survey = parse_survey(catalog, words);
-  // Kernels that wait for each other need a hardware queue each, and must not wait to be loaded.
-  setenv("GPU_MAX_HW_QUEUES", "32", 0);
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
-  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
-
   Surveyor surveyor(survey);
   bool has_gpu = true;
   for (const Definition* scenario : survey.scenarios) {

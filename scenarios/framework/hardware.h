@@ -5,11 +5,14 @@
 
 namespace fenceline::scenario::detail {
 
-// How those lines of a scenario's output begin that tell of a run's start, and of a timing.
+// How those lines of a scenario's output begin that tell of a run's start, of a timing, and of how
+// many GPUs all runs have ended well on.
 constexpr const char* kRunMark = "stress run ";
 constexpr const char* kTimeMark = "timed: ";
+constexpr const char* kEndMark = "GPUs in use: ";
 
-// Takes the words after --hardware, and returns the exit status. Throws device::Error for bad usage.
+// Takes the words after --hardware, and returns the exit status. Throws device::Error for bad
+// usage.
 int run_on_hardware(const Catalog& catalog, const std::vector<std::string>& words);
 
 }  // namespace fenceline::scenario::detail

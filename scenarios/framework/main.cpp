@@ -1,4 +1,5 @@
 // Keeps the program's scenarios, and runs the one that the command line names.
+#include <algorithm>
 #include <cstdio>
 #include <numeric>
 
@@ -73,8 +74,21 @@ void run(const detail::Command& command) {
     }
     total += run_once(*command.scenario, arguments, number);
   }
+  if (conditions.stress != 0) {
+    int gpus = 0;
+    device::check(hipGetDeviceCount(&gpus));
+    std::printf("%s%d\n", detail::kEndMark, std::min(gpus, conditions.ranks));
+  }
   std::printf("%s: all %zu values are right on %d rank%s\n", command.scenario->name.c_str(), total,
               conditions.ranks, conditions.ranks == 1 ? "" : "s");
+}
+
+// Before the first HIP call.
+void prepare_for_stress() {
+  // Kernels that wait for each other need a hardware queue each, and must not wait to be loaded.
+  setenv("GPU_MAX_HW_QUEUES", "32", 0);
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
+  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
 }
 
 }  // namespace
@@ -92,7 +106,11 @@ int detail::main(int argc, char** argv) {
       answer_query({words.begin() + 1, words.end()});
       return 0;
     }
-    if (!words.empty() && words[0] == "--hardware") return run_on_hardware(registry().catalog, {words.begin() + 1, words.end()});
+    if (!words.empty() && words[0] == "--hardware")
+      return run_on_hardware(registry().catalog, {words.begin() + 1, words.end()});
+    if (std::ranges::any_of(words,
+                            [](const std::string& word) { return word.starts_with("--stress"); }))
+      prepare_for_stress();
     const Command command = parse(words);
     std::fputs(command.text.c_str(), stdout);
     status = kExitWrong;

@@ -48,7 +48,8 @@ struct Conditions {
 
 class Arguments {
  public:
-  Arguments(Conditions conditions, std::map<const Parameter*, int> values) : conditions_(conditions), values_(std::move(values)) {}
+  Arguments(Conditions conditions, std::map<const Parameter*, int> values)
+      : conditions_(conditions), values_(std::move(values)) {}
 
   int ranks() const { return conditions_.ranks; }
   const Conditions& conditions() const { return conditions_; }

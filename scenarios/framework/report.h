@@ -22,6 +22,7 @@ struct HardwareReport {
 
   std::vector<Finding> findings;
   long runs = 0;
+  int gpus = 0;  // The most that one run has used.
 };
 
 }  // namespace fenceline::scenario::detail

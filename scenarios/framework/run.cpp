@@ -27,7 +27,8 @@ void Run::time(size_t bytes, const std::function<void()>& enqueue) {
   const std::chrono::duration<double> all = std::chrono::steady_clock::now() - start;
   const double each = all.count() / calls;
   if (world.rank().index() != 0) return;
-  std::printf("%s%zu bytes a rank in %.1f us, %.2f GB/s\n", detail::kTimeMark, bytes, each * 1e6, static_cast<double>(bytes) / each * 1e-9);
+  std::printf("%s%zu bytes a rank in %.1f us, %.2f GB/s\n", detail::kTimeMark, bytes, each * 1e6,
+              static_cast<double>(bytes) / each * 1e-9);
 }
 
 void Run::compare(const std::string& name, size_t count,

@@ -37,7 +37,8 @@ class Run : public Arguments {
     compare(name, count, result, wanted, caller);
   }
 
-  // Collective. With --timed-calls, calls `enqueue` that often, and prints the calls' time and bandwidth. `bytes` is the larger of a rank's input and output.
+  // Collective. With --timed-calls, calls `enqueue` that often, and prints the calls' time and
+  // bandwidth. `bytes` is the larger of a rank's input and output.
   void time(size_t bytes, const std::function<void()>& enqueue);
 
   size_t values_compared() const { return compared_; }

@@ -125,12 +125,14 @@ class Stage {
     check(hipMemsetAsync(batch_.x, 0,
                          (words_ + (batch_.noisy_workgroups != 0 ? kNoiseWords : 0)) * sizeof(int),
                          nullptr));
+    // A load that never ran must not pass for one that read 0.
+    check(hipMemsetAsync(batch_.seen, 0xff, seen_.size() * sizeof(int), nullptr));
     check(hipDeviceSynchronize());
     launch(test);
     check(hipMemcpy(seen_.data(), batch_.seen, seen_.size() * sizeof(int), hipMemcpyDeviceToHost));
     for (size_t first = 0; first < seen_.size(); first += kMostLoads) {
       int outcome = 0;
-      for (int load = 0; load < kMostLoads; ++load) {
+      for (int load = 0; load < test.facts().loads; ++load) {
         const int value = seen_[first + load];
         outcome |= value == 0 || value == 1 ? value << load : -1;
       }

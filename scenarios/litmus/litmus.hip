@@ -82,7 +82,7 @@ int run_all(const std::vector<std::string>& words) {
     }
   }
   Stage stage(gpus_or_throw(), troupes, kWavefrontSize);
-  HardwareReport report;
+  HardwareReport report{.gpus = std::min(gpus_or_throw(), Stage::kMostGpus)};
   int weak = 0;
   for (const Test& test : all_tests()) {
     std::map<int, long> counts;
@@ -93,7 +93,11 @@ int run_all(const std::vector<std::string>& words) {
     judge(test, counts, report);
     weak += static_cast<int>(counts.count(test.facts().weak));
   }
-  std::printf("%d of the %zu tests showed their weak outcome\n", weak, all_tests().size());
+  std::printf("%d of the %zu tests showed their weak outcome, on %d GPU%s\n", weak,
+              all_tests().size(), report.gpus, report.gpus == 1 ? "" : "s");
+  if (weak == 0)
+    report.findings.push_back({"unsupported", "no-weak-outcome",
+                               "the stress brought out no weak outcome at all; raise --rounds"});
   return report.publish(json);
 }
 

@@ -33,14 +33,19 @@ struct Test {
   bool allows(int outcome) const { return outcome != facts().weak || order < facts().forbidden_by; }
 
   std::string name() const {
-    const char* strength = order == Order::kRelaxed ? "relaxed" : order == Order::kAcqRel ? "acq-rel" : "seq-cst";
-    const char* reach = scope == Scope::kWorkgroup ? "workgroup" : scope == Scope::kAgent ? "agent" : "system";
+    const char* strength = order == Order::kRelaxed  ? "relaxed"
+                           : order == Order::kAcqRel ? "acq-rel"
+                                                     : "seq-cst";
+    const char* reach = scope == Scope::kWorkgroup ? "workgroup"
+                        : scope == Scope::kAgent   ? "agent"
+                                                   : "system";
     return std::string(facts().name) + "/" + strength + "/" + reach;
   }
 
   std::string spell(int outcome) const {
     std::string values;
-    for (int load = 0; load < facts().loads; ++load) values += (outcome >> load & 1) != 0 ? '1' : '0';
+    for (int load = 0; load < facts().loads; ++load)
+      values += (outcome >> load & 1) != 0 ? '1' : '0';
     return values;
   }
 
@@ -51,9 +56,11 @@ struct Test {
 
 inline std::vector<Test> all_tests() {
   std::vector<Test> tests;
-  for (const Shape shape : {Shape::kMessagePassing, Shape::kStoreBuffering, Shape::kCoherence, Shape::kIriw}) {
+  for (const Shape shape :
+       {Shape::kMessagePassing, Shape::kStoreBuffering, Shape::kCoherence, Shape::kIriw}) {
     for (const Order order : {Order::kRelaxed, Order::kAcqRel, Order::kSeqCst}) {
-      for (const Scope scope : {Scope::kWorkgroup, Scope::kAgent, Scope::kSystem}) tests.push_back({shape, order, scope});
+      for (const Scope scope : {Scope::kWorkgroup, Scope::kAgent, Scope::kSystem})
+        tests.push_back({shape, order, scope});
     }
   }
   return tests;
@@ -63,8 +70,12 @@ inline std::vector<Test> all_tests() {
 template <Order O, Scope S>
 __device__ void play(Shape shape, int role, int* x, int* y, int* seen) {
   namespace backend = fenceline::device::backend;
-  const auto write = [](int* word) { backend::store<O == Order::kAcqRel ? Order::kRelease : O, S>(word, 1); };
-  const auto read = [](const int* word) { return backend::load<O == Order::kAcqRel ? Order::kAcquire : O, S>(word); };
+  const auto write = [](int* word) {
+    backend::store<O == Order::kAcqRel ? Order::kRelease : O, S>(word, 1);
+  };
+  const auto read = [](const int* word) {
+    return backend::load < O == Order::kAcqRel ? Order::kAcquire : O, S > (word);
+  };
   const auto read_two = [&](const int* first, const int* second, int* into) {
     const int a = read(first);
     const int b = read(second);

@@ -53,7 +53,7 @@ TEST_F(Audit, FindsTheWeakestFormOfEachSite) {
   EXPECT_EQ(found, marks_in(source_path("tests/audit/sites.hip")));
   EXPECT_THAT(outcome.out,
               HasSubstr("no failure in 64 schedules with this weaker form: relaxed store"));
-EXPECT_EQ(outcome.report["audit"]["together"]["finding"]["cause"], "missing-release");
+  EXPECT_EQ(outcome.report["audit"]["together"]["finding"]["cause"], "missing-release");
 }
 
 TEST_F(Audit, AuditsOnlyWhatIsCleanAsWritten) {

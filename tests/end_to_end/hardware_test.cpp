@@ -25,19 +25,24 @@ TEST(Survey, NamesWhatFailsAndHow) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(outcome.report["verdict"], "errors");
   const json& findings = outcome.report["findings"];
-  ASSERT_EQ(findings.size(), 4);
+  ASSERT_EQ(findings.size(), 5);
   EXPECT_THAT(findings[0]["message"].get<std::string>(), HasSubstr("ended by a signal"));
   EXPECT_EQ(findings[1]["kind"], "deadlock");
   EXPECT_EQ(findings[1]["message"],
             "hangs --ranks 2 --stress 100, in stress run 1 --dtype fp16, made no progress for 1 s");
   EXPECT_EQ(findings[2]["severity"], "inconclusive");
-  EXPECT_EQ(findings[3]["notes"][0],
+  EXPECT_THAT(findings[3]["message"].get<std::string>(), HasSubstr("stops-early"));
+  EXPECT_EQ(findings[4]["notes"][0],
             "a \"quote\", a \\, a\ttab, \u00e9, and \ufffd\ufffd\ufffd\ufffd");
 }
 
 TEST(Survey, IsCleanOnlyIfEverythingRanAndWasRight) {
   EXPECT_EQ(survey(FENCELINE_PRETENDER, "right").report["verdict"], "clean");
   EXPECT_EQ(survey(FENCELINE_PRETENDER, "right refuses").status, 3);
+  EXPECT_EQ(Workspace()
+                .run({"env", "--ignore-signal=CHLD", FENCELINE_PRETENDER, "--hardware", "refuses"})
+                .status,
+            3);
   for (const char* words :
        {"nothing", "--ranks 2,,4", "--ranks 65", "--runs 0", "--seconds", "--json no/such/file"})
     EXPECT_EQ(survey(FENCELINE_PRETENDER, words).status, 2) << words;

@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (words.at(0) == "--hardware") {
     detail::Catalog catalog;
-    for (const char* name : {"right", "wrong", "hangs", "crashes", "refuses"})
+    for (const char* name : {"right", "wrong", "hangs", "crashes", "refuses", "stops-early"})
       catalog[name] = {.name = name};
     try {
       return detail::run_on_hardware(catalog, {words.begin() + 1, words.end()});
@@ -23,6 +23,7 @@ int main(int argc, char** argv) {
   }
   std::printf("%s1 --dtype fp16\n", detail::kRunMark);
   std::fflush(stdout);
+  if (words[0] == "right") std::printf("%s1\n", detail::kEndMark);
   if (words[0] == "hangs") pause();
   if (words[0] == "crashes") std::raise(SIGTERM);
   if (words[0] == "wrong") std::puts("a \"quote\", a \\, a\ttab, \xc3\xa9, and \xff\xed\xa0\x80");

@@ -97,6 +97,37 @@ TEST(ThreadedDeathTest, TakesSlowWorkForNoHang) {
   std::exit(0);
 }
 
+[[noreturn]] void store_many_zeros() {
+  constexpr int kFlags = 4000;
+  int* flags = static_cast<int*>(allocate(kFlags * sizeof(int)));
+  start(0, [=] {
+    for (int i = 0; i < kFlags; ++i)
+      atomic({.kind = Atomic::Kind::kStore, .address = flags + i, .size = sizeof(int)});
+  });
+  synchronize_gpu();
+  std::exit(0);
+}
+
+TEST(ThreadedDeathTest, TakesAtomicsThatChangeNothingForNoHang) {
+  EXPECT_EXIT(store_many_zeros(), ExitedWithCode(0), "^$");
+}
+
+// The host waits for neither fill, and the second stream is made when the first has long been idle.
+[[noreturn]] void fill_in_successive_streams() {
+  void* word = allocate(sizeof(int));
+  for (int round = 0; round < 2; ++round) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    Stream* stream = make_stream();
+    fill(word, 0, round, sizeof(int), 1, stream);
+    retire_stream(stream);
+  }
+  std::exit(0);
+}
+
+TEST(ThreadedDeathTest, ANewStreamKnowsNothingOfAnOldOne) {
+  EXPECT_EXIT(fill_in_successive_streams(), ExitedWithCode(1), "race");
+}
+
 TEST(ThreadedDeathTest, OrdersStreamsByEventsAndChecksBounds) {
   EXPECT_EXIT(write_twice(true), ExitedWithCode(0), "^$");
   EXPECT_EXIT(write_twice(false), ExitedWithCode(1), "nothing orders work in two streams");

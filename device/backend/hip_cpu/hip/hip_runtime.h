@@ -138,8 +138,19 @@ inline hipError_t synchronize_gpu() { return call<threaded::synchronize_gpu>(); 
 #define __syncthreads fenceline::threaded::sync_workgroup
 #define __threadfence_system() fenceline::threaded::fence(fenceline::threaded::OrderCode::kSeqCst)
 
-// The checkers would not see what these order.
-#pragma GCC poison hipStreamCreate hipEventCreate hipHostMalloc hipMallocManaged hipMallocAsync hipStreamQuery
+// The checkers would not see what these do, so a program that uses one does not compile.
+#pragma GCC poison hipCtxCreate hipCtxDestroy hipDeviceCanAccessPeer hipDeviceDisablePeerAccess
+#pragma GCC poison hipDeviceGetLimit hipDeviceReset hipDriverGetVersion hipEventElapsedTime
+#pragma GCC poison hipFreeAsync hipFuncGetAttributes hipGetDeviceProperties hipGetSymbolAddress
+#pragma GCC poison hipGetSymbolSize hipHostFree hipHostGetDevicePointer hipHostMalloc
+#pragma GCC poison hipHostRegister hipHostUnregister hipInit hipMallocAsync hipMallocManaged
+#pragma GCC poison hipMallocPitch hipMemGetInfo hipMemcpy2D hipMemcpy2DAsync hipMemcpyDtoH
+#pragma GCC poison hipMemcpyFromSymbol hipMemcpyFromSymbolAsync hipMemcpyHtoD hipMemcpyToSymbol
+#pragma GCC poison hipMemcpyToSymbolAsync hipMemsetD16 hipMemsetD16Async hipMemsetD32
+#pragma GCC poison hipMemsetD32Async hipMemsetD8 hipMemsetD8Async hipModuleGetFunction
+#pragma GCC poison hipModuleGetGlobal hipModuleLaunchKernel hipModuleLoad
+#pragma GCC poison hipOccupancyMaxPotentialBlockSize hipPeekAtLastError hipRuntimeGetVersion
+#pragma GCC poison hipSetDeviceFlags hipStreamQuery
 #pragma GCC poison atomicAdd atomicSub atomicExch atomicCAS atomicMin atomicMax atomicAnd atomicOr atomicXor
 #pragma GCC poison atomicInc atomicDec __threadfence __threadfence_block __ballot
 #pragma GCC poison __shfl __shfl_up __shfl_down __shfl_xor
