@@ -10,9 +10,9 @@ __global__ void consume(Heap heap, Buffers b) { receive(heap, b); }
 
 void body(Run& run) {
   const Buffers buffers = allocate(run.world);
-  hipLaunchKernelGGL(consume, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);
-  hipLaunchKernelGGL(produce, 1, kItems, 0, run.world.stream(), run.world.heap(),
-                     buffers);  // Fault.
+  hipStream_t stream = run.world.stream();
+  hipLaunchKernelGGL(consume, 1, kItems, 0, stream, run.world.heap(), buffers);
+  hipLaunchKernelGGL(produce, 1, kItems, 0, stream, run.world.heap(), buffers);  // Fault.
   expect_message(run, buffers);
 }
 

@@ -16,7 +16,7 @@ void body(Run& run) {
   generated::Program program = generated::program_of(run);
   const std::string edge = program.remove_edge(run[kEdge]);
   if (run.world.rank().index() == 0) std::printf("without %s\n", edge.c_str());
-  generated::perform(run, program);  // Fault: an edge is gone.
+  generated::perform(run, program);
 }
 
 const Scenario kScenario({

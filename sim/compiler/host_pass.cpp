@@ -111,6 +111,9 @@ void note_returns_of_main(Unit& unit, Function& main) {
     }
     set_call_site(builder, builder.CreateLoad(builder.getInt32Ty(), chosen));
   }
+  // The last call of some file's constructors is no place of main's.
+  Builder at_start(&*main.front().getFirstNonPHIOrDbgOrAlloca());
+  set_call_site(at_start, at_start.getInt32(raw(kNoSite)));
 }
 
 class FunctionPass {

@@ -130,9 +130,9 @@ TEST(AuditOfLibrary, EveryLineIsNeededOrHasAReasonToStay) {
   for (const auto& [name, variants] : kVariants) {
     if (name == "all-to-all" || name == "broadcast") continue;  // They have all-gather's kernels.
     for (const std::string& variant : variants) {
-      lines.audit(name +
-                  " --gpus 3 --schedules 2 -- --iterations 2 --dtype fp32 --n 24 --variant " +
-                  variant + (name.find("gemm") == std::string::npos ? "" : " --tile-k 4"));
+      std::string words = name + " --gpus 3 --schedules 2 -- --iterations 2 --dtype fp32 --n 24";
+      if (name.find("gemm") != std::string::npos) words += " --tile-k 4";
+      lines.audit(words.append(" --variant ").append(variant));
     }
   }
   for (const char* words : {"producer-consumer", "put-signal", "put-signal -- --signal add",

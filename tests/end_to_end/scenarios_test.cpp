@@ -79,8 +79,9 @@ TEST(Gallery, EachBugIsOneFindingWithItsCauseAndLine) {
     EXPECT_EQ(finding["cause"], bug.cause);
     const auto file =
         source_path("scenarios/" + std::regex_replace(bug.name, std::regex("-"), "_") + ".hip");
-    // An oracle knows that a result is wrong, but not where it went wrong.
-    EXPECT_EQ(names_line(finding, file, marked_line(file)), bug.cause != "wrong-result");
+    // An oracle does not know where a result went wrong, and a missing edge is in a program's data.
+    EXPECT_EQ(names_line(finding, file, marked_line(file)),
+              bug.cause != "wrong-result" && bug.name != "bug/missing-edge");
     EXPECT_EQ(finding.value("rerun", nlohmann::json::object()).value("result", "clean"), "clean");
     for (const auto& location : finding["locations"]) {
       EXPECT_THAT(location.value("file", ""), testing::Not(HasSubstr("device/")));
@@ -96,6 +97,14 @@ TEST(Commands, ReportsNameTheAllocationAndReplay) {
       {"replay", "fenceline-replays/bug-missing-fence.race-1.json", "--json", "report.json"});
   ASSERT_EQ(again.status, 1) << again.err;
   EXPECT_EQ(again.report["findings"][0]["cause"], "missing-fence");
+}
+
+TEST(Commands, ADeadlockNamesNoOtherScenario) {
+  const Outcome outcome = Workspace().fenceline(split_words("run bug/consumer-queued-first"));
+  ASSERT_EQ(outcome.status, 1);
+  EXPECT_EQ(
+      std::regex_replace(outcome.out, std::regex("consumer_queued_first.hip"), "").find(".hip"),
+      std::string::npos);
 }
 
 TEST(Commands, ListNamesOneALine) {
