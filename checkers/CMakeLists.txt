@@ -24,9 +24,13 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   incidents.cpp
   race_detector.cpp
   races.cpp
-  shadow.cpp
+  shadow/cells.cpp
+  shadow/interval.cpp
+  shadow/line.cpp
+  shadow/shadow.cpp
   transfers.cpp
   uninitialized.cpp
+  written_bytes.cpp
   LINKS fenceline_model fenceline_report)
 
 # The checkers under free-running threads, for HIP-CPU. GCC's libbacktrace finds their lines.
@@ -53,6 +57,7 @@ endif()
 
 # What the command line and the runtime both have.
 fenceline_library(fenceline_exploration STATIC SOURCES
+  explore/capacity.cpp
   explore/check.cpp
   explore/exploration.cpp
   explore/interrupt.cpp
@@ -77,7 +82,7 @@ fenceline_library(fenceline_explore STATIC SOURCES
   explore/scenarios.cpp
   explore/subject.cpp
   explore/worker.cpp
-  LINKS fenceline_compiler fenceline_exploration TBB::tbb)
+  LINKS fenceline_driver fenceline_exploration TBB::tbb)
 target_compile_definitions(fenceline_explore PRIVATE FENCELINE_SCENARIOS="fenceline-scenarios")
 
 fenceline_library(fenceline_fuzz STATIC SOURCES
@@ -95,4 +100,4 @@ add_executable(fenceline_cli cli/commands.cpp cli/fuzz_commands.cpp cli/main.cpp
 set_target_properties(fenceline_cli PROPERTIES OUTPUT_NAME fenceline)
 target_link_libraries(fenceline_cli PRIVATE fenceline_audit fenceline_fuzz CLI11::CLI11)
 target_compile_definitions(fenceline_cli PRIVATE FENCELINE_VERSION="${PROJECT_VERSION}")
-add_dependencies(fenceline_cli fenceline_runtime)
+add_dependencies(fenceline_cli fenceline_llvm fenceline_runtime)

@@ -32,6 +32,19 @@ void AllCheckers::on_access(const Access& access) {
   each([&](auto& checker) { checker.on_access(access); });
 }
 
+void AllCheckers::on_reads(const Access& first, Repeats repeats) {
+  each([&]<class Checker>(Checker& checker) {
+    // The same as the inherited loop, but it vanishes for a checker that ignores plain accesses.
+    if constexpr (std::is_same_v<decltype(&Checker::on_reads), decltype(&Observer::on_reads)>) {
+      Access plain = first;
+      plain.atomic = nullptr;
+      repeats.for_each(plain, [&](const Access& access) { checker.on_access(access); });
+    } else {
+      checker.on_reads(first, repeats);
+    }
+  });
+}
+
 void AllCheckers::on_use(const Access& access) {
   each([&](auto& checker) { checker.on_use(access); });
 }

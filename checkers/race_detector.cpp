@@ -1,225 +1,92 @@
 #include "checkers/race_detector.h"
 
-#include <map>
-
 namespace fenceline {
 namespace {
 
-constexpr Bucket::Kind kPlainReads{.writes = false};
-constexpr Bucket::Kind kPlainWrites{.writes = true};
-
-RacingAccess racing(const Record& record, LaneMask lanes, const Bucket::Kind& kind) {
-  return {{{record.wave, first_lane(lanes)}, record.site}, record.time, kind.writes, kind.atomic};
-}
-
-Bucket& bucket_of(Cell& cell, const Bucket::Kind& kind) {
-  if (!cell.more) cell.more = std::make_unique<Overflow>();
-  cell.more->has_writes |= kind.writes;
-  std::vector<Bucket>& buckets = cell.more->buckets;
-  const auto found = std::ranges::find(buckets, kind, &Bucket::kind);
-  return found != buckets.end() ? *found : buckets.emplace_back(Bucket{kind});
+Strip strip_of(const Access& access, ByteMask bytes) {
+  const Stamp stamp = access.thread.stamp();
+  return {bytes, stamp.lanes, stamp.wave, stamp.time, access.site, kLineShift, access.writes};
 }
 
 }  // namespace
 
-// One access against one cell.
-class RaceDetector::Check {
- public:
-  Check(const RaceDetector& detector, const Access& access, Cell& cell, uint64_t offset,
-        uint64_t size)
-      : detector_(detector),
-        access_(access),
-        thread_(access.thread),
-        cell_(cell),
-        offset_(offset),
-        size_(size),
-        own_{lane_bit(thread_.id().lane), thread_.id().wave, thread_.group().now, access.site} {}
-
-  void run() {
-    const LaneMask racing_write = compare(cell_.write, kPlainWrites);
-    const LaneMask racing_read = access_.writes ? compare(cell_.read, kPlainReads) : 0;
-    if (cell_.more && (access_.writes || cell_.more->has_writes)) compare_buckets();
-
-    if (access_.atomic) return add(atomic_kind(), own_);
-    if (!access_.writes) return record_read();
-    keep_racing(cell_.write, racing_write, kPlainWrites);
-    keep_racing(cell_.read, racing_read, kPlainReads);
-    cell_.write = own_;
-    cell_.read = {};
-  }
-
- private:
-  const Roster& roster() const { return thread_.group().roster; }
-  bool is_plain_write() const { return access_.writes && !access_.atomic; }
-
-  Bucket::Kind atomic_kind() const {
-    const Scope scope = access_.atomic->scope;
-    const Scope level = std::clamp(scope, Scope::kWavefront, Scope::kAgent);
-    return {access_.writes, true, scope, instance(thread_.place(), level)};
-  }
-
-  // Reports a race with the record, and returns the lanes that race.
-  LaneMask compare(const Record& record, const Bucket::Kind& kind) const {
-    if (record.lanes == 0) return 0;
-    LaneMask lanes = thread_.unordered(record.stamp());
-    if (lanes != 0 && kind.atomic && access_.atomic &&
-        inclusive(roster().place_of({record.wave, first_lane(lanes)}), kind.scope, thread_.place(),
-                  access_.atomic->scope)) {
-      lanes = 0;
-    }
-    if (lanes != 0) [[unlikely]] {
-      const RacingAccess later{
-          {thread_.id(), access_.site}, own_.time, access_.writes, access_.atomic != nullptr};
-      detector_.report_(access_, {racing(record, lanes, kind), later, offset_, size_});
-    }
-    return lanes;
-  }
-
-  bool cannot_race_with(const Bucket::Kind& kind) const {
-    if (!kind.writes && !access_.writes) return true;
-    if (!kind.atomic || !access_.atomic) return false;
-    const Scope common = std::min(kind.scope, access_.atomic->scope);
-    return common == Scope::kSystem ||
-           (common != Scope::kThread && kind.instance == instance(thread_.place(), common));
-  }
-
-  void compare_buckets() {
-    for (Bucket& bucket : cell_.more->buckets) {
-      if (cannot_race_with(bucket.kind)) continue;
-      if (is_plain_write()) {
-        // It stands in for all that it comes after.
-        for (Record& record : bucket.records) record.lanes = compare(record, bucket.kind);
-        std::erase_if(bucket.records, [](const Record& record) { return record.lanes == 0; });
-        if (bucket.records.size() > kMaxRacingRecords) bucket.records.resize(kMaxRacingRecords);
-      } else {
-        compare_bucket(bucket);
-      }
-    }
-    if (!is_plain_write()) return;
-    // The empty bucket of reads is kept, since a cell that had several readers will have more.
-    std::erase_if(cell_.more->buckets, [](const Bucket& bucket) {
-      return bucket.records.empty() && bucket.kind != kPlainReads;
-    });
-    cell_.more->has_writes = std::ranges::any_of(
-        cell_.more->buckets, [](const Bucket& bucket) { return bucket.kind.writes; });
-  }
-
-  // Many threads with one clock often face the same long bucket, as after a grid-wide barrier.
-  void compare_bucket(Bucket& bucket) const {
-    const TimeMap& known = thread_.clock().before;
-    if (!known.empty() && bucket.all_known_to == known) return;
-    bool all_known = true;
-    size_t races = 0;
-    for (const Record& record : bucket.records) {
-      if (roster().unknown(record.stamp(), known) == 0) continue;
-      all_known = false;
-      if (compare(record, bucket.kind) != 0 && ++races == kMaxRacingRecords) break;
-    }
-    if (all_known) bucket.all_known_to = known;
-  }
-
-  void keep_racing(Record record, LaneMask lanes, const Bucket::Kind& kind) {
-    record.lanes = lanes;
-    if (lanes != 0) add(kind, record);
-  }
-
-  void record_read() {
-    if (cell_.read.same_instruction(own_)) {
-      cell_.read.lanes |= own_.lanes;
-      return;
-    }
-    Record displaced = std::exchange(cell_.read, own_);
-    if (displaced.lanes != 0) displaced.lanes = thread_.unordered(displaced.stamp());
-    if (displaced.lanes != 0 && !has_stand_in(displaced)) add(kPlainReads, displaced);
-  }
-
-  // Nobody learns of part of a kernel that has no atomics. Once two of its workgroups have read a
-  // cell, a write races with one of those reads or with none of the kernel's.
-  bool has_stand_in(const Record& read) const {
-    if (!cell_.more || access_.region->kind == RegionKind::kShared) return false;
-    const GroupId own = thread_.group().id;
-    const ActivityId launch = roster()[own].activity;
-    const KernelInfo* kernel = roster()[launch].kernel;
-    if (!kernel || kernel->has_atomics || roster()[group_of(read.wave)].activity != launch)
-      return false;
-    const std::vector<Record>& others = bucket_of(cell_, kPlainReads).records;
-    if (others.empty()) return false;
-    const GroupId other = group_of(others.back().wave);
-    return other != own && roster()[other].activity == launch;
-  }
-
-  void add(const Bucket::Kind& kind, const Record& record) {
-    Bucket& bucket = bucket_of(cell_, kind);
-    bucket.all_known_to = {};
-    if (!bucket.records.empty()) {
-      Record& last = bucket.records.back();
-      if (last.same_instruction(record)) {
-        last.lanes |= record.lanes;
-        return;
-      }
-      if (last.wave == record.wave && last.time <= record.time &&
-          (last.lanes & ~record.lanes) == 0) {
-        last = record;
-        return;
-      }
-    }
-    if (bucket.records.size() >= bucket.tidy_at) tidy(bucket);
-    bucket.records.push_back(record);
-  }
-
-  // Drops what a later access by the same lane stands in for, and what preceded this whole launch.
-  void tidy(Bucket& bucket) const {
-    std::ranges::sort(bucket.records, std::greater{},
-                      [](const Record& record) { return record.time; });
-    std::map<WaveId, LaneMask> later;
-    for (Record& record : bucket.records) {
-      LaneMask& covered = later[record.wave];
-      const LaneMask lanes = record.lanes & ~covered;
-      covered |= record.lanes;
-      record.lanes =
-          roster().unknown({lanes, record.wave, record.time}, thread_.group().start.before);
-    }
-    std::erase_if(bucket.records, [](const Record& record) { return record.lanes == 0; });
-    bucket.tidy_at = std::max(Bucket::kUntidy, 2 * bucket.records.size());
-  }
-
-  const RaceDetector& detector_;
-  const Access& access_;
-  Thread thread_;
-  Cell& cell_;
-  uint64_t offset_;
-  uint64_t size_;
-  Record own_;
-};
-
 void RaceDetector::create(const Region& region) {
-  if (shadows_.size() <= raw(region.id)) shadows_.resize(raw(region.id) + 1);
-  shadows_[raw(region.id)] = Shadow(region.size, region.kind == RegionKind::kShared);
+  if (regions_.size() <= raw(region.id)) regions_.resize(raw(region.id) + 1);
+  Watched& watched = regions_[raw(region.id)] = {Shadow(region.size)};
+  if (region.kind == RegionKind::kShared) watched.interval.emplace(region.size);
 }
 
-void RaceDetector::destroy(const Region& region) { shadows_[raw(region.id)] = Shadow(); }
+void RaceDetector::destroy(const Region& region) { regions_[raw(region.id)] = {}; }
 
-void RaceDetector::check(const Access& access) {
-  shadows_[raw(access.region->id)].for_each_cell(access.offset, access.size,
-                                                 [&](Cell& cell, uint64_t offset, uint64_t size) {
-                                                   Check(*this, access, cell, offset, size).run();
-                                                 });
-}
-
-std::vector<RacingAccess> RaceDetector::unordered_accesses(const Region& region, Thread thread) {
-  std::vector<RacingAccess> found;
-  const auto look_at = [&](const Record& record, const Bucket::Kind& kind) {
-    const LaneMask lanes = record.lanes == 0 || kind.atomic ? 0 : thread.unordered(record.stamp());
-    if (lanes != 0 && found.size() < kMaxRacingRecords)
-      found.push_back(racing(record, lanes, kind));
-  };
-  shadows_[raw(region.id)].for_each_used_cell([&](const Cell& cell) {
-    look_at(cell.write, kPlainWrites);
-    look_at(cell.read, kPlainReads);
-    if (!cell.more) return;
-    for (const Bucket& bucket : cell.more->buckets) {
-      for (const Record& record : bucket.records) look_at(record, bucket.kind);
+[[gnu::always_inline]] inline bool RaceDetector::precedes(const Strip& strip, ByteMask bytes,
+                                                          Thread thread) {
+  if (group_of(strip.wave) != thread.group().id) {
+    const TimeMap& clock = thread.clock().before;
+    KnownWave& known = known_waves_[raw(strip.wave) % known_waves_.size()];
+    if (known.wave == strip.wave && known.time >= strip.time && known.clock == clock) return true;
+    if (thread.group().roster.knows_wave(strip.wave, strip.time, clock)) {
+      known = {clock, strip.wave, strip.time};
+      return true;
     }
+  }
+  return thread.unordered({strip.lanes_of(bytes), strip.wave, strip.time}) == 0;
+}
+
+[[gnu::always_inline]] inline bool RaceDetector::check_line(Line& line, const Access& access,
+                                                            uint64_t start, ByteMask bytes,
+                                                            uint64_t scale) {
+  const auto ordered = [&](const Strip& strip, ByteMask both) {
+    return precedes(strip, both, access.thread);
+  };
+  if (!access.atomic && line.try_strip(strip_of(access, bytes), access.thread.group(), ordered))
+    return false;
+  return check_cells(line, access, start, bytes, scale);
+}
+
+bool RaceDetector::check_cells(Line& line, const Access& access, uint64_t start, ByteMask bytes,
+                               uint64_t scale) {
+  bool raced = false;
+  line.for_each_cell(bytes, [&](Cell& cell, uint64_t first, uint64_t width) {
+    raced |= cell.check(access, start + first * scale, width * scale, report_);
+  });
+  if (access.writes && bytes == kWholeLine && !raced) line = Line(strip_of(access, bytes));
+  return raced;
+}
+
+void RaceDetector::check_range(Shadow& shadow, const Access& access) {
+  constexpr uint64_t kPageBytes = Shadow::kPageBytes;
+  const uint64_t end = access.offset + access.size;
+  for (uint64_t offset = access.offset, size = 0; offset < end; offset += size) {
+    size = std::min(end - offset, kPageBytes - offset % kPageBytes);
+    if (Line* page = size == kPageBytes ? shadow.whole_page_at(offset) : nullptr) {
+      check_line(*page, access, offset, kWholeLine, kPageBytes / kLineBytes);
+      continue;
+    }
+    bool raced = false;
+    for_each_line_of(offset, size, [&](uint64_t start, ByteMask bytes) {
+      raced |= check_line(shadow.line_at(start), access, start, bytes);
+    });
+    if (access.writes && size == kPageBytes && !raced)
+      shadow.replace_page(offset, Line(strip_of(access, kWholeLine)));
+  }
+}
+
+void RaceDetector::check_in_shadow(Watched& watched, const Access& first, Repeats repeats) {
+  if (watched.interval) watched.interval->move_to(watched.shadow, first.thread.group());
+  const uint64_t byte = first.offset % kLineBytes;
+  if (repeats.count == 1 && first.size - 1 < kLineBytes - byte) {
+    check_line(watched.shadow.line_at(first.offset), first, first.offset - byte,
+               bytes_from(byte, first.size));
+  } else {
+    repeats.for_each(first, [&](const Access& access) { check_range(watched.shadow, access); });
+  }
+}
+
+std::vector<RacingAccess> RaceDetector::unordered_accesses(const Region& region,
+                                                           Thread thread) const {
+  std::vector<RacingAccess> found;
+  regions_[raw(region.id)].shadow.for_each_line([&](const Line& line) {
+    if (found.size() < kMaxRacingRecords) line.list_unordered(thread, found);
   });
   return found;
 }

@@ -22,7 +22,10 @@ class RaceChecker final : public Observer {
 
   void on_region_created(const Region& region) override { detector_.create(region); }
   void on_region_destroyed(const Region& region, const Thread* by) override;
-  void on_access(const Access& access) override { detector_.check(access); }
+  [[gnu::always_inline]] void on_access(const Access& access) override { detector_.check(access); }
+  [[gnu::always_inline]] void on_reads(const Access& first, Repeats repeats) override {
+    detector_.check(first, repeats);
+  }
   void on_run_ended() override;
 
   // By the key of their finding.

@@ -38,6 +38,9 @@ class TransferChecker final : public Observer {
   void on_access(const Access& access) override {
     if (!regions_.empty()) check_access(access);
   }
+  void on_reads(const Access& first, Repeats repeats) override {
+    if (regions_.contains(first.region->id)) Observer::on_reads(first, repeats);
+  }
   void on_transfer(const TransferIssue& issue) override;
   void on_quiet(Thread thread) override {
     all_quiets_.join({.transfers = thread.clock().transfers});

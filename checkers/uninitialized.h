@@ -2,31 +2,10 @@
 #pragma once
 
 #include "checkers/findings.h"
+#include "checkers/written_bytes.h"
 #include "sim/model/observer.h"
 
 namespace fenceline {
-
-// Which bytes of a region have been written. A page that is all one way takes no room.
-class WrittenBytes {
- public:
-  WrittenBytes() = default;
-  WrittenBytes(uint64_t size, bool written) : size_(size), default_(written) {}
-
-  bool all(uint64_t offset, uint64_t size) const;
-  void set(uint64_t offset, uint64_t size, bool written);
-
- private:
-  static constexpr uint64_t kPageBytes = 1 << 16;
-
-  struct Page {
-    std::vector<uint64_t> bits;  // Empty while `uniform` says it all.
-    bool uniform = false;
-  };
-
-  uint64_t size_ = 0;
-  bool default_ = false;
-  std::vector<Page> pages_;
-};
 
 class UninitializedChecker final : public Observer {
  public:
@@ -35,10 +14,17 @@ class UninitializedChecker final : public Observer {
   void on_region_created(const Region& region) override;
   void on_region_destroyed(const Region& region, const Thread* by) override;
   void on_region_escaped(const Region& region, uint64_t offset) override;
-  void on_access(const Access& access) override;
+  void on_access(const Access& access) override {
+    if (access.source || !written_[raw(access.region->id)].is_complete()) check(access);
+  }
+  void on_reads(const Access& first, Repeats repeats) override {
+    if (first.typed && !written_[raw(first.region->id)].is_complete()) check(first, repeats);
+  }
   void on_use(const Access& access) override { on_access(access); }
 
  private:
+  void check(const Access& access);
+  void check(const Access& first, Repeats repeats);
   void report(const Access& access);
   void copy(const Access& access);
 

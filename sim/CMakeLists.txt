@@ -33,6 +33,7 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   engine/host/process.cpp
   engine/host/rendezvous.cpp
   engine/host/threads.cpp
+  engine/host/watchdog.cpp
   engine/host_thread.cpp
   engine/image.cpp
   engine/lane_ops.cpp
@@ -42,6 +43,7 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   engine/math_support.cpp
   engine/memory.cpp
   engine/occupancy.cpp
+  engine/plain_hooks.cpp
   engine/poller.cpp
   engine/rmw.cpp
   engine/scheduler.cpp
@@ -62,7 +64,26 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   LINKS fenceline_manifest fenceline_model fenceline_schedule fmt::fmt-header-only)
 target_compile_definitions(fenceline_engine PUBLIC __HIP_PLATFORM_AMD__)
 
-fenceline_library(fenceline_compiler STATIC SOURCES
+# It takes only digests and strings from LLVM, and does not load the library.
+fenceline_library(fenceline_driver STATIC SOURCES
+  compiler/cache.cpp
+  compiler/driver.cpp
+  compiler/process.cpp
+  compiler/source_file.cpp
+  compiler/symbolize.cpp
+  compiler/toolchain.cpp
+  LINKS fenceline_manifest)
+target_link_libraries(fenceline_driver PRIVATE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
+target_include_directories(fenceline_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(fenceline_driver PRIVATE
+  FENCELINE_CLANG="${FENCELINE_CLANG}"
+  FENCELINE_ROCM_PATH="${FENCELINE_ROCM_PATH}"
+  FENCELINE_DEVICE_LIBRARIES="${FENCELINE_DEVICE_LIBRARIES}"
+  FENCELINE_HOST_LIBRARY="libfenceline_host.a"
+  FENCELINE_LLVM_PROGRAM="fenceline-llvm"
+  FENCELINE_RUNTIME="libfenceline_runtime.so")
+
+add_executable(fenceline_llvm
   compiler/atomics.cpp
   compiler/back_edges.cpp
   compiler/builtins_execution.cpp
@@ -72,7 +93,6 @@ fenceline_library(fenceline_compiler STATIC SOURCES
   compiler/convergence.cpp
   compiler/device_globals.cpp
   compiler/device_pass.cpp
-  compiler/driver.cpp
   compiler/flatten.cpp
   compiler/gpu_layout.cpp
   compiler/gpu_resources.cpp
@@ -80,22 +100,16 @@ fenceline_library(fenceline_compiler STATIC SOURCES
   compiler/host_pass.cpp
   compiler/intrinsics.cpp
   compiler/llvm_passes.cpp
+  compiler/main.cpp
   compiler/marks.cpp
   compiler/plain_access.cpp
-  compiler/process.cpp
-  compiler/source_file.cpp
+  compiler/strided_reads.cpp
   compiler/suspension.cpp
-  compiler/symbolize.cpp
-  compiler/toolchain.cpp
   compiler/translate.cpp
   compiler/unit.cpp
   compiler/uses.cpp
-  compiler/waiting.cpp
-  LINKS fenceline_manifest LLVM)
-target_include_directories(fenceline_compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_compile_definitions(fenceline_compiler PRIVATE
-  FENCELINE_CLANG="${FENCELINE_CLANG}"
-  FENCELINE_ROCM_PATH="${FENCELINE_ROCM_PATH}"
-  FENCELINE_DEVICE_LIBRARIES="${FENCELINE_DEVICE_LIBRARIES}"
-  FENCELINE_HOST_LIBRARY="libfenceline_host.a"
-  FENCELINE_RUNTIME="libfenceline_runtime.so")
+  compiler/waiting.cpp)
+target_link_libraries(fenceline_llvm PRIVATE LLVM fenceline_driver)
+set_target_properties(fenceline_llvm PROPERTIES
+  OUTPUT_NAME fenceline-llvm RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+target_include_directories(fenceline_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

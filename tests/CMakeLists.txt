@@ -1,10 +1,14 @@
 find_package(GTest REQUIRED)
 
+# Most tests only start programs, and take longer to optimise than to run.
+add_compile_options(-O0)
+
 fenceline_library(fenceline_test_support STATIC SOURCES support/product.cpp
   LINKS GTest::gtest nlohmann_json::nlohmann_json)
 target_compile_definitions(fenceline_test_support PUBLIC
   FENCELINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FENCELINE_BUILD_DIR="${PROJECT_BINARY_DIR}" FENCELINE_PROGRAM="$<TARGET_FILE:fenceline_cli>")
 add_dependencies(fenceline_test_support fenceline)
+add_subdirectory(bench)
 
 # fenceline_test(NAME SOURCES file... LINKS target... [PARTS filter...])
 # Each part is one ctest test, so that the slow ones run side by side.
@@ -29,20 +33,21 @@ fenceline_test(unit
 
 fenceline_test(threaded SOURCES unit/threaded_test.cpp LINKS fenceline_threaded)
 target_compile_options(threaded_test PRIVATE
-  -gdwarf-4 -gline-tables-only -fno-omit-frame-pointer -fno-optimize-sibling-calls)
+  -O2 -gdwarf-4 -gline-tables-only -fno-omit-frame-pointer -fno-optimize-sibling-calls)
 
 fenceline_test(property
   SOURCES property/containers_test.cpp property/reference.cpp property/reference_test.cpp
-          property/tile_map_test.cpp property/transfers_test.cpp property/twin_run.cpp
+          property/shadow_test.cpp property/tile_map_test.cpp property/transfers_test.cpp property/twin_run.cpp
   LINKS fenceline_checkers fenceline_host rapidcheck)
+target_compile_options(property_test PRIVATE -O2)
 set_tests_properties(property PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=5000")
 
 fenceline_test(programs SOURCES end_to_end/programs_test.cpp LINKS fenceline_test_support)
 
 fenceline_test(commands
   SOURCES end_to_end/command_line_test.cpp end_to_end/exploration_test.cpp
-          end_to_end/replay_test.cpp
-  LINKS fenceline_test_support)
+          end_to_end/cache_test.cpp end_to_end/limits_test.cpp end_to_end/replay_test.cpp
+  LINKS fenceline_test_support GTest::gmock)
 
 fenceline_test(scenarios SOURCES end_to_end/scenarios_test.cpp LINKS fenceline_test_support GTest::gmock)
 

@@ -5,6 +5,7 @@
 #include "checkers/audit/audit.h"
 #include "checkers/cli/output.h"
 #include "checkers/explore/files.h"
+#include "checkers/explore/interrupt.h"
 #include "checkers/explore/pool.h"
 #include "checkers/explore/replay.h"
 #include "checkers/explore/scenarios.h"
@@ -15,6 +16,7 @@ namespace fenceline {
 namespace fs = std::filesystem;
 
 void CheckCommand::prepare() {
+  interrupt_after(time_limit);
   check_destination(json, subject.files);
   check_destination(json, suppression_files);
   for (const std::string& file : suppression_files) {
@@ -56,6 +58,12 @@ int CheckCommand::run_built(const Subject& built, bool is_scenario, const Work& 
   options.progress = {};
   progress.clear();
   save(built, options.machine, result, answer.name);
+  if (result.report.interrupted && is_out_of_time()) {
+    result.report.findings.push_back(
+        {.kind = Kind::kLimit,
+         .message = fmt::format("the check had not ended after {} s; --time-limit raises the limit",
+                                time_limit)});
+  }
   return publish(result.report, json);
 }
 

@@ -11,6 +11,7 @@ struct CheckCommand {
   std::vector<std::string> suppression_files;
   std::string json;
   std::string replay_folder = "fenceline-replays";
+  uint32_t time_limit = 0;
 
   int run();
   // `subject` names a scenario, or files that hold one.

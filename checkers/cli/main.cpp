@@ -62,6 +62,13 @@ void add_common_flags(CLI::App& app, CheckCommand& command) {
   const std::string seconds = "Processor time per schedule, 0 for no limit (default " +
                               std::to_string(machine.max_seconds) + ")";
   add_number(app, "--max-seconds", machine.max_seconds, 0, UINT32_MAX, seconds.c_str());
+  add_number(app, "--max-threads", machine.max_threads, 0, UINT64_MAX,
+             "GPU threads per schedule, over all launches, 0 for no limit (default 1000000000)");
+  machine.max_memory = usable_memory_mib();
+  add_number(app, "--max-memory", machine.max_memory, 0, UINT32_MAX,
+             "MiB per schedule, 0 for no limit (default: three quarters of what there is)");
+  add_number(app, "--max-output", machine.max_output, 0, UINT32_MAX,
+             "MiB that a schedule may write, 0 for no limit (default 256)");
 }
 
 void add_check_flags(CLI::App& app, CheckCommand& command) {
@@ -75,6 +82,8 @@ void add_check_flags(CLI::App& app, CheckCommand& command) {
   app.add_flag("--exhaustive", options.exhaustive,
                "Run every schedule that differs, for a small program")
       ->excludes(strategy);
+  add_number(app, "--time-limit", command.time_limit, 0, UINT32_MAX,
+             "Seconds on the clock for the whole check (default: no limit)");
   add_common_flags(app, command);
 }
 

@@ -7,8 +7,10 @@
 #include <csignal>
 #include <cstdio>
 
+#include "checkers/explore/capacity.h"
 #include "checkers/explore/run.h"
 #include "checkers/report/collection.h"
+#include "sim/engine/allocator.h"
 #include "sim/engine/host/process.h"
 #include "sim/engine/machine.h"
 #include "sim/schedule/seeded.h"
@@ -23,6 +25,7 @@ constexpr int kNoMoreRequests = 75;
 
 void run_request_from(int socket, Image& image) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  use_warm_memory();
   const std::optional<Message> message = receive(socket);
   if (!message) exit_process_now(kNoMoreRequests);
   start_run_for(socket, image, decode_request(message->body));
@@ -32,8 +35,9 @@ void run_request_from(int socket, Image& image) {
 void serve(int socket, Image& image) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   fcntl(socket, F_SETFD, FD_CLOEXEC);
+  if (!&fenceline_is_test_program) map_warm_memory();
   while (true) {
-    const pid_t child = fork();
+    const pid_t child = _Fork();
     if (child == 0) return run_request_from(socket, image);
     int status = 0;
     if (child < 0 || waitpid(child, &status, 0) < 0) exit_process_now(kExitInconclusive);
@@ -53,7 +57,9 @@ void report_alone(RunResult result, uint32_t gpus) {
 }
 
 void run_alone(Image& image) {
-  RunRequest request{.schedule = {std::string(policy_names().front())}, .detail = Detail::kCauses};
+  RunRequest request{.machine = {.max_memory = usable_memory_mib()},
+                     .schedule = {std::string(policy_names().front())},
+                     .detail = Detail::kCauses};
   if (const char* path = std::getenv(kRequestVariable)) {
     const int file = open(path, O_RDONLY);
     std::vector<uint8_t> bytes(std::max<off_t>(lseek(file, 0, SEEK_END), 0));
@@ -67,7 +73,10 @@ void run_alone(Image& image) {
 
 // A test program runs for as long as its tests take, and has an exit status of its own.
 void run_tests(Image& image) {
-  const RunRequest request{.machine = {.max_iterations = UINT64_MAX, .max_seconds = 0},
+  const RunRequest request{.machine = {.max_iterations = UINT64_MAX,
+                                       .max_seconds = 0,
+                                       .max_threads = 0,
+                                       .max_output = 0},
                            .schedule = {std::string(policy_names().front())},
                            .detail = Detail::kCauses};
   start_run(image, request, [gpus = request.machine.gpus](RunResult result) {

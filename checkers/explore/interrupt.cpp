@@ -1,5 +1,7 @@
 #include "checkers/explore/interrupt.h"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 
@@ -8,6 +10,7 @@ namespace {
 
 // A signal handler can reach nothing but a global.
 std::atomic<bool> signalled{false};
+std::atomic<bool> out_of_time{false};
 
 }  // namespace
 
@@ -15,6 +18,13 @@ void catch_interrupts() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP})
     std::signal(signal, [](int) { signalled = true; });
 }
+
+void interrupt_after(unsigned seconds) {
+  std::signal(SIGALRM, [](int) { signalled = out_of_time = true; });
+  alarm(seconds);
+}
+
+bool is_out_of_time() { return out_of_time; }
 
 bool interrupted() { return signalled; }
 

@@ -7,33 +7,67 @@
 #include <cstring>
 
 #include "checkers/explore/finding_json.h"
+#include "sim/engine/packing.h"
+#include "sim/model/abi.h"
 
 namespace fenceline {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MachineOptions, gpus, compute_units, max_iterations, max_seconds,
-                                   hardware_queues, overrides)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resource, kind, id, use)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValueChoice, taken, count)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScriptStep, task, values)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedStep, task, ready, readied_by, footprint, values)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sleeper, task, footprint)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Script, steps, asleep)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, policy, seed, variant, expected_steps, script, calm)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Disturbances, preemptions, stale_values)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRequest, machine, schedule, detail, show_output, break_at,
-                                   sites)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SyncForm, order, failure_order, scope)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SyncSite, id, op, form, call, fixed, stack, ordinal)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunResult, findings, steps, work, reached_exit, recording,
-                                   recording_incomplete, abandoned, disturbances, coverage,
-                                   executed)
 
 namespace {
 
 using nlohmann::json;
 
-// A message's length and then its type.
+// A message's length, and then its type with the version above it.
 using Header = std::array<uint64_t, 2>;
+constexpr uint64_t kVersionMark = uint64_t{abi::kVersion} << 32;
+
+struct MessageFields {
+  template <class T>
+  static void list(T& x, const auto& all) {
+    if constexpr (kIs<T, Override>) {
+      all(x.site, x.order, x.scope, x.failure_order);
+    } else if constexpr (kIs<T, MachineOptions>) {
+      all(x.gpus, x.compute_units, x.max_iterations, x.max_seconds, x.hardware_queues, x.overrides,
+          x.max_threads, x.max_memory, x.max_output);
+    } else if constexpr (kIs<T, Resource>) {
+      all(x.kind, x.id, x.use);
+    } else if constexpr (kIs<T, ScriptStep>) {
+      all(x.task, x.values);
+    } else if constexpr (kIs<T, RecordedStep>) {
+      all(x.task, x.ready, x.readied_by, x.footprint, x.values);
+    } else if constexpr (kIs<T, Sleeper>) {
+      all(x.task, x.footprint);
+    } else if constexpr (kIs<T, Schedule>) {
+      all(x.policy, x.seed, x.variant, x.expected_steps, x.script.steps, x.script.asleep, x.calm);
+    } else if constexpr (kIs<T, RunRequest>) {
+      all(x.machine, x.schedule, x.detail, x.show_output, x.break_at, x.sites);
+    } else {
+      all(x.steps, x.work, x.peak_memory, x.reached_exit, x.recording, x.recording_incomplete,
+          x.abandoned, x.disturbances);
+      rare_fields(x, all);
+    }
+  }
+
+  // Most results have none of these, which travel as CBOR.
+  static void rare_fields(const RunResult& x, const auto& all) {
+    const bool none = x.findings.empty() && x.coverage.empty() && x.executed.empty();
+    const std::vector<uint8_t> bytes =
+        none ? std::vector<uint8_t>()
+             : json::to_cbor(json::array({x.findings, x.coverage, x.executed}));
+    all(bytes);
+  }
+  static void rare_fields(RunResult& x, const auto& all) {
+    std::vector<uint8_t> bytes;
+    all(bytes);
+    if (bytes.empty()) return;
+    const json fields = json::from_cbor(bytes);
+    fields.at(0).get_to(x.findings);
+    fields.at(1).get_to(x.coverage);
+    fields.at(2).get_to(x.executed);
+  }
+};
 
 template <class Transfer>
 bool transfer_all(size_t size, const Transfer& transfer) {
@@ -62,24 +96,26 @@ bool is_lost(const RunResult& result) {
 }
 
 RunResult dead_run(int signal) {
-  if (signal == SIGKILL) return lost_run("a schedule was killed, most likely for lack of memory");
+  if (signal == SIGKILL)
+    return lost_run(
+        "a schedule was killed, most likely for lack of memory; a lower --max-memory shows where");
   if (signal != 0)
     return lost_run(std::string("a schedule was ended by a signal: ") + strsignal(signal));
   return lost_run("a schedule ended in a way that Fenceline does not follow, such as exec");
 }
 
-std::vector<uint8_t> encode(const RunRequest& request) { return json::to_cbor(request); }
-std::vector<uint8_t> encode(const RunResult& result) { return json::to_cbor(result); }
+std::vector<uint8_t> encode(const RunRequest& request) { return pack<MessageFields>(request); }
+std::vector<uint8_t> encode(const RunResult& result) { return pack<MessageFields>(result); }
 
 RunRequest decode_request(const std::vector<uint8_t>& bytes) {
-  return json::from_cbor(bytes).get<RunRequest>();
+  return unpack<MessageFields, RunRequest>(bytes);
 }
 RunResult decode_result(const std::vector<uint8_t>& bytes) {
-  return json::from_cbor(bytes).get<RunResult>();
+  return unpack<MessageFields, RunResult>(bytes);
 }
 
 bool send(int socket, const Message& message) {
-  const Header header{message.body.size(), raw(message.type)};
+  const Header header{message.body.size(), kVersionMark + raw(message.type)};
   std::vector<uint8_t> bytes(sizeof header);
   std::memcpy(bytes.data(), header.data(), sizeof header);
   bytes.insert(bytes.end(), message.body.begin(), message.body.end());
@@ -90,7 +126,8 @@ bool send(int socket, const Message& message) {
 
 std::optional<Message> receive(int descriptor) {
   Header header{};
-  if (!read_all(descriptor, header.data(), sizeof header) || header[1] > raw(MessageType::kStatus))
+  if (!read_all(descriptor, header.data(), sizeof header) ||
+      header[1] - kVersionMark > raw(MessageType::kStatus))
     return std::nullopt;
   Message message{static_cast<MessageType>(header[1]), std::vector<uint8_t>(header[0])};
   if (!read_all(descriptor, message.body.data(), message.body.size())) return std::nullopt;

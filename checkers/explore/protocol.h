@@ -45,6 +45,7 @@ struct RunResult {
   bool recording_incomplete = false;
   bool abandoned = false;  // It would have repeated an earlier one.
   Disturbances disturbances;
+  uint64_t peak_memory = 0;  // In MiB.
   // On request.
   SiteCoverage coverage;
   std::vector<SyncSite> executed;

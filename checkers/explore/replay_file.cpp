@@ -12,7 +12,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// Format 2 adds machine.hardware_queues and schedule.calm_steps.
+// Format 2 adds schedule.calm_steps, and the machine's hardware_queues, max_threads, max_memory and
+// max_output.
 constexpr uint64_t kFormat = 2;
 
 // Reads the fields of one object, and names the one that is wrong.
@@ -90,7 +91,10 @@ std::string format_replay(const ReplayFile& replay) {
                     {"compute_units", replay.machine.compute_units},
                     {"max_iterations", replay.machine.max_iterations},
                     {"max_seconds", replay.machine.max_seconds},
-                    {"hardware_queues", replay.machine.hardware_queues}}},
+                    {"hardware_queues", replay.machine.hardware_queues},
+                    {"max_threads", replay.machine.max_threads},
+                    {"max_memory", replay.machine.max_memory},
+                    {"max_output", replay.machine.max_output}}},
                   {"schedule",
                    {{"strategy", replay.schedule.policy},
                     {"seed", replay.schedule.seed},
@@ -134,6 +138,11 @@ ReplayFile parse_replay(const std::string& text, const std::string& name) {
     replay.machine.hardware_queues =
         machine.number("hardware_queues", 1, MachineOptions::kMaxHardwareQueues);
     replay.schedule.calm = top.object("schedule").get<std::vector<StepRange>>("calm_steps");
+    replay.machine.max_threads = machine.number("max_threads");
+    replay.machine.max_memory = machine.number("max_memory", 0, UINT32_MAX);
+    replay.machine.max_output = machine.number("max_output", 0, UINT32_MAX);
+  } else {
+    replay.machine.max_threads = replay.machine.max_output = 0;
   }
   if (replay.subject.files.empty()) program.fail("files", "is empty");
   return replay;

@@ -8,6 +8,7 @@
 
 #include "checkers/all_checkers.h"
 #include "sim/engine/host/process.h"
+#include "sim/engine/host/watchdog.h"
 #include "sim/engine/machine.h"
 #include "sim/schedule/seeded.h"
 
@@ -60,6 +61,7 @@ class Run {
     std::fflush(nullptr);
     RunResult result{checkers_.take_findings(), machine_.scheduler.steps(),
                      machine_.accesses + machine_.iterations, machine_.reached_exit};
+    result.peak_memory = peak_memory_mib();
     result.disturbances = strategy_->disturbances();
     if (request_.sites == SiteListing::kCoverage) result.coverage = checkers_.coverage().sites();
     if (request_.sites == SiteListing::kExecuted) result.executed = checkers_.coverage().executed();

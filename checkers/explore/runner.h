@@ -1,21 +1,12 @@
 // Whatever runs a program's schedules, with the same outcome for any number of jobs.
 #pragma once
 
-#include <sched.h>
-
 #include <functional>
 
+#include "checkers/explore/capacity.h"
 #include "checkers/explore/protocol.h"
 
 namespace fenceline {
-
-constexpr uint32_t kMaxJobs = 256;
-
-inline uint32_t usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return std::min<uint32_t>(CPU_COUNT(&cores), kMaxJobs);
-}
 
 class Runner {
  public:

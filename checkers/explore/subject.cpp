@@ -32,7 +32,8 @@ Subject::Subject(SubjectSpec spec) : spec_(std::move(spec)) {
   for (const std::string& file : spec_.files)
     arguments.push_back(file.starts_with('-') ? "./" + file : file);
   arguments.insert(arguments.end(), spec_.compile_flags.begin(), spec_.compile_flags.end());
-  for (const std::string& file : compile(arguments)) (*fingerprints_)[file] = fingerprint(file);
+  for (const std::string& file : compile(arguments, Cache::kUse))
+    (*fingerprints_)[file] = fingerprint(file);
 }
 
 Subject Subject::with_arguments(std::vector<std::string> arguments) const {

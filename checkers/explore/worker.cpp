@@ -104,7 +104,8 @@ std::optional<RunResult> Worker::run(const RunRequest& request,
     }
   }
   end();
-  return lost_run("the program did not start, or its worker process was killed");
+  return lost_run(
+      "the program did not start, was built by another version of Fenceline, or was killed");
 }
 
 }  // namespace fenceline

@@ -261,7 +261,8 @@ Progress fresh_progress(const Subject& program, const std::vector<Space>& spaces
   const MachineOptions& machine = options.machine;
   terms["machine"] =
       fmt::format("{} {} {}", machine.gpus, machine.compute_units, machine.hardware_queues);
-  terms["limit on a case"] = fmt::format("{} {}", machine.max_iterations, machine.max_seconds);
+  terms["limit on a case"] = fmt::format("{} {} {} {}", machine.max_iterations, machine.max_seconds,
+                                         machine.max_threads, machine.max_output);
   for (const Space& space : spaces) {
     terms["choice of scenarios"] += space.scenario + " ";
     FuzzTally& tally = progress.scenarios.emplace_back(ScenarioProgress{{space.scenario}}).tally;

@@ -114,8 +114,12 @@ FENCELINE_EXPORT void fenceline_check_body(const Request* request) {
     return request->answer(request->context, false, why);
 
   const testing::Options& given = request->options;
-  const CheckOptions options{.machine = {given.gpus, given.compute_units, given.max_iterations,
-                                         given.max_seconds, given.hardware_queues},
+  const CheckOptions options{.machine = {.gpus = given.gpus,
+                                         .compute_units = given.compute_units,
+                                         .max_iterations = given.max_iterations,
+                                         .max_seconds = given.max_seconds,
+                                         .hardware_queues = given.hardware_queues,
+                                         .max_memory = usable_memory_mib()},
                              .schedules = given.schedules,
                              .seed = given.seed,
                              .exhaustive = given.exhaustive};

@@ -16,4 +16,4 @@ include(${CMAKE_CURRENT_LIST_DIR}/../DebianHip.cmake)
 target_compile_definitions(fenceline_hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
 set(FENCELINE_HIPCC $<TARGET_FILE:fenceline_cli> cc)
-set(FENCELINE_HIPCC_DEPENDS fenceline_cli)
+set(FENCELINE_HIPCC_DEPENDS fenceline_driver fenceline_llvm)

@@ -1,12 +1,8 @@
 #include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Module.h>
 
 #include "sim/compiler/convergence.h"
+#include "sim/compiler/loop_facts.h"
 #include "sim/compiler/plain_access.h"
 #include "sim/compiler/suspension.h"
 #include "sim/compiler/waiting.h"
@@ -73,22 +69,17 @@ void mark_plain_polls(Unit& unit, const Loop& loop) {
 }
 
 std::vector<BackEdge> find_back_edges(Unit& unit, Function& function, bool can_suspend) {
-  DominatorTree dominators(function);
+  LoopFacts facts(function);
   const PostDominatorTree post_dominators(function);
-  LoopInfo loops(dominators);
-  const TargetLibraryInfoImpl library_facts(Triple(function.getParent()->getTargetTriple()));
-  TargetLibraryInfo library(library_facts);
-  AssumptionCache assumptions(function);
-  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
 
   std::vector<BackEdge> edges;
-  for (Loop* loop : loops.getLoopsInPreorder()) {
+  for (Loop* loop : facts.loops.getLoopsInPreorder()) {
     BackEdge edge{loop->getLoopLatch(), loop->getHeader(), location_of(*loop),
                   has_suspension(*loop)};
-    const unsigned trips = evolution.getSmallConstantMaxTripCount(loop);
+    const unsigned trips = facts.evolution.getSmallConstantMaxTripCount(loop);
     if (!edge.always_suspends && loop->isInnermost() && trips != 0 && trips <= kShortLoop) continue;
     if (can_suspend) {
-      edge.waiting = analyze_waiting(*loop, dominators, post_dominators,
+      edge.waiting = analyze_waiting(*loop, facts.dominators, post_dominators,
                                      [&](Instruction& one) { return role_on_device(unit, one); });
     }
     if (edge.waiting.possible && edge.waiting.state.empty() && loop->isInnermost())

@@ -3,7 +3,6 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/TargetParser/Host.h>
 
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/convergence.h"
@@ -12,6 +11,7 @@
 #include "sim/compiler/intrinsics.h"
 #include "sim/compiler/llvm_passes.h"
 #include "sim/compiler/marks.h"
+#include "sim/compiler/strided_reads.h"
 #include "sim/compiler/toolchain.h"
 #include "sim/compiler/uses.h"
 
@@ -147,6 +147,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   if (kernel) add_joins(unit, function);
   add_back_edges(unit, function, kernel);
   if (kernel) number_positions(unit, function);
+  hoist_strided_reads(function);
   check_private_bounds(unit, function);
 
   if (!kernel) return globals.rebind(function);
@@ -190,11 +191,7 @@ void retarget(Function& function) {
   if (coroutine) function.setPresplitCoroutine();
   if (!coroutine) function.setLinkage(GlobalValue::InternalLinkage);
   function.setUWTableKind(UWTableKind::Default);
-  // With FMA, products and sums fuse as they do on the GPU.
-  static const StringMap<bool> kFeatures = sys::getHostCPUFeatures();
-  if (kFeatures.lookup("avx2") && kFeatures.lookup("fma") && kFeatures.lookup("f16c")) {
-    function.addFnAttr("target-features", "+avx2,+fma,+f16c");
-  }
+  if (has_fused_multiply_add()) function.addFnAttr("target-features", "+avx2,+fma,+f16c");
   for (Instruction* instruction : instructions_of(function)) {
     instruction->dropUnknownNonDebugMetadata(LLVMContext::MD_prof);
     auto* call = dyn_cast<CallInst>(instruction);

@@ -1,8 +1,8 @@
 #include "sim/compiler/driver.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/SHA256.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -10,11 +10,10 @@
 #include <fstream>
 #include <iostream>
 
-#include "sim/compiler/gpu_resources.h"
+#include "sim/compiler/cache.h"
 #include "sim/compiler/scratch.h"
 #include "sim/compiler/source_file.h"
 #include "sim/compiler/toolchain.h"
-#include "sim/compiler/translate.h"
 
 namespace fenceline {
 namespace {
@@ -118,29 +117,44 @@ Arguments front_end(const Request& request, const fs::path& source, const std::s
   return arguments;
 }
 
-void add_headers(const fs::path& bitcode, std::set<std::string>& files) {
-  std::ifstream list(bitcode.string() + kHeaderList);
-  for (std::string header; std::getline(list, header);) {
-    if (fs::is_regular_file(header) && !is_system_source(header)) files.insert(header);
-  }
-}
-
-void compile_unit(Request& request, const fs::path& source, const fs::path& object) {
+CompiledUnit compile_unit(const Request& request, const fs::path& source) {
   const ScratchFolder scratch;
-  const UnitFiles files{scratch / "device.bc", scratch / "host.bc", object};
-  Clang device(front_end(request, source, "device", files.device_bitcode), scratch / "device.log");
-  std::ofstream(scratch / "prelude.h") << kHostPrelude;
-  Arguments host_arguments = front_end(request, source, "host", files.host_bitcode);
-  host_arguments.insert(host_arguments.end(), {"-include", scratch / "prelude.h"});
+  const fs::path device_bitcode = scratch / "device.bc";
+  const fs::path host_bitcode = scratch / "host.bc";
+  const fs::path prelude = scratch / "prelude.h";
+  Clang device(front_end(request, source, "device", device_bitcode), scratch / "device.log");
+  write_file(prelude, kHostPrelude);
+  Arguments host_arguments = front_end(request, source, "host", host_bitcode);
+  host_arguments.insert(host_arguments.end(), {"-include", prelude});
   Clang host(host_arguments, scratch / "host.log");
   device.require_success();
-  GpuBuild gpu_build(files.device_bitcode, scratch.path());
   host.require_success();
-  std::cerr << host.messages();  // The device pass repeats the same warnings.
-  translate(files, gpu_build);
-  add_headers(files.device_bitcode, request.files_read);
-  add_headers(files.host_bitcode, request.files_read);
-  request.files_read.erase(scratch / "prelude.h");
+
+  const int status =
+      Process({llvm_program(), "translate", device_bitcode, host_bitcode, scratch / "unit.o"}, {},
+              scratch / "llvm.log")
+          .wait();
+  // The device pass repeats the host's warnings.
+  const std::string messages = host.messages() + read_file(scratch / "llvm.log");
+  if (status < 0)
+    throw CompileError(messages + "fenceline: internal error: the translator crashed\n");
+  if (status != 0) throw CompileError(messages);
+
+  std::set<std::string> headers;
+  for (const fs::path& bitcode : {device_bitcode, host_bitcode}) {
+    std::ifstream list(bitcode.string() + kHeaderList);
+    for (std::string header; std::getline(list, header);) headers.insert(header);
+  }
+  headers.erase(prelude);
+  return {read_file(scratch / "unit.o"), messages, {headers.begin(), headers.end()}};
+}
+
+CompiledUnit cached_unit(const Request& request, const fs::path& source) {
+  const CacheEntry entry(source, request.compile_flags);
+  if (std::optional<CompiledUnit> unit = entry.load()) return std::move(*unit);
+  CompiledUnit unit = compile_unit(request, source);
+  entry.save(unit);
+  return unit;
 }
 
 }  // namespace
@@ -151,9 +165,14 @@ bool is_source_file(const fs::path& path) {
 }
 
 bool file_contains(const fs::path& path, std::string_view text) {
-  const auto file = llvm::MemoryBuffer::getFile(path.string(), false, false);
-  return file &&
-         memmem((*file)->getBufferStart(), (*file)->getBufferSize(), text.data(), text.size());
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const auto size = static_cast<size_t>(std::max<off_t>(lseek(file, 0, SEEK_END), 0));
+  void* const bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+  close(file);
+  if (bytes == MAP_FAILED) return false;
+  const bool found = memmem(bytes, size, text.data(), text.size()) != nullptr;
+  munmap(bytes, size);
+  return found;
 }
 
 bool is_simulated_program(const fs::path& path) {
@@ -163,11 +182,9 @@ bool is_simulated_program(const fs::path& path) {
          (fs::status(path).permissions() & fs::perms::owner_exec) != fs::perms::none;
 }
 
-std::string fingerprint(const fs::path& path) {
-  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(read_file(path))), true);
-}
+std::string fingerprint(const fs::path& path) { return digest(read_file(path)); }
 
-std::set<std::string> compile(const Arguments& arguments) {
+std::set<std::string> compile(const Arguments& arguments, Cache cache) {
   Request request = parse(arguments);
   const ScratchFolder scratch;
   for (const size_t index : request.sources) {
@@ -177,14 +194,27 @@ std::set<std::string> compile(const Arguments& arguments) {
       object = request.output.empty() ? source.filename().replace_extension(".o")
                                       : fs::path(request.output);
     }
-    compile_unit(request, source, object);
+    const CompiledUnit unit =
+        cache == Cache::kUse ? cached_unit(request, source) : compile_unit(request, source);
+    std::cerr << unit.warnings;
+    if (!write_file(object, unit.object)) {
+      const std::string why = std::strerror(errno);
+      if (fs::is_regular_file(object)) unlink(object.c_str());
+      refuse("cannot write " + object.string() + ": " + why);
+    }
+    std::ranges::copy_if(unit.headers, std::inserter(request.files_read, request.files_read.end()),
+                         [](const std::string& header) {
+                           return fs::is_regular_file(header) && !is_system_source(header);
+                         });
     request.link_inputs[index] = object;
   }
   if (!request.link) return request.files_read;
 
-  // The runtime comes before libc, so that its pthreads and clocks are the ones found.
+  // The runtime comes before libc, so that its pthreads and clocks are the ones found. Symbols are
+  // bound at the start, and so once for all schedules.
   const fs::path runtime = installation() / "lib" / FENCELINE_RUNTIME;
   Arguments link{"-fuse-ld=lld",
+                 "-Wl,-z,now",
                  "-o",
                  request.output.empty() ? "a.out" : request.output,
                  runtime,

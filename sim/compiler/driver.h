@@ -15,9 +15,13 @@ class CompileError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The cache follows -I, but no other flag that names files or folders.
+enum class Cache : bool { kNone, kUse };
+
 // Takes hipcc's arguments. Warnings go to standard error. Returns the files that it read, apart
 // from system headers and libraries.
-std::set<std::string> compile(const std::vector<std::string>& arguments);
+std::set<std::string> compile(const std::vector<std::string>& arguments,
+                              Cache cache = Cache::kNone);
 
 // A digest of the file's contents.
 std::string fingerprint(const std::filesystem::path& path);

@@ -1,30 +1,18 @@
 #include "sim/compiler/symbolize.h"
 
-#include <llvm/DebugInfo/Symbolize/Symbolize.h>
-
-#include "sim/compiler/source_file.h"
+#include "sim/compiler/scratch.h"
+#include "sim/compiler/toolchain.h"
+#include "sim/engine/manifest.h"
 
 namespace fenceline {
 
 std::vector<Frame> symbolize(const std::filesystem::path& program,
                              const std::vector<uint64_t>& addresses) {
-  llvm::symbolize::LLVMSymbolizer::Options options;
-  options.PrintFunctions = llvm::DINameKind::ShortName;
-  llvm::symbolize::LLVMSymbolizer symbolizer(options);
-  std::vector<Frame> stack;
-  for (const uint64_t address : addresses) {
-    auto found = symbolizer.symbolizeInlinedCode(program.string(), {address});
-    if (!found) {
-      llvm::consumeError(found.takeError());
-      continue;
-    }
-    for (uint32_t i = 0; i < found->getNumberOfFrames(); ++i) {
-      const llvm::DILineInfo& line = found->getFrame(i);
-      if (line.Line == 0) continue;
-      stack.push_back(SourceFile(line.FileName).frame(line.FunctionName, line.Line, line.Column));
-    }
-  }
-  return stack;
+  const ScratchFolder scratch;
+  std::vector<std::string> command{llvm_program(), "symbolize", program};
+  for (const uint64_t address : addresses) command.push_back(std::to_string(address));
+  if (Process(command, scratch / "frames").wait() != 0) return {};
+  return decode_manifest(bytes_of(read_file(scratch / "frames"))).frames;
 }
 
 }  // namespace fenceline

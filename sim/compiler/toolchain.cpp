@@ -1,5 +1,8 @@
 #include "sim/compiler/toolchain.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SHA256.h>
+
 #include <fstream>
 #include <sstream>
 
@@ -25,6 +28,24 @@ fs::path device_library(const std::string& name) {
 const fs::path& installation() {
   static const fs::path kFolder = fs::canonical("/proc/self/exe").parent_path().parent_path();
   return kFolder;
+}
+
+fs::path llvm_program() { return installation() / "lib" / FENCELINE_LLVM_PROGRAM; }
+
+bool has_fused_multiply_add() {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+         __builtin_cpu_supports("f16c");
+}
+
+bool write_file(const fs::path& path, const std::string& contents) {
+  std::ofstream file(path, std::ios::binary);
+  file << contents;
+  file.close();
+  return !file.fail();
+}
+
+std::string digest(const std::string& bytes) {
+  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), true);
 }
 
 std::string read_file(const fs::path& path) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,19 @@ std::filesystem::path device_library(const std::string& name);
 // The folder that holds Fenceline's own bin, include and lib.
 const std::filesystem::path& installation();
 
+// The program that has Fenceline's passes.
+std::filesystem::path llvm_program();
+// Whether this processor can fuse products and sums, as a GPU does.
+bool has_fused_multiply_add();
+
+// Empty if it cannot be read.
 std::string read_file(const std::filesystem::path& path);
+bool write_file(const std::filesystem::path& path, const std::string& contents);
+std::string digest(const std::string& bytes);
+
+inline std::span<const uint8_t> bytes_of(const std::string& text) {
+  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
+}
 
 // A run of clang in the background, with its messages kept in a file.
 class Clang {

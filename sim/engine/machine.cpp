@@ -27,7 +27,7 @@ Machine::Machine(Image& image, Roster& roster, MachineOptions machine_options, S
   }
   fenceline_port.host_base = abi::kHeapBase;
   fenceline_port.host_span = abi::kHeapSize;
-  watch_process(options.max_seconds);
+  watch_process();
   fenceline_port.machine = this;
 }
 
@@ -54,6 +54,17 @@ void Machine::spend_iterations(uint64_t count, const ThreadAt& where) {
                             " --max-iterations raises the limit",
                             options.max_iterations),
         .where = where});
+}
+
+void Machine::spend_threads(const Dim3& grid, const Dim3& block) {
+  const __uint128_t all = threads_ + __uint128_t{grid.x} * grid.y * grid.z * block.volume();
+  threads_ = static_cast<uint64_t>(all);
+  if (options.max_threads == 0 || all <= options.max_threads) return;
+  stop({.kind = Incident::Kind::kLimit,
+        .what = fmt::format("this launch brings one schedule to {} threads, which is more than {};"
+                            " --max-threads raises the limit",
+                            all, options.max_threads),
+        .where = running()});
 }
 
 void Machine::require_roster_room() {

@@ -36,6 +36,7 @@ class Machine {
 
   // Counts against the budget; `where` is the loop to blame if that runs out.
   void spend_iterations(uint64_t count, const ThreadAt& where);
+  void spend_threads(const Dim3& grid, const Dim3& block);
   void require_roster_room();
   Block& allocate_or_stop(const Region& region);
 
@@ -79,6 +80,7 @@ class Machine {
  private:
   HostThread* host_ = nullptr;
   uint64_t progress_ = 0;
+  uint64_t threads_ = 0;
   bool failed_ = false;
   std::function<void()> finish_;
   std::vector<std::function<void(bool)>> at_end_;

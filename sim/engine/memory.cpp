@@ -4,17 +4,11 @@
 
 namespace fenceline {
 
-void Memory::write(const Accessor& by, Block& block, uintptr_t address, uint64_t size,
-                   const void* data, const Block* source) {
+void Memory::note_write(Accessor by, Block& block, uintptr_t address, uint64_t size,
+                        const void* data) {
   const uint64_t offset = address - block.base;
-  const uint64_t source_offset = source ? reinterpret_cast<uintptr_t>(data) - source->base : 0;
-  observer_.on_access({by.thread, by.site, true, false, &block, offset, size, data, nullptr, source,
-                       source_offset});
-
-  const bool recording = by.poller && by.poller->recording();
-  if (!recording && !block.signalling_if_any) return;
   const bool changes = !data || std::memcmp(data, to_pointer(address), size) != 0;
-  if (recording && changes) by.poller->spoil();
+  if (by.poller && by.poller->recording() && changes) by.poller->spoil();
   if (!block.signalling_if_any) return;
 
   // A plain write ends the history, and the release sequences, of the words that it touches.

@@ -42,7 +42,13 @@ class Memory {
   }
   // `data` is the new contents, or null if unknown. `source` is its block, if it is in one.
   void write(const Accessor& by, Block& block, uintptr_t address, uint64_t size, const void* data,
-             const Block* source = nullptr);
+             const Block* source = nullptr) {
+    const uint64_t source_offset = source ? reinterpret_cast<uintptr_t>(data) - source->base : 0;
+    observer_.on_access({by.thread, by.site, true, false, &block, address - block.base, size, data,
+                         nullptr, source, source_offset});
+    if (block.signalling_if_any || (by.poller && by.poller->recording()))
+      note_write(by, block, address, size, data);
+  }
 
   // Makes the atomic or volatile access at the accessor's site, and returns the value it read.
   uint64_t atomic(const Accessor& by, Block& block, uintptr_t address, AtomicOperands operands,
@@ -58,6 +64,7 @@ class Memory {
  private:
   class Operation;
 
+  void note_write(Accessor by, Block& block, uintptr_t address, uint64_t size, const void* data);
   void wake_watchers(const Accessor& by, Block& block, uint64_t offset, uint64_t size);
 
   Machine& machine_;

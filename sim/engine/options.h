@@ -19,6 +19,10 @@ struct MachineOptions {
   uint32_t max_seconds = 60;              // Of processor time. 0 means no limit.
   uint32_t hardware_queues = 4;           // On each GPU, for each priority.
   std::vector<Override> overrides;
+  // For these three, 0 means no limit.
+  uint64_t max_threads = 1'000'000'000;  // Over all launches.
+  uint32_t max_memory = 0;               // In MiB.
+  uint32_t max_output = 256;             // In MiB.
 };
 
 }  // namespace fenceline

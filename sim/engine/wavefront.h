@@ -50,7 +50,9 @@ class Wavefront final : public Task {
   // The block that holds the bytes. Null if they are private or constant, or if the access strays
   // harmlessly; one that would fault ends the run.
   Block* locate(const Accessor& by, uintptr_t address, uint64_t size, bool writes);
-  // The same, without reporting anything.
+  // The same for bytes that the site may access without any finding, and otherwise null.
+  Block* usable_block(SiteId site, uintptr_t address, uint64_t size);
+  // The block that holds the bytes, whoever may access it.
   const Block* block_holding(uintptr_t address, uint64_t size);
   bool is_private(uintptr_t address, uint64_t size) const;
 

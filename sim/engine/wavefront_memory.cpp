@@ -7,10 +7,6 @@ namespace fenceline {
 
 using Why = StrayAccess::Why;
 
-Accessor Wavefront::accessor(SiteId site) {
-  return {Thread(workgroup_.group, index_ * kWaveSize + fenceline_port.lane->lane), site, &poller_};
-}
-
 void* Wavefront::allocate_frame(uint64_t size, uint64_t alignment) {
   if (!frames_) {
     frame_size_ = (size + alignment - 1) / alignment * alignment;

@@ -115,6 +115,7 @@ FENCELINE_EXPORT hipError_t hipLaunchKernel(const void* function, dim3 grid, dim
                     {block.x, block.y, block.z},
                     static_cast<uint32_t>(dynamic_lds)};
   if (check_shape(call, launch, dynamic_lds) != hipSuccess) return call.error;
+  Machine::current()->spend_threads(launch.grid, launch.block);
   for (const Argument& argument : kernel->info->arguments) {
     launch.arguments.resize(argument.offset + argument.size);
     std::memcpy(launch.arguments.data() + argument.offset, *arguments++, argument.size);

@@ -45,6 +45,27 @@ struct Access {
   uint64_t source_offset = 0;
 };
 
+// How a loop repeats a plain read, with nothing else between. All of them are inside the region.
+struct Repeats {
+  static constexpr uint32_t kMaxCount = 256;
+
+  int64_t stride = 0;
+  uint32_t count = 1;
+
+  template <class Visit>
+  void for_each(Access access, const Visit& visit) const {
+    for (uint32_t i = 0; i < count; ++i, access.offset += stride) visit(access);
+  }
+
+  // From the lowest byte to the highest, with those between the reads.
+  Access span_of(Access first) const {
+    const int64_t last = stride * (count - 1);
+    first.offset += std::min<int64_t>(last, 0);
+    first.size += std::abs(last);
+    return first;
+  }
+};
+
 // A SHMEM-style put or get has been issued. The accesses that carry it out are reported too.
 struct TransferIssue {
   struct Buffer {

@@ -63,6 +63,7 @@ class Thread {
   ThreadId id() const {
     return {wave_of(group_->id, index_ / kWaveSize), static_cast<uint8_t>(index_ % kWaveSize)};
   }
+  uint32_t index() const { return index_; }
   Place place() const { return {group_->device, id()}; }
   Stamp stamp() const { return {lane_bit(id().lane), id().wave, group_->now}; }
 

@@ -18,6 +18,9 @@ class Observer {
   virtual void on_region_escaped(const Region& /*region*/, uint64_t /*offset*/) {}
 
   virtual void on_access(const Access& /*access*/) {}
+  virtual void on_reads(const Access& first, Repeats repeats) {
+    repeats.for_each(first, [&](const Access& access) { on_access(access); });
+  }
   // Bytes that the thread has just copied into a local go into a computation.
   virtual void on_use(const Access& /*access*/) {}
   // An atomic on ordinary host memory, which stands in as one region at address 0.

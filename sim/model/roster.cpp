@@ -22,10 +22,18 @@ LaneMask Roster::left_early(const Stamp& stamp) const {
   return lanes;
 }
 
+bool Roster::knows_wave(WaveId wave, Time time, const TimeMap& known) const {
+  const GroupRecord& group = (*this)[group_of(wave)];
+  return knows_finished(group_of(wave), known) ||
+         (!group.left_at &&
+          time_at(known, clock_key::barrier(group.timeline, group_of(wave))) >= time) ||
+         time_at(known, clock_key::wave(group.timeline, wave)) >= time;
+}
+
 LaneMask Roster::unknown(const Stamp& stamp, const TimeMap& known) const {
   const GroupId group = group_of(stamp.wave);
   const TimelineId timeline = (*this)[group].timeline;
-  if (time_at(known, clock_key::finished(timeline)) >= raw(group)) return 0;
+  if (knows_finished(group, known)) return 0;
 
   LaneMask lanes = missed_barrier(stamp, time_at(known, clock_key::barrier(timeline, group)));
   if (lanes == 0 || time_at(known, clock_key::wave(timeline, stamp.wave)) >= stamp.time) return 0;

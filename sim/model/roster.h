@@ -69,6 +69,12 @@ class Roster {
     return (*this)[group_of(stamp.wave)].left_at ? left_early(stamp) : 0;
   }
 
+  bool knows_finished(GroupId group, const TimeMap& known) const {
+    return time_at(known, clock_key::finished((*this)[group].timeline)) >= raw(group);
+  }
+  // Whether one entry of `known` covers all lanes of the wavefront up to the time.
+  bool knows_wave(WaveId wave, Time time, const TimeMap& known) const;
+
   // The stamp's lanes that `known` does not cover.
   LaneMask unknown(const Stamp& stamp, const TimeMap& known) const;
 

@@ -4,6 +4,7 @@
 
 #include "checkers/race_detector.h"
 #include "sim/model/store_history.h"
+#include "tests/property/digits.h"
 #include "tests/property/reference.h"
 
 namespace fenceline::test {
@@ -11,24 +12,9 @@ namespace {
 
 constexpr uint32_t kStreams = 4;  // On three GPUs; the first two share one.
 constexpr uint64_t kFlags = 3;
-// The data straddles a page of the shadow, and ends with the region at an odd size.
+// The data straddles a line of the shadow, and ends with the region at an odd size.
 constexpr uint64_t kDataStart = 1008;
 constexpr uint64_t kRegionBytes = 1043;
-
-// Takes an instruction apart into choices.
-class Digits {
- public:
-  explicit Digits(uint64_t number) : rest_(number) {}
-
-  uint64_t below(uint64_t count) { return std::exchange(rest_, rest_ / count) % count; }
-  template <class Value>
-  Value one_of(std::initializer_list<Value> values) {
-    return values.begin()[below(values.size())];
-  }
-
- private:
-  uint64_t rest_;
-};
 
 struct TwinClock {
   void join(const TwinClock& other) {

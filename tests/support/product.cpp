@@ -55,6 +55,7 @@ int Workspace::start(const Words& command) const {
   if (process != 0) return process;
   setpgid(0, 0);
   if (chdir(path().c_str()) != 0) _exit(127);
+  setenv("FENCELINE_CACHE", (folder_ / "cache").c_str(), 1);
   dup2(open("stdout", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDOUT_FILENO);
   dup2(open("stderr", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDERR_FILENO);
   execvp(argv[0], const_cast<char* const*>(argv.data()));

@@ -13,6 +13,7 @@
 #include <random>
 
 #include "sim/engine/host/libc.h"
+#include "sim/engine/host/watchdog.h"
 #include "sim/engine/machine.h"
 
 namespace fenceline {
@@ -46,23 +47,33 @@ std::string describe_crash(int signal, const siginfo_t& info) {
   return fmt::format("the program crashed on address {}", info.si_addr);
 }
 
+uintptr_t interrupted_at(void* context) {
+  return static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+}
+
+void on_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
+  Machine* machine = Machine::current();
+  const int error = errno;
+  std::optional<std::string> limit = machine ? exceeded_limit(machine->options) : std::nullopt;
+  errno = error;
+  if (!limit) return;
+  fenceline_port.machine = nullptr;
+  machine->stop({.kind = Incident::Kind::kLimit,
+                 .what = std::move(*limit),
+                 .where = machine->running(),
+                 .return_addresses = stack_from(interrupted_at(context))});
+}
+
 void on_signal(int signal, siginfo_t* info, void* context) {
   Machine* machine = std::exchange(fenceline_port.machine, nullptr);
-  if (!machine && signal == SIGPROF) return;
   if (!machine) exit_process_now(kInternalError);
 
-  const uintptr_t pc = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+  const uintptr_t pc = interrupted_at(context);
   Incident incident{.kind = Incident::Kind::kProgramFailed,
                     .what = describe_crash(signal, *info),
                     .where = machine->running(),
                     .return_addresses = stack_from(pc)};
-  if (signal == SIGPROF) {
-    incident.kind = Incident::Kind::kLimit;
-    incident.what = fmt::format(
-        "a schedule was still running after {} s of processor time;"
-        " --max-seconds raises the limit",
-        machine->options.max_seconds);
-  } else if (machine->wavefront && in_runtime(pc)) {
+  if (machine->wavefront && in_runtime(pc)) {
     incident.kind = Incident::Kind::kLimit;
     incident.what = "the simulator itself crashed here, or the kernel overflowed its stack";
   }
@@ -92,18 +103,29 @@ std::vector<std::byte> install_signal_stack() {
   return memory;
 }
 
-void watch_process(uint32_t max_seconds) {
+void watch_process() {
   static const auto* const kSignalStack = new std::vector<std::byte>(install_signal_stack());
   struct sigaction action{};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGPROF}) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) {
     sigaction(signal, &action, nullptr);
   }
-  const itimerval limit{{}, {max_seconds, 0}};
-  setitimer(ITIMER_PROF, &limit, nullptr);
+  action.sa_sigaction = on_tick;
+  action.sa_flags |= SA_RESTART;
+  sigaction(SIGPROF, &action, nullptr);
+  start_ticks();
   // Registered before the program's own handlers and destructors, so it runs after them.
   on_exit(on_program_exit, const_cast<std::vector<std::byte>*>(kSignalStack));
+}
+
+void stop_for_memory() {
+  Machine* machine = Machine::current();
+  if (!machine) exit_process_now(kInternalError);
+  machine->stop({.kind = Incident::Kind::kLimit,
+                 .what = "this computer refused a schedule more memory, before it reached "
+                         "--max-memory; ulimit -v also counts the address space of allocations",
+                 .where = machine->running()});
 }
 
 void exit_process_now(int status) {

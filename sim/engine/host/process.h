@@ -7,8 +7,11 @@
 
 namespace fenceline {
 
-// Catches exit, crashes, and more than `max_seconds` of processor time.
-void watch_process(uint32_t max_seconds);
+// Catches exit, crashes, and the watchdog's limits.
+void watch_process();
+
+// Ends the run because the computer has refused it memory.
+[[noreturn]] void stop_for_memory();
 
 // Lets the calling thread report a stack overflow, for as long as the result is kept.
 [[nodiscard]] std::vector<std::byte> install_signal_stack();

@@ -1,0 +1,44 @@
+// Which bytes of a region have been written.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/model/ids.h"
+
+namespace fenceline {
+
+// A page that is all one way takes no room.
+class WrittenBytes {
+ public:
+  WrittenBytes() = default;
+  WrittenBytes(uint64_t size, bool written) : size_(size), missing_(written ? 0 : size) {}
+
+  bool is_complete() const { return missing_ == 0; }
+  bool all(uint64_t offset, uint64_t size) const {
+    return missing_ == 0 || size == 0 || all_in_pages(offset, size);
+  }
+  void set(uint64_t offset, uint64_t size, bool written) {
+    if (missing_ != 0 || !written) set_in_pages(offset, size, written);
+  }
+
+ private:
+  static constexpr uint64_t kPageBytes = 1 << 16;
+
+  struct Page {
+    std::vector<uint64_t> bits;  // Empty while `missing` says it all.
+    uint64_t missing = 0;
+  };
+
+  bool all_in_pages(uint64_t offset, uint64_t size) const;
+  void set_in_pages(uint64_t offset, uint64_t size, bool written);
+  uint64_t size_of_page(uint64_t index) const {
+    return std::min(kPageBytes, size_ - index * kPageBytes);
+  }
+
+  uint64_t size_ = 0;
+  uint64_t missing_ = 0;
+  std::vector<Page> pages_;  // Empty until the first change.
+};
+
+}  // namespace fenceline

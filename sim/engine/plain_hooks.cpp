@@ -1,0 +1,95 @@
+// What compiled device code calls for a plain access. Most of a run passes through here, so all
+// that an access which is in order needs is in this file, to be inlined.
+#include "sim/engine/launch.h"
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+
+[[gnu::always_inline]] Accessor Wavefront::accessor(SiteId site) {
+  return {Thread(workgroup_.group, index_ * kWaveSize + fenceline_port.lane->lane), site, &poller_};
+}
+
+[[gnu::always_inline]] Block* Wavefront::usable_block(SiteId site, uintptr_t address,
+                                                      uint64_t size) {
+  const int32_t variable = machine_.sites[site].shared_variable;
+  if (variable >= 0 || workgroup_.in_lds(address)) {
+    Block& block = variable >= 0 ? workgroup_.shared[variable] : workgroup_.shared_near(address);
+    return block.contains(address, size) ? &block : nullptr;
+  }
+  Block* block = machine_.memory.heap.find(address);
+  const bool usable = block && !block->freed && block->contains(address, size) &&
+                      workgroup_.launch.stream.gpu.may_access(*block);
+  return usable ? block : nullptr;
+}
+
+namespace {
+
+[[gnu::always_inline]] inline Block* locate(Machine& machine, const Accessor& by, uintptr_t address,
+                                            uint64_t size, bool writes) {
+  ++machine.accesses;
+  Block* block = machine.wavefront->usable_block(by.site, address, size);
+  return block ? block : machine.wavefront->locate(Accessor(by), address, size, writes);
+}
+
+[[gnu::always_inline]] inline Block* read_bytes(SiteId site, uintptr_t address, uint64_t size) {
+  Machine& machine = *Machine::current();
+  const Accessor by = machine.wavefront->accessor(site);
+  Block* block = locate(machine, by, address, size, false);
+  if (block) machine.memory.read(by, *block, address, size, machine.sites[site].typed);
+  return block;
+}
+
+[[gnu::always_inline]] inline void write_bytes(SiteId site, uintptr_t address, uint64_t size,
+                                               const void* data, const Block* source) {
+  Machine& machine = *Machine::current();
+  const Accessor by = machine.wavefront->accessor(site);
+  if (Block* block = locate(machine, by, address, size, true)) {
+    machine.memory.write(by, *block, address, size, data, source);
+  } else if (by.poller->recording() &&
+             (!data || std::memcmp(data, to_pointer(address), size) != 0)) {
+    by.poller->spoil();
+  }
+}
+
+}  // namespace
+
+FENCELINE_EXPORT void fenceline_read(SiteId site, uintptr_t address, uint64_t size) {
+  if (size != 0) read_bytes(site, address, size);
+}
+
+FENCELINE_EXPORT void fenceline_read_strided(SiteId site, uintptr_t address, uint64_t size,
+                                             int64_t stride, uint64_t count) {
+  if (size == 0 || count == 0) return;
+  Machine& machine = *Machine::current();
+  const Accessor by = machine.wavefront->accessor(site);
+  const Block* block = machine.wavefront->usable_block(site, address, size);
+  int64_t last = 0;
+  if (block && count <= Repeats::kMaxCount && !__builtin_mul_overflow(stride, count - 1, &last) &&
+      block->contains(address + last, size) && !by.poller->recording()) {
+    machine.accesses += count;
+    return machine.observer.on_reads(
+        {by.thread, site, false, machine.sites[site].typed, block, address - block->base, size},
+        {stride, static_cast<uint32_t>(count)});
+  }
+  for (; count > 0; --count, address += stride) fenceline_read(site, address, size);
+}
+
+// The bytes have just been read, as part of a copy, and that read has been checked.
+FENCELINE_EXPORT void fenceline_use(SiteId site, uintptr_t address, uint64_t size) {
+  Machine& machine = *Machine::current();
+  if (const Block* block = machine.wavefront->block_holding(address, size)) {
+    machine.observer.on_use({machine.wavefront->accessor(site).thread, site, false, true, block,
+                             address - block->base, size});
+  }
+}
+
+FENCELINE_EXPORT void fenceline_write(SiteId site, uintptr_t address, uint64_t size,
+                                      const void* data) {
+  if (size != 0) write_bytes(site, address, size, data, nullptr);
+}
+
+FENCELINE_EXPORT void fenceline_copy(SiteId site, uintptr_t to, uint64_t size, uintptr_t from) {
+  if (size != 0) write_bytes(site, to, size, to_pointer(from), read_bytes(site, from, size));
+}
+
+}  // namespace fenceline

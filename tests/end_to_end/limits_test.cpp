@@ -1,0 +1,57 @@
+// A check that reaches a limit is inconclusive, and names the flag that raises it.
+#include <gmock/gmock.h>
+
+#include "tests/support/product.h"
+
+namespace fenceline::test {
+namespace {
+
+class Limits : public testing::Test {
+ protected:
+  // The cap is in KiB of address space.
+  static Outcome check(const std::string& words, const std::string& cap = "unlimited") {
+    static const Workspace kWorkspace;
+    static const std::string kProgram = kWorkspace.build(source_path("tests/programs/limits.hip"));
+    Words command{"bash",
+                  "-c",
+                  "ulimit -v " + cap + R"(; exec "$0" "$@")",
+                  FENCELINE_PROGRAM,
+                  "check",
+                  "--json",
+                  "report.json",
+                  kProgram};
+    std::ranges::copy(split_words(words), std::back_inserter(command));
+    return kWorkspace.run(command);
+  }
+
+  static void expect_limit(const Outcome& outcome, const std::string& flag) {
+    ASSERT_EQ(outcome.status, 3) << outcome.out.substr(0, 2000) << outcome.err;
+    ASSERT_EQ(outcome.report["findings"].size(), 1);
+    EXPECT_EQ(outcome.report["findings"][0]["kind"], "limit");
+    EXPECT_THAT(outcome.report["findings"][0]["message"].get<std::string>(),
+                testing::HasSubstr(flag));
+  }
+};
+
+TEST_F(Limits, EachNamesItsFlag) {
+  for (const std::string words :
+       {"--max-iterations 1000 -- endless_kernel", "--max-threads 1000 -- endless_launches",
+        "--max-memory 50 -- hoards_host_memory", "--max-output 1 -- endless_output",
+        "--max-seconds 1 -- endless_launches", "--time-limit 1 -- endless_launches",
+        "--time-limit 1 --schedules 1000000 -- huge_allocation"}) {
+    SCOPED_TRACE(words);
+    expect_limit(check(words), split_words(words).front());
+  }
+}
+
+TEST_F(Limits, HoldUnderAMemoryCap) {
+  const std::string cap = "600000";
+  expect_limit(check("-- huge_grid", cap), "--max-threads");
+  expect_limit(check("-- hoards_host_memory", cap), "--max-memory");
+  expect_limit(check("-- hoards_commands", cap), "--max-memory");
+  expect_limit(check("--max-memory 0 -- hoards_commands", cap), "refused a schedule more memory");
+  EXPECT_EQ(check("-- huge_allocation", cap).status, 0);
+}
+
+}  // namespace
+}  // namespace fenceline::test

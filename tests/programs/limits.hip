@@ -1,0 +1,43 @@
+// Programs that want more than a check may take. limits_test.cpp also runs them under a memory cap.
+#include <cstdio>
+
+#include "cases.h"
+
+CASE(endless_kernel, "limit --max-iterations 1000000") {
+  auto* count = zeros<unsigned>(64);
+  launch(0, 1, 64, [=] __device__ {
+    while (true) ++count[threadIdx.x];  // <- endless_kernel
+  });
+}
+
+CASE(endless_launches, "limit --max-threads 10000") {
+  while (true) {
+    launch(0, 1, 64, [] __device__ {});
+    finish_all();
+  }
+}
+
+CASE(huge_grid, "limit") {
+  launch(0, dim3(1 << 16, 1 << 15), 1, [] __device__ {});
+}
+
+CASE(huge_allocation, "clean") {
+  void* memory = nullptr;
+  assert(hipMalloc(&memory, size_t{1} << 40) == hipErrorOutOfMemory);
+}
+
+CASE(hoards_host_memory, "limit --max-memory 100") {
+  std::vector<std::string> hoard;
+  while (true) hoard.emplace_back(1 << 16, 'x');
+}
+
+// Each queued command takes memory of the simulator's.
+CASE(hoards_commands, "limit --max-memory 100") {
+  int* flag = zeros();
+  launch(0, 1, 1, [=] __device__ { await(flag); });
+  while (true) launch(0, 1, 1, [] __device__ {});
+}
+
+CASE(endless_output, "limit --max-output 1") {
+  for (uint64_t line = 0;; ++line) std::printf("%lu\n", line);
+}
