@@ -3,9 +3,6 @@
 namespace fenceline {
 namespace {
 
-// Up to this many strips, a line has no spare room.
-constexpr size_t kTightStrips = 4;
-
 // The shift of the widest cells that can hold the strip.
 int cell_shift_for(const Strip& strip) {
   uint64_t places = uint64_t{1} << strip.shift;
@@ -58,7 +55,7 @@ void Line::join_sibling(std::vector<Strip>::iterator strip) {
 
 void Line::push(const Strip& one, bool has_sibling, const Group& group) {
   if (strips_.size() == strips_.capacity() && !one.writes && strips_.size() > 1) tidy(one, group);
-  if (strips_.size() < kTightStrips) strips_.reserve(strips_.size() + 1);
+  if (strips_.size() == strips_.capacity()) strips_.reserve(strips_.size() * 5 / 4 + 1);
   strips_.push_back(one);
   strips_.back().has_sibling = has_sibling;
   if (strips_.size() > kMaxStrips) make_cells(kLineShift);

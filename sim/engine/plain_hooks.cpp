@@ -9,9 +9,9 @@ namespace fenceline {
   return {Thread(workgroup_.group, index_ * kWaveSize + fenceline_port.lane->lane), site, &poller_};
 }
 
-[[gnu::always_inline]] Block* Wavefront::usable_block(SiteId site, uintptr_t address,
+[[gnu::always_inline]] Block* Wavefront::usable_block(const Site& site, uintptr_t address,
                                                       uint64_t size) {
-  const int32_t variable = machine_.sites[site].shared_variable;
+  const int32_t variable = site.shared_variable;
   if (variable >= 0 || workgroup_.in_lds(address)) {
     Block& block = variable >= 0 ? workgroup_.shared[variable] : workgroup_.shared_near(address);
     return block.contains(address, size) ? &block : nullptr;
@@ -27,7 +27,7 @@ namespace {
 [[gnu::always_inline]] inline Block* locate(Machine& machine, const Accessor& by, uintptr_t address,
                                             uint64_t size, bool writes) {
   ++machine.accesses;
-  Block* block = machine.wavefront->usable_block(by.site, address, size);
+  Block* block = machine.wavefront->usable_block(machine.sites[by.site], address, size);
   return block ? block : machine.wavefront->locate(Accessor(by), address, size, writes);
 }
 
@@ -62,7 +62,7 @@ FENCELINE_EXPORT void fenceline_read_strided(SiteId site, uintptr_t address, uin
   if (size == 0 || count == 0) return;
   Machine& machine = *Machine::current();
   const Accessor by = machine.wavefront->accessor(site);
-  const Block* block = machine.wavefront->usable_block(site, address, size);
+  const Block* block = machine.wavefront->usable_block(machine.sites[site], address, size);
   int64_t last = 0;
   if (block && count <= Repeats::kMaxCount && !__builtin_mul_overflow(stride, count - 1, &last) &&
       block->contains(address + last, size) && !by.poller->recording()) {

@@ -51,7 +51,7 @@ class Wavefront final : public Task {
   // harmlessly; one that would fault ends the run.
   Block* locate(const Accessor& by, uintptr_t address, uint64_t size, bool writes);
   // The same for bytes that the site may access without any finding, and otherwise null.
-  Block* usable_block(SiteId site, uintptr_t address, uint64_t size);
+  Block* usable_block(const Site& site, uintptr_t address, uint64_t size);
   // The block that holds the bytes, whoever may access it.
   const Block* block_holding(uintptr_t address, uint64_t size);
   bool is_private(uintptr_t address, uint64_t size) const;

@@ -85,7 +85,7 @@ void node() {
 
 void schedules() {
   constexpr int kCount = 3000;
-  const auto check = [](int jobs) {
+  const auto check = [&](int jobs) {
     return command(kFenceline,
                    fmt::format("check all_reduce --schedules {} --jobs {} -- 2 1 1", kCount, jobs),
                    jobs);

@@ -2,7 +2,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "checkers/uninitialized.h"
+#include "checkers/written_bytes.h"
+#include "sim/model/clock.h"
 
 namespace fenceline {
 namespace {
@@ -59,6 +60,7 @@ TEST(WrittenBytes, AgreesWithAFlagForEachByte) {
       const bool written = *rc::gen::arbitrary<bool>();
       compact.set(first, end - first, written);
       plain.replace(first, end - first, end - first, written ? 'w' : '-');
+      RC_ASSERT(compact.is_complete() == (plain.find('-') == std::string::npos));
     }
   }));
 }

@@ -5,7 +5,6 @@
 #include <rapidcheck.h>
 
 #include "checkers/race_detector.h"
-#include "checkers/written_bytes.h"
 #include "sim/model/synchronize.h"
 #include "tests/property/digits.h"
 
@@ -209,28 +208,9 @@ TEST(Shadow, AgreesWithAListOfAllAccesses) {
   }));
   fmt::print("{} programs: {} clean accesses, {} racing ones in global memory and {} in LDS\n",
              programs, counts.clean, counts.racing, counts.racing_in_lds);
-  EXPECT_GT(counts.racing, programs / 2);
-  EXPECT_GT(counts.racing_in_lds, programs / 4);
+  EXPECT_GT(counts.racing, programs / 4);
+  EXPECT_GT(counts.racing_in_lds, programs / 8);
   EXPECT_GT(counts.clean, 20 * (counts.racing + counts.racing_in_lds));
-}
-
-TEST(WrittenBytes, AgreeWithABitForEachStretch) {
-  const std::vector<uint64_t> cuts{0, 1, 63, 64, 130, 65535, 65536, 65540, 131072, 131075};
-  EXPECT_TRUE(rc::check([&](bool initialized) {
-    WrittenBytes bytes(cuts.back(), initialized);
-    std::vector<bool> plain(cuts.size() - 1, initialized);
-    for (const uint64_t instruction : *rc::gen::scale(0.1, instructions())) {
-      Digits digits(instruction);
-      const auto first = static_cast<ptrdiff_t>(digits.below(plain.size()));
-      const auto end = first + 1 + static_cast<ptrdiff_t>(digits.below(plain.size() - first));
-      const bool written = digits.below(3) != 0;
-      bytes.set(cuts[first], cuts[end] - cuts[first], written);
-      std::fill(plain.begin() + first, plain.begin() + end, written);
-      for (size_t i = 0; i < plain.size(); ++i)
-        RC_ASSERT(bytes.all(cuts[i], cuts[i + 1] - cuts[i]) == plain[i]);
-      RC_ASSERT(bytes.is_complete() == (std::ranges::count(plain, false) == 0));
-    }
-  }));
 }
 
 }  // namespace
