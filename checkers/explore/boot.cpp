@@ -57,7 +57,7 @@ void report_alone(RunResult result, uint32_t gpus) {
 }
 
 void run_alone(Image& image) {
-  RunRequest request{.machine = {.max_memory = usable_memory_mib()},
+  RunRequest request{.machine = {.max_memory = usable_memory_mib(), .max_output = 0},
                      .schedule = {std::string(policy_names().front())},
                      .detail = Detail::kCauses};
   if (const char* path = std::getenv(kRequestVariable)) {
@@ -102,6 +102,7 @@ FENCELINE_EXPORT void fenceline_boot(abi::Module* const* first, abi::Module* con
   }
   if (Machine::current()) return;
 
+  load_unwinder();
   const char* socket = std::getenv(kWorkerVariable);
   if (!socket) return &fenceline_is_test_program ? run_tests(image) : run_alone(image);
   const auto descriptor = static_cast<int>(std::strtol(socket, nullptr, 10));

@@ -31,8 +31,11 @@ CheckResult check(Runner& runner, const CheckOptions& options, Exploration::Vers
   Exploration exploration(runner, options, std::move(version));
   exploration.run();
   // What has been found is explained even after an interrupt; a second one skips that.
-  const bool cut_short = acknowledge_interrupt();
-  exploration.explain();
+  const bool cut_short = acknowledge_interrupt() || is_out_of_time();
+  {
+    const Overtime overtime;
+    exploration.explain();
+  }
   Report report = exploration.conclude();
   report.interrupted = cut_short;
 

@@ -11,6 +11,7 @@ namespace {
 // A signal handler can reach nothing but a global.
 std::atomic<bool> signalled{false};
 std::atomic<bool> out_of_time{false};
+std::atomic<bool> in_overtime{false};
 
 }  // namespace
 
@@ -20,13 +21,17 @@ void catch_interrupts() {
 }
 
 void interrupt_after(unsigned seconds) {
-  std::signal(SIGALRM, [](int) { signalled = out_of_time = true; });
+  std::signal(SIGALRM, [](int) { out_of_time = true; });
   alarm(seconds);
 }
 
 bool is_out_of_time() { return out_of_time; }
 
-bool interrupted() { return signalled; }
+Overtime::Overtime() { in_overtime = true; }
+
+Overtime::~Overtime() { in_overtime = false; }
+
+bool interrupted() { return signalled || (out_of_time && !in_overtime); }
 
 bool acknowledge_interrupt() { return signalled.exchange(false); }
 

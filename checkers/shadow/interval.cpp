@@ -1,5 +1,7 @@
 #include "checkers/shadow/interval.h"
 
+#include <utility>
+
 namespace fenceline {
 
 void Interval::begin(const Group& group) {
@@ -9,6 +11,7 @@ void Interval::begin(const Group& group) {
   if (given_up_) return;
   entries_.clear();
   has_claims_ = false;
+  shadow_is_stale_ = true;
 }
 
 // A longer list would take more room than the variable's cells.
@@ -59,6 +62,7 @@ bool Interval::claim_last() {
 
 void Interval::move_to(Shadow& shadow, const Group& group) {
   given_up_ = true;
+  if (std::exchange(shadow_is_stale_, false)) shadow = Shadow(size_);
   for (const Entry& entry : entries_) {
     Strip one{.lanes = lane_bit(entry.thread % kWaveSize),
               .wave = wave_of(group.id, entry.thread / kWaveSize),

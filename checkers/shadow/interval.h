@@ -65,7 +65,8 @@ class Interval {
   Time barrier_ = 0;
   bool given_up_ = false;
   bool has_claims_ = false;
-  int shift_ = 4;  // Of the pieces' width.
+  bool shadow_is_stale_ = false;  // All that it holds came before a barrier.
+  int shift_ = 4;                 // Of the pieces' width.
   Claim generation_ = 0;
   std::vector<Entry> entries_;
   std::vector<Claim> claims_;

@@ -114,15 +114,18 @@ FENCELINE_EXPORT void fenceline_check_body(const Request* request) {
     return request->answer(request->context, false, why);
 
   const testing::Options& given = request->options;
-  const CheckOptions options{.machine = {.gpus = given.gpus,
-                                         .compute_units = given.compute_units,
-                                         .max_iterations = given.max_iterations,
-                                         .max_seconds = given.max_seconds,
-                                         .hardware_queues = given.hardware_queues,
-                                         .max_memory = usable_memory_mib()},
-                             .schedules = given.schedules,
-                             .seed = given.seed,
-                             .exhaustive = given.exhaustive};
+  const CheckOptions options{
+      .machine = {.gpus = given.gpus,
+                  .compute_units = given.compute_units,
+                  .max_iterations = given.max_iterations,
+                  .max_seconds = given.max_seconds,
+                  .hardware_queues = given.hardware_queues,
+                  .max_threads = given.max_threads,
+                  .max_memory = given.max_memory != 0 ? given.max_memory : usable_memory_mib(),
+                  .max_output = given.max_output},
+      .schedules = given.schedules,
+      .seed = given.seed,
+      .exhaustive = given.exhaustive};
   // Meanwhile this process is not simulated, so that it can fork and wait.
   fenceline_port.machine = nullptr;
   Forks forks(outer, *request, given.jobs != 0 ? std::min(given.jobs, kMaxJobs) : usable_cores());

@@ -16,6 +16,9 @@ struct Options {
   uint32_t hardware_queues = 4;
   uint64_t max_iterations = 200'000'000;
   uint32_t max_seconds = 60;
+  uint64_t max_threads = 1'000'000'000;
+  uint32_t max_memory = 0;  // 0 for the default.
+  uint32_t max_output = 256;
 };
 
 namespace detail {

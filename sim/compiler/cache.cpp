@@ -8,6 +8,7 @@
 #include <array>
 #include <fstream>
 #include <map>
+#include <random>
 #include <sstream>
 
 #include "sim/compiler/source_file.h"
@@ -31,7 +32,11 @@ struct Saved {
   std::string state;
   std::string checksum;
 
-  std::string sum() const { return digest(unit.object + unit.warnings); }
+  std::string sum(const fs::path& file) const {
+    std::string all = file.filename().string() + unit.object + unit.warnings;
+    for (const std::string& header : unit.headers) all += header + "\n";
+    return digest(all);
+  }
 
   static void list(auto& x, const auto& all) {
     all(x.unit.object, x.unit.warnings, x.unit.headers, x.state, x.checksum);
@@ -138,7 +143,7 @@ std::optional<CompiledUnit> CacheEntry::load() const {
   if (file_.empty()) return std::nullopt;
   try {
     Saved saved = unpack<Saved, Saved>(bytes_of(read_file(file_)));
-    if (saved.checksum != saved.sum() || saved.state != state_of(saved.unit.headers))
+    if (saved.checksum != saved.sum(file_) || saved.state != state_of(saved.unit.headers))
       return std::nullopt;
     utimensat(AT_FDCWD, file_.c_str(), nullptr, 0);
     return std::move(saved.unit);
@@ -150,13 +155,15 @@ std::optional<CompiledUnit> CacheEntry::load() const {
 void CacheEntry::save(const CompiledUnit& unit) const {
   if (file_.empty()) return;
   Saved saved{unit, state_of(unit.headers)};
-  saved.checksum = saved.sum();
+  saved.checksum = saved.sum(file_);
   if (!can_keep(source_) ||
       !std::ranges::all_of(unit.headers, [&](const std::string& one) { return can_keep(one); }))
     return;
 
   const fs::path folder = file_.parent_path();
-  const fs::path partial = folder / ("partial-" + std::to_string(getpid()) + kEntrySuffix);
+  // Processes in different containers can have the same id.
+  const fs::path partial =
+      folder / ("partial-" + std::to_string(std::random_device()()) + kEntrySuffix);
   const std::vector<uint8_t> bytes = pack<Saved>(saved);
   try {
     if (fs::create_directories(folder)) fs::permissions(folder, fs::perms::owner_all);

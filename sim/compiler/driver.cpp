@@ -104,6 +104,8 @@ Arguments front_end(const Request& request, const fs::path& source, const std::s
                       std::string("--rocm-path=") + FENCELINE_ROCM_PATH,
                       "-gline-tables-only",
                       "-Xclang",
+                      "-sys-header-deps",
+                      "-Xclang",
                       "-header-include-file",
                       "-Xclang",
                       output.string() + kHeaderList};

@@ -65,6 +65,14 @@ TEST_F(Cache, NoticesAHeaderThatHidesAnother) {
   EXPECT_EQ(value(), '3');
 }
 
+TEST_F(Cache, NoticesWhatClangTakesForASystemHeader) {
+  workspace_.write("second/value.h", "#pragma GCC system_header\n#include \"inner.h\"\n");
+  workspace_.write("second/inner.h", "#define VALUE 1\n");
+  EXPECT_EQ(value(), '1');
+  workspace_.write("second/inner.h", "#define VALUE 2\n");
+  EXPECT_EQ(value(), '2');
+}
+
 TEST_F(Cache, NoticesFlagsAndTheSource) {
   workspace_.write("second/value.h", "");
   EXPECT_EQ(value("-DVALUE=4"), '4');

@@ -51,6 +51,7 @@ TEST(Assertions, TellCleanFromFaulty) {
   EXPECT_TRUE(says(finds("racy", hang), "no such kind"));
   EXPECT_TRUE(says(is_clean(hang, {.gpus = 0}), "gpus must be"));
   EXPECT_TRUE(says(is_clean([] { fill_with(64); }, {.max_iterations = 1}), "inconclusive"));
+  EXPECT_TRUE(says(is_clean([] { fill_with(64); }, {.max_threads = 1}), "max-threads"));
 }
 
 TEST(Assertions, SeeWhatGoesWrongInTheBody) {

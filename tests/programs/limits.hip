@@ -1,5 +1,6 @@
 // Programs that want more than a check may take. limits_test.cpp also runs them under a memory cap.
 #include <cstdio>
+#include <thread>
 
 #include "cases.h"
 
@@ -29,6 +30,14 @@ CASE(huge_allocation, "clean") {
 CASE(hoards_host_memory, "limit --max-memory 100") {
   std::vector<std::string> hoard;
   while (true) hoard.emplace_back(1 << 16, 'x');
+}
+
+// With two threads, malloc takes a lock, which is often held when the limit is noticed.
+CASE(hoards_in_a_thread, "limit --max-memory 100") {
+  std::thread([] {
+    std::vector<std::string> hoard;
+    while (true) hoard.emplace_back(1 << 11, 'x');
+  }).join();
 }
 
 // Each queued command takes memory of the simulator's.

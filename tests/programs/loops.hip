@@ -130,3 +130,19 @@ CASE(race_after_very_many_reads, "race") {
     keep(out, sum);
   });
 }
+
+// Reads from before a barrier must not pile up.
+CASE(reads_and_an_atomic_in_each_of_many_rounds, "clean --schedules 2 --max-seconds 20") {
+  int* out = zeros(128);
+  launch(0, 1, 128, [=] __device__ {
+    __shared__ int words[2];
+    if (threadIdx.x < 2) words[threadIdx.x] = 0;
+    int sum = 0;
+    for (int round = 0; round < 5000; ++round) {
+      __syncthreads();
+      sum += words[0];
+      if (threadIdx.x == 127) atomicAdd(&words[1], 1);
+    }
+    keep(out, sum);
+  });
+}

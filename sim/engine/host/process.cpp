@@ -103,6 +103,11 @@ std::vector<std::byte> install_signal_stack() {
   return memory;
 }
 
+void load_unwinder() {
+  void* frame = nullptr;
+  backtrace(&frame, 1);
+}
+
 void watch_process() {
   static const auto* const kSignalStack = new std::vector<std::byte>(install_signal_stack());
   struct sigaction action{};

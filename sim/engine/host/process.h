@@ -7,6 +7,9 @@
 
 namespace fenceline {
 
+// Call once, before forking. The first walk of a stack allocates, which a signal handler must not.
+void load_unwinder();
+
 // Catches exit, crashes, and the watchdog's limits.
 void watch_process();
 
