@@ -55,7 +55,8 @@ __device__ void apply(const Heap& heap, const Words<T>& words, Rank on) {
   int expected = 0;
   do {
     expected = to_int(seen);
-    seen = atomic_cas(heap, words.of(kCas), seen, static_cast<T>(expected + to_int(small)), on);
+    const int sum = expected + to_int(small);
+    seen = atomic_cas(heap, words.of(kCas), seen, static_cast<T>(sum), on);
   } while (to_int(seen) != expected);
 
   const int ticket = to_int(atomic_add(heap, words.of(kTickets), static_cast<T>(1), on));

@@ -81,7 +81,7 @@ CASE(one_element_is_unwritten, "uninitialized") {
     if (threadIdx.x != 9) tile[threadIdx.x] = 1;
     __syncthreads();
     int sum = 0;
-    for (int k = 0; k < 16; ++k) sum += tile[k];  // <- one_element_is_unwritten
+    for (const int element : tile) sum += element;  // <- one_element_is_unwritten
     keep(out, sum);
   });
 }
