@@ -1,10 +1,13 @@
 // An immutable map from integers that shares structure with the maps it was made from.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <utility>
+
+#include "sim/model/pooled.h"
 
 namespace fenceline {
 
@@ -17,7 +20,7 @@ class SharedMap {
   using Key = uint64_t;
 
   SharedMap() = default;
-  SharedMap(Key key, Value value) : root_(new Node{1, 1, key, 0, {}, {}, std::move(value)}) {}
+  SharedMap(Key key, Value value) : root_(new Leaf(key, std::move(value))) {}
   SharedMap(const SharedMap& other) : root_(other.root_) {
     if (root_) ++root_->owners;
   }
@@ -27,7 +30,7 @@ class SharedMap {
     return *this;
   }
   ~SharedMap() {
-    if (root_ && --root_->owners == 0) delete root_;
+    if (root_ && --root_->owners == 0) destroy(root_);
   }
 
   bool empty() const { return root_ == nullptr; }
@@ -38,8 +41,8 @@ class SharedMap {
   const Value* find(Key key) const {
     const Node* node = root_;
     if (!node) return nullptr;
-    while (node->bit != 0) node = (key & node->bit) != 0 ? node->high.root_ : node->low.root_;
-    return node->prefix == key ? &node->value : nullptr;
+    while (!node->is_leaf()) node = ((key & node->bit()) != 0 ? node->high() : node->low()).root_;
+    return node->prefix == key ? &node->value() : nullptr;
   }
 
   SharedMap with(Key key, Value value) const {
@@ -52,17 +55,17 @@ class SharedMap {
     if (b.empty()) return a;
     const Node& x = *a.root_;
     const Node& y = *b.root_;
-    if (x.bit == y.bit && x.prefix == y.prefix) {
-      if (x.bit == 0) return join_leaves(a, b);
+    if (x.height == y.height && x.prefix == y.prefix) {
+      if (x.is_leaf()) return join_leaves(a, b);
       return x.leaves < kLeavesToRemember ? join_branches(a, b) : join_again(a, b);
     }
-    if (x.bit > y.bit && x.holds(y.prefix)) {
-      return (y.prefix & x.bit) != 0 ? a.rebuilt(x.low, join(x.high, b))
-                                     : a.rebuilt(join(x.low, b), x.high);
+    if (x.height > y.height && x.holds(y.prefix)) {
+      return (y.prefix & x.bit()) != 0 ? a.rebuilt(x.low(), join(x.high(), b))
+                                       : a.rebuilt(join(x.low(), b), x.high());
     }
-    if (y.bit > x.bit && y.holds(x.prefix)) {
-      return (x.prefix & y.bit) != 0 ? b.rebuilt(y.low, join(a, y.high))
-                                     : b.rebuilt(join(a, y.low), y.high);
+    if (y.height > x.height && y.holds(x.prefix)) {
+      return (x.prefix & y.bit()) != 0 ? b.rebuilt(y.low(), join(a, y.high()))
+                                       : b.rebuilt(join(a, y.low()), y.high());
     }
     const Key bit = std::bit_floor(x.prefix ^ y.prefix);
     const Key prefix = x.prefix & ~(bit | (bit - 1));
@@ -73,8 +76,8 @@ class SharedMap {
   SharedMap without(Key first, Key last) const {
     if (!overlaps(first, last)) return *this;
     if (first <= root_->prefix && root_->last_key() <= last) return {};
-    SharedMap low = root_->low.without(first, last);
-    SharedMap high = root_->high.without(first, last);
+    SharedMap low = root_->low().without(first, last);
+    SharedMap high = root_->high().without(first, last);
     if (low.empty()) return high;
     if (high.empty()) return low;
     return rebuilt(std::move(low), std::move(high));
@@ -83,27 +86,52 @@ class SharedMap {
   template <class Visit>
   void for_each(Key first, Key last, const Visit& visit) const {
     if (!overlaps(first, last)) return;
-    if (root_->bit == 0) return visit(root_->prefix, root_->value);
-    root_->low.for_each(first, last, visit);
-    root_->high.for_each(first, last, visit);
+    if (root_->is_leaf()) return visit(root_->prefix, root_->value());
+    root_->low().for_each(first, last, visit);
+    root_->high().for_each(first, last, visit);
   }
 
  private:
-  static constexpr uint32_t kLeavesToRemember = 24;
+  static constexpr int kLeavesToRemember = 24;
   static constexpr int kMemoBits = 11;
 
   struct Node {
     uint32_t owners;
-    uint32_t leaves;
-    Key prefix;  // A leaf's key, or the bits above `bit` that all keys below share.
-    Key bit;     // The bit that tells `low` from `high`; zero in a leaf.
-    SharedMap low;
-    SharedMap high;
-    Value value;
+    uint8_t leaves;  // Counted up to kLeavesToRemember.
+    uint8_t height;  // How many low bits the keys below may differ in.
+    Key prefix;      // The bits above those, and so all of a leaf's key.
 
-    Key last_key() const { return bit == 0 ? prefix : prefix | bit | (bit - 1); }
+    bool is_leaf() const { return height == 0; }
+    const Value& value() const { return static_cast<const Leaf*>(this)->held; }
+    const SharedMap& low() const { return static_cast<const Branch*>(this)->halves[0]; }
+    const SharedMap& high() const { return static_cast<const Branch*>(this)->halves[1]; }
+    // The bit that tells a branch's halves apart.
+    Key bit() const { return Key{1} << (height - 1); }
+
+    Key last_key() const { return is_leaf() ? prefix : prefix | bit() | (bit() - 1); }
     bool holds(Key key) const { return prefix <= key && key <= last_key(); }
   };
+
+  struct Leaf : Node, Pooled<Leaf> {
+    Leaf(Key key, Value value) : Node{1, 1, 0, key}, held(std::move(value)) {}
+
+    Value held;
+  };
+
+  struct Branch : Node, Pooled<Branch> {
+    Branch(const Node& node, SharedMap low, SharedMap high)
+        : Node(node), halves{std::move(low), std::move(high)} {}
+
+    std::array<SharedMap, 2> halves;
+  };
+
+  static void destroy(Node* node) {
+    if (node->is_leaf()) {
+      delete static_cast<Leaf*>(node);
+    } else {
+      delete static_cast<Branch*>(node);
+    }
+  }
 
   bool overlaps(Key first, Key last) const {
     return root_ && root_->prefix <= last && first <= root_->last_key();
@@ -111,27 +139,29 @@ class SharedMap {
 
   static SharedMap branch(Key prefix, Key bit, SharedMap low, SharedMap high) {
     SharedMap map;
-    const uint32_t leaves = low.root_->leaves + high.root_->leaves;
-    map.root_ = new Node{1, leaves, prefix, bit, std::move(low), std::move(high), {}};
+    const int leaves = std::min(low.root_->leaves + high.root_->leaves, kLeavesToRemember);
+    const Node node{1, static_cast<uint8_t>(leaves), static_cast<uint8_t>(std::bit_width(bit)),
+                    prefix};
+    map.root_ = new Branch(node, std::move(low), std::move(high));
     return map;
   }
 
   SharedMap rebuilt(SharedMap low, SharedMap high) const {
-    if (low == root_->low && high == root_->high) return *this;
-    return branch(root_->prefix, root_->bit, std::move(low), std::move(high));
+    if (low == root_->low() && high == root_->high()) return *this;
+    return branch(root_->prefix, root_->bit(), std::move(low), std::move(high));
   }
 
   static SharedMap join_leaves(const SharedMap& a, const SharedMap& b) {
-    Value value = Join{}(a.root_->value, b.root_->value);
-    if (value == b.root_->value) return b;
-    if (value == a.root_->value) return a;
+    Value value = Join{}(a.root_->value(), b.root_->value());
+    if (value == b.root_->value()) return b;
+    if (value == a.root_->value()) return a;
     return SharedMap(a.root_->prefix, std::move(value));
   }
 
   static SharedMap join_branches(const SharedMap& a, const SharedMap& b) {
-    SharedMap low = join(a.root_->low, b.root_->low);
-    SharedMap high = join(a.root_->high, b.root_->high);
-    if (low == b.root_->low && high == b.root_->high) return b;
+    SharedMap low = join(a.root_->low(), b.root_->low());
+    SharedMap high = join(a.root_->high(), b.root_->high());
+    if (low == b.root_->low() && high == b.root_->high()) return b;
     return a.rebuilt(std::move(low), std::move(high));
   }
 

@@ -1,0 +1,41 @@
+// A base for small objects of which there are millions.
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <utility>
+
+namespace fenceline {
+
+// Objects of type `T` lie side by side with no headers, and their memory is only ever reused for
+// others of that type. For one thread at a time.
+template <class T>
+class Pooled {
+ public:
+  static void* operator new(size_t /*size*/) {
+    if (!free_list()) add_slab();
+    return std::exchange(free_list(), free_list()->next);
+  }
+  static void operator delete(void* object) { free_list() = ::new (object) Free{free_list()}; }
+
+ private:
+  friend T;
+  Pooled() = default;
+
+  struct Free {
+    Free* next;
+  };
+
+  static Free*& free_list() {
+    static Free* first = nullptr;
+    return first;
+  }
+
+  [[gnu::noinline]] static void add_slab() {
+    constexpr size_t kObjects = 4000 / sizeof(T);
+    auto* const slab = static_cast<std::byte*>(::operator new(kObjects * sizeof(T)));
+    for (size_t i = kObjects; i-- > 0;) operator delete(slab + i * sizeof(T));
+  }
+};
+
+}  // namespace fenceline
