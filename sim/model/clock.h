@@ -20,11 +20,6 @@ struct Stamp {
   ThreadId first_thread() const { return {wave, first_lane(lanes)}; }
 };
 
-struct Later {
-  Time operator()(Time a, Time b) const { return std::max(a, b); }
-};
-using TimeMap = SharedMap<Time, Later>;
-
 // An event is known if any of four entries covers it, from coarse to fine:
 //
 //   finished(timeline)  every group of the stream up to this GroupId, whole
@@ -35,6 +30,7 @@ using TimeMap = SharedMap<Time, Later>;
 //   bit  63        40 39      12 11    0
 //        timeline + 1 |  group  | slot       (a finished entry is the bare timeline)
 //
+// A barrier that some threads missed, because they had returned, has a slot of its own.
 // A timeline's groups are numbered in order, so all that a coarse entry makes redundant is one
 // range of keys.
 namespace clock_key {
@@ -46,6 +42,9 @@ constexpr uint64_t finished(TimelineId timeline) { return raw(timeline); }
 constexpr uint64_t barrier(TimelineId timeline, GroupId group) {
   return (uint64_t{raw(timeline)} + 1) << 40 | uint64_t{raw(group)} << 12;
 }
+constexpr uint64_t incomplete_barrier(TimelineId timeline, GroupId group) {
+  return barrier(timeline, group) + 512;
+}
 constexpr uint64_t wave(TimelineId timeline, WaveId wave) {
   return barrier(timeline, group_of(wave)) + 1 + index_in_group(wave);
 }
@@ -53,7 +52,24 @@ constexpr uint64_t thread(TimelineId timeline, ThreadId thread) {
   return barrier(timeline, thread.group()) + 1024 + thread.index();
 }
 
+// Sets of payloads are kept in the same kind of map, above the keys of any group.
+constexpr uint64_t kFirstPayload = uint64_t{1} << 63;
+
 }  // namespace clock_key
+
+// A group's entries are a family, headed by its last barrier of all threads.
+struct Later {
+  static constexpr int kFamilyBits = std::bit_width(clock_key::kLastSlot);
+
+  Time operator()(Time a, Time b) const { return std::max(a, b); }
+
+  // The last slot holds the number of a seq_cst fence, which is no time.
+  static bool is_covered(uint64_t key, Time time, Time barrier) {
+    return time <= barrier && key >= clock_key::barrier({}, {}) && key < clock_key::kFirstPayload &&
+           (key & clock_key::kLastSlot) != clock_key::kLastSlot;
+  }
+};
+using TimeMap = SharedMap<Time, Later>;
 
 inline Time time_at(const TimeMap& map, uint64_t key) {
   const Time* time = map.find(key);

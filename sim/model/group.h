@@ -49,6 +49,7 @@ struct Group {
   Time last_barrier = 0;  // Kept out of the clocks, so that a barrier need not touch them.
   Clock start;            // What the launch knew.
   Clock shared;           // What every live thread knows.
+  TimeMap with_barrier;   // `shared.before` and the last barrier, once a release has needed them.
   TimeMap seq_cst;        // What workgroup-scope seq_cst fences have put in order.
   std::vector<std::unique_ptr<ThreadState>> states;  // Empty until a thread needs one.
 };

@@ -25,8 +25,7 @@ LaneMask Roster::left_early(const Stamp& stamp) const {
 bool Roster::knows_wave(WaveId wave, Time time, const TimeMap& known) const {
   const GroupRecord& group = (*this)[group_of(wave)];
   return knows_finished(group_of(wave), known) ||
-         (!group.left_at &&
-          time_at(known, clock_key::barrier(group.timeline, group_of(wave))) >= time) ||
+         time_at(known, clock_key::barrier(group.timeline, group_of(wave))) >= time ||
          time_at(known, clock_key::wave(group.timeline, wave)) >= time;
 }
 
@@ -35,7 +34,10 @@ LaneMask Roster::unknown(const Stamp& stamp, const TimeMap& known) const {
   const TimelineId timeline = (*this)[group].timeline;
   if (knows_finished(group, known)) return 0;
 
-  LaneMask lanes = missed_barrier(stamp, time_at(known, clock_key::barrier(timeline, group)));
+  Time barrier = time_at(known, clock_key::barrier(timeline, group));
+  if ((*this)[group].left_at)
+    barrier = std::max(barrier, time_at(known, clock_key::incomplete_barrier(timeline, group)));
+  LaneMask lanes = missed_barrier(stamp, barrier);
   if (lanes == 0 || time_at(known, clock_key::wave(timeline, stamp.wave)) >= stamp.time) return 0;
 
   for_each_lane(lanes, [&](uint32_t lane) {

@@ -14,6 +14,10 @@ namespace fenceline {
 // A Patricia trie. Copying is one pointer. Joining skips every subtree that the two maps share
 // and returns existing nodes wherever it can, so its cost follows the difference of the maps.
 // `Join` is a function object that gives the least upper bound of two values.
+//
+// It may also define families: keys that differ only in their lowest `kFamilyBits`. A family's
+// first key is its head, and a join drops each entry for which `is_covered(key, value, head's
+// value)`.
 template <class Value, class Join>
 class SharedMap {
  public:
@@ -53,34 +57,20 @@ class SharedMap {
   static SharedMap join(const SharedMap& a, const SharedMap& b) {
     if (a == b || a.empty()) return b;
     if (b.empty()) return a;
-    const Node& x = *a.root_;
-    const Node& y = *b.root_;
-    if (x.height == y.height && x.prefix == y.prefix) {
-      if (x.is_leaf()) return join_leaves(a, b);
-      return x.leaves < kLeavesToRemember ? join_branches(a, b) : join_again(a, b);
+    if constexpr (requires { Join::kFamilyBits; }) {
+      const Key spread = (a.root_->prefix ^ b.root_->last_key()) |
+                         (b.root_->prefix ^ a.root_->last_key()) |
+                         (a.root_->prefix ^ b.root_->prefix);
+      if (spread >> Join::kFamilyBits == 0) return join_families(a, b);
     }
-    if (x.height > y.height && x.holds(y.prefix)) {
-      return (y.prefix & x.bit()) != 0 ? a.rebuilt(x.low(), join(x.high(), b))
-                                       : a.rebuilt(join(x.low(), b), x.high());
-    }
-    if (y.height > x.height && y.holds(x.prefix)) {
-      return (x.prefix & y.bit()) != 0 ? b.rebuilt(y.low(), join(a, y.high()))
-                                       : b.rebuilt(join(a, y.low()), y.high());
-    }
-    const Key bit = std::bit_floor(x.prefix ^ y.prefix);
-    const Key prefix = x.prefix & ~(bit | (bit - 1));
-    return (x.prefix & bit) != 0 ? branch(prefix, bit, b, a) : branch(prefix, bit, a, b);
+    return join_nodes(a, b);
   }
 
   // The map less the keys from `first` to `last`, both included.
   SharedMap without(Key first, Key last) const {
     if (!overlaps(first, last)) return *this;
     if (first <= root_->prefix && root_->last_key() <= last) return {};
-    SharedMap low = root_->low().without(first, last);
-    SharedMap high = root_->high().without(first, last);
-    if (low.empty()) return high;
-    if (high.empty()) return low;
-    return rebuilt(std::move(low), std::move(high));
+    return with_halves(root_->low().without(first, last), root_->high().without(first, last));
   }
 
   template <class Visit>
@@ -149,6 +139,55 @@ class SharedMap {
   SharedMap rebuilt(SharedMap low, SharedMap high) const {
     if (low == root_->low() && high == root_->high()) return *this;
     return branch(root_->prefix, root_->bit(), std::move(low), std::move(high));
+  }
+
+  // Either may be empty.
+  SharedMap with_halves(SharedMap low, SharedMap high) const {
+    if (low.empty()) return high;
+    if (high.empty()) return low;
+    return rebuilt(std::move(low), std::move(high));
+  }
+
+  static SharedMap join_nodes(const SharedMap& a, const SharedMap& b) {
+    const Node& x = *a.root_;
+    const Node& y = *b.root_;
+    if (x.height == y.height && x.prefix == y.prefix) {
+      if (x.is_leaf()) return join_leaves(a, b);
+      return x.leaves < kLeavesToRemember ? join_branches(a, b) : join_again(a, b);
+    }
+    if (x.height > y.height && x.holds(y.prefix)) {
+      return (y.prefix & x.bit()) != 0 ? a.rebuilt(x.low(), join(x.high(), b))
+                                       : a.rebuilt(join(x.low(), b), x.high());
+    }
+    if (y.height > x.height && y.holds(x.prefix)) {
+      return (x.prefix & y.bit()) != 0 ? b.rebuilt(y.low(), join(a, y.high()))
+                                       : b.rebuilt(join(a, y.low()), y.high());
+    }
+    const Key bit = std::bit_floor(x.prefix ^ y.prefix);
+    const Key prefix = x.prefix & ~(bit | (bit - 1));
+    return (x.prefix & bit) != 0 ? branch(prefix, bit, b, a) : branch(prefix, bit, a, b);
+  }
+
+  // The value of the family's head, if this part of the family has it.
+  Value head() const {
+    const Value* value = find(root_->prefix >> Join::kFamilyBits << Join::kFamilyBits);
+    return value ? *value : Value{};
+  }
+
+  SharedMap without_covered(const Value& head) const {
+    if (!root_->is_leaf())
+      return with_halves(root_->low().without_covered(head), root_->high().without_covered(head));
+    return Join::is_covered(root_->prefix, root_->value(), head) ? SharedMap() : *this;
+  }
+
+  // Each side has already dropped what its own head covers.
+  static SharedMap join_families(const SharedMap& a, const SharedMap& b) {
+    const Value x = a.head();
+    const Value y = b.head();
+    if (x == y) return join_nodes(a, b);
+    const SharedMap rest = x < y ? a.without_covered(y) : b.without_covered(x);
+    if (rest.empty()) return x < y ? b : a;
+    return x < y ? join_nodes(rest, b) : join_nodes(a, rest);
   }
 
   static SharedMap join_leaves(const SharedMap& a, const SharedMap& b) {

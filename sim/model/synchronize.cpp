@@ -5,10 +5,17 @@
 namespace fenceline {
 namespace {
 
-void add_last_barrier(const Group& group, Clock& clock) {
+void add_last_barrier(Group& group, Clock& clock) {
   if (group.last_barrier == 0) return;
-  clock.before =
-      clock.before.with(clock_key::barrier(group.timeline, group.id), group.last_barrier);
+  const uint64_t key = group.roster[group.id].left_at
+                           ? clock_key::incomplete_barrier(group.timeline, group.id)
+                           : clock_key::barrier(group.timeline, group.id);
+  if (clock.before != group.shared.before) {
+    clock.before = clock.before.with(key, group.last_barrier);
+    return;
+  }
+  if (group.with_barrier.empty()) group.with_barrier = clock.before.with(key, group.last_barrier);
+  clock.before = group.with_barrier;
 }
 
 // The joined clocks of the lanes, with everything that they have done so far.
@@ -84,6 +91,7 @@ void full_barrier(Group& group, std::span<const BarrierArrival> waves) {
     group.shared.join(previous);
   });
   group.last_barrier = group.now++;
+  group.with_barrier = {};
   if (!group.roster[group.id].left_at) {
     const uint64_t first = clock_key::barrier(group.timeline, group.id);
     group.shared.before = group.shared.before.without(first, first + clock_key::kLastSlot);

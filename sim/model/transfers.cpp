@@ -12,6 +12,8 @@ constexpr uint64_t delivered(DeviceId issuer, DeviceId target) {
 }
 constexpr uint64_t kPayloads = uint64_t{4} << 32;
 
+constexpr uint64_t key_of(PayloadId payload) { return clock_key::kFirstPayload | raw(payload); }
+
 void cover_earlier(Thread thread, uint64_t entry) {
   TimeMap earlier = release(thread).before;
   Clock& clock = thread.state().clock;
@@ -50,7 +52,7 @@ PayloadId deliver_into(Releases& heads, Thread thread, Scope scope, DeviceId tar
     implied.transfers = {delivered(issuer, target), *earlier};
   }
   if (payload != kNoPayload) {
-    implied.transfers = implied.transfers.with(kPayloads, {raw(payload), 1});
+    implied.transfers = implied.transfers.with(kPayloads, {key_of(payload), 1});
   }
   for (const Scope level : kSharedScopes) {
     if (implied.empty() || level > scope) break;
@@ -64,7 +66,7 @@ Releases without_payload(const Releases& heads, PayloadId payload) {
   heads.for_each(0, UINT64_MAX, [&](uint64_t instance, Clock clock) {
     if (const TimeMap* payloads = clock.transfers.find(kPayloads)) {
       clock.transfers = clock.transfers.without(kPayloads, kPayloads)
-                            .with(kPayloads, payloads->without(raw(payload), raw(payload)));
+                            .with(kPayloads, payloads->without(key_of(payload), key_of(payload)));
     }
     rest = rest.with(instance, std::move(clock));
   });
@@ -77,7 +79,7 @@ bool is_complete(const Roster& roster, const Transfer& transfer, const Clock& cl
 
 bool has_arrived(const Roster& roster, const Transfer& transfer, const Clock& clock) {
   const TimeMap* payloads = clock.transfers.find(kPayloads);
-  return (payloads && payloads->find(raw(transfer.payload))) ||
+  return (payloads && payloads->find(key_of(transfer.payload))) ||
          covers(roster, clock, delivered(transfer.issuer, transfer.target), transfer) ||
          is_complete(roster, transfer, clock);
 }

@@ -22,10 +22,37 @@ PlainMap plain_from(const TimeMap& map) {
   return plain;
 }
 
+// Keys of every kind around two groups, of which only one kind may be dropped.
+TEST(SharedMap, DropsExactlyWhatABarrierCovers) {
+  const uint64_t group = clock_key::barrier(TimelineId{0}, GroupId{2});
+  const auto families = rc::gen::element<uint64_t>(0, group, group + clock_key::kLastSlot + 1,
+                                                   clock_key::kFirstPayload + group);
+  const auto slots = rc::gen::element<uint64_t>(0, 1, 2, 512, 1024, 1025, clock_key::kLastSlot);
+  EXPECT_TRUE(rc::check([&] {
+    PlainMap all;
+    std::array<TimeMap, 2> sides;
+    for (int i = 0; i < 24; ++i) {
+      const uint64_t key = *families + *slots;
+      const Time time = *rc::gen::element<Time>(1, 2, 3, 4);
+      sides[i % 2] = sides[i % 2].with(key, time);
+      all[key] = std::max(all[key], time);
+    }
+    PlainMap expected = all;
+    for (const uint64_t head : {group, group + clock_key::kLastSlot + 1}) {
+      std::erase_if(expected, [&](const auto& entry) {
+        return entry.first > head && entry.first < head + clock_key::kLastSlot &&
+               entry.second <= all[head];
+      });
+    }
+    RC_ASSERT(plain_from(TimeMap::join(sides[0], sides[1])) == expected);
+  }));
+}
+
 TEST(SharedMap, JoinsAndErasesLikeAPlainMap) {
-  // Few bits, high and low, so that keys often meet.
-  const auto keys = rc::gen::map(rc::gen::arbitrary<uint64_t>(),
-                                 [](uint64_t x) { return std::rotr(x & 0x3f, 3); });
+  // Few bits, high and low, so that keys often meet. None is a group's.
+  const auto keys = rc::gen::map(rc::gen::arbitrary<uint64_t>(), [](uint64_t x) {
+    return (x & 0x20) << 58 | (x & 0x18) << 34 | (x & 7);
+  });
   const auto maps = rc::gen::scale(
       0.2, rc::gen::container<PlainMap>(rc::gen::resize(100, keys), rc::gen::arbitrary<Time>()));
   EXPECT_TRUE(rc::check([&] {
