@@ -258,7 +258,7 @@ int main(int argc, char** argv) {
     fenceline::catch_interrupts();
     return fenceline::run({argv + 1, argv + argc});
   } catch (const fenceline::CompileError& error) {
-    if (fenceline::interrupted()) return fenceline::kExitInconclusive;
+    if (fenceline::acknowledge_interrupt()) return fenceline::kExitInconclusive;
     std::cerr << error.what();
   } catch (const std::exception& error) {
     std::cerr << "fenceline: " << error.what() << "\n";

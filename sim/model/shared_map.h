@@ -185,9 +185,9 @@ class SharedMap {
     const Value x = a.head();
     const Value y = b.head();
     if (x == y) return join_nodes(a, b);
+    const SharedMap& newer = x < y ? b : a;
     const SharedMap rest = x < y ? a.without_covered(y) : b.without_covered(x);
-    if (rest.empty()) return x < y ? b : a;
-    return x < y ? join_nodes(rest, b) : join_nodes(a, rest);
+    return rest.empty() ? newer : join_nodes(rest, newer);
   }
 
   static SharedMap join_leaves(const SharedMap& a, const SharedMap& b) {
