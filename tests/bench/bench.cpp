@@ -38,8 +38,8 @@ struct Target {
 };
 
 void print_row(const std::string& what, double value, Target target, const std::string& from) {
-  fmt::print("| {} | {:.{}f} | {} {:g}{} | {} |\n", what, value, value < 10 ? 2 : 0, target.words,
-             target.bound, target.is_met_by(value) ? "" : ": **missed**", from);
+  fmt::print("| {} | {:.{}f} | {} {:g}{} | {} |\n", what, value, value < 10 ? 2 : int{value < 100},
+             target.words, target.bound, target.is_met_by(value) ? "" : ": **missed**", from);
   std::fflush(stdout);
 }
 
