@@ -71,8 +71,8 @@ void HostThread::yield() {
   give_way();
 }
 
-void HostThread::spin() {
-  machine_.spend_iterations(1, where());
+void HostThread::spin(SiteId loop) {
+  machine_.spend_iterations(1, loop == kNoSite ? where() : ThreadAt{where().thread, loop});
   if (++spins >= kSpinsPerTurn) machine_.scheduler.note_busy_turn(*this);
   yield();
 }
@@ -105,7 +105,7 @@ void HostThread::back_edge(SiteId site, uint64_t wanted) {
     machine_.note_progress();
     poller.shorten_naps();
   }
-  if (!poller.idle(machine_.sites[site].position, true, machine_.progress())) return spin();
+  if (!poller.idle(machine_.sites[site].position, true, machine_.progress())) return spin(site);
 
   poller.watch(*this);
   parked_at_ = site;

@@ -29,7 +29,7 @@ class HostThread final : public Task {
   // These run on the thread itself.
   void yield();
   // A yield that may be part of a loop which is never seen to wait.
-  void spin();
+  void spin(SiteId loop = kNoSite);
   // Returns false if the deadline came first.
   bool wait_until(const Wait& wait, const std::function<bool()>& done);
   void wait_for(std::string_view call, const Dependency& dependency);

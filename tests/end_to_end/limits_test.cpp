@@ -46,6 +46,9 @@ TEST_F(Limits, EachNamesItsFlag) {
 
 TEST_F(Limits, HoldUnderAMemoryCap) {
   const std::string cap = "600000";
+  expect_limit(check("--max-iterations 100000 -- endless_kernel", cap), "--max-iterations");
+  expect_limit(check("--max-iterations 100000 -- endless_count_on_the_host", cap),
+               "--max-iterations");
   expect_limit(check("-- huge_grid", cap), "--max-threads");
   expect_limit(check("-- hoards_host_memory", cap), "--max-memory");
   expect_limit(check("-- hoards_commands", cap), "--max-memory");

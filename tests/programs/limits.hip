@@ -11,6 +11,11 @@ CASE(endless_kernel, "limit --max-iterations 1000000") {
   });
 }
 
+CASE(endless_count_on_the_host, "limit --max-iterations 100000") {
+  volatile unsigned count = 0;
+  while (true) count = count + 1;  // <- endless_count_on_the_host
+}
+
 CASE(endless_launches, "limit --max-threads 10000") {
   while (true) {
     launch(0, 1, 64, [] __device__ {});
