@@ -1,19 +1,8 @@
 #include "checkers/written_bytes.h"
 
+#include <bit>
+
 namespace fenceline {
-namespace {
-
-// Calls back with the index and mask of each 64-bit word that holds bits of the range.
-template <class Visit>
-void for_each_word(uint64_t first, uint64_t end, const Visit& visit) {
-  while (first < end) {
-    const uint64_t count = std::min(end - first, 64 - first % 64);
-    visit(first / 64, first_lanes(count) << first % 64);
-    first += count;
-  }
-}
-
-}  // namespace
 
 bool WrittenBytes::all_in_pages(uint64_t offset, uint64_t size) const {
   bool all = !pages_.empty();
@@ -24,8 +13,9 @@ bool WrittenBytes::all_in_pages(uint64_t offset, uint64_t size) const {
     if (page.bits.empty()) {
       all = page.missing == 0;
     } else {
-      for_each_word(first, first + count,
-                    [&](uint64_t word, uint64_t mask) { all &= (page.bits[word] & mask) == mask; });
+      for_each_line_of(first, count, [&](uint64_t line, ByteMask mask) {
+        all &= (page.bits[line / kLineBytes] & mask) == mask;
+      });
     }
     offset += count;
     size -= count;
@@ -47,10 +37,12 @@ void WrittenBytes::set_in_pages(uint64_t offset, uint64_t size, bool written) {
     count = std::min(size, kPageBytes - first);
     missing_ -= page.missing;
     if (count != page_size && page.missing != all_one_way) {
-      if (page.bits.empty()) page.bits.resize((page_size + 63) / 64, written ? 0 : ~uint64_t{0});
-      for_each_word(first, first + count, [&](uint64_t word, uint64_t mask) {
-        const uint64_t changed = (written ? ~page.bits[word] : page.bits[word]) & mask;
-        page.bits[word] ^= changed;
+      if (page.bits.empty())
+        page.bits.resize((page_size + kLineBytes - 1) / kLineBytes, written ? 0 : kWholeLine);
+      for_each_line_of(first, count, [&](uint64_t line, ByteMask mask) {
+        ByteMask& bits = page.bits[line / kLineBytes];
+        const ByteMask changed = (written ? ~bits : bits) & mask;
+        bits ^= changed;
         page.missing += (written ? -1 : 1) * int64_t{std::popcount(changed)};
       });
     }

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/model/ids.h"
+#include "checkers/shadow/byte_mask.h"
 
 namespace fenceline {
 
@@ -26,7 +26,7 @@ class WrittenBytes {
   static constexpr uint64_t kPageBytes = 1 << 16;
 
   struct Page {
-    std::vector<uint64_t> bits;  // Empty while `missing` says it all.
+    std::vector<ByteMask> bits;  // Empty while `missing` says it all.
     uint64_t missing = 0;
   };
 

@@ -39,8 +39,8 @@ uint32_t usable_cores() {
 }
 
 uint32_t usable_memory_mib() {
-  uint64_t bytes =
-      std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), control_group_cap());
+  static const uint64_t kCap = control_group_cap();
+  uint64_t bytes = std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), kCap);
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit limit{};
     if (getrlimit(resource, &limit) == 0) bytes = std::min<uint64_t>(bytes, limit.rlim_cur);

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "checkers/report/input_error.h"
+#include "sim/compiler/toolchain.h"
 
 namespace fenceline {
 namespace {
@@ -16,13 +17,6 @@ constexpr size_t kMaxInputBytes = size_t{16} << 20;
 
 [[noreturn]] void fail(const std::string& action, const fs::path& path, int error) {
   throw InputError("cannot " + action + " " + path.string() + ": " + std::strerror(error));
-}
-
-bool write_to(const fs::path& path, const std::string& contents, std::ios::openmode mode) {
-  std::ofstream file(path, std::ios::binary | mode);
-  file << contents;
-  file.close();
-  return !file.fail();
 }
 
 }  // namespace
@@ -42,14 +36,12 @@ std::string read_input(const fs::path& path) {
 void write_output(const fs::path& path, const std::string& contents) {
   // Such as /dev/stdout, which must not be replaced.
   if (fs::exists(path) && (!fs::is_regular_file(path) || path.parent_path() == "/dev")) {
-    if (!write_to(path, contents, std::ios::app)) fail("write", path, errno);
+    if (!write_file(path, contents, std::ios::app)) fail("write", path, errno);
     return;
   }
   const fs::path target = fs::exists(path) ? fs::canonical(path) : path;
   const fs::path partial = target.string() + "." + std::to_string(getpid()) + ".partial";
-  if (write_to(partial, contents, std::ios::trunc) &&
-      std::rename(partial.c_str(), target.c_str()) == 0)
-    return;
+  if (write_file(partial, contents) && std::rename(partial.c_str(), target.c_str()) == 0) return;
   const int error = errno;
   unlink(partial.c_str());
   fail("write", path, error);

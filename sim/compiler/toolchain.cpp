@@ -37,8 +37,8 @@ bool has_fused_multiply_add() {
          __builtin_cpu_supports("f16c");
 }
 
-bool write_file(const fs::path& path, const std::string& contents) {
-  std::ofstream file(path, std::ios::binary);
+bool write_file(const fs::path& path, const std::string& contents, std::ios::openmode mode) {
+  std::ofstream file(path, std::ios::binary | mode);
   file << contents;
   file.close();
   return !file.fail();

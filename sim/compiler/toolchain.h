@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <ios>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,7 +22,8 @@ bool has_fused_multiply_add();
 
 // Empty if it cannot be read.
 std::string read_file(const std::filesystem::path& path);
-bool write_file(const std::filesystem::path& path, const std::string& contents);
+bool write_file(const std::filesystem::path& path, const std::string& contents,
+                std::ios::openmode mode = std::ios::trunc);
 std::string digest(const std::string& bytes);
 
 inline std::span<const uint8_t> bytes_of(const std::string& text) {

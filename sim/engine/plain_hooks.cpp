@@ -11,11 +11,8 @@ namespace fenceline {
 
 [[gnu::always_inline]] Block* Wavefront::usable_block(const Site& site, uintptr_t address,
                                                       uint64_t size) {
-  const int32_t variable = site.shared_variable;
-  if (variable >= 0 || workgroup_.in_lds(address)) {
-    Block& block = variable >= 0 ? workgroup_.shared[variable] : workgroup_.shared_near(address);
-    return block.contains(address, size) ? &block : nullptr;
-  }
+  if (Block* block = workgroup_.shared_for(site, address))
+    return block->contains(address, size) ? block : nullptr;
   Block* block = machine_.memory.heap.find(address);
   const bool usable = block && !block->freed && block->contains(address, size) &&
                       workgroup_.launch.stream.gpu.may_access(*block);

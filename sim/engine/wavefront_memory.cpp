@@ -36,11 +36,9 @@ Block* Wavefront::stray(const Accessor& by, Why why, uintptr_t address, uint64_t
 }
 
 Block* Wavefront::locate(const Accessor& by, uintptr_t address, uint64_t size, bool writes) {
-  const int32_t variable = machine_.sites[by.site].shared_variable;
-  if (variable >= 0 || workgroup_.in_lds(address)) {
-    Block& block = variable >= 0 ? workgroup_.shared[variable] : workgroup_.shared_near(address);
-    if (block.contains(address, size)) return &block;
-    return stray(by, Why::kOutside, address, size, writes, &block);
+  if (Block* block = workgroup_.shared_for(machine_.sites[by.site], address)) {
+    if (block->contains(address, size)) return block;
+    return stray(by, Why::kOutside, address, size, writes, block);
   }
   if (Block* block = machine_.memory.heap.find(address)) {
     if (block->freed) return stray(by, Why::kFreed, address, size, writes, block);

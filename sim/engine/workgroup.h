@@ -22,6 +22,11 @@ class Workgroup {
   bool in_lds(uintptr_t address) const { return address - abi.lds_base < abi.lds_span; }
   // The variable that holds the address, or else the nearest.
   Block& shared_near(uintptr_t address);
+  // The variable that an access at the site means, or null if it is not to LDS.
+  Block* shared_for(const Site& site, uintptr_t address) {
+    if (site.shared_variable >= 0) return &shared[site.shared_variable];
+    return in_lds(address) ? &shared_near(address) : nullptr;
+  }
 
   bool barrier_in_progress() const { return arrived_ != 0; }
   // That of the barrier in progress for a signal, and of the last complete one for an await.

@@ -3,7 +3,6 @@
 #include <execinfo.h>
 #include <fmt/core.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
