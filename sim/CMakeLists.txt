@@ -84,6 +84,7 @@ target_compile_definitions(fenceline_driver PRIVATE
   FENCELINE_RUNTIME="libfenceline_runtime.so")
 
 add_executable(fenceline_llvm
+  compiler/arguments.cpp
   compiler/atomics.cpp
   compiler/back_edges.cpp
   compiler/builtins_execution.cpp

@@ -107,6 +107,9 @@ FENCELINE_EXPORT void fenceline_boot(abi::Module* const* first, abi::Module* con
   if (!socket) return &fenceline_is_test_program ? run_tests(image) : run_alone(image);
   const auto descriptor = static_cast<int>(std::strtol(socket, nullptr, 10));
   unsetenv(kWorkerVariable);
+  if (const char* bind = std::getenv(kBindVariable);
+      bind && bind == std::string_view(kWorkerVariable))
+    unsetenv(kBindVariable);
   serve(descriptor, image);
 }
 

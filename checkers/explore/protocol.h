@@ -10,6 +10,8 @@ namespace fenceline {
 
 // Names the descriptor on which a worker takes requests.
 constexpr const char* kWorkerVariable = "FENCELINE_WORKER";
+// The dynamic linker's. A worker that finds kWorkerVariable as its value removes it.
+constexpr const char* kBindVariable = "LD_BIND_NOW";
 // Names a file that holds one request, which the program runs in its own process.
 constexpr const char* kRequestVariable = "FENCELINE_REQUEST";
 

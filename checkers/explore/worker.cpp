@@ -54,6 +54,9 @@ Worker::Worker(const Subject& subject) {
 
   std::vector<std::string> arguments = subject.argv();
   std::vector<std::string> variables{fmt::format("{}={}", kWorkerVariable, kWorkerDescriptor)};
+  // Libraries then bind their symbols once, and not again in each schedule.
+  if (!std::getenv(kBindVariable))
+    variables.push_back(fmt::format("{}={}", kBindVariable, kWorkerVariable));
   for (char** variable = environ; *variable; ++variable) variables.emplace_back(*variable);
   const int error = posix_spawn(&process_, subject.executable().c_str(), &actions, &attributes,
                                 c_strings(arguments).data(), c_strings(variables).data());

@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 
+#include "sim/compiler/arguments.h"
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/convergence.h"
 #include "sim/compiler/flatten.h"
@@ -148,6 +149,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   add_back_edges(unit, function, kernel);
   if (kernel) number_positions(unit, function);
   hoist_strided_reads(function);
+  if (kernel) read_arguments_in_place(function);
   check_private_bounds(unit, function);
 
   if (!kernel) return globals.rebind(function);

@@ -133,6 +133,8 @@ std::optional<uint64_t> private_object_size(const Value* object, const DataLayou
   if (const auto* global = dyn_cast<GlobalVariable>(object)) {
     return layout.getTypeAllocSize(global->getValueType());
   }
+  if (const auto* argument = dyn_cast<llvm::Argument>(object))
+    return layout.getTypeAllocSize(argument->getParamByRefType());
   const auto* local = dyn_cast<AllocaInst>(object);
   return local ? local->getAllocationSize(layout) : std::nullopt;
 }

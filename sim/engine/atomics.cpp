@@ -21,7 +21,8 @@ Words::iterator word_for(Block& block, uint64_t offset, uint32_t size) {
     // Host code that is not instrumented may have overwritten it.
     if (found.history.newest().value == block.value_at(start, found.size)) {
       if (found.size >= size) return word;
-      heads = Releases::join(heads, found.history.newest().heads);
+      found.history.newest().heads.for_each(
+          [&](uint64_t instance, const Clock& clock) { heads.add_to(instance, clock); });
     }
     word = words.erase(word);
   }

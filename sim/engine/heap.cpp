@@ -20,16 +20,24 @@ Block& Heap::add(Region region) {
   return block;
 }
 
+// Small allocations share a mapping, because the two system calls cost more than checking them.
+bool Heap::map_up_to(uint64_t end) {
+  constexpr uint64_t kAtOnce = 64 * kSlotBytes;
+  if (end <= mapped_) return true;
+  const uint64_t bytes = (end - mapped_ + kAtOnce - 1) / kAtOnce * kAtOnce;
+  void* const start = to_pointer(abi::kHeapBase + mapped_);
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  if (mmap(start, bytes, PROT_READ | PROT_WRITE, flags, -1, 0) != start) return false;
+  madvise(start, bytes, MADV_NOHUGEPAGE);
+  mapped_ += bytes;
+  return true;
+}
+
 Block* Heap::allocate(Region region) {
   const uint64_t body = std::max<uint64_t>((region.size + kSlotBytes - 1) / kSlotBytes, 1);
   const uint64_t bytes = 3 * body * kSlotBytes;
   const uint64_t used = slots_.size() * kSlotBytes;
-  if (bytes > abi::kHeapSize - used) return nullptr;
-
-  void* const start = to_pointer(abi::kHeapBase + used);
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
-  if (mmap(start, bytes, PROT_READ | PROT_WRITE, flags, -1, 0) != start) return nullptr;
-  madvise(start, bytes, MADV_NOHUGEPAGE);
+  if (bytes > abi::kHeapSize - used || !map_up_to(used + bytes)) return nullptr;
 
   region.base = abi::kHeapBase + used + body * kSlotBytes;
   Block& block = add(region);
@@ -81,7 +89,7 @@ void Heap::free(Block& block, Thread by, SiteId site) {
   }
 }
 
-void Heap::unmap() const { munmap(to_pointer(abi::kHeapBase), slots_.size() * kSlotBytes); }
+void Heap::unmap() const { munmap(to_pointer(abi::kHeapBase), mapped_); }
 
 void Heap::create_shared(Block& block) {
   block.id = take_id();

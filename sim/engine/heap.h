@@ -58,6 +58,7 @@ class Heap {
 
   Block* find_adopted(uintptr_t address) const { return find_adopted_overlap(address, 1); }
   static Block* part_near(const Block& whole, uintptr_t address);
+  bool map_up_to(uint64_t end);
   RegionId take_id();
   Block& add(Region region);
 
@@ -66,6 +67,7 @@ class Heap {
   std::vector<Block*> slots_;
   std::vector<Block*> adopted_;
   std::vector<RegionId> spare_ids_;
+  uint64_t mapped_ = 0;
   uint32_t ids_ = 1;
   Block host_memory_{Region{.device = kHost}};
 };

@@ -22,9 +22,9 @@ Releases limits_after(const Store& previous, const AtomicAccess& access) {
   if (releases(access.order) || !previous.is_release ||
       previous.writer.stamp.first_thread() != access.thread.id())
     return limits;
-  previous.heads.for_each(0, UINT64_MAX, [&](uint64_t instance, const Clock& clock) {
+  previous.heads.for_each([&](uint64_t instance, const Clock& clock) {
     if (clock == access.thread.group().start) return;
-    limits = limits.with(instance, {{}, TimeMap::join(clock.before, clock.seen)});
+    limits.add_to(instance, {{}, TimeMap::join(clock.before, clock.seen)});
   });
   return limits;
 }
@@ -147,8 +147,13 @@ void StoreHistory::add(size_t place, Store store, const AtomicAccess& access,
   if (payload != kNoPayload && access.adds) {
     store.loose.push_back({store.writer.stamp, store.writer.device, access.target, payload});
   }
+  if (stores_.size() == kMaxStores) {
+    stores_.erase(stores_.begin());
+    --place;
+  }
+  if (stores_.size() == stores_.capacity())
+    stores_.reserve(std::min(2 * stores_.size(), kMaxStores));
   stores_.insert(stores_.begin() + static_cast<ptrdiff_t>(place), std::move(store));
-  if (stores_.size() > kMaxStores) stores_.erase(stores_.begin());
 }
 
 }  // namespace fenceline

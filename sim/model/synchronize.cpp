@@ -148,24 +148,26 @@ void acquire(Thread thread, const Clock& clock) {
 }
 
 void release_into(Releases& heads, Thread thread, Order order, Scope scope) {
-  const Clock now = releases(order) ? release(thread) : Clock{};
+  if (releases(order)) return heads.add(thread.place(), scope, release(thread));
+  const Clock none;
   const ThreadState* state = thread.state_if_any();
   for (const Scope level : kSharedScopes) {
     if (level > scope) break;
-    const Clock* clock = releases(order) || !state ? &now : &state->fenced[level];
+    const Clock* clock = state ? &state->fenced[level] : &none;
     // A kernel starts with a release fence at agent scope.
     if (clock->empty() && level == Scope::kAgent) clock = &thread.group().start;
-    if (!clock->empty()) heads = heads.with(instance(thread.place(), level), *clock);
+    if (!clock->empty()) heads.add_to(instance(thread.place(), level), *clock);
   }
 }
 
 void acquire_from(const Releases& heads, Thread thread, Order order, Scope scope) {
   for (const Scope level : kSharedScopes) {
     if (level > scope) break;
-    const Clock* clock = heads.find(instance(thread.place(), level));
-    if (!clock || *clock == thread.group().start) continue;
-    ThreadState& state = thread.state();
-    (acquires(order) ? state.clock : state.pending[level]).join(*clock);
+    heads.for_each_at(thread.place(), level, [&](const Clock& clock) {
+      if (clock == thread.group().start) return;
+      ThreadState& state = thread.state();
+      (acquires(order) ? state.clock : state.pending[level]).join(clock);
+    });
   }
 }
 

@@ -4,12 +4,9 @@
 #include <span>
 
 #include "sim/model/group.h"
+#include "sim/model/releases.h"
 
 namespace fenceline {
-
-// The heads of a store's release sequence: for each scope instance, the joined clocks of the
-// releases that were made inside it with at least its scope.
-using Releases = SharedMap<Clock, JoinClocks>;
 
 // Unscoped halves, for host threads, launches and locks.
 Clock release(Thread thread);

@@ -54,21 +54,18 @@ PayloadId deliver_into(Releases& heads, Thread thread, Scope scope, DeviceId tar
   if (payload != kNoPayload) {
     implied.transfers = implied.transfers.with(kPayloads, {key_of(payload), 1});
   }
-  for (const Scope level : kSharedScopes) {
-    if (implied.empty() || level > scope) break;
-    heads = heads.with(instance(thread.place(), level), implied);
-  }
+  heads.add(thread.place(), scope, implied);
   return payload;
 }
 
 Releases without_payload(const Releases& heads, PayloadId payload) {
   Releases rest;
-  heads.for_each(0, UINT64_MAX, [&](uint64_t instance, Clock clock) {
+  heads.for_each([&](uint64_t instance, Clock clock) {
     if (const TimeMap* payloads = clock.transfers.find(kPayloads)) {
       clock.transfers = clock.transfers.without(kPayloads, kPayloads)
                             .with(kPayloads, payloads->without(key_of(payload), key_of(payload)));
     }
-    rest = rest.with(instance, std::move(clock));
+    rest.add_to(instance, clock);
   });
   return rest;
 }

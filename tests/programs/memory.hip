@@ -56,6 +56,21 @@ CASE(local_array, "out-of-bounds") {
   });
 }
 
+struct Four {
+  int values[4];
+};
+__global__ void pick(Four four, int* out) {
+  out[threadIdx.x] = four.values[threadIdx.x];  // <- argument_array
+}
+CASE(argument_array, "out-of-bounds") { pick<<<1, 5>>>({}, zeros(5)); }
+
+__global__ void change_own_copy(Four four) {
+  four.values[threadIdx.x] += 10;
+  __syncthreads();
+  assert(four.values[threadIdx.x ^ 1] == static_cast<int>(threadIdx.x ^ 1));
+}
+CASE(each_thread_has_its_own_argument, "clean") { change_own_copy<<<1, 4>>>({{0, 1, 2, 3}}); }
+
 __device__ int table[4];
 CASE(device_variable, "out-of-bounds") {
   launch(0, 1, 5, [] __device__ { table[threadIdx.x] = 1; });  // <- device_variable
