@@ -44,6 +44,8 @@ class Line {
       visit((*cells_)[byte >> shift], byte, uint64_t{1} << shift);
   }
 
+  void prefetch() const { __builtin_prefetch(strips_.data(), 1); }
+
   // Adds the plain accesses that do not happen before `thread`.
   void list_unordered(Thread thread, std::vector<RacingAccess>& found) const;
 

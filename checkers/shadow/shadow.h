@@ -17,7 +17,10 @@ class Shadow {
   Line& line_at(uint64_t offset) {
     std::vector<Line>& lines = page_at(offset);
     if (lines.size() <= 1) split(lines, offset);
-    return lines[offset % kPageBytes / kLineBytes];
+    const size_t index = offset % kPageBytes / kLineBytes;
+    // The next lanes of the wavefront are likely to need the next line.
+    if (offset % kLineBytes == 0 && index + 1 < lines.size()) lines[index + 1].prefetch();
+    return lines[index];
   }
 
   // The one line of the page that begins here, or null if it has been split.

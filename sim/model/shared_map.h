@@ -84,6 +84,8 @@ class SharedMap {
  private:
   static constexpr int kLeavesToRemember = 24;
   static constexpr int kMemoBits = 11;
+  static constexpr size_t kNodesInFlight = 16;
+  static constexpr size_t kMaxWaitingDepth = 256;
 
   struct Node {
     uint32_t owners;
@@ -115,12 +117,26 @@ class SharedMap {
     std::array<SharedMap, 2> halves;
   };
 
-  static void destroy(Node* node) {
+  static void destroy(Node* node, size_t depth = 0) {
     if (node->is_leaf()) {
       delete static_cast<Leaf*>(node);
     } else {
-      delete static_cast<Branch*>(node);
+      auto* const branch = static_cast<Branch*>(node);
+      const std::array halves{std::exchange(branch->halves[0].root_, nullptr),
+                              std::exchange(branch->halves[1].root_, nullptr)};
+      delete branch;
+      for (Node* half : halves) let_go_later(half, depth);
     }
+  }
+
+  // The nodes of an old map have left the processor's cache. Each waits here while it is fetched.
+  // Deep in the recursion none waits, which limits the rest of it to the height of a map.
+  static void let_go_later(Node* node, size_t depth) {
+    static std::array<Node*, kNodesInFlight> waiting{};
+    static size_t next = 0;
+    __builtin_prefetch(node, 1);
+    if (depth < kMaxWaitingDepth) std::swap(waiting[next++ % waiting.size()], node);
+    if (node && --node->owners == 0) destroy(node, depth + 1);
   }
 
   bool overlaps(Key first, Key last) const {
