@@ -14,6 +14,7 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   causes/chain.cpp
   causes/diagnosis.cpp
   causes/early_uses.cpp
+  causes/hardware.cpp
   causes/rounds.cpp
   causes/steps.cpp
   causes/trace.cpp
@@ -96,8 +97,20 @@ fenceline_library(fenceline_fuzz STATIC SOURCES
 fenceline_library(fenceline_audit STATIC SOURCES audit/audit.cpp audit/sites.cpp
   LINKS fenceline_exploration)
 
-add_executable(fenceline_cli cli/commands.cpp cli/fuzz_commands.cpp cli/main.cpp)
+add_executable(fenceline_cli cli/commands.cpp cli/doctor.cpp cli/fuzz_commands.cpp cli/main.cpp)
 set_target_properties(fenceline_cli PROPERTIES OUTPUT_NAME fenceline)
 target_link_libraries(fenceline_cli PRIVATE fenceline_audit fenceline_fuzz CLI11::CLI11)
 target_compile_definitions(fenceline_cli PRIVATE FENCELINE_VERSION="${PROJECT_VERSION}")
 add_dependencies(fenceline_cli fenceline_llvm fenceline_runtime)
+
+# What other people's builds use in place of ROCm.
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+foreach(compiler IN ITEMS hipcc clang++)
+  file(CREATE_LINK fenceline ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fenceline-${compiler} SYMBOLIC)
+endforeach()
+foreach(file IN ITEMS toolchain.cmake lib/cmake/hip/hip-config.cmake
+    lib/cmake/hip/hip-config-version.cmake lib/cmake/hip-lang/hip-lang-config.cmake)
+  cmake_path(GET file FILENAME name)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/toolchain/${name}
+    ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/fenceline/${file} COPYONLY)
+endforeach()

@@ -24,6 +24,10 @@ void AllCheckers::on_region_destroyed(const Region& region, const Thread* by) {
   each([&](auto& checker) { checker.on_region_destroyed(region, by); });
 }
 
+void AllCheckers::on_region_settled(const Region& region) {
+  each([&](auto& checker) { checker.on_region_settled(region); });
+}
+
 void AllCheckers::on_region_escaped(const Region& region, uint64_t offset) {
   each([&](auto& checker) { checker.on_region_escaped(region, offset); });
 }

@@ -22,6 +22,7 @@ class AllCheckers final : public Observer {
 
   void on_region_created(const Region& region) override;
   void on_region_destroyed(const Region& region, const Thread* by) override;
+  void on_region_settled(const Region& region) override;
   void on_region_escaped(const Region& region, uint64_t offset) override;
   void on_access(const Access& access) override;
   void on_reads(const Access& first, Repeats repeats) override;

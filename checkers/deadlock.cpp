@@ -122,6 +122,8 @@ class Explanation {
     const Activity& activity = findings_.roster[id];
     if (activity.kernel)
       return fmt::format("{} on GPU {}", activity.kernel->name, raw(activity.device));
+    if (activity.kind == ActivityKind::kStreamOperation)
+      return "the stream operation at " + findings_.line_of(activity.site);
     return activity.kind == ActivityKind::kCopy ? "a copy" : "a memset";
   }
 

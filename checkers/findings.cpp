@@ -96,7 +96,7 @@ Location Findings::at(std::string role, const ThreadAt& where, std::string note)
   if (activity.kernel) {
     actor.kernel = activity.kernel->name;
     actor.block = coordinates(activity.grid, roster[group].index);
-    actor.thread = coordinates(activity.block, where.thread.index());
+    actor.thread = coordinates(activity.block, activity.rank_of(where.thread));
   }
   location.actor = std::move(actor);
   return location;
@@ -111,6 +111,7 @@ std::string Findings::line_of(SiteId site) const {
 std::string Findings::describe(const Region& region) const {
   if (region.device == kHost) return "a host variable";
   if (region.kind == RegionKind::kShared) return "__shared__ " + *region.name;
+  if (region.name && region.kind == RegionKind::kManaged) return "managed " + *region.name;
   if (region.name) return fmt::format("GPU {}'s {}", raw(region.device), *region.name);
 
   const Frame* frame = sites.user_frame(region.allocated_at);

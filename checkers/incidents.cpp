@@ -40,7 +40,9 @@ void IncidentChecker::on_incident(const Incident& incident) {
   const SiteId site = signalled ? kNoSite : incident.where.site;
   Finding* finding =
       findings_.add(wording.kind, site, incident.waiter ? incident.waiter->site : kNoSite,
-                    signalled ? "signal" : "");
+                    signalled                            ? "signal"
+                    : wording.kind == Kind::kUnsupported ? incident.what
+                                                         : "");
   if (!finding) return;
   finding->message = fmt::format(fmt::runtime(wording.message), incident.what);
   if (incident.waiter) finding->locations.push_back(findings_.at("wait", *incident.waiter));
@@ -49,6 +51,7 @@ void IncidentChecker::on_incident(const Incident& incident) {
   if (wording.fix) finding->fixes = {wording.fix};
   finding->return_addresses = incident.return_addresses;
   finding->cause = incident.cause;
+  if (incident.cause == "not-reached") finding->notes = {"the run stopped before it came here"};
   if (!incident.region) return;
   finding->message += ": it points into " + findings_.describe(*incident.region);
   findings_.add_allocation(*finding, *incident.region);

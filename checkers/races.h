@@ -21,6 +21,7 @@ class RaceChecker final : public Observer {
   explicit RaceChecker(Findings& findings);
 
   void on_region_created(const Region& region) override { detector_.create(region); }
+  void on_region_settled(const Region& region) override { detector_.create(region); }
   void on_region_destroyed(const Region& region, const Thread* by) override;
   [[gnu::always_inline]] void on_access(const Access& access) override { detector_.check(access); }
   [[gnu::always_inline]] void on_reads(const Access& first, Repeats repeats) override {

@@ -26,7 +26,7 @@ void UninitializedChecker::check(const Access& first, Repeats repeats) {
 void UninitializedChecker::check(const Access& access) {
   WrittenBytes& written = written_[raw(access.region->id)];
   if (access.typed && !written.all(access.offset, access.size)) report(access);
-  if (!access.writes) return;
+  if (!access.writes || access.only_claims) return;
   if (access.source && !written_[raw(access.source->id)].all(access.source_offset, access.size)) {
     return copy(access);
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "checkers/causes/chain.h"
+#include "checkers/causes/hardware.h"
 #include "checkers/causes/rounds.h"
 
 namespace fenceline {
@@ -54,12 +55,15 @@ class Diagnosis {
     std::optional<Chain> chain = find_chain(trace, earlier, later);
     // The access that came first in this schedule may have been meant to come second.
     std::optional<Chain> reverse = find_chain(trace, later, earlier);
-    if (reverse && (!chain || reverse->cost() < chain->cost())) {
+    const bool reversed = reverse && (!chain || reverse->cost() < chain->cost());
+    if (reversed) {
       chain = std::move(reverse);
       std::swap(finding_.locations[0], finding_.locations[1]);
     }
     if (chain) {
       blame_chain(*chain);
+      std::ranges::move(reliance_of_chain(findings_, trace, *chain, reversed ? later : earlier),
+                        std::back_inserter(finding_.notes));
       return true;
     }
     note_barriers(trace, earlier, later);
@@ -358,6 +362,7 @@ void diagnose_races(Findings& findings, const RaceChecker& races, const Trace* t
   for (const auto& [key, reported] : races.races()) {
     Finding* finding = findings.find(key);
     if (!finding) continue;
+    std::ranges::move(reliance_of_accesses(findings, reported), std::back_inserter(finding->notes));
     Diagnosis diagnosis(findings, reported, *finding);
     const bool flag = Diagnosis::is_plain_flag(reported.race, findings.sites);
     if (trace && !flag && diagnosis.from_trace(*trace)) continue;

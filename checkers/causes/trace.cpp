@@ -49,7 +49,7 @@ void Trace::on_access(const Access& access) {
     add_step({now(access.thread, access.site), *access.atomic, access.region->base + access.offset,
               region_index(*access.region), log.last_site == access.site});
   } else if (const ActivityKind kind = roster.activity_of(group.id).kind;
-             access.writes && kind != ActivityKind::kFill) {
+             access.writes && kind != ActivityKind::kFill && !access.only_claims) {
     first_writes.try_emplace({group.timeline, access.region->id, kind},
                              now(access.thread, access.site));
   }

@@ -62,6 +62,13 @@ struct ListCommand {
   int run();
 };
 
+struct DoctorCommand {
+  std::string rocm_path;
+  bool supported = false;
+
+  int run() const;
+};
+
 struct ReplayCommand {
   std::string file;
   std::string json;

@@ -91,8 +91,8 @@ CLI::App& add_check(CLI::App& app, CheckCommand& command) {
   CLI::App& check =
       *app.add_subcommand("check", "Check a HIP program for races, ordering bugs and deadlocks");
   check.footer(
-      "Also takes the compiler's -I, -D, -U, -std=, -L and -l. Arguments after -- go to the "
-      "program.");
+      "Also takes the compiler's -I, -D, -U, -std=, -L, -l, --offload-arch=, --rocm-path= and "
+      "-fgpu-rdc. Arguments after -- go to the program.");
   check
       .add_option("files", command.subject.files,
                   "HIP sources, or a program built by 'fenceline cc'")
@@ -174,6 +174,15 @@ void add_replay(CLI::App& app, ReplayCommand& command) {
   replay.add_flag("--gdb", command.gdb, "Stop in gdb at the faulty access")->excludes(steps, json);
 }
 
+CLI::App& add_doctor(CLI::App& app, DoctorCommand& command) {
+  CLI::App& doctor = *app.add_subcommand("doctor", "Show the toolchain and headers, and try them");
+  doctor.add_option("--rocm-path", command.rocm_path, "Try the HIP headers of this ROCm")
+      ->type_name("DIR");
+  doctor.add_flag("--supported", command.supported,
+                  "List the builtins, instructions and HIP calls that are modelled");
+  return doctor;
+}
+
 // Removes and returns what follows "--".
 Arguments take_tail(Arguments& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");
@@ -191,7 +200,9 @@ Arguments take_compile_flags(Arguments& arguments) {
     const std::string& word = arguments[i];
     const bool takes_value = word.size() >= 2 && word[0] == '-' &&
                              std::string_view("IDULl").find(word[1]) != std::string::npos;
-    if (!takes_value && !word.starts_with("-std=")) {
+    const bool is_whole = word.starts_with("-std=") || word.starts_with("--offload-arch=") ||
+                          word.starts_with("--rocm-path=") || word.starts_with("-fgpu-");
+    if (!takes_value && !is_whole) {
       rest.push_back(word);
       continue;
     }
@@ -227,11 +238,14 @@ int run(Arguments arguments) {
   const CLI::App& fuzz_app = add_fuzz(app, fuzz);
   const CLI::App& merge_app = add_merge(app, merge);
   const CLI::App& audit_app = add_audit(app, check, library);
+  DoctorCommand doctor;
+  const CLI::App& doctor_app = add_doctor(app, doctor);
   add_replay(app, replay);
   app.add_subcommand("cc", "Build HIP sources for the simulator, in place of hipcc");
 
   check.subject.arguments = fuzz.subject.arguments = replay.gdb_arguments = take_tail(arguments);
-  if (!arguments.empty() && arguments.front() != "replay" && arguments.front() != "merge")
+  if (!arguments.empty() && arguments.front() != "replay" && arguments.front() != "merge" &&
+      arguments.front() != "doctor")
     check.subject.compile_flags = fuzz.subject.compile_flags = list.subject.compile_flags =
         take_compile_flags(arguments);
   std::ranges::reverse(arguments);
@@ -241,7 +255,9 @@ int run(Arguments arguments) {
     return app.exit(request);
   }
   if (app.get_subcommands().size() != 1)
-    throw CLI::RequiredError("A command (check, list, run, fuzz, merge, audit, replay or cc)");
+    throw CLI::RequiredError(
+        "A command (check, list, run, fuzz, merge, audit, replay, cc or doctor)");
+  if (doctor_app.parsed()) return doctor.run();
   if (fuzz_app.parsed()) return fuzz.run();
   if (merge_app.parsed()) return merge.run();
   if (audit_app.parsed()) return check.run_audit(library);
@@ -250,13 +266,21 @@ int run(Arguments arguments) {
   return check_app.parsed() ? check.run() : replay.run();
 }
 
+// Build tools want a compiler to be one word, so links with these names act as `fenceline cc`.
+int run_as(const std::string& name, const Arguments& arguments) {
+  const bool as_clang = name.ends_with("clang++");
+  if (!as_clang && !name.ends_with("hipcc")) return run(arguments);
+  compile(arguments, Cache::kNone, as_clang ? Dialect::kClang : Dialect::kHipcc);
+  return kExitClean;
+}
+
 }  // namespace
 }  // namespace fenceline
 
 int main(int argc, char** argv) {
   try {
     fenceline::catch_interrupts();
-    return fenceline::run({argv + 1, argv + argc});
+    return fenceline::run_as(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
   } catch (const fenceline::CompileError& error) {
     if (fenceline::acknowledge_interrupt()) return fenceline::kExitInconclusive;
     std::cerr << error.what();

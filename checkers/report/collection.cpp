@@ -47,6 +47,9 @@ void merge(Finding& into, Finding other) {
   if (shows_chain(other) && !shows_chain(into)) std::swap(into, other);
   add_lines(into, other);
   append_new(into.faults, other.faults);
+  std::erase_if(other.notes,
+                [](const std::string& note) { return !note.starts_with(kOutsideModel); });
+  append_new(into.notes, other.notes);
   into.count += other.count;
   if (other.repair.empty()) return;
   const std::vector<Override> before = into.repair;
@@ -151,8 +154,9 @@ void Collection::conclude(const std::vector<Suppression>& suppressions, Report& 
     report.suppressions[i].findings = merged(hidden[i]).size();
 
   std::vector<Finding> bugs = merged(kept);
-  std::ranges::sort(bugs, {},
-                    [](const Finding& one) { return std::tie(one.kind, one.schedule, one.key); });
+  std::ranges::sort(bugs, {}, [](const Finding& one) {
+    return std::tuple(one.kind, one.cause == "not-reached", one.schedule, one.key);
+  });
   for (size_t i = bugs.size(); i-- > 0;) {
     const auto cause = std::ranges::find_if(
         bugs, [&](const Finding& one) { return &one != &bugs[i] && explains(one, bugs[i]); });

@@ -109,6 +109,9 @@ struct FuzzedCase {
   bool shrunk = false;
 };
 
+// How a note begins that says which behaviour of the hardware a protocol may be counting on.
+constexpr std::string_view kOutsideModel = "outside the model: ";
+
 struct Finding {
   Kind kind = Kind::kRace;
   std::string cause;

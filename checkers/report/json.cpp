@@ -28,6 +28,7 @@ Json describe_actor(const Actor& actor) {
     case ActivityKind::kHostThread: return {{"by", "host"}, {"host_thread", actor.ordinal}};
     case ActivityKind::kCopy: return {{"by", "copy"}, {"gpu", actor.gpu}};
     case ActivityKind::kFill: return {{"by", "memset"}, {"gpu", actor.gpu}};
+    case ActivityKind::kStreamOperation: return {{"by", "stream"}, {"gpu", actor.gpu}};
     default:
       return {{"by", "kernel"},          {"gpu", actor.gpu},     {"kernel", actor.kernel},
               {"launch", actor.ordinal}, {"block", actor.block}, {"thread", actor.thread}};

@@ -12,6 +12,7 @@ std::string describe(const std::optional<Actor>& actor) {
     case ActivityKind::kHostThread: return fmt::format("host thread {}", actor->ordinal);
     case ActivityKind::kCopy: return fmt::format("GPU {}  copy", actor->gpu);
     case ActivityKind::kFill: return fmt::format("GPU {}  memset", actor->gpu);
+    case ActivityKind::kStreamOperation: return fmt::format("GPU {}  stream", actor->gpu);
     default:
       return fmt::format("GPU {}  {} (launch {})  block {}  thread {}", actor->gpu, actor->kernel,
                          actor->ordinal, fmt::join(actor->block, ","),

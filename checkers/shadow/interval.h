@@ -47,12 +47,12 @@ class Interval {
 
   // Who has accessed a piece. Claims are kept only once the interval has a write.
   //
-  //   bit  31      12     11       10     9    0
+  //   bit  31      13     12       11     10   0
   //        generation | shared | written | thread
   using Claim = uint32_t;
-  static constexpr Claim kWritten = 1 << 10;
-  static constexpr Claim kShared = 1 << 11;
-  static constexpr Claim kGeneration = 1 << 12;
+  static constexpr Claim kWritten = 1 << 11;
+  static constexpr Claim kShared = 1 << 12;
+  static constexpr Claim kGeneration = 1 << 13;
 
   void begin(const Group& group);
   bool grow();

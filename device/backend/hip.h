@@ -34,7 +34,11 @@ using Bfloat16 = hip_bfloat16;
 
 namespace backend {
 
+#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+constexpr int kWavefrontSize = __AMDGCN_WAVEFRONT_SIZE;
+#else
 constexpr int kWavefrontSize = 64;
+#endif
 
 template <Order O>
 constexpr int kOrder = O == Order::kRelaxed   ? __ATOMIC_RELAXED

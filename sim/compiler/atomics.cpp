@@ -205,6 +205,11 @@ Order order_of(AtomicOrdering ordering) {
   }
 }
 
+SyncScope::ID scope_id(LLVMContext& context, Scope scope) {
+  return context.getOrInsertSyncScopeID(
+      std::array{"singlethread", "wavefront", "workgroup", "agent", ""}[raw(scope)]);
+}
+
 // The "-one-as" scopes count as the full ones.
 Scope scope_of(const Instruction& instruction, SyncScope::ID id) {
   SmallVector<StringRef> names;

@@ -13,6 +13,7 @@ enum class Side : uint8_t { kDevice, kHost };
 // Does nothing to other instructions, nor to a work-item's volatile accesses to private memory.
 void lower_atomic(Unit& unit, llvm::Instruction& instruction, Side side, EmitOperation emit);
 
+llvm::SyncScope::ID scope_id(llvm::LLVMContext& context, Scope scope);
 Order order_of(llvm::AtomicOrdering ordering);
 Scope scope_of(const llvm::Instruction& instruction, llvm::SyncScope::ID id);
 

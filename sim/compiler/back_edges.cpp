@@ -40,7 +40,8 @@ Role role_on_device(Unit& unit, Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   if (!call) return {};
   const Function* callee = call->getCalledFunction();
-  if (!callee || !callee->isDeclaration()) return {.opaque = true};
+  if (!callee || !callee->isDeclaration() || callee->getName() == "fenceline_multiply_matrices")
+    return {.opaque = true};
   return {.acts = callee->getName().starts_with("__ocml_") && !call->doesNotAccessMemory()};
 }
 

@@ -1,5 +1,6 @@
 // Builtins for a thread's identity, its workgroup, the clock and failure.
 #include "sim/compiler/builtin.h"
+#include "sim/compiler/cache_bits.h"
 
 namespace fenceline::compiler {
 
@@ -59,9 +60,13 @@ Value* is_shared(BuiltinCall& c) {
 }
 
 // The hardware's own floating-point atomics are relaxed, at agent scope.
-Value* atomic_float_add(BuiltinCall& c) {
-  return c.CreateAtomicRMW(AtomicRMWInst::FAdd, c[0], c[1], {}, AtomicOrdering::Monotonic,
-                           c.getContext().getOrInsertSyncScopeID("agent"));
+template <AtomicRMWInst::BinOp Operation>
+Value* float_update(BuiltinCall& c) {
+  return emit_update(c, Operation, c[0], c[1], Scope::kAgent);
+}
+
+Value* is_local(BuiltinCall& c) {
+  return c.CreateIsNotNull(call_hook(c, "fenceline_is_private", c.getInt32Ty(), {c[0]}));
 }
 
 Value* fail(BuiltinCall& c, const char* what, Value* assertion) {
@@ -95,10 +100,17 @@ constexpr auto kExecutionBuiltins = std::to_array<Builtin>({
     {"llvm.readcyclecounter", cycles},
     {"llvm.amdgcn.s.memrealtime", wall_clock},
     {"llvm.readsteadycounter", wall_clock},
+    {"__ockl_steadyctr_u64", wall_clock},
+    {"__ockl_cyclectr_u64", cycles},
     {"llvm.amdgcn.is.shared", is_shared},
-    {"llvm.amdgcn.global.atomic.fadd", atomic_float_add},
-    {"llvm.amdgcn.flat.atomic.fadd", atomic_float_add},
-    {"__ockl_atomic_add_noret_f32", atomic_float_add},
+    {"llvm.amdgcn.global.atomic.fadd", float_update<AtomicRMWInst::FAdd>},
+    {"llvm.amdgcn.flat.atomic.fadd", float_update<AtomicRMWInst::FAdd>},
+    {"__ockl_atomic_add_noret_f32", float_update<AtomicRMWInst::FAdd>},
+    {"llvm.amdgcn.global.atomic.fmin", float_update<AtomicRMWInst::FMin>},
+    {"llvm.amdgcn.global.atomic.fmax", float_update<AtomicRMWInst::FMax>},
+    {"llvm.amdgcn.flat.atomic.fmin", float_update<AtomicRMWInst::FMin>},
+    {"llvm.amdgcn.flat.atomic.fmax", float_update<AtomicRMWInst::FMax>},
+    {"llvm.amdgcn.is.private", is_local},
     {"llvm.trap", trap},
     {"llvm.debugtrap", trap},
     {"__assert_fail", assertion},
@@ -107,7 +119,7 @@ constexpr auto kExecutionBuiltins = std::to_array<Builtin>({
     {"llvm.amdgcn.s.sleep", nothing},
     {"llvm.amdgcn.s.nop", nothing},
     {"llvm.amdgcn.s.setprio", nothing},
-    {"llvm.amdgcn.s.waitcnt", nothing},
+
     {"llvm.amdgcn.sched.barrier", nothing},
     {"llvm.amdgcn.sched.group.barrier", nothing},
     {"llvm.amdgcn.iglp.opt", nothing},
@@ -119,6 +131,11 @@ constexpr auto kExecutionBuiltins = std::to_array<Builtin>({
 });
 
 }  // namespace
+
+Value* emit_workgroup_extent(Builder& builder, size_t offset, unsigned dimension) {
+  return load_own(builder, builder.getInt32Ty(),
+                  workgroup_field(builder, offset + dimension * sizeof(uint32_t)));
+}
 
 std::span<const Builtin> execution_builtins() { return kExecutionBuiltins; }
 

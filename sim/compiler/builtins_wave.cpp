@@ -56,14 +56,20 @@ Value* active_lane(BuiltinCall& c) {
   return count_bits(c, c.CreateAnd(vote(c, c.getTrue()), lanes_below(c)));
 }
 
-// ds_swizzle_b32 names the source lane within each group of 4, or by masks within each of 32.
+// ds_swizzle_b32 names the source lane within each group of 4, or by masks or a rotation within
+// each of 32.
 Value* swizzle(BuiltinCall& c) {
   const auto* constant = dyn_cast<ConstantInt>(c[1]);
   const uint64_t pattern = constant ? constant->getZExtValue() : 0xffff;
-  if (pattern >= 0xc000) return c.refuse("the rotate and FFT modes of ds_swizzle");
+  if (pattern >= 0xe000) return c.refuse("the FFT mode of ds_swizzle");
   Value* lane = emit_lane_index(c);
   Value* source = nullptr;
-  if ((pattern & 0x8000) != 0) {
+  if (pattern >= 0xc000) {
+    const uint64_t kept = 32 | (pattern & 31);
+    const uint64_t steps = pattern >> 5 & 31;
+    Value* moved = c.CreateAdd(lane, c.getInt32((pattern & 0x400) != 0 ? 32 - steps : steps));
+    source = c.CreateOr(c.CreateAnd(lane, kept), c.CreateAnd(moved, ~kept & 31));
+  } else if ((pattern & 0x8000) != 0) {
     Value* choice = c.CreateLShr(c.getInt32(pattern), c.CreateShl(c.CreateAnd(lane, 3), 1));
     source = c.CreateOr(c.CreateAnd(lane, 60), c.CreateAnd(choice, 3));
   } else {
@@ -83,7 +89,8 @@ constexpr auto kWaveBuiltins = std::to_array<Builtin>({
     {"__ockl_activelane_u32", active_lane},
     {"__ockl_wfany_i32", any},
     {"__ockl_wfall_i32", all},
-    {"llvm.amdgcn.wavefrontsize", [](BuiltinCall& c) -> Value* { return c.getInt32(kWaveSize); }},
+    {"llvm.amdgcn.wavefrontsize",
+     [](BuiltinCall& c) -> Value* { return c.getInt32(c.unit.manifest.wave_size); }},
     {"llvm.amdgcn.mbcnt.lo", count_below<0>},
     {"llvm.amdgcn.mbcnt.hi", count_below<32>},
     {"llvm.amdgcn.ballot", ballot},
@@ -97,6 +104,15 @@ constexpr auto kWaveBuiltins = std::to_array<Builtin>({
     {"llvm.amdgcn.readlane", [](BuiltinCall& c) { return exchange(c, Op::kGather, c[0], c[1]); }},
     {"llvm.amdgcn.readfirstlane",
      [](BuiltinCall& c) { return exchange(c, Op::kFirstLane, c[0], nullptr); }},
+    {"llvm.amdgcn.writelane",
+     [](BuiltinCall& c) {
+       return c.CreateSelect(c.CreateICmpEQ(emit_lane_index(c), c[1]), c[0], c[2]);
+     }},
+    {"llvm.amdgcn.inverse.ballot",
+     [](BuiltinCall& c) {
+       return c.CreateTrunc(c.CreateLShr(to_bits(c, c[0]), to_bits(c, emit_lane_index(c))),
+                            c.type());
+     }},
     {"llvm.amdgcn.wave.barrier", wave_barrier},
 });
 

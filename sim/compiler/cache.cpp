@@ -97,8 +97,10 @@ CacheEntry::CacheEntry(fs::path source, const std::vector<std::string>& flags)
     for (std::string one; std::getline(folders, one, ':');) searched_.insert(one);
   }
   for (size_t i = 0; i < flags.size(); ++i) {
-    if (flags[i].starts_with("-I"))
-      searched_.insert(flags[i] == "-I" ? flags[i + 1] : &flags[i][2]);
+    for (const std::string_view flag : {"-I", "-isystem"}) {
+      if (flags[i].starts_with(flag))
+        searched_.insert(flags[i] == flag ? flags[i + 1] : flags[i].substr(flag.size()));
+    }
   }
   key.insert(key.end(), flags.begin(), flags.end());
   const std::vector<uint8_t> bytes = pack<Saved>(key);

@@ -29,7 +29,8 @@ BlockSet blocks_with_work_ahead(Function& function) {
   BlockSet blocks = blocks_with(function, [](const Instruction& instruction) {
     const StringRef callee = callee_name(instruction);
     return isa<CallInst>(instruction) && !callee.starts_with("llvm.") &&
-           !callee.starts_with("__ocml_") && callee != "fenceline_trap";
+           !callee.starts_with("__ocml_") && callee != "fenceline_trap" &&
+           callee != "fenceline_wait_for_stores";
   });
   SmallVector<BasicBlock*> next(blocks.begin(), blocks.end());
   while (!next.empty()) {

@@ -5,7 +5,10 @@
 #include <llvm/Linker/Linker.h>
 
 #include "sim/compiler/arguments.h"
+#include "sim/compiler/assembly.h"
 #include "sim/compiler/atomics.h"
+#include "sim/compiler/barriers.h"
+#include "sim/compiler/builtin.h"
 #include "sim/compiler/convergence.h"
 #include "sim/compiler/flatten.h"
 #include "sim/compiler/gpu_layout.h"
@@ -63,7 +66,8 @@ class MathLibraries {
   static const char* library_of(StringRef function) {
     if (function.starts_with("__ocml_")) return "ocml";
     if (!function.consume_front("__ockl_")) return nullptr;
-    const std::array kPure{"mul24_", "mul_hi_", "clz_", "ctz_", "sadd_", "sdot", "udot", "fdot2"};
+    const std::array kPure{"mul24_", "mul_hi_", "clz_",      "ctz_",     "sadd_",   "sdot",
+                           "udot",   "fdot2",   "popcount_", "add_sat_", "sub_sat_"};
     return any_of(kPure, [&](StringRef prefix) { return function.starts_with(prefix); }) ? "ockl"
                                                                                          : nullptr;
   }
@@ -88,6 +92,7 @@ void lower_calls(Unit& unit, Function& function, MathLibraries& libraries) {
         (callee->isIntrinsic() ? "the intrinsic " : "the device function ") + readable_name(name));
     replace(*call, nullptr);
   }
+  remove_buffer_resources(function);
 }
 
 // The device library moves the bytes of every SHMEM-style put and get in one function.
@@ -111,7 +116,9 @@ void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVari
       lower_atomic(unit, *instruction, Side::kDevice, emit);
       continue;
     }
-    Site site{.typed = access->typed, .in_transfer = is_in_transfer(*instruction)};
+    Site site{.typed = access->typed,
+              .nontemporal = access->nontemporal,
+              .in_transfer = is_in_transfer(*instruction)};
     if (!access->from || !access->to) {
       site.shared_variable = shared_variable_of(access->from ? access->from : access->to, shared);
     }
@@ -122,7 +129,9 @@ void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVari
 }
 
 KernelInfo describe(Unit& unit, Function& kernel) {
-  KernelInfo info{.symbol = kernel.getName().str(), .name = readable_name(kernel.getName())};
+  KernelInfo info{.symbol = kernel.getName().str(),
+                  .name = readable_name(kernel.getName()),
+                  .wave_size = unit.manifest.wave_size};
   const StringRef bounds = kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
   bounds.split(',').second.getAsInteger(10, info.max_threads);
   for (const Instruction* instruction : instructions_of(kernel)) {
@@ -138,8 +147,9 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   const bool kernel = is_kernel(function);
   const size_t first_site = unit.manifest.sites.size();
   check_uses_of_copies(unit, function);
-  lower_assembly_and_fences(unit, function);
-  lower_barriers(unit, function);
+  lower_assembly(unit, function);
+  lower_barriers_and_waits(unit, function);
+  saturate_halves(function);
   lower_calls(unit, function, libraries);
   lower_accesses(unit, function, globals.shared_in(function));
   if (!kernel) refuse_suspensions(unit, function);

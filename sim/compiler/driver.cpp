@@ -10,153 +10,108 @@
 #include <fstream>
 #include <iostream>
 
-#include "sim/compiler/cache.h"
+#include "sim/compiler/front_end.h"
+#include "sim/compiler/make_rule.h"
 #include "sim/compiler/scratch.h"
 #include "sim/compiler/source_file.h"
 #include "sim/compiler/toolchain.h"
 
 namespace fenceline {
+
 namespace {
 
 namespace fs = std::filesystem;
 using Arguments = std::vector<std::string>;
+using Goal = Request::Goal;
 
-// Clang lists the headers that it reads in a file with this suffix.
-constexpr const char* kHeaderList = ".headers";
-
-// HIP 5.2 declares this in the device pass only, so that no kernel which calls it would compile.
-constexpr const char* kHostPrelude = "__attribute__((device)) long long wall_clock64();\n";
-
-struct Request {
-  Arguments compile_flags;
-  Arguments link_inputs;  // Sources stand in their place among objects and libraries.
-  std::vector<size_t> sources;
-  std::set<std::string> files_read;
-  std::string output;
-  bool link = true;
-};
-
-[[noreturn]] void refuse(const std::string& why) { throw CompileError("fenceline: " + why + "\n"); }
-
-bool starts_with_any(const std::string& text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
-}
-
-bool takes_value(std::string_view flag) {
-  constexpr std::array kFlags{"-o",      "-x",       "-I",      "-D",    "-U",       "-L",
-                              "-l",      "-MF",      "-MT",     "-MQ",   "-include", "-isystem",
-                              "-iquote", "-Xlinker", "-Xclang", "-mllvm"};
-  return std::ranges::find(kFlags, flag) != kFlags.end();
-}
-
-// The target and the optimisation are fixed, and AMD's runtime is replaced.
-bool is_ignored(const std::string& flag) {
-  return starts_with_any(flag, {"-O", "-x", "--offload-arch", "--amdgpu-target", "-lamdhip64",
-                                "--hip-link", "-fno-strict-aliasing", "-fno-gpu-rdc", "-mllvm"}) ||
-         flag == "-g0";
-}
-
-void add_input(Request& request, const std::string& input, bool forced_source) {
-  if (!fs::is_regular_file(input)) refuse(input + ": no such file");
-  if (forced_source || is_source_file(input)) request.sources.push_back(request.link_inputs.size());
-  request.link_inputs.push_back(input);
-  request.files_read.insert(input);
-}
-
-Request parse(const Arguments& arguments) {
-  Request request;
-  bool forced_source = false;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    const std::string& flag = arguments[i];
-    Arguments whole{flag};
-    if (takes_value(flag)) {
-      if (++i == arguments.size()) refuse(flag + " needs a value");
-      whole.push_back(arguments[i]);
-    }
-    if (flag == "-x") forced_source = whole.back() != "none";
-    if (flag == "-fgpu-rdc" || flag == "-E" || flag == "-S") refuse(flag + " is not supported");
-    if (is_ignored(flag)) continue;
-
-    if (flag == "-o") {
-      request.output = whole.back();
-    } else if (flag == "-c") {
-      request.link = false;
-    } else if (!flag.starts_with('-')) {
-      add_input(request, flag, forced_source);
-    } else {
-      const bool for_linker = starts_with_any(flag, {"-l", "-L", "-Wl,", "-Xlinker", "-shared"});
-      Arguments& list = for_linker ? request.link_inputs : request.compile_flags;
-      list.insert(list.end(), whole.begin(), whole.end());
-    }
-  }
-  if (request.link_inputs.empty()) refuse("no input files");
-  if (!request.link && request.sources.size() > 1 && !request.output.empty()) {
-    refuse("-c with -o takes one source file");
-  }
-  return request;
-}
-
-// Lifetime markers are left out because their cleanup blocks merge paths that the source keeps
-// apart, which would change where lanes reconverge.
-Arguments front_end(const Request& request, const fs::path& source, const std::string& side,
-                    const fs::path& output) {
-  Arguments arguments{"-std=gnu++20",
-                      std::string("--rocm-path=") + FENCELINE_ROCM_PATH,
-                      "-gline-tables-only",
-                      "-Xclang",
-                      "-sys-header-deps",
-                      "-Xclang",
-                      "-header-include-file",
-                      "-Xclang",
-                      output.string() + kHeaderList};
-  arguments.insert(arguments.end(), request.compile_flags.begin(), request.compile_flags.end());
-  const size_t unit = std::hash<std::string>{}(fs::absolute(source).lexically_normal());
-  arguments.insert(arguments.end(), {"-I", installation() / "include", "--offload-arch=gfx942",
-                                     "-nogpulib", "-O2", "-fPIC", "-Xclang", "-disable-llvm-passes",
-                                     "-Xclang", "-disable-lifetime-markers",
-                                     "-cuid=" + std::to_string(unit), "--cuda-" + side + "-only",
-                                     "-emit-llvm", "-c", "-o", output, "-x", "hip", source});
-  return arguments;
-}
-
-CompiledUnit compile_unit(const Request& request, const fs::path& source) {
-  const ScratchFolder scratch;
-  const fs::path device_bitcode = scratch / "device.bc";
-  const fs::path host_bitcode = scratch / "host.bc";
-  const fs::path prelude = scratch / "prelude.h";
-  Clang device(front_end(request, source, "device", device_bitcode), scratch / "device.log");
-  write_file(prelude, kHostPrelude);
-  Arguments host_arguments = front_end(request, source, "host", host_bitcode);
-  host_arguments.insert(host_arguments.end(), {"-include", prelude});
-  Clang host(host_arguments, scratch / "host.log");
-  device.require_success();
-  host.require_success();
-
-  const int status =
-      Process({llvm_program(), "translate", device_bitcode, host_bitcode, scratch / "unit.o"}, {},
-              scratch / "llvm.log")
-          .wait();
-  // The device pass repeats the host's warnings.
-  const std::string messages = host.messages() + read_file(scratch / "llvm.log");
-  if (status < 0)
-    throw CompileError(messages + "fenceline: internal error: the translator crashed\n");
-  if (status != 0) throw CompileError(messages);
-
-  std::set<std::string> headers;
-  for (const fs::path& bitcode : {device_bitcode, host_bitcode}) {
-    std::ifstream list(bitcode.string() + kHeaderList);
-    for (std::string header; std::getline(list, header);) headers.insert(header);
-  }
-  headers.erase(prelude);
-  return {read_file(scratch / "unit.o"), messages, {headers.begin(), headers.end()}};
-}
-
-CompiledUnit cached_unit(const Request& request, const fs::path& source) {
-  const CacheEntry entry(source, request.compile_flags);
+CompiledUnit cached_unit(const Request& request, const Source& source) {
+  const CacheEntry entry(source.file, clang_flags(request, source.language));
   if (std::optional<CompiledUnit> unit = entry.load()) return std::move(*unit);
   CompiledUnit unit = compile_unit(request, source);
   entry.save(unit);
   return unit;
+}
+
+void write_or_refuse(const fs::path& file, const std::string& contents) {
+  if (write_file(file, contents)) return;
+  const std::string why = std::strerror(errno);
+  if (fs::is_regular_file(file)) unlink(file.c_str());
+  refuse_request("cannot write " + file.string() + ": " + why);
+}
+
+std::string output_for(const Request& request, const Source& source) {
+  if (!request.output.empty()) return request.output;
+  if (request.goal != Goal::kObjects && request.goal != Goal::kCodeObject) return "a.out";
+  return source.file.filename().replace_extension(request.goal == Goal::kObjects ? ".o" : ".co");
+}
+
+void ask_clang(const Request& request) {
+  const Language language = request.sources.empty() ? Language::kHip : request.sources[0].language;
+  Arguments command{FENCELINE_CLANG, "--cuda-host-only"};
+  std::ranges::move(clang_flags(request, language), std::back_inserter(command));
+  for (const Source& source : request.sources) command.push_back(source.file);
+  const DependencyFlags& rule = request.dependencies;
+  for (const auto& [flag, value] :
+       {std::pair{"-o", request.output}, {"-MF", rule.file}, {"-MT", rule.target}}) {
+    if (!value.empty()) command.insert(command.end(), {flag, value});
+  }
+  if (std::ranges::count(command, "--version") != 0)
+    std::cout << "HIP version: " << request.hip.version_text() << std::endl;
+  if (Process(command).wait() != 0) throw CompileError("");
+}
+
+// The objects and archives that the linker will read.
+Arguments linked_files(const Arguments& inputs) {
+  Arguments folders;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].starts_with("-L"))
+      folders.push_back(inputs[i] == "-L" ? inputs[i + 1] : inputs[i].substr(2));
+  }
+  Arguments files;
+  for (const std::string& input : inputs) {
+    if (!input.starts_with('-') && fs::is_regular_file(input)) files.push_back(input);
+    if (!input.starts_with("-l")) continue;
+    const std::string name =
+        input.starts_with("-l:") ? input.substr(3) : "lib" + input.substr(2) + ".a";
+    const auto folder = std::ranges::find_if(
+        folders, [&](const std::string& one) { return fs::exists(fs::path(one) / name); });
+    if (folder != folders.end()) files.push_back(fs::path(*folder) / name);
+  }
+  return files;
+}
+
+void link_device_code(Request& request, const ScratchFolder& scratch) {
+  Job job{.kind = Job::Kind::kLinkedCode,
+          .device = linked_files(request.link_inputs),
+          .object = scratch / "device.o",
+          .target = request.target};
+  std::erase_if(job.device,
+                [](const std::string& file) { return !file_contains(file, kDeviceCodeSection); });
+  if (job.device.empty()) return;
+  std::cerr << run_passes(job);
+  request.link_inputs.push_back(job.object);
+}
+
+// The runtime comes before libc, so that its pthreads and clocks are the ones found. Symbols are
+// bound at the start, and so once for all schedules.
+void link_program(Request& request, const std::string& output, const ScratchFolder& scratch) {
+  link_device_code(request, scratch);
+  const fs::path runtime = runtime_library();
+  Arguments link{"-fuse-ld=lld", "-Wl,-z,now",         "-o", output, runtime, "-Xlinker", "-rpath",
+                 "-Xlinker",     runtime.parent_path()};
+  if (std::ranges::count(request.link_inputs, "-shared") == 0) link.emplace_back("-no-pie");
+  link.insert(link.end(), request.link_inputs.begin(), request.link_inputs.end());
+  // An archive adds nothing to a program that does not use it.
+  link.push_back(installation() / "lib" / FENCELINE_HOST_LIBRARY);
+  Clang(link, scratch / "link.log").require_success();
+}
+
+void make_archive(const Request& request, const std::string& output) {
+  Arguments command{beside_clang("llvm-ar"), "qcsDL", output};
+  std::ranges::copy_if(request.link_inputs, std::back_inserter(command),
+                       [](const std::string& input) { return fs::is_regular_file(input); });
+  unlink(output.c_str());
+  if (Process(command).wait() != 0) refuse_request("cannot make the archive " + output);
 }
 
 }  // namespace
@@ -186,50 +141,43 @@ bool is_simulated_program(const fs::path& path) {
 
 std::string fingerprint(const fs::path& path) { return digest(read_file(path)); }
 
-std::set<std::string> compile(const Arguments& arguments, Cache cache) {
-  Request request = parse(arguments);
+std::set<std::string> compile(const Arguments& arguments, Cache cache, Dialect dialect) {
+  Request request = Request::parse(arguments, dialect);
+  if (request.goal == Goal::kClangOnly) {
+    ask_clang(request);
+    return request.files;
+  }
   const ScratchFolder scratch;
-  for (const size_t index : request.sources) {
-    const fs::path source = request.link_inputs[index];
-    fs::path object = scratch / (std::to_string(index) + ".o");
-    if (!request.link) {
-      object = request.output.empty() ? source.filename().replace_extension(".o")
-                                      : fs::path(request.output);
-    }
-    const CompiledUnit unit =
-        cache == Cache::kUse ? cached_unit(request, source) : compile_unit(request, source);
+  std::string output = request.output.empty() ? "a.out" : request.output;
+  for (const Source& source : request.sources) {
+    output = output_for(request, source);
+    if (std::error_code ignored; fs::equivalent(output, source.file, ignored))
+      refuse_request(output + " is both an input and the output");
+    const bool cached = cache == Cache::kUse && request.goal != Goal::kCodeObject;
+    const CompiledUnit unit = cached ? cached_unit(request, source) : compile_unit(request, source);
     std::cerr << unit.warnings;
-    if (!write_file(object, unit.object)) {
-      const std::string why = std::strerror(errno);
-      if (fs::is_regular_file(object)) unlink(object.c_str());
-      refuse("cannot write " + object.string() + ": " + why);
-    }
-    std::ranges::copy_if(unit.headers, std::inserter(request.files_read, request.files_read.end()),
+    std::string& object = request.link_inputs[source.place];
+    object = request.goal == Goal::kObjects
+                 ? output
+                 : (scratch / (std::to_string(source.place) + ".o")).string();
+    write_or_refuse(object, unit.object);
+    if (const DependencyFlags& flags = request.dependencies; flags.wanted)
+      write_or_refuse(
+          flags.file.empty() ? fs::path(output).replace_extension(".d") : fs::path(flags.file),
+          make_rule(flags, output, source, unit.headers));
+    std::ranges::copy_if(unit.headers, std::inserter(request.files, request.files.end()),
                          [](const std::string& header) {
                            return fs::is_regular_file(header) && !is_system_source(header);
                          });
-    request.link_inputs[index] = object;
   }
-  if (!request.link) return request.files_read;
-
-  // The runtime comes before libc, so that its pthreads and clocks are the ones found. Symbols are
-  // bound at the start, and so once for all schedules.
-  const fs::path runtime = installation() / "lib" / FENCELINE_RUNTIME;
-  Arguments link{"-fuse-ld=lld",
-                 "-Wl,-z,now",
-                 "-o",
-                 request.output.empty() ? "a.out" : request.output,
-                 runtime,
-                 "-Xlinker",
-                 "-rpath",
-                 "-Xlinker",
-                 runtime.parent_path()};
-  if (std::ranges::count(request.link_inputs, "-shared") == 0) link.emplace_back("-no-pie");
-  link.insert(link.end(), request.link_inputs.begin(), request.link_inputs.end());
-  // An archive adds nothing to a program that does not use it.
-  link.push_back(installation() / "lib" / FENCELINE_HOST_LIBRARY);
-  Clang(link, scratch / "link.log").require_success();
-  return request.files_read;
+  if (request.goal == Goal::kProgram) link_program(request, output, scratch);
+  if (request.goal == Goal::kArchive) make_archive(request, output);
+  if (request.goal == Goal::kCodeObject)
+    Clang({"-fuse-ld=lld", "-shared", "-Wl,--as-needed", "-o", output,
+           request.link_inputs[request.sources.front().place]},
+          scratch / "link.log")
+        .require_success();
+  return request.files;
 }
 
 }  // namespace fenceline

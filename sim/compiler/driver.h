@@ -15,13 +15,16 @@ class CompileError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The cache follows -I, but no other flag that names files or folders.
+// The cache follows -I and -isystem, but no other flag that names files or folders.
 enum class Cache : bool { kNone, kUse };
+
+// hipcc takes a .cpp file for HIP, and clang++ takes it for plain C++.
+enum class Dialect : bool { kHipcc, kClang };
 
 // Takes hipcc's arguments. Warnings go to standard error. Returns the files that it read, apart
 // from system headers and libraries.
-std::set<std::string> compile(const std::vector<std::string>& arguments,
-                              Cache cache = Cache::kNone);
+std::set<std::string> compile(const std::vector<std::string>& arguments, Cache cache = Cache::kNone,
+                              Dialect dialect = Dialect::kHipcc);
 
 // A digest of the file's contents.
 std::string fingerprint(const std::filesystem::path& path);

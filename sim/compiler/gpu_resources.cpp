@@ -5,13 +5,15 @@
 #include <sstream>
 
 #include "sim/compiler/driver.h"
+#include "sim/compiler/target.h"
 
 namespace fenceline {
 namespace {
 
-std::vector<std::string> arguments_for(const std::string& bitcode, const std::string& assembly) {
+std::vector<std::string> arguments_for(const std::string& bitcode, const Manifest& unit,
+                                       const std::string& assembly) {
   std::vector<std::string> arguments{"--target=amdgcn-amd-amdhsa",
-                                     "-mcpu=gfx942",
+                                     "-mcpu=" + unit.target,
                                      "-nogpulib",
                                      "-O3",
                                      "-w",
@@ -22,10 +24,15 @@ std::vector<std::string> arguments_for(const std::string& bitcode, const std::st
                                      "-o",
                                      assembly,
                                      bitcode};
-  // Debian's libraries end at gfx940, whose code they share with gfx942.
+  // Debian's libraries lack the latest GPUs, which can share the code of earlier ones.
+  std::string isa = "oclc_isa_version_" + unit.target.substr(3);
+  if (!std::filesystem::exists(device_library(isa)))
+    isa = is_rdna(unit.target) ? "oclc_isa_version_1030" : "oclc_isa_version_940";
   for (const char* library :
        {"hip", "ocml", "ockl", "oclc_daz_opt_off", "oclc_unsafe_math_off", "oclc_finite_only_off",
-        "oclc_correctly_rounded_sqrt_on", "oclc_wavefrontsize64_on", "oclc_isa_version_940"}) {
+        "oclc_correctly_rounded_sqrt_on",
+        unit.wave_size == kWaveSize ? "oclc_wavefrontsize64_on" : "oclc_wavefrontsize64_off",
+        isa.c_str()}) {
     arguments.insert(arguments.end(),
                      {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", device_library(library)});
   }
@@ -34,20 +41,20 @@ std::vector<std::string> arguments_for(const std::string& bitcode, const std::st
 
 }  // namespace
 
-GpuBuild::GpuBuild(const std::filesystem::path& device_bitcode,
+GpuBuild::GpuBuild(const std::filesystem::path& device_bitcode, const Manifest& unit,
                    const std::filesystem::path& scratch)
-    : assembly_(scratch / "gfx942.s"),
-      clang_(arguments_for(device_bitcode, assembly_), scratch / "gfx942.log") {}
+    : assembly_(scratch / "gpu.s"),
+      clang_(arguments_for(device_bitcode, unit, assembly_), scratch / "gpu.log") {}
 
-void GpuBuild::apply_to(std::vector<KernelInfo>& kernels) {
+void GpuBuild::apply_to(std::vector<KernelInfo>& kernels, bool from_this_clang) {
   if (!clang_.wait()) {
     const std::string messages = clang_.messages();
     // A crash of the back end is not the program's fault: Debian's device libraries are old.
-    if (messages.find("PLEASE submit a bug report") == std::string::npos &&
+    if (from_this_clang && messages.find("PLEASE submit a bug report") == std::string::npos &&
         messages.find("fatal error") == std::string::npos) {
       throw CompileError(messages);
     }
-    std::cerr << "fenceline: warning: clang could not build these kernels for gfx942, so their"
+    std::cerr << "fenceline: warning: clang could not build these kernels for the GPU, so their"
                  " registers do not limit how many workgroups are resident\n";
     return;
   }

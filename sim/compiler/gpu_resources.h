@@ -9,10 +9,11 @@ namespace fenceline {
 class GpuBuild {
  public:
   // Starts in the background.
-  GpuBuild(const std::filesystem::path& device_bitcode, const std::filesystem::path& scratch);
+  GpuBuild(const std::filesystem::path& device_bitcode, const Manifest& unit,
+           const std::filesystem::path& scratch);
 
-  // Waits for the build. Throws CompileError if the code is invalid for gfx942.
-  void apply_to(std::vector<KernelInfo>& kernels);
+  // Waits for the build. Throws CompileError if code from this clang is invalid for the GPU.
+  void apply_to(std::vector<KernelInfo>& kernels, bool from_this_clang);
 
  private:
   std::filesystem::path assembly_;

@@ -58,7 +58,7 @@ void set_call_site(Builder& builder, Value* site) {
 }
 
 // HIP calls are linked weakly, so that one which the runtime lacks is refused when it is reached.
-void refuse_missing_hip_calls(Module& host) {
+void refuse_missing_hip_calls(Unit& unit, Module& host) {
   for (Function& function : host) {
     if (!function.isDeclaration() || function.use_empty() || !is_hip_call(function.getName()))
       continue;
@@ -69,13 +69,44 @@ void refuse_missing_hip_calls(Module& host) {
       function.setLinkage(GlobalValue::ExternalWeakLinkage);
       enter_rare_branch(builder, builder.CreateIsNull(&function));
       call_hook(builder, "fenceline_host_unsupported", builder.getVoidTy(),
-                {builder.CreateGlobalString(function.getName())});
+                {unit.emit_site(builder, {.op = Op::kHipCall, .text = function.getName().str()})});
     }
   }
 }
 
 void redirect(Module& host, StringRef from, StringRef to) {
   if (Function* function = host.getFunction(from)) function->setName(to);
+}
+
+// With -fgpu-default-stream=per-thread, HIP's headers add a suffix to the calls that use a stream.
+void note_per_thread_stream(Unit& unit, Module& host) {
+  for (Function& function : make_early_inc_range(host)) {
+    StringRef name = function.getName();
+    if (!function.isDeclaration() || !is_hip_call(name) || !name.consume_back("_spt")) continue;
+    unit.manifest.per_thread_stream = true;
+    function.replaceAllUsesWith(
+        host.getOrInsertFunction(name, function.getFunctionType()).getCallee());
+    function.eraseFromParent();
+  }
+}
+
+// A kernel is a variable on the host, which its stub passes on. Registering it is no use of it.
+void list_named_kernels(Unit& unit, const Module& host) {
+  const auto is_used = [](const GlobalValue& value) {
+    return any_of(value.users(), [&](const User* user) {
+      const auto* instruction = dyn_cast<Instruction>(user);
+      const StringRef caller = instruction ? instruction->getFunction()->getName() : "";
+      return instruction
+                 ? !caller.contains("__device_stub__") && !caller.starts_with("__hip_register")
+                 : !isa<Function>(value);
+    });
+  };
+  for (const GlobalVariable& handle : host.globals()) {
+    const auto* stub =
+        handle.hasInitializer() ? dyn_cast<Function>(handle.getInitializer()) : nullptr;
+    if (stub ? is_used(*stub) || is_used(handle) : handle.isDeclaration() && handle.isConstant())
+      unit.manifest.named_kernels.push_back(handle.getName().str());
+  }
 }
 
 // The guard's first byte is set by an atomic, because the fast path reads it with one.
@@ -225,6 +256,8 @@ class FunctionPass {
 }  // namespace
 
 void instrument_host(Unit& unit, Module& host) {
+  list_named_kernels(unit, host);
+  note_per_thread_stream(unit, host);
   redirect_static_guards(host);
   redirect(host, "_ZNSt13random_device9_M_getvalEv", "fenceline_random_device");
   for (Function& function : host) {
@@ -242,7 +275,7 @@ void instrument_host(Unit& unit, Module& host) {
   for (Function& function : host) {
     if (!function.isDeclaration()) FunctionPass(unit, function).run();
   }
-  refuse_missing_hip_calls(host);
+  refuse_missing_hip_calls(unit, host);
 }
 
 }  // namespace fenceline::compiler

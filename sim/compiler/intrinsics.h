@@ -1,19 +1,19 @@
-// What each GPU builtin, library entry point and assembly instruction means on the simulator.
+// What each GPU builtin and library entry point means on the simulator.
 #pragma once
 
-#include "sim/compiler/unit.h"
+#include "sim/compiler/builtin.h"
 
 namespace fenceline::compiler {
 
+struct BuiltinFamily {
+  const char* title;  // Empty for those that are Fenceline's own business.
+  std::span<const Builtin> builtins;
+};
+
+std::span<const BuiltinFamily> builtin_families();
+
 // Whether a function of this name is translated here, so that any body it has is ignored.
 bool is_builtin(llvm::StringRef name);
-
-// Rewrites inline assembly and HIP 5's fence function as the IR that they stand for. Assembly
-// that is not understood is refused.
-void lower_assembly_and_fences(Unit& unit, llvm::Function& function);
-
-// Translates barriers, each together with the fences that make it a __syncthreads.
-void lower_barriers(Unit& unit, llvm::Function& function);
 
 // Translates the call if it is to a builtin, and says whether it was.
 bool lower_builtin(Unit& unit, llvm::CallInst& call);

@@ -28,6 +28,9 @@ void inline_small_functions(llvm::Module& module);
 
 void remove_unused_globals(llvm::Module& module);
 
+// Gives an empty module this computer's triple and data layout.
+void make_native(llvm::Module& module);
+
 // Optimises for this computer, splits coroutines and writes an object file.
 void emit_object(llvm::Module& module, const std::filesystem::path& path);
 

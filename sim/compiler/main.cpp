@@ -1,16 +1,19 @@
 // The part of Fenceline that needs LLVM. It is a program of its own because loading LLVM takes
 // longer, and more memory, than many checks do.
 //
-//   fenceline-llvm translate DEVICE.bc HOST.bc OBJECT
+//   fenceline-llvm translate JOB                    takes a file that holds a packed Job
+//   fenceline-llvm supported                        prints the page of what can be modelled
 //   fenceline-llvm symbolize PROGRAM ADDRESS...     prints a manifest that has only frames
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 
 #include <iostream>
 
-#include "sim/compiler/gpu_resources.h"
 #include "sim/compiler/source_file.h"
+#include "sim/compiler/supported.h"
+#include "sim/compiler/toolchain.h"
 #include "sim/compiler/translate.h"
 #include "sim/engine/manifest.h"
+#include "sim/engine/packing.h"
 
 namespace fenceline {
 namespace {
@@ -37,10 +40,10 @@ void print_frames(const std::string& program, std::span<const std::string> addre
 }
 
 void run(const std::vector<std::string>& words) {
-  if (words.size() == 4 && words[0] == "translate") {
-    const UnitFiles files{words[1], words[2], words[3]};
-    GpuBuild gpu_build(files.device_bitcode, files.device_bitcode.parent_path());
-    translate(files, gpu_build);
+  if (words.size() == 2 && words[0] == "translate") {
+    translate(unpack<Job, Job>(bytes_of(read_file(words[1]))));
+  } else if (words.size() == 1 && words[0] == "supported") {
+    std::cout << compiler::supported_page();
   } else if (words.size() >= 2 && words[0] == "symbolize") {
     print_frames(words[1], std::span(words).subspan(2));
   } else {

@@ -13,20 +13,7 @@ namespace {
 
 // A mark is a call with these flags, the size, and then each operand that the flags announce.
 constexpr const char* kMark = "fenceline.mark";
-enum Flag : uint8_t { kFrom = 1, kTo = 2, kValue = 4, kTyped = 8 };
-
-void emit_mark(Builder& builder, const PlainAccess& access) {
-  if (!access.from && !access.to) return;
-  const unsigned flags = (access.from ? kFrom : 0) | (access.to ? kTo : 0) |
-                         (access.value ? kValue : 0) | (access.typed ? kTyped : 0);
-  SmallVector<Value*> operands{builder.getInt32(flags), access.size};
-  for (Value* operand : {access.from, access.to, access.value}) {
-    if (operand) operands.push_back(operand);
-  }
-  const FunctionCallee mark = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      kMark, FunctionType::get(builder.getVoidTy(), true));
-  builder.CreateCall(mark, operands);
-}
+enum Flag : uint8_t { kFrom = 1, kTo = 2, kValue = 4, kTyped = 8, kNontemporal = 16 };
 
 // Returns whether there was a private side to drop.
 bool drop_private_sides(PlainAccess& access) {
@@ -57,6 +44,20 @@ bool is_library_code(const Function& function) {
 }
 
 }  // namespace
+
+void emit_mark(Builder& builder, const PlainAccess& access) {
+  if (!access.from && !access.to) return;
+  const unsigned flags = (access.from ? kFrom : 0) | (access.to ? kTo : 0) |
+                         (access.value ? kValue : 0) | (access.typed ? kTyped : 0) |
+                         (access.nontemporal ? kNontemporal : 0);
+  SmallVector<Value*> operands{builder.getInt32(flags), access.size};
+  for (Value* operand : {access.from, access.to, access.value}) {
+    if (operand) operands.push_back(operand);
+  }
+  const FunctionCallee mark = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      kMark, FunctionType::get(builder.getVoidTy(), true));
+  builder.CreateCall(mark, operands);
+}
 
 void add_marks(Function& function) {
   const bool library = is_library_code(function);
@@ -97,7 +98,9 @@ void settle_marks(Function& function) {
 std::optional<PlainAccess> marked_access(Instruction& instruction) {
   if (callee_name(instruction) != kMark) return std::nullopt;
   const uint64_t flags = cast<ConstantInt>(instruction.getOperand(0))->getZExtValue();
-  PlainAccess access{.size = instruction.getOperand(1), .typed = (flags & kTyped) != 0};
+  PlainAccess access{.size = instruction.getOperand(1),
+                     .typed = (flags & kTyped) != 0,
+                     .nontemporal = (flags & kNontemporal) != 0};
   unsigned next = 2;
   if ((flags & kFrom) != 0) access.from = instruction.getOperand(next++);
   if ((flags & kTo) != 0) access.to = instruction.getOperand(next++);

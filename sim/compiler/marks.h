@@ -5,6 +5,8 @@
 
 namespace fenceline::compiler {
 
+void emit_mark(Builder& builder, const PlainAccess& access);
+
 // Puts a mark before each plain access that is not certain to be private.
 void add_marks(llvm::Function& function);
 

@@ -27,9 +27,10 @@ bool is_private_object(const Value* object) {
 }
 
 // Where the runtime finds the value being stored, or null.
-Value* stage(Builder& builder, Value* value, Value* size) {
+Value* stage(Builder& builder, Value* value) {
+  const DataLayout& layout = builder.GetInsertBlock()->getDataLayout();
   if (!value || value->getType()->isAggregateType() ||
-      cast<ConstantInt>(size)->getZExtValue() > abi::kStagingBytes) {
+      layout.getTypeStoreSize(value->getType()) > abi::kStagingBytes) {
     return ConstantPointerNull::get(builder.getPtrTy());
   }
   Value* staging = port_field(builder, offsetof(abi::Port, staging));
@@ -46,12 +47,14 @@ std::optional<PlainAccess> plain_access(Instruction& instruction) {
     // that update part of a bit-field or vector.
     return PlainAccess{.from = load->getPointerOperand(),
                        .size = size_of(instruction, load->getType()),
-                       .typed = load->hasMetadata(LLVMContext::MD_tbaa)};
+                       .typed = load->hasMetadata(LLVMContext::MD_tbaa),
+                       .nontemporal = load->hasMetadata(LLVMContext::MD_nontemporal)};
   }
   if (auto* store = dyn_cast<StoreInst>(&instruction)) {
     return PlainAccess{.to = store->getPointerOperand(),
                        .size = size_of(instruction, store->getValueOperand()->getType()),
-                       .value = store->getValueOperand()};
+                       .value = store->getValueOperand(),
+                       .nontemporal = store->hasMetadata(LLVMContext::MD_nontemporal)};
   }
   auto* bulk = dyn_cast<MemIntrinsic>(&instruction);
   if (!bulk) return std::nullopt;
@@ -73,7 +76,7 @@ void emit_check(Builder& builder, StringRef prefix, Value* site, const PlainAcce
   if (!access.to) return call("read", {site, to_flat(builder, access.from), size});
   Value* to = to_flat(builder, access.to);
   if (access.from) return call("copy", {site, to, size, to_flat(builder, access.from)});
-  call("write", {site, to, size, stage(builder, access.value, access.size)});
+  call("write", {site, to, size, stage(builder, access.value)});
 }
 
 std::optional<LocalSite> checked_site(const Instruction& instruction) {

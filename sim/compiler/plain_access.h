@@ -13,6 +13,7 @@ struct PlainAccess {
   llvm::Value* size = nullptr;
   llvm::Value* value = nullptr;  // Of a store.
   bool typed = false;
+  bool nontemporal = false;
 };
 
 // Empty for every other instruction, and for the runtime's own accesses. Atomic and volatile

@@ -36,7 +36,7 @@ bool is_library_path(llvm::StringRef path) {
 bool is_system_path(llvm::StringRef path) {
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
          path.starts_with("/usr/local/include/") || path.contains("/include/hip/") ||
-         is_library_path(path);
+         path.contains("/triton/language/") || is_library_path(path);
 }
 
 std::vector<std::string> lines_of(const fs::path& path) {

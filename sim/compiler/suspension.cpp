@@ -13,11 +13,16 @@ constexpr const char* kSuspension = "fenceline.suspension";
 void unpack_arguments(Builder& builder, Function& kernel, Value* buffer, KernelInfo& info) {
   const DataLayout& layout = kernel.getDataLayout();
   uint64_t end = 0;
+  uint64_t packed_end = 0;
   for (llvm::Argument& argument : kernel.args()) {
     Type* type = argument.hasByRefAttr() ? argument.getParamByRefType() : argument.getType();
     const uint64_t offset = alignTo(end, 16);
     end = offset + layout.getTypeStoreSize(type);
-    info.arguments.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(end - offset)});
+    const MaybeAlign stated = argument.hasByRefAttr() ? argument.getParamAlign() : std::nullopt;
+    const uint64_t packed = alignTo(packed_end, stated.value_or(layout.getABITypeAlign(type)));
+    packed_end = packed + layout.getTypeAllocSize(type);
+    info.arguments.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(end - offset),
+                              static_cast<uint32_t>(packed)});
     Value* address = builder.CreateConstGEP1_64(builder.getInt8Ty(), buffer, offset);
     argument.replaceAllUsesWith(argument.hasByRefAttr()
                                     ? builder.CreateAddrSpaceCast(address, argument.getType())

@@ -32,6 +32,12 @@ const fs::path& installation() {
 
 fs::path llvm_program() { return installation() / "lib" / FENCELINE_LLVM_PROGRAM; }
 
+fs::path runtime_library() { return installation() / "lib" / FENCELINE_RUNTIME; }
+
+fs::path beside_clang(const std::string& name) {
+  return fs::path(FENCELINE_CLANG).parent_path() / name;
+}
+
 bool has_fused_multiply_add() {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
          __builtin_cpu_supports("f16c");

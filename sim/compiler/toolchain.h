@@ -17,6 +17,12 @@ const std::filesystem::path& installation();
 
 // The program that has Fenceline's passes.
 std::filesystem::path llvm_program();
+// What programs link in place of libamdhip64.
+std::filesystem::path runtime_library();
+
+// A program in the folder of the clang that is used, such as clang++ itself.
+std::filesystem::path beside_clang(const std::string& name);
+
 // Whether this processor can fuse products and sums, as a GPU does.
 bool has_fused_multiply_add();
 

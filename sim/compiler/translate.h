@@ -1,18 +1,10 @@
-// From the two halves of a translation unit, as clang emits them, to one native object.
+// From IR, as clang or Triton emits it, to one native object.
 #pragma once
 
-#include <filesystem>
+#include "sim/compiler/job.h"
 
 namespace fenceline {
 
-class GpuBuild;
-
-struct UnitFiles {
-  std::filesystem::path device_bitcode;
-  std::filesystem::path host_bitcode;
-  std::filesystem::path object;
-};
-
-void translate(const UnitFiles& files, GpuBuild& gpu_build);
+void translate(const Job& job);
 
 }  // namespace fenceline

@@ -37,8 +37,7 @@ void mark_own(Instruction& instruction) {
 const SourceFile& Unit::file_of(const DILocation& location) {
   if (const auto found = files_.find(location.getFile()); found != files_.end())
     return found->second;
-  const auto path =
-      std::filesystem::path(location.getDirectory().str()) / location.getFilename().str();
+  const auto path = folder / location.getDirectory().str() / location.getFilename().str();
   return files_.emplace(location.getFile(), path).first->second;
 }
 
@@ -76,7 +75,7 @@ Value* Unit::emit_site(Builder& builder, Site site) {
 
 void Unit::emit_unsupported(Builder& builder, const std::string& what) {
   call_hook(builder, "fenceline_unsupported", builder.getVoidTy(),
-            {emit_site(builder, {.op = Op::kCall, .text = what})});
+            {emit_site(builder, {.op = Op::kUnsupported, .text = what})});
 }
 
 Value* emit_site_id(Builder& builder, LocalSite site) {
@@ -164,6 +163,30 @@ void enter_rare_branch(Builder& builder, Value* condition) {
   builder.SetInsertPoint(
       SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), false, weights));
   builder.SetCurrentDebugLocation(location);
+}
+
+Value* emit_if(Builder& builder, Value* condition, function_ref<Value*()> emit) {
+  const DebugLoc location = builder.getCurrentDebugLocation();
+  const auto move_to = [&](Instruction* place) {
+    builder.SetInsertPoint(place);
+    builder.SetCurrentDebugLocation(location);
+  };
+  Instruction* rest = &*builder.GetInsertPoint();
+  BasicBlock* before = builder.GetInsertBlock();
+  Instruction* end = SplitBlockAndInsertIfThen(condition, rest, false);
+  move_to(end);
+  Value* value = emit();
+  move_to(rest);
+  if (!value) return nullptr;
+  PHINode* result = builder.CreatePHI(value->getType(), 2);
+  result->addIncoming(value, end->getParent());
+  result->addIncoming(Constant::getNullValue(value->getType()), before);
+  return result;
+}
+
+AllocaInst* add_local(Builder& builder, Type* type) {
+  BasicBlock& entry = builder.GetInsertBlock()->getParent()->front();
+  return Builder(&entry, entry.begin()).CreateAlloca(type, 0, nullptr);
 }
 
 std::vector<Instruction*> instructions_of(Function& function) {

@@ -32,6 +32,7 @@ class Unit {
   void emit_unsupported(Builder& builder, const std::string& what);
 
   Manifest manifest;
+  std::filesystem::path folder;  // What relative paths in the debug information start from.
 
  private:
   const SourceFile& file_of(const llvm::DILocation& location);
@@ -68,6 +69,12 @@ void replace(llvm::Instruction& instruction, llvm::Value* value);
 
 // Continues in a block that runs only if `condition` holds, which is expected to be rare.
 void enter_rare_branch(Builder& builder, llvm::Value* condition);
+
+// Runs what `emit` emits only if `condition` holds. Returns its result, or else zero.
+llvm::Value* emit_if(Builder& builder, llvm::Value* condition,
+                     llvm::function_ref<llvm::Value*()> emit);
+// A local of the function that the builder is in.
+llvm::AllocaInst* add_local(Builder& builder, llvm::Type* type);
 
 // A copy of the list, so that a pass may change the function as it goes.
 std::vector<llvm::Instruction*> instructions_of(llvm::Function& function);

@@ -52,7 +52,8 @@ class Memory::Operation {
         word_(word_for(block, offset, site_.size)),
         history_(word_->second.history),
         shift_(8 * (offset - word_->first)),
-        access_{by.thread, by.site, site_.order, site_.scope, site_.is_volatile} {
+        access_{by.thread, by.site, site_.order, site_.scope,
+                site_.is_volatile || site_.cache_bits} {
     // Nobody outside the workgroup can reach its LDS.
     if (block.kind == RegionKind::kShared) {
       access_.scope = std::min(access_.scope, Scope::kWorkgroup);
@@ -76,6 +77,7 @@ class Memory::Operation {
       detail.value_written = *written;
     }
     report(detail);
+    track_stores_in_flight(written.has_value());
     if (written) {
       write(*written, detail.wrote);
     } else {
@@ -91,6 +93,28 @@ class Memory::Operation {
     return low_bytes(history_[index].value >> shift_, site_.size);
   }
 
+  // A load with cache bits goes to memory, so it misses only a store that is still on its way.
+  size_t newest_arrived() const {
+    size_t index = newest();
+    for (; index > 0; --index) {
+      const Witness& writer = history_[index].writer;
+      const auto since = memory_.in_flight_since_.find(writer.stamp.wave);
+      if (!memory_.sites_[writer.site].cache_bits || since == memory_.in_flight_since_.end() ||
+          writer.stamp.time < since->second)
+        break;
+    }
+    return index;
+  }
+
+  // Volatiles, and releases beyond the workgroup, come with an s_waitcnt.
+  void track_stores_in_flight(bool writes) const {
+    const WaveId wave = by_.thread.id().wave;
+    if (site_.is_volatile || (releases(access_.order) && site_.scope >= Scope::kAgent))
+      memory_.wait_for_stores(wave);
+    if (writes && site_.cache_bits)
+      memory_.in_flight_since_.try_emplace(wave, by_.thread.group().now);
+  }
+
   // Only a load, or a compare-and-swap that thereby fails, can read a stale value.
   size_t choose_store(AtomicOperands operands, SharedLoad& shared) {
     const bool may_be_stale = site_.op == Op::kLoad || site_.op == Op::kCas;
@@ -99,6 +123,7 @@ class Memory::Operation {
     AtomicAccess load = access_;
     if (site_.op == Op::kCas) load.order = site_.failure_order;
     size_t oldest = history_.oldest_readable(load, memory_.seq_cst);
+    if (site_.cache_bits) oldest = std::max(oldest, newest_arrived());
     if (oldest < newest() && history_.polled(oldest, load)) ++oldest;
     if (site_.op == Op::kLoad && shared.address == block_.base + offset_) {
       return std::max(shared.index, oldest);

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "sim/model/region.h"
 #include "sim/model/store_history.h"
@@ -45,7 +46,10 @@ struct Block : Region {
     return value;
   }
 
+  bool is_open_to(DeviceId gpu) const { return open_to.contains(gpu); }
+
   std::unique_ptr<Signalling> signalling_if_any;
+  std::multiset<DeviceId> open_to;    // GPUs that reach it through an IPC handle or its pool.
   uint32_t flags = 0;                 // As given to the HIP call that made it.
   std::map<uintptr_t, Block*> parts;  // Of a symmetric heap, by address. They hide the whole.
 };

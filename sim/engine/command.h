@@ -1,12 +1,14 @@
 // Work in a stream, and what its end means for those who wait for it.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <variant>
 #include <vector>
 
+#include "sim/engine/block.h"
 #include "sim/engine/image.h"
 #include "sim/engine/scheduler.h"
 #include "sim/model/roster.h"
@@ -39,9 +41,11 @@ struct Completion {
 struct Dependency {
   std::shared_ptr<Completion> on;
   bool device_scope = false;
+  bool only_waits = false;  // It orders no memory.
 
   // What waiting for it, once it is done, adds to `known`.
   void pass_on(Knowledge& known) const {
+    if (only_waits) return;
     if (!device_scope) return known.join(on->known);
     known.join({{}, on->known.on_device});
     known.on_device[on->device].join(on->known.everywhere);
@@ -51,12 +55,26 @@ struct Dependency {
 // Only waits for its dependencies: an event, or a wait for one.
 struct Marker {};
 
+// What a cooperative launch adds. Each barrier is a count of arrivals, at address 0 if there is
+// none.
+struct Cooperation {
+  uintptr_t counter = 0;
+  // The rest is about the grids of all GPUs.
+  uintptr_t multi_counter = 0;
+  uint32_t grids = 0;
+  uint32_t rank = 0;
+  uint64_t workgroups = 0;
+  uint64_t threads = 0;
+  uint64_t threads_before = 0;
+};
+
 struct KernelCall {
   LoadedKernel kernel;
   Dim3 grid;
   Dim3 block;
   uint32_t dynamic_lds = 0;
   std::vector<std::byte> arguments;
+  Cooperation cooperation;
 };
 
 // Rows of bytes at a fixed distance from each other.
@@ -80,6 +98,24 @@ struct Fill {
   uint32_t pattern = 0;  // Four bytes, repeated.
 };
 
-using Work = std::variant<Marker, KernelCall, Copy, Fill>;
+struct HostCallback {
+  std::function<void()> function;
+};
+
+// An atomic by the stream itself. A load is repeated until `is_awaited` accepts its value.
+struct ValueOperation {
+  SiteId site = kNoSite;
+  uintptr_t address = 0;
+  uint64_t value = 0;
+  std::function<bool(uint64_t)> is_awaited;
+};
+
+// The start or end of the life of a stream-ordered allocation.
+struct Lifetime {
+  Block* block = nullptr;
+  bool ends = false;
+};
+
+using Work = std::variant<Marker, KernelCall, Copy, Fill, HostCallback, ValueOperation, Lifetime>;
 
 }  // namespace fenceline

@@ -51,6 +51,11 @@ const std::vector<uintptr_t>& Device::variables(const LoadedModule& module) {
       std::memcpy(slot, &pointer, sizeof pointer);
     }
   }
+  for (const ManagedVariable& variable : machine_.image.managed) {
+    if (variable.on_device.module == &module)
+      std::memcpy(to_pointer(addresses[variable.on_device.index]),
+                  static_cast<const void*>(variable.on_host), sizeof(void*));
+  }
   return addresses;
 }
 

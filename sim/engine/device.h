@@ -23,7 +23,7 @@ class Device {
 
   bool may_access(const Block& block) const {
     return block.device == id || block.kind == RegionKind::kPinned ||
-           block.kind == RegionKind::kManaged || peers[raw(block.device)];
+           block.kind == RegionKind::kManaged || peers[raw(block.device)] || block.is_open_to(id);
   }
 
   // The addresses of this GPU's copies of a module's variables, which are made on first use.
@@ -37,6 +37,7 @@ class Device {
   std::vector<Room> free_room;  // For each compute unit.
   std::vector<bool> peers;      // The GPUs whose memory this one may use.
   std::vector<Stream*> dispatching;
+  std::shared_ptr<Completion> last_cooperative;
   uint64_t bytes_allocated = 0;
   uint32_t launches = 0;
   uint32_t flags = 0;

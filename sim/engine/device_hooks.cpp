@@ -32,15 +32,54 @@ FENCELINE_EXPORT void fenceline_object_overrun(SiteId site, uint64_t offset, uin
   machine().stop();
 }
 
+FENCELINE_EXPORT void fenceline_wait_for_stores(SiteId site) {
+  machine().memory.wait_for_stores(machine().running(site).thread.wave);
+}
+
+FENCELINE_EXPORT uint64_t fenceline_grid_fact(SiteId site, uint32_t number) {
+  using enum abi::GridFact;
+  const auto fact = static_cast<abi::GridFact>(number);
+  const KernelCall& call = machine().wavefront->call();
+  const Cooperation& with = call.cooperation;
+  if (fact == kIsCooperative) return with.counter != 0 ? 1 : 0;
+  if (fact == kIsMultiGrid) return with.multi_counter != 0 ? 1 : 0;
+  if ((fact < kIsMultiGrid ? with.counter : with.multi_counter) == 0) {
+    machine().stop(
+        {.kind = Incident::Kind::kApiMisuse,
+         .what = fact < kIsMultiGrid
+                     ? "a grid synchronises, but was not launched by hipLaunchCooperativeKernel"
+                     : "a multi-grid group is used in a kernel that was not launched by "
+                       "hipLaunchCooperativeKernelMultiDevice",
+         .where = machine().running(site),
+         .cause = "not-cooperative"});
+  }
+  switch (fact) {
+    case kCounter: return with.counter;
+    case kWorkgroups: return call.grid.volume();
+    case kMultiCounter: return with.multi_counter;
+    case kMultiWorkgroups: return with.workgroups;
+    case kGrids: return with.grids;
+    case kGridRank: return with.rank;
+    case kMultiThreads: return with.threads;
+    default: return with.threads_before;
+  }
+}
+
+FENCELINE_EXPORT const uint64_t* fenceline_shared_values() {
+  return machine().shared_values.first.data();
+}
+
+FENCELINE_EXPORT uint32_t fenceline_is_private(uintptr_t address) {
+  return machine().wavefront->is_private(address, 1) ? 1 : 0;
+}
+
 FENCELINE_EXPORT void fenceline_break() {
   fenceline_port.lane->trap = 0;
   std::raise(SIGTRAP);
 }
 
 FENCELINE_EXPORT void fenceline_unsupported(SiteId site) {
-  machine().stop({.kind = Incident::Kind::kUnsupported,
-                  .what = machine().sites[site].text,
-                  .where = machine().running(site)});
+  machine().refuse(machine().sites[site].text, site);
 }
 
 FENCELINE_EXPORT void fenceline_trap(SiteId site, const char* assertion) {

@@ -60,6 +60,7 @@ Block& Heap::carve(Block& whole, uintptr_t base, uint64_t size, SiteId site) {
   });
   Block& part = add({.device = whole.device,
                      .coarse = whole.coarse,
+                     .uncached = whole.uncached,
                      .symmetric = true,
                      .base = base,
                      .size = size,

@@ -140,7 +140,7 @@ void HostThread::describe(Stall& stall) const {
   if (parked()) {
     stall.polls.push_back(
         {{self.thread.wave, 1, parked_at_}, describe_words(poller.watched()), wanted_});
-  } else if (wait_) {
+  } else if (wait_ && !wait_->call.empty()) {
     std::optional<ThreadId> holder;
     if (wait_->holder && *wait_->holder) holder = (*wait_->holder)->where().thread;
     stall.hosts.push_back({self, std::string(wait_->call), holder});

@@ -13,7 +13,7 @@ namespace fenceline {
 class HostThread final : public Task {
  public:
   struct Wait {
-    std::string_view call;
+    std::string_view call;  // Empty for a thread of the runtime's that has nothing to do.
     std::vector<Task*>* waiters = nullptr;  // Where to be found by whoever ends the wait.
     std::optional<Nanoseconds> deadline;
     HostThread* const* holder = nullptr;

@@ -10,7 +10,14 @@ namespace fenceline {
 
 constexpr bool is_lane_op(Op op) { return op >= Op::kBallot && op <= Op::kFirstLane; }
 
+// What the lanes left at the latest kShare. They all read it before any other wavefront runs.
+struct SharedValues {
+  std::array<uint64_t, kWaveSize> first;
+  std::array<uint64_t, kWaveSize> second;
+};
+
 // Replaces each active lane's value with its result. An inactive lane contributes zero.
-void execute_lane_op(Op op, std::span<abi::Lane> lanes, LaneMask active);
+void execute_lane_op(Op op, std::span<abi::Lane> lanes, LaneMask active, uint32_t wave_size,
+                     SharedValues& shared);
 
 }  // namespace fenceline

@@ -23,9 +23,7 @@ FENCELINE_EXPORT void fenceline_on_transfer(SiteId site, uintptr_t source, uintp
                                             uint32_t signalled) {
   if (size == 0) return;
   if (blocking == 0 && machine().wavefront->is_private(is_put != 0 ? source : destination, size)) {
-    machine().stop({.kind = Incident::Kind::kUnsupported,
-                    .what = "a non-blocking put or get whose buffer is a local variable",
-                    .where = machine().running(site)});
+    machine().refuse("a non-blocking put or get whose buffer is a local variable", site);
   }
   const TransferIssue::Buffer to = buffer_at(destination, size);
   const Transfer transfer =

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/engine/host/process.h"
+#include "sim/engine/unsupported.h"
 
 fenceline::abi::Port fenceline_port{};
 
@@ -20,11 +21,12 @@ Machine::Machine(Image& image, Roster& roster, MachineOptions machine_options, S
       memory(*this, image.sites, observer, strategy),
       stalls(*this),
       finish_(std::move(finish)) {
-  for (const Override& change : options.overrides) apply(change, image.sites[change.site]);
+  image.override_sites(options.overrides);
   host_ = &hosts.emplace_back(*this, kNoSite);
   for (uint32_t gpu = 0; gpu < options.gpus; ++gpu) {
     devices.emplace_back(*this, static_cast<DeviceId>(gpu));
   }
+  for (const ManagedVariable& variable : image.managed) create_managed(variable);
   fenceline_port.host_base = abi::kHeapBase;
   fenceline_port.host_span = abi::kHeapSize;
   watch_process();
@@ -70,7 +72,7 @@ void Machine::spend_threads(const Dim3& grid, const Dim3& block) {
 void Machine::require_roster_room() {
   if (!roster.full()) return;
   stop({.kind = Incident::Kind::kLimit,
-        .what = "one schedule can hold 2^28 workgroups and 2^22 streams and host threads",
+        .what = "one schedule can hold 2^27 workgroups and 2^22 streams and host threads",
         .where = running()});
 }
 
@@ -80,6 +82,15 @@ Block& Machine::allocate_or_stop(const Region& region) {
         .what = fmt::format("this computer refused the address space for an allocation of {} bytes",
                             region.size),
         .where = running()});
+}
+
+void Machine::create_managed(const ManagedVariable& variable) {
+  const auto& [module, index] = variable.on_device;
+  const Block& block = allocate_or_stop({.kind = RegionKind::kManaged,
+                                         .initialized = true,
+                                         .size = variable.size,
+                                         .name = &module->manifest.variables[index].name});
+  *variable.on_host = std::memcpy(to_pointer(block.base), variable.initial_value, variable.size);
 }
 
 void Machine::drain(Device& device, std::string_view call) {
@@ -111,10 +122,15 @@ void Machine::exit_program(int status) {
   stop();
 }
 
+void Machine::refuse(std::string what, SiteId site) {
+  stop({.kind = Incident::Kind::kUnsupported, .what = std::move(what), .where = running(site)});
+}
+
 void Machine::stop(const Incident& incident) {
   fenceline_port.machine = nullptr;
   failed_ = incident.kind == Incident::Kind::kProgramFailed;
   observer.on_incident(incident);
+  if (incident.kind == Incident::Kind::kUnsupported) list_unsupported(*this, incident);
   stop();
 }
 

@@ -3,10 +3,12 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 #include <typeindex>
 
 #include "sim/engine/device.h"
 #include "sim/engine/host_thread.h"
+#include "sim/engine/lane_ops.h"
 #include "sim/engine/options.h"
 #include "sim/engine/port.h"
 #include "sim/engine/stalls.h"
@@ -39,6 +41,7 @@ class Machine {
   void spend_threads(const Dim3& grid, const Dim3& block);
   void require_roster_room();
   Block& allocate_or_stop(const Region& region);
+  void create_managed(const ManagedVariable& variable);
 
   // Makes the running host thread wait for all work so far on the GPU.
   void drain(Device& device, std::string_view call);
@@ -49,6 +52,8 @@ class Machine {
   // Calls back just before the run ends, with whether the program failed.
   void at_end(std::function<void(bool)> callback) { at_end_.push_back(std::move(callback)); }
   [[noreturn]] void exit_program(int status);
+  // Ends the run because it has reached something that cannot be modelled.
+  [[noreturn]] void refuse(std::string what, SiteId site = kNoSite);
   [[noreturn]] void stop(const Incident& incident);
   [[noreturn]] void stop();
 
@@ -71,7 +76,9 @@ class Machine {
   Stalls stalls;
   std::deque<Device> devices;
   std::deque<HostThread> hosts;
-  Wavefront* wavefront = nullptr;   // The one that is being stepped.
+  Wavefront* wavefront = nullptr;        // The one that is being stepped.
+  std::set<std::string> module_kernels;  // The symbols that the program has looked up in modules.
+  SharedValues shared_values;
   bool reached_exit = false;        // As opposed to being stopped by a finding.
   std::optional<Incident> failure;  // Why the program says that it is going to exit with an error.
   uint64_t iterations = 0;

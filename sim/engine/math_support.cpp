@@ -1,7 +1,9 @@
 // The few routines that device math needs and the host's libraries lack.
 #include <array>
+#include <limits>
 
 #include "sim/engine/bfloat.h"
+#include "sim/engine/fp8.h"
 #include "sim/engine/port.h"
 
 namespace fenceline {
@@ -31,6 +33,33 @@ FENCELINE_EXPORT double fenceline_trig_preop(double x, uint32_t piece) {
   uint64_t bits = 0;
   for (int bit = 0; bit < 53; ++bit) bits = bits << 1 | bit_of_two_over_pi(shift + bit);
   return std::ldexp(static_cast<double>(bits), -53 - shift + (exponent >= 1968 ? 128 : 0));
+}
+
+FENCELINE_EXPORT float fenceline_from_fp8(uint32_t is_bf8, uint32_t bits) {
+  return (is_bf8 != 0 ? kBf8 : kFp8).decode(bits);
+}
+
+FENCELINE_EXPORT uint32_t fenceline_to_fp8(uint32_t is_bf8, float value) {
+  return (is_bf8 != 0 ? kBf8 : kFp8)
+      .encode(value, fenceline_port.lane->saturates != 0,
+              [](double steps) { return std::nearbyint(steps); });
+}
+
+// Adds the low bits of `random` to the bits of the mantissa that are cut off.
+FENCELINE_EXPORT uint32_t fenceline_to_fp8_at_random(uint32_t is_bf8, float value,
+                                                     uint32_t random) {
+  const Fp8Format& format = is_bf8 != 0 ? kBf8 : kFp8;
+  const int cut = std::numeric_limits<float>::digits - 1 - format.mantissa_bits;
+  const double noise = std::ldexp(random & ((1U << cut) - 1), -cut);
+  return format.encode(value, fenceline_port.lane->saturates != 0,
+                       [&](double steps) { return std::floor(steps + noise); });
+}
+
+// The bits of a half.
+FENCELINE_EXPORT uint32_t fenceline_to_half_towards_zero(float value) {
+  const auto nearest = static_cast<_Float16>(value);
+  return std::bit_cast<uint16_t>(nearest) -
+         (std::fabs(static_cast<float>(nearest)) > std::fabs(value) ? 1 : 0);
 }
 
 FENCELINE_EXPORT float __truncsfbf2(float value) { return in_vector_register(to_bfloat(value)); }

@@ -28,6 +28,7 @@ Occupancy occupancy(const KernelInfo& kernel, uint32_t threads, uint64_t dynamic
   if (dynamic_lds > whole.lds || kernel.static_lds + dynamic_lds > whole.lds) {
     return {whole, 0, "LDS"};
   }
+  // Two wavefronts of 32 lanes count as one.
   const uint32_t waves = (threads + kWaveSize - 1) / kWaveSize;
   const Room need{waves * (Room::kSimdParts / waves_per_simd(kernel)),
                   static_cast<uint32_t>(round_up(kernel.static_lds + dynamic_lds, kLdsGranule))};

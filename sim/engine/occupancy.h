@@ -9,6 +9,7 @@ namespace fenceline {
 
 constexpr uint32_t kMaxWorkgroupThreads = 1024;
 constexpr uint32_t kWavesPerComputeUnit = 32;
+constexpr uint32_t kChipletsPerGpu = 8;
 constexpr uint32_t kLdsPerComputeUnit = 64 * 1024;
 constexpr uint64_t kMemoryPerGpu = uint64_t{192} << 30;
 

@@ -8,6 +8,7 @@ namespace {
 
 ThreadAt waiting_thread(const Task& task) {
   if (task.kind == TaskKind::kWavefront) return static_cast<const Wavefront&>(task).waiting_lane();
+  if (task.kind == TaskKind::kStream) return static_cast<const Stream&>(task).waiting_for_value();
   return static_cast<const HostThread&>(task).where();
 }
 

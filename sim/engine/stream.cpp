@@ -1,7 +1,9 @@
 #include "sim/engine/stream.h"
 
+#include "sim/engine/host/callbacks.h"
 #include "sim/engine/launch.h"
 #include "sim/engine/machine.h"
+#include "sim/engine/stream_value.h"
 #include "sim/engine/transfer.h"
 
 namespace fenceline {
@@ -20,7 +22,7 @@ Stream::Stream(Machine& machine, Device& gpu, StreamKind kind, int priority)
       priority(priority),
       machine_(machine) {
   // The null stream takes a queue when it is first used.
-  if (kind != StreamKind::kNull) queue_ = &gpu.take_queue(priority);
+  if (kind != StreamKind::kNull && kind != StreamKind::kBranch) queue_ = &gpu.take_queue(priority);
 }
 
 Stream::~Stream() = default;
@@ -28,7 +30,8 @@ Stream::~Stream() = default;
 void Stream::close() { --queue_->users; }
 
 std::optional<ActivityId> Stream::register_activity(const Work& work, SiteId site) {
-  if (std::holds_alternative<Marker>(work)) return std::nullopt;
+  if (std::holds_alternative<Marker>(work) || std::holds_alternative<HostCallback>(work))
+    return std::nullopt;
   Activity activity{
       .timeline = timeline, .device = device, .site = site, .issuer = machine_.host().timeline};
   if (const auto* call = std::get_if<KernelCall>(&work)) {
@@ -37,8 +40,11 @@ std::optional<ActivityId> Stream::register_activity(const Work& work, SiteId sit
     activity.kernel = call->kernel.info;
     activity.grid = call->grid;
     activity.block = call->block;
+  } else if (std::holds_alternative<Copy>(work)) {
+    activity.kind = ActivityKind::kCopy;
   } else {
-    activity.kind = std::holds_alternative<Copy>(work) ? ActivityKind::kCopy : ActivityKind::kFill;
+    activity.kind =
+        std::holds_alternative<Fill>(work) ? ActivityKind::kFill : ActivityKind::kStreamOperation;
   }
   return machine_.roster.add_activity(activity);
 }
@@ -54,18 +60,30 @@ void Stream::add_null_stream_dependencies(std::vector<Dependency>& after) const 
 }
 
 std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<Dependency> after) {
+  if (std::holds_alternative<HostCallback>(work) && !callbacks_) {
+    callbacks_ = std::make_unique<CallbackThread>(machine_, [this](const Knowledge& known) {
+      known_.join(known);
+      finish();
+    });
+    callbacks_->start();
+  }
   machine_.strategy.touch({Resource::Kind::kStreams, raw(device)});
-  if (!queue_) queue_ = &gpu.take_queue(priority);
+  if (!queue_ && stream_kind == StreamKind::kNull) queue_ = &gpu.take_queue(priority);
   add_null_stream_dependencies(after);
 
-  Command command{.work = std::move(work), .after = std::move(after)};
+  Command command{.work = std::move(work), .site = site, .after = std::move(after)};
   command.activity = register_activity(command.work, site);
   command.known = machine_.host().hand_over();
   command.completion = std::make_shared<Completion>();
   command.completion->id = machine_.scheduler.new_completion_id();
   command.completion->device = device;
   command.completion->activity = command.activity || !last_ ? command.activity : last_->activity;
-  if (std::holds_alternative<KernelCall>(command.work) && machine_.strategy.serializes_queues()) {
+  const auto* call = std::get_if<KernelCall>(&command.work);
+  if (call && call->cooperation.counter != 0) {
+    // A GPU has one queue for these, so that two are never half resident.
+    if (auto ahead = std::exchange(gpu.last_cooperative, command.completion))
+      command.after.push_back({.on = std::move(ahead), .only_waits = true});
+  } else if (call && queue_ && machine_.strategy.serializes_queues()) {
     command.ahead_in_queue = std::exchange(queue_->last, command.completion);
   }
   machine_.strategy.touch(command.completion->resource(Resource::Use::kSignal));
@@ -83,12 +101,19 @@ Completion* Stream::unfinished_dependency(const Command& command) {
   return nullptr;
 }
 
+bool Stream::running() const { return launch_ || value_ || (callbacks_ && callbacks_->busy()); }
+
 void Stream::wake() {
   if (commands_.empty()) return;
+  if (value_) {
+    value_->stop_watching();
+    return machine_.scheduler.ready(*this);
+  }
   if (launch_) {
     if (launch_->may_dispatch() || launch_->finished()) machine_.scheduler.ready(*this);
     return;
   }
+  if (running()) return;
   const Command& command = commands_.front();
   Completion* obstacle = unfinished_dependency(command);
   if (!obstacle && command.ahead_in_queue && !command.ahead_in_queue->done) {
@@ -103,7 +128,8 @@ void Stream::wake() {
 
 void Stream::step() {
   if (launch_ && launch_->finished()) return finish_launch();
-  if (!launch_ && !commands_.empty()) start(commands_.front());
+  if (!running() && !commands_.empty()) start(commands_.front());
+  if (value_) attempt_value();
   if (launch_) launch_->dispatch();
 }
 
@@ -114,6 +140,8 @@ void Stream::start(Command& command) {
     machine_.strategy.touch(dependency.on->resource(Resource::Use::kAwait));
     dependency.pass_on(known_);
   }
+  if (const auto* callback = std::get_if<HostCallback>(&command.work))
+    return callbacks_->run(*callback, command.site, known_);
   if (!command.activity) return finish();
 
   if (auto own = known_.on_device.extract(device)) known_.everywhere.join(own.mapped());
@@ -126,13 +154,26 @@ void Stream::start(Command& command) {
 
   machine_.require_roster_room();
   machine_.strategy.touch({Resource::Kind::kMappings, 0, Resource::Use::kShared});
+  if (const auto* operation = std::get_if<ValueOperation>(&command.work)) {
+    value_ = std::make_unique<StreamValue>(machine_, *this, *command.activity, *operation, clock);
+    return;
+  }
   Group copier(machine_.roster, *command.activity, 0, 1, clock);
-  const Accessor by{Thread(copier, 0), machine_.roster[*command.activity].site};
+  const Accessor by{Thread(copier, 0), command.site};
   if (const auto* copy = std::get_if<Copy>(&command.work)) run_copy(machine_, by, *copy);
   if (const auto* fill = std::get_if<Fill>(&command.work)) run_fill(machine_, by, *fill);
+  if (const auto* life = std::get_if<Lifetime>(&command.work)) run_lifetime(machine_, by, *life);
   known_.everywhere = complete(clock, timeline, copier.id);
   finish();
 }
+
+void Stream::attempt_value() {
+  if (!value_->attempt()) return;
+  known_.everywhere = std::exchange(value_, nullptr)->final_clock();
+  finish();
+}
+
+ThreadAt Stream::waiting_for_value() const { return value_->where(); }
 
 void Stream::finish_launch() {
   machine_.strategy.touch({Resource::Kind::kLaunch, raw(launch_->activity), Resource::Use::kAwait});
@@ -157,7 +198,8 @@ void Stream::finish() {
 }
 
 std::optional<ActivityId> Stream::leave_shared_queue(std::optional<ActivityId> holder) {
-  if (launch_ || commands_.empty() || unfinished_dependency(commands_.front())) return std::nullopt;
+  if (running() || commands_.empty() || unfinished_dependency(commands_.front()))
+    return std::nullopt;
   Command& command = commands_.front();
   const Completion* ahead = command.ahead_in_queue.get();
   if (!ahead || ahead->done || (holder && ahead->activity != holder)) return std::nullopt;
@@ -168,14 +210,15 @@ std::optional<ActivityId> Stream::leave_shared_queue(std::optional<ActivityId> h
 
 void Stream::describe(Stall& stall) const {
   if (launch_) launch_->describe(stall);
+  if (value_) value_->describe(stall);
   std::optional<ActivityId> behind;
   for (const Command& command : commands_) {
-    const bool running = launch_ && &command == &commands_.front();
-    if (running) behind = command.activity;
+    const bool started = running() && &command == &commands_.front();
+    if (started) behind = command.activity;
     if (const Completion* obstacle = unfinished_dependency(command); obstacle && !behind) {
       behind = obstacle->activity;
     }
-    if (running || !command.activity) continue;
+    if (started || !command.activity) continue;
 
     Stall::Queued queued{*command.activity, behind};
     const auto set_target = [&](const auto* work) {
@@ -185,6 +228,11 @@ void Stream::describe(Stall& stall) const {
     };
     set_target(std::get_if<Copy>(&command.work));
     set_target(std::get_if<Fill>(&command.work));
+    if (const auto* operation = std::get_if<ValueOperation>(&command.work);
+        operation && !operation->is_awaited) {
+      queued.destination = operation->address;
+      queued.size = machine_.sites[operation->site].size;
+    }
     stall.queued.push_back(queued);
   }
 }

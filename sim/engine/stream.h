@@ -10,6 +10,8 @@ namespace fenceline {
 
 class Device;
 class Launch;
+class CallbackThread;
+class StreamValue;
 
 // Kernels of streams that share one may be forced to run in the order of their launches.
 struct HardwareQueue {
@@ -17,7 +19,8 @@ struct HardwareQueue {
   std::shared_ptr<Completion> last;
 };
 
-enum class StreamKind : uint8_t { kNull, kBlocking, kNonBlocking };
+// The last runs a branch of a graph, and shares no hardware queue.
+enum class StreamKind : uint8_t { kNull, kBlocking, kNonBlocking, kBranch };
 
 class Stream final : public Task {
  public:
@@ -43,6 +46,7 @@ class Stream final : public Task {
   // If only another stream's use of their hardware queue holds this one up, lets it go and
   // returns the held launch. With `holder`, only if that launch is the one in its way.
   std::optional<ActivityId> leave_shared_queue(std::optional<ActivityId> holder = {});
+  ThreadAt waiting_for_value() const;
   void describe(Stall& stall) const;
 
   Device& gpu;
@@ -52,6 +56,7 @@ class Stream final : public Task {
  private:
   struct Command {
     Work work;
+    SiteId site = kNoSite;
     std::optional<ActivityId> activity;
     std::vector<Dependency> after;
     std::shared_ptr<Completion> ahead_in_queue;
@@ -62,6 +67,8 @@ class Stream final : public Task {
   std::optional<ActivityId> register_activity(const Work& work, SiteId site);
   static Completion* unfinished_dependency(const Command& command);
   void start(Command& command);
+  void attempt_value();
+  bool running() const;
   void finish_launch();
   void finish();
 
@@ -71,6 +78,8 @@ class Stream final : public Task {
   std::shared_ptr<Completion> last_;
   Knowledge known_;
   std::unique_ptr<Launch> launch_;
+  std::unique_ptr<StreamValue> value_;
+  std::unique_ptr<CallbackThread> callbacks_;
 };
 
 }  // namespace fenceline

@@ -17,6 +17,22 @@ Block* locate_on_host(Machine& machine, const Accessor& by, uintptr_t address, u
   return nullptr;
 }
 
+void run_lifetime(Machine& machine, const Accessor& by, const Lifetime& lifetime) {
+  Block& block = *lifetime.block;
+  if (!locate_on_host(machine, by, block.base, block.size, true)) return;
+  if (!lifetime.ends) {
+    return machine.observer.on_access({.thread = by.thread,
+                                       .site = by.site,
+                                       .writes = true,
+                                       .region = &block,
+                                       .size = block.size,
+                                       .only_claims = true});
+  }
+  machine.strategy.touch({Resource::Kind::kMappings});
+  machine.devices[raw(block.device)].bytes_allocated -= block.size;
+  machine.memory.heap.free(block, by.thread, by.site);
+}
+
 void run_copy(Machine& machine, const Accessor& by, const Copy& copy) {
   for (uint64_t row = 0; row < copy.height; ++row) {
     const uintptr_t from = copy.from.address + row * copy.from.pitch;

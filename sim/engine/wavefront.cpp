@@ -28,6 +28,8 @@ Wavefront::Wavefront(Machine& machine, Workgroup& workgroup, uint32_t index)
       index_(index),
       live_(workgroup.group.lanes_of(index)) {}
 
+const KernelCall& Wavefront::call() const { return workgroup_.launch.call; }
+
 Lanes Wavefront::together(LaneMask mask) const { return {workgroup_.group, index_, mask}; }
 
 template <class Run>
@@ -43,14 +45,13 @@ void Wavefront::run_lane(uint32_t lane, const Run& run) {
 }
 
 void Wavefront::start() {
-  const KernelCall& call = workgroup_.launch.call;
   lanes_.resize(std::popcount(live_));
   for_each_lane(live_, [&](uint32_t lane) {
-    const Dim3 id = call.block.coordinates(index_ * kWaveSize + lane);
+    const Dim3 id = call().block.coordinates(index_ * workgroup_.group.wave_size + lane);
     lanes_[lane].local_id = {static_cast<uint16_t>(id.x), static_cast<uint16_t>(id.y),
                              static_cast<uint16_t>(id.z)};
     lanes_[lane].lane = lane;
-    run_lane(lane, [&] { call.kernel.entry(call.arguments.data()); });
+    run_lane(lane, [&] { call().kernel.entry(call().arguments.data()); });
   });
 }
 
@@ -82,6 +83,7 @@ void Wavefront::step() {
   if (next == Next::kGiveWay) return machine_.scheduler.ready(*this);
   if (live_ != 0) return;
   frames_.reset();
+  machine_.memory.wait_for_stores(wave_of(group, index_));
   workgroup_.wavefront_returned();
 }
 
@@ -184,7 +186,9 @@ Wavefront::Next Wavefront::back_edge(const LanesAt& lanes) {
 void Wavefront::execute(const LanesAt& lanes) {
   const Op op = machine_.sites[lanes.site].op;
   if (is_atomic(op)) return execute_atomic(lanes);
-  if (is_lane_op(op)) return execute_lane_op(op, lanes_, lanes.lanes);
+  if (is_lane_op(op))
+    return execute_lane_op(op, lanes_, lanes.lanes, workgroup_.group.wave_size,
+                           machine_.shared_values);
   if (op == Op::kFence || op == Op::kWaveBarrier) {
     return machine_.memory.fence(together(lanes.lanes), lanes.site);
   }

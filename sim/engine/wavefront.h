@@ -10,6 +10,7 @@
 namespace fenceline {
 
 class Workgroup;
+struct KernelCall;
 
 // How far the other lanes of a wavefront may run while some of its lanes wait.
 enum class Lockstep : uint8_t {
@@ -46,6 +47,7 @@ class Wavefront final : public Task {
 
   // The rest is for the hooks that the running lane calls.
   Accessor accessor(SiteId site);
+  const KernelCall& call() const;
   void* allocate_frame(uint64_t size, uint64_t alignment);
   // The block that holds the bytes. Null if they are private or constant, or if the access strays
   // harmlessly; one that would fault ends the run.

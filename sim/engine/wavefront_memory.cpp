@@ -73,6 +73,7 @@ void Wavefront::execute_atomic(const LanesAt& lanes) {
     const Accessor by = accessor(lanes.site);
     Block* block = locate(by, lane.address, site.size, writes);
     if (block && lane.address % site.size != 0) {
+      if (site.cache_bits) machine_.refuse("a misaligned access with cache bits", lanes.site);
       stray(by, Why::kMisaligned, lane.address, site.size, writes, block);
     }
     const AtomicOperands operands{lane.value, lane.compare};

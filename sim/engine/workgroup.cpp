@@ -23,6 +23,19 @@ uint64_t reduce(Reduction reduction, const std::vector<std::unique_ptr<Wavefront
   return result;
 }
 
+bool only_orders_lds(const SiteTable& sites,
+                     const std::vector<std::unique_ptr<Wavefront>>& wavefronts) {
+  bool any = false;
+  for (const auto& wavefront : wavefronts) {
+    if (wavefront->live() == 0) continue;
+    const Site& site = sites[wavefront->at_barrier().site];
+    if ((!site.orders_lds && !site.fenced) || wavefront->at_barrier().lanes != wavefront->live())
+      return false;
+    any |= site.orders_lds;
+  }
+  return any;
+}
+
 }  // namespace
 
 Workgroup::Workgroup(Launch& launch, uint64_t index, uint32_t compute_unit)
@@ -35,6 +48,7 @@ Workgroup::Workgroup(Launch& launch, uint64_t index, uint32_t compute_unit)
   abi.size = to_array(launch.call.block);
   abi.count = to_array(launch.call.grid);
   abi.variables = launch.stream.gpu.variables(*launch.call.kernel.module).data();
+  abi.compute_unit = compute_unit;
   create_lds();
   for (uint32_t wave = 0; wave < group.waves(); ++wave) {
     wavefronts_.push_back(std::make_unique<Wavefront>(launch.machine, *this, wave));
@@ -74,6 +88,14 @@ Block& Workgroup::shared_near(uintptr_t address) {
   return shared.back();
 }
 
+void Workgroup::settle_lds() {
+  for (Block& block : shared) {
+    launch.machine.observer.on_region_settled(block);
+    if (!block.signalling_if_any) continue;
+    for (auto& [offset, word] : block.signalling().words) word.history.forget_older();
+  }
+}
+
 void Workgroup::arrive() {
   ++arrived_;
   check_barrier();
@@ -105,6 +127,7 @@ void Workgroup::check_barrier() {
   }
   launch.machine.observer.on_barrier(group, std::span(places).first(waves));
   barrier(group, std::span(arrivals).first(waves));
+  if (only_orders_lds(sites, wavefronts_)) settle_lds();
 
   const uint64_t result = reduction == Reduction::kNone ? 0 : reduce(reduction, wavefronts_);
   arrived_ = 0;

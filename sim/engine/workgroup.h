@@ -47,6 +47,7 @@ class Workgroup {
  private:
   void create_lds();
   void check_barrier();
+  void settle_lds();
 
   std::vector<std::byte> lds_;
   std::vector<std::unique_ptr<Wavefront>> wavefronts_;

@@ -1,9 +1,10 @@
-// Allocating, freeing and identifying memory.
+// Allocating and freeing memory.
 #include <fmt/core.h>
 
-#include "sim/hip/call.h"
+#include "sim/hip/allocation.h"
 
 using namespace fenceline;
+
 using hip::Call;
 
 namespace {
@@ -14,21 +15,13 @@ constexpr size_t kPitchAlignment = 256;
 
 hipError_t allocate(Call& call, void** pointer, size_t size, RegionKind kind, bool coarse,
                     unsigned flags = 0) {
-  if (call.give(pointer, nullptr) != hipSuccess || size == 0) return call.error;
-  Device& device = call.device();
-  const bool on_device = kind == RegionKind::kDevice;
-  if (size > kMemoryPerGpu - (on_device ? device.bytes_allocated : 0)) {
-    return call.fail(hipErrorOutOfMemory, fmt::format("{} bytes do not fit", size));
-  }
-  if (on_device) device.bytes_allocated += size;
-  Block& block = call.machine.allocate_or_stop({.kind = kind,
-                                                .device = device.id,
-                                                .coarse = coarse,
-                                                .size = size,
-                                                .allocated_at = call.site});
-  block.flags = flags;
-  *pointer = to_pointer(block.base);
-  return hipSuccess;
+  if (!call.is_safe_to_interrupt_captures()) return call.error;
+  const bool uncached = kind == RegionKind::kDevice && flags == kMallocUncached;
+  if (Block* block =
+          hip::allocate_on(call, call.device(), pointer,
+                           {.kind = kind, .coarse = coarse, .uncached = uncached, .size = size}))
+    block->flags = flags;
+  return call.error;
 }
 
 hipError_t allocate_pinned(Call& call, void** pointer, size_t size, unsigned flags) {
@@ -39,20 +32,14 @@ hipError_t allocate_pinned(Call& call, void** pointer, size_t size, unsigned fla
   return allocate(call, pointer, size, RegionKind::kPinned, coarse, flags);
 }
 
-Block* live_block(const Call& call, const void* pointer) {
-  const auto address = reinterpret_cast<uintptr_t>(pointer);
-  Block* block = call.machine.memory.heap.find_whole(address);
-  return block && !block->freed && block->contains(address, 1) ? block : nullptr;
-}
-
 bool is_registered(const Block& block) { return block.base - abi::kHeapBase >= abi::kHeapSize; }
 
 hipError_t free_block(Call& call, void* pointer, bool registered) {
   if (!pointer && !registered) return hipSuccess;
+  if (!call.is_safe_to_interrupt_captures()) return call.error;
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   Block* block = call.machine.memory.heap.find_whole(address);
-  if (!block || block->base != address || block->kind == RegionKind::kVariable ||
-      is_registered(*block) != registered) {
+  if (!block || block->base != address || block->name || is_registered(*block) != registered) {
     return call.fail(registered ? hipErrorHostMemoryNotRegistered : hipErrorInvalidValue,
                      "the pointer is not the start of an allocation of this kind");
   }
@@ -66,14 +53,22 @@ hipError_t free_block(Call& call, void* pointer, bool registered) {
   return hipSuccess;
 }
 
-const Block* pinned_block(Call& call, const void* pointer) {
-  const Block* block = live_block(call, pointer);
-  if (block && block->kind == RegionKind::kPinned) return block;
-  call.fail(hipErrorInvalidValue, "the pointer is not to pinned memory");
-  return nullptr;
-}
-
 }  // namespace
+
+Block* hip::allocate_on(Call& call, Device& device, void** pointer, Region region) {
+  if (call.give(pointer, nullptr) != hipSuccess || region.size == 0) return nullptr;
+  const bool on_device = region.kind == RegionKind::kDevice;
+  if (region.size > kMemoryPerGpu - (on_device ? device.bytes_allocated : 0)) {
+    call.fail(hipErrorOutOfMemory, fmt::format("{} bytes do not fit", region.size));
+    return nullptr;
+  }
+  if (on_device) device.bytes_allocated += region.size;
+  region.device = device.id;
+  region.allocated_at = call.site;
+  Block& block = call.machine.allocate_or_stop(region);
+  *pointer = to_pointer(block.base);
+  return &block;
+}
 
 FENCELINE_EXPORT hipError_t hipMalloc(void** pointer, size_t size) {
   Call call(__func__);
@@ -86,6 +81,11 @@ FENCELINE_EXPORT hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t
   const size_t rounded = (width + kPitchAlignment - 1) / kPitchAlignment * kPitchAlignment;
   if (call.give(pitch, rounded) != hipSuccess) return call.error;
   return allocate(call, pointer, rounded * height, RegionKind::kDevice, true);
+}
+
+FENCELINE_EXPORT hipError_t hipMalloc3D(hipPitchedPtr* made, hipExtent extent) {
+  *made = {nullptr, 0, extent.width, extent.height};
+  return hipMallocPitch(&made->ptr, &made->pitch, extent.width, extent.height * extent.depth);
 }
 
 FENCELINE_EXPORT hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
@@ -154,40 +154,4 @@ FENCELINE_EXPORT hipError_t hipHostFree(void* pointer) {
 FENCELINE_EXPORT hipError_t hipFreeHost(void* pointer) {
   Call call(__func__);
   return free_block(call, pointer, false);
-}
-
-FENCELINE_EXPORT hipError_t hipHostGetDevicePointer(void** on_device, void* pointer,
-                                                    unsigned /*flags*/) {
-  Call call(__func__, Call::Kind::kQuery);
-  return pinned_block(call, pointer) ? call.give(on_device, pointer) : call.error;
-}
-
-FENCELINE_EXPORT hipError_t hipHostGetFlags(unsigned* flags, void* pointer) {
-  Call call(__func__, Call::Kind::kQuery);
-  const Block* block = pinned_block(call, pointer);
-  return block ? call.give(flags, block->flags) : call.error;
-}
-
-FENCELINE_EXPORT hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* size,
-                                                  hipDeviceptr_t pointer) {
-  Call call(__func__, Call::Kind::kQuery);
-  const Block* block = live_block(call, pointer);
-  if (!block) return call.fail(hipErrorNotFound, "the pointer is in no allocation");
-  if (base) *base = to_pointer(block->base);
-  if (size) *size = block->size;
-  return hipSuccess;
-}
-
-FENCELINE_EXPORT hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes,
-                                                    const void* pointer) {
-  Call call(__func__, Call::Kind::kQuery);
-  const Block* block = live_block(call, pointer);
-  if (!block) return call.decline(hipErrorInvalidValue);
-  const bool managed = block->kind == RegionKind::kManaged;
-  const bool on_host = managed || block->kind == RegionKind::kPinned;
-  void* same = const_cast<void*>(pointer);
-  return call.give(
-      attributes,
-      hipPointerAttribute_t{on_host ? hipMemoryTypeHost : hipMemoryTypeDevice, raw(block->device),
-                            same, on_host ? same : nullptr, managed ? 1 : 0, block->flags});
 }

@@ -8,6 +8,8 @@ namespace {
 // hipEventDisableSystemFence, which HIP 5.2's header does not have yet.
 constexpr unsigned kDisableSystemFence = 0x20000000;
 constexpr size_t kMaxFailures = 1000;
+constexpr uintptr_t kLegacyStream = 1;
+constexpr uintptr_t kPerThreadStream = 2;
 
 }  // namespace
 
@@ -48,22 +50,44 @@ Device* Call::device(int ordinal) {
 }
 
 Stream* Call::stream(hipStream_t handle) {
-  if (!handle) return &device().null_stream();
-  if (std::bit_cast<uintptr_t>(handle) == 2) {  // hipStreamPerThread
+  const auto number = std::bit_cast<uintptr_t>(handle);
+  const bool per_thread =
+      number == kPerThreadStream || (!handle && machine.image.unit_of(site).per_thread_stream);
+  if (!per_thread && number <= kLegacyStream) return &device().null_stream();
+  if (per_thread) {
     Stream*& own = thread.own_streams[host.device];
     if (!own) own = &device().add_stream(StreamKind::kBlocking, 0);
     return own;
   }
-  if (Stream** found = runtime.streams.find(handle)) return *found;
-  fail(hipErrorContextIsDestroyed, "the stream was destroyed or never created");
-  return nullptr;
+  Stream** found = find(runtime.streams, handle, "the stream", hipErrorContextIsDestroyed);
+  return found ? *found : nullptr;
 }
 
 Event* Call::event(hipEvent_t handle) {
-  Event* found = runtime.events.find(handle);
-  if (!found) fail(hipErrorInvalidHandle, "the event was destroyed or never created");
-  return found;
+  const auto* found = find(runtime.events, handle, "the event", hipErrorInvalidHandle);
+  return found ? found->get() : nullptr;
 }
+
+uint32_t Call::hip_version() const {
+  const uint32_t own = machine.image.unit_of(site).hip_version;
+  return own != 0 ? own : HIP_VERSION;
+}
+
+Block* Call::block_at(const void* pointer) const {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  Block* block = machine.memory.heap.find_whole(address);
+  return block && !block->freed && block->contains(address, 1) ? block : nullptr;
+}
+
+Recorded Call::submit(Stream& stream, Work work) {
+  if (const auto open = capture_of(stream)) return capture(*open, stream, {std::move(work)});
+  if (const auto* launch = std::get_if<KernelCall>(&work))
+    machine.spend_threads(launch->grid, launch->block);
+  stream.enqueue(std::move(work), site);
+  return {};
+}
+
+void Call::refuse(std::string_view what) const { machine.refuse(fmt::format("{} {}", name, what)); }
 
 Recorded Call::fail(hipError_t code, std::string_view why, Incident::Kind kind) {
   const bool seen = returns_to_program && !machine.sites[site].result_ignored;

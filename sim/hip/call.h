@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "sim/engine/machine.h"
+#include "sim/hip/graph.h"
 
 namespace fenceline::hip {
 
@@ -14,6 +15,9 @@ struct Event {
   DeviceId device{};
   unsigned flags = 0;
   std::shared_ptr<Completion> recorded;
+  // If it was last recorded in a capture, the nodes that it stands for.
+  std::weak_ptr<Capture> capture;
+  std::set<NodeIndex> frontier;
 
   Dependency dependency() const;
 };
@@ -54,6 +58,7 @@ struct Runtime {
     std::vector<LaunchConfiguration> configurations;
     bool in_chevron_launch = false;
     std::map<DeviceId, Stream*> own_streams;  // hipStreamPerThread.
+    hipStreamCaptureMode capture_mode = hipStreamCaptureModeGlobal;
   };
   // A failed call is the program's business if it looks at the error. It is reported if nobody
   // does, or if the program gives up straight after.
@@ -66,7 +71,10 @@ struct Runtime {
   Runtime();
 
   Handles<hipStream_t, Stream*> streams;
-  Handles<hipEvent_t, Event> events;
+  Handles<hipEvent_t, std::shared_ptr<Event>> events;
+  Handles<hipFunction_t, LoadedKernel> functions;
+  Handles<hipGraph_t, std::shared_ptr<Graph>> graphs;
+  std::vector<std::shared_ptr<Capture>> captures;  // Those in progress.
   std::map<TaskId, PerThread> threads;
   std::vector<Failure> failures;
   uint64_t calls = 0;
@@ -87,16 +95,41 @@ class Call {
   explicit Call(std::string_view name, Kind kind = Kind::kWork);
 
   Device& device() const { return machine.devices[raw(host.device)]; }
-  // These three return null, having recorded the failure in `error`, for a bad argument.
+  // The headers that the caller was built with.
+  uint32_t hip_version() const;
+  bool is_hip_6_or_later() const { return hip_version() >= 60'000'000; }
+
+  // These return null, having recorded the failure in `error`, for a bad argument.
   Device* device(int ordinal);
   Stream* stream(hipStream_t handle);
   Event* event(hipEvent_t handle);
+  template <class Handle, class Object>
+  Object* find(Handles<Handle, Object>& handles, Handle handle, std::string_view what,
+               hipError_t code = hipErrorInvalidValue) {
+    Object* found = handles.find(handle);
+    if (!found) fail(code, std::string(what) + " was destroyed or never created");
+    return found;
+  }
+
+  // The live allocation that the pointer is into, or null.
+  Block* block_at(const void* pointer) const;
+
+  // Adds work to the stream, or to the graph that it is capturing.
+  Recorded submit(Stream& stream, Work work);
+  Recorded capture(Capture& capture, const Stream& stream, Node node);
+  // Null unless the stream is capturing.
+  std::shared_ptr<Capture> capture_of(const Stream& stream) const;
+  // For a call that allocates or waits: fails, and spoils them, if captures in progress forbid it.
+  bool is_safe_to_interrupt_captures();
 
   // Records and returns an error that is the program's mistake.
   Recorded fail(hipError_t code, std::string_view why,
                 Incident::Kind kind = Incident::Kind::kApiMisuse);
   // Records and returns an error that correct programs meet and may ignore.
   Recorded decline(hipError_t code);
+
+  // Ends the run, because Fenceline cannot model this use of the call.
+  [[noreturn]] void refuse(std::string_view what) const;
 
   // Stores a result through the program's pointer.
   template <class Out, class Value>

@@ -1,10 +1,11 @@
 // Copies and fills, and which of them the host waits for.
 #include <fmt/core.h>
 
-#include "sim/hip/call.h"
+#include "sim/hip/copies.h"
 
 using namespace fenceline;
 using hip::Call;
+using hip::rows;
 
 namespace {
 
@@ -14,12 +15,8 @@ constexpr size_t kStagingLimit = size_t{1} << 20;
 // The stream of an asynchronous call; empty for the synchronous form.
 using Async = std::optional<hipStream_t>;
 
-Rows rows(const void* pointer, size_t pitch = 0) {
-  return {reinterpret_cast<uintptr_t>(pointer), pitch};
-}
-
-// Null for ordinary host memory, and for a bad range, which also sets the call's error.
-const Block* check_range(Call& call, Rows range, size_t width, size_t height, const char* role) {
+// Sets the call's error for a bad range.
+bool check_range(Call& call, Rows range, size_t width, size_t height, const char* role) {
   const size_t size = (height - 1) * range.pitch + width;
   const Block* block = call.machine.memory.heap.find(range.address);
   // HIP sees a symmetric heap only as a whole, so a bad range in one is found when it is accessed.
@@ -36,10 +33,8 @@ const Block* check_range(Call& call, Rows range, size_t width, size_t height, co
               fmt::format("the {} is {} bytes at offset {} of an allocation of {} bytes", role,
                           size, static_cast<int64_t>(range.address - block->base), block->size),
               Incident::Kind::kApiOutOfBounds);
-  } else {
-    return block;
   }
-  return nullptr;
+  return call.error == hipSuccess;
 }
 
 bool on_gpu(const Block* block) {
@@ -47,22 +42,38 @@ bool on_gpu(const Block* block) {
 }
 
 hipError_t submit(Call& call, Stream& stream, Work work, bool blocks) {
-  const std::shared_ptr<Completion> completion = stream.enqueue(std::move(work), call.site);
-  if (blocks) call.host.wait_for(call.name, {completion});
+  if (call.submit(stream, std::move(work)) != hipSuccess) return call.error;
+  if (blocks && !call.capture_of(stream)) call.host.wait_for(call.name, {stream.last()});
   return hipSuccess;
 }
 
+// A synchronous call cannot be captured, nor wait for a stream that is capturing.
+Stream* stream_for(Call& call, Async async) {
+  if (async) return call.stream(*async);
+  for (const auto& capture : call.runtime.captures) {
+    const Stream& origin = *capture->origin;
+    if (capture->thread != call.host.id &&
+        (origin.stream_kind != StreamKind::kBlocking || origin.device != call.host.device))
+      continue;
+    capture->invalidated = true;
+    call.fail(hipErrorStreamCaptureImplicit, "a stream is capturing; use the asynchronous call");
+    return nullptr;
+  }
+  return call.stream(nullptr);
+}
+
 hipError_t copy(Call& call, Copy work, Async async) {
-  Stream* stream = call.stream(async.value_or(nullptr));
+  Stream* stream = stream_for(call, async);
   if (!stream || work.width == 0 || work.height == 0) return call.error;
-  const Block* to = check_range(call, work.to, work.width, work.height, "destination");
-  if (call.error != hipSuccess) return call.error;
-  const Block* from = check_range(call, work.from, work.width, work.height, "source");
-  if (call.error != hipSuccess) return call.error;
+  if (!hip::is_valid(call, work)) return call.error;
+  const Block* to = call.machine.memory.heap.find(work.to.address);
+  const Block* from = call.machine.memory.heap.find(work.from.address);
 
   const bool within_one_gpu = on_gpu(to) && on_gpu(from) && to->device == from->device;
   bool blocks = async ? !to || !from : !within_one_gpu;
-  if (async && on_gpu(to) && !from && work.height == 1 && work.width <= kStagingLimit) {
+  // A graph reads its source each time that it runs.
+  if (async && !call.capture_of(*stream) && on_gpu(to) && !from && work.height == 1 &&
+      work.width <= kStagingLimit) {
     const auto* bytes = static_cast<const std::byte*>(to_pointer(work.from.address));
     work.staged.assign(bytes, bytes + work.width);
     work.from = rows(work.staged.data());
@@ -84,19 +95,22 @@ hipError_t copy_between(Call& call, void* to, int to_device, const void* from, i
 
 hipError_t fill(std::string_view name, const Fill& work, Async async = {}) {
   Call call(name);
-  Stream* stream = call.stream(async.value_or(nullptr));
+  Stream* stream = stream_for(call, async);
   if (!stream || work.width == 0 || work.height == 0) return call.error;
-  const Block* block = check_range(call, work.to, work.width, work.height, "destination");
-  if (call.error != hipSuccess) return call.error;
-  if (!block) return call.fail(hipErrorInvalidValue, "the destination is not HIP memory");
+  if (!hip::is_valid(call, work)) return call.error;
+  const Block* block = call.machine.memory.heap.find(work.to.address);
   const bool returns_early = on_gpu(block) && block->coarse && work.to.address == block->base;
   return submit(call, *stream, work, !async && !returns_early);
 }
 
-uint32_t every_byte(int value) { return static_cast<uint8_t>(value) * 0x01010101U; }
+uint32_t every_byte(int value) { return hip::repeated(value, 1); }
 
 // This GPU's copy of a variable. Null, with the call's error set, if there is no such variable.
 const Block* variable(Call& call, const void* symbol) {
+  // The host knows a __managed__ variable by its real address.
+  if (const Block* managed = call.block_at(symbol);
+      managed && managed->name && managed->kind == RegionKind::kManaged)
+    return managed;
   const auto found = call.machine.image.variables.find(symbol);
   if (found == call.machine.image.variables.end()) {
     call.fail(hipErrorInvalidSymbol, "the symbol is not a __device__ or __constant__ variable");
@@ -121,6 +135,32 @@ hipError_t copy_from_symbol(std::string_view name, void* to, const void* symbol,
 }
 
 }  // namespace
+
+bool hip::is_valid(Call& call, const Copy& copy) {
+  return check_range(call, copy.to, copy.width, copy.height, "destination") &&
+         check_range(call, copy.from, copy.width, copy.height, "source");
+}
+
+bool hip::is_valid(Call& call, const Fill& fill) {
+  if (!check_range(call, fill.to, fill.width, fill.height, "destination")) return false;
+  if (!call.machine.memory.heap.find(fill.to.address))
+    call.fail(hipErrorInvalidValue, "the destination is not HIP memory");
+  return call.error == hipSuccess;
+}
+
+Copy hip::copy_in_rows(const Call& call, const hipMemcpy3DParms& parameters) {
+  if (parameters.srcArray || parameters.dstArray) call.refuse("with a texture array");
+  const hipExtent& extent = parameters.extent;
+  const auto side = [&](const hipPitchedPtr& whole, const hipPos& at) {
+    if (extent.depth > 1 && extent.height != whole.ysize)
+      call.refuse("when it leaves out rows of each slice");
+    return rows(
+        static_cast<const char*>(whole.ptr) + (at.z * whole.ysize + at.y) * whole.pitch + at.x,
+        whole.pitch);
+  };
+  return {side(parameters.dstPtr, parameters.dstPos), side(parameters.srcPtr, parameters.srcPos),
+          extent.width, extent.height * extent.depth};
+}
 
 // As in AMD's runtime, the pointers decide the direction and the stated kind does not.
 FENCELINE_EXPORT hipError_t hipMemcpy(void* to, const void* from, size_t size,
@@ -182,6 +222,17 @@ FENCELINE_EXPORT hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const vo
   return copy(call, {rows(to, to_pitch), rows(from, from_pitch), width, height}, stream);
 }
 
+FENCELINE_EXPORT hipError_t hipMemcpy3D(const hipMemcpy3DParms* parameters) {
+  Call call(__func__);
+  return copy(call, hip::copy_in_rows(call, *parameters), std::nullopt);
+}
+
+FENCELINE_EXPORT hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* parameters,
+                                             hipStream_t stream) {
+  Call call(__func__);
+  return copy(call, hip::copy_in_rows(call, *parameters), stream);
+}
+
 FENCELINE_EXPORT hipError_t hipMemcpyToSymbol(const void* symbol, const void* from, size_t size,
                                               size_t offset, hipMemcpyKind /*kind*/) {
   return copy_to_symbol(__func__, symbol, from, size, offset, std::nullopt);
@@ -225,11 +276,11 @@ FENCELINE_EXPORT hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char va
   return fill(__func__, {rows(to), count, 1, every_byte(value)}, stream);
 }
 FENCELINE_EXPORT hipError_t hipMemsetD16(hipDeviceptr_t to, unsigned short value, size_t count) {
-  return fill(__func__, {rows(to), 2 * count, 1, value * 0x10001U});
+  return fill(__func__, {rows(to), 2 * count, 1, hip::repeated(value, 2)});
 }
 FENCELINE_EXPORT hipError_t hipMemsetD16Async(hipDeviceptr_t to, unsigned short value, size_t count,
                                               hipStream_t stream) {
-  return fill(__func__, {rows(to), 2 * count, 1, value * 0x10001U}, stream);
+  return fill(__func__, {rows(to), 2 * count, 1, hip::repeated(value, 2)}, stream);
 }
 FENCELINE_EXPORT hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count) {
   return fill(__func__, {rows(to), 4 * count, 1, static_cast<uint32_t>(value)});

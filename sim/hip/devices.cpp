@@ -29,11 +29,13 @@ FENCELINE_EXPORT hipError_t hipInit(unsigned flags) {
 }
 
 FENCELINE_EXPORT hipError_t hipRuntimeGetVersion(int* version) {
-  return Call(__func__, kQuery).give(version, HIP_VERSION);
+  Call call(__func__, kQuery);
+  return call.give(version, call.hip_version());
 }
 
 FENCELINE_EXPORT hipError_t hipDriverGetVersion(int* version) {
-  return Call(__func__, kQuery).give(version, HIP_VERSION);
+  Call call(__func__, kQuery);
+  return call.give(version, call.hip_version());
 }
 
 FENCELINE_EXPORT hipError_t hipGetDeviceCount(int* count) {
@@ -69,9 +71,9 @@ FENCELINE_EXPORT hipError_t hipGetDeviceFlags(unsigned* flags) {
 }
 
 FENCELINE_EXPORT hipError_t hipDeviceSynchronize() {
-  const Call call(__func__);
-  call.machine.drain(call.device(), call.name);
-  return hipSuccess;
+  Call call(__func__);
+  if (call.is_safe_to_interrupt_captures()) call.machine.drain(call.device(), call.name);
+  return call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipDeviceReset() {
@@ -110,6 +112,21 @@ FENCELINE_EXPORT hipError_t hipDeviceDisablePeerAccess(int peer) {
   Call call(__func__);
   return set_peer_access(call, peer, false);
 }
+
+// Every two GPUs are one xGMI link apart.
+FENCELINE_EXPORT hipError_t hipExtGetLinkTypeAndHopCount(int from, int to, uint32_t* type,
+                                                         uint32_t* hops) {
+  constexpr uint32_t kXgmi = 4;
+  Call call(__func__, kQuery);
+  if (!call.device(from) || !call.device(to)) return call.error;
+  if (from == to) return call.fail(hipErrorInvalidValue, "a GPU has no link to itself");
+  call.give(type, kXgmi);
+  call.give(hops, 1);
+  return call.error;
+}
+
+FENCELINE_EXPORT hipError_t hipProfilerStart() { return hipSuccess; }
+FENCELINE_EXPORT hipError_t hipProfilerStop() { return hipSuccess; }
 
 // These are hints, which AMD GPUs ignore too.
 FENCELINE_EXPORT hipError_t hipDeviceSetCacheConfig(hipFuncCache_t /*hint*/) { return hipSuccess; }

@@ -59,6 +59,25 @@ constexpr std::array kNames{NAMED(hipSuccess),
                             NAMED(hipErrorContextIsDestroyed),
                             NAMED(hipErrorAssert),
                             NAMED(hipErrorNotSupported),
+                            NAMED(hipErrorProfilerDisabled),
+                            NAMED(hipErrorProfilerNotInitialized),
+                            NAMED(hipErrorProfilerAlreadyStarted),
+                            NAMED(hipErrorProfilerAlreadyStopped),
+                            NAMED(hipErrorPeerAccessAlreadyEnabled),
+                            NAMED(hipErrorPeerAccessNotEnabled),
+                            NAMED(hipErrorHostMemoryAlreadyRegistered),
+                            NAMED(hipErrorHostMemoryNotRegistered),
+                            NAMED(hipErrorLaunchFailure),
+                            NAMED(hipErrorCooperativeLaunchTooLarge),
+                            NAMED(hipErrorStreamCaptureUnsupported),
+                            NAMED(hipErrorStreamCaptureInvalidated),
+                            NAMED(hipErrorStreamCaptureMerge),
+                            NAMED(hipErrorStreamCaptureUnmatched),
+                            NAMED(hipErrorStreamCaptureUnjoined),
+                            NAMED(hipErrorStreamCaptureIsolation),
+                            NAMED(hipErrorStreamCaptureImplicit),
+                            NAMED(hipErrorCapturedEvent),
+                            NAMED(hipErrorStreamCaptureWrongThread),
                             NAMED(hipErrorGraphExecUpdateFailure),
                             NAMED(hipErrorUnknown),
                             NAMED(hipErrorRuntimeMemory),
@@ -97,6 +116,14 @@ FENCELINE_EXPORT const char* hipGetErrorString(hipError_t error) {
   return texts.try_emplace(error, in_words(hipGetErrorName(error))).first->second.c_str();
 }
 
+FENCELINE_EXPORT hipError_t hipDrvGetErrorName(hipError_t error, const char** name) {
+  return Call(__func__, Call::Kind::kQuery).give(name, hipGetErrorName(error));
+}
+
+FENCELINE_EXPORT hipError_t hipDrvGetErrorString(hipError_t error, const char** text) {
+  return Call(__func__, Call::Kind::kQuery).give(text, hipGetErrorString(error));
+}
+
 FENCELINE_EXPORT hipError_t hipPeekAtLastError() {
   return look_at_last_error(Call(__func__, Call::Kind::kQuery));
 }
@@ -107,3 +134,5 @@ FENCELINE_EXPORT hipError_t hipGetLastError() {
   call.decline(hipSuccess);
   return error;
 }
+
+FENCELINE_EXPORT hipError_t hipExtGetLastError() { return hipGetLastError(); }

@@ -1,130 +1,12 @@
-// Registering, launching and sizing kernels.
+// What a kernel needs, and how many of its workgroups fit.
 #include <fmt/core.h>
 
-#include "sim/hip/call.h"
+#include "sim/hip/launch.h"
 
 using namespace fenceline;
 using hip::Call;
+using hip::kernel_of;
 using hip::kQuery;
-
-namespace {
-
-// What clang passes to __hipRegisterFatBinary. Its binary is the module's description.
-struct FatBinaryWrapper {
-  uint32_t magic;
-  uint32_t version;
-  const abi::Module* binary;
-};
-
-const LoadedKernel* kernel_of(Call& call, const void* function) {
-  const auto found = call.machine.image.kernels.find(function);
-  if (found != call.machine.image.kernels.end()) return &found->second;
-  call.fail(hipErrorInvalidDeviceFunction, "the function is not a kernel");
-  return nullptr;
-}
-
-hipError_t check_shape(Call& call, const KernelCall& launch, size_t dynamic_lds) {
-  const KernelInfo& info = *launch.kernel.info;
-  const Dim3& grid = launch.grid;
-  const Dim3& block = launch.block;
-  const uint64_t threads = block.volume();
-  if (threads == 0 || grid.x == 0 || grid.y == 0 || grid.z == 0) {
-    return call.fail(hipErrorInvalidConfiguration, "the grid or the block is empty");
-  }
-  if (std::max<uint64_t>({block.x, block.y, block.z, threads}) > kMaxWorkgroupThreads) {
-    return call.fail(hipErrorInvalidConfiguration,
-                     fmt::format("a block of {} threads is above the limit of 1024", threads));
-  }
-  if (std::max({uint64_t{grid.x} * block.x, uint64_t{grid.y} * block.y,
-                uint64_t{grid.z} * block.z}) > UINT32_MAX) {
-    return call.fail(hipErrorInvalidConfiguration, "a dimension has 2^32 threads or more");
-  }
-  if (threads > info.max_threads) {
-    return call.fail(hipErrorLaunchFailure,
-                     fmt::format("a block of {} threads is above the launch bound of {}", threads,
-                                 info.max_threads));
-  }
-  const Occupancy fit = occupancy(info, threads, dynamic_lds);
-  if (fit.workgroups != 0) return hipSuccess;
-  return call.fail(fit.limited_by == "LDS" ? hipErrorInvalidValue : hipErrorLaunchOutOfResources,
-                   fmt::format("one block needs more {} than a compute unit has", fit.limited_by));
-}
-
-}  // namespace
-
-FENCELINE_EXPORT const LoadedModule* __hipRegisterFatBinary(const FatBinaryWrapper* wrapper) {
-  Machine& machine = *Machine::current();
-  if (const LoadedModule* module = machine.image.find(wrapper->binary)) return module;
-  machine.stop({.kind = Incident::Kind::kUnsupported,
-                .what = "device code that fenceline cc did not compile",
-                .where = machine.running()});
-}
-
-FENCELINE_EXPORT void __hipUnregisterFatBinary(const LoadedModule* /*module*/) {}
-
-// Clang passes further arguments to these two, which carry nothing that is needed.
-FENCELINE_EXPORT int __hipRegisterFunction(const LoadedModule* module, const void* function,
-                                           const char* symbol) {
-  if (const auto found = module->kernel_indices.find(symbol);
-      found != module->kernel_indices.end()) {
-    Machine::current()->image.kernels[function] = {module, &module->manifest.kernels[found->second],
-                                                   module->abi->kernels[found->second]};
-  }
-  return 0;
-}
-
-FENCELINE_EXPORT void __hipRegisterVar(const LoadedModule* module, const void* variable,
-                                       const char* symbol) {
-  const std::vector<VariableInfo>& variables = module->manifest.variables;
-  const auto found = std::ranges::find(variables, std::string_view(symbol), &VariableInfo::symbol);
-  if (found == variables.end()) return;
-  Machine::current()->image.variables[variable] = {module,
-                                                   static_cast<size_t>(found - variables.begin())};
-}
-
-FENCELINE_EXPORT hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t dynamic_lds,
-                                                       hipStream_t stream) {
-  Call(__func__, kQuery).thread.configurations.push_back({grid, block, dynamic_lds, stream});
-  return hipSuccess;
-}
-
-FENCELINE_EXPORT hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* dynamic_lds,
-                                                      hipStream_t* stream) {
-  const Call call(__func__, kQuery);
-  auto& configurations = call.thread.configurations;
-  if (configurations.empty()) configurations.push_back({dim3(0), dim3(0)});
-  const hip::LaunchConfiguration& last = configurations.back();
-  std::tie(*grid, *block, *dynamic_lds, *stream) =
-      std::tie(last.grid, last.block, last.dynamic_lds, last.stream);
-  configurations.pop_back();
-  call.thread.in_chevron_launch = true;
-  return hipSuccess;
-}
-
-FENCELINE_EXPORT hipError_t hipLaunchKernel(const void* function, dim3 grid, dim3 block,
-                                            void** arguments, size_t dynamic_lds,
-                                            hipStream_t handle) {
-  Call call("the launch");
-  call.returns_to_program = !std::exchange(call.thread.in_chevron_launch, false);
-  const LoadedKernel* kernel = kernel_of(call, function);
-  Stream* stream = kernel ? call.stream(handle) : nullptr;
-  if (!stream) return call.error;
-
-  KernelCall launch{*kernel,
-                    {grid.x, grid.y, grid.z},
-                    {block.x, block.y, block.z},
-                    static_cast<uint32_t>(dynamic_lds)};
-  if (check_shape(call, launch, dynamic_lds) != hipSuccess) return call.error;
-  Machine::current()->spend_threads(launch.grid, launch.block);
-  for (const Argument& argument : kernel->info->arguments) {
-    launch.arguments.resize(argument.offset + argument.size);
-    std::memcpy(launch.arguments.data() + argument.offset, *arguments++, argument.size);
-  }
-  // Programs drop this error, and then check their launch with hipGetLastError.
-  if (call.thread.last_error == hipErrorPeerAccessAlreadyEnabled) call.decline(hipSuccess);
-  stream->enqueue(std::move(launch), call.site);
-  return hipSuccess;
-}
 
 FENCELINE_EXPORT hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes,
                                                  const void* function) {
@@ -138,6 +20,23 @@ FENCELINE_EXPORT hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes,
   found.maxThreadsPerBlock = static_cast<int>(kernel->info->max_threads);
   found.numRegs = static_cast<int>(kernel->info->vector_registers);
   return call.give(attributes, found);
+}
+
+FENCELINE_EXPORT hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute,
+                                                hipFunction_t function) {
+  hipFuncAttributes all{};
+  if (const hipError_t error = hipFuncGetAttributes(&all, function); error != hipSuccess)
+    return error;
+  Call call(__func__, kQuery);
+  switch (attribute) {
+    case HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return call.give(value, all.maxThreadsPerBlock);
+    case HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return call.give(value, all.sharedSizeBytes);
+    case HIP_FUNC_ATTRIBUTE_NUM_REGS: return call.give(value, all.numRegs);
+    case HIP_FUNC_ATTRIBUTE_BINARY_VERSION: return call.give(value, all.binaryVersion);
+    case HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+      return call.give(value, all.maxDynamicSharedSizeBytes);
+    default: return call.give(value, 0);
+  }
 }
 
 // These are hints, which AMD GPUs ignore too.
@@ -186,4 +85,17 @@ FENCELINE_EXPORT hipError_t hipOccupancyMaxPotentialBlockSize(int* blocks, int* 
   call.give(blocks, best_count * call.machine.options.compute_units);
   call.give(threads, best_size);
   return call.error;
+}
+
+FENCELINE_EXPORT hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+    int* blocks, hipFunction_t function, int threads, size_t dynamic_lds) {
+  return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, static_cast<const void*>(function),
+                                                      threads, dynamic_lds);
+}
+
+FENCELINE_EXPORT hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* blocks, int* threads,
+                                                                    hipFunction_t function,
+                                                                    size_t dynamic_lds, int limit) {
+  return hipOccupancyMaxPotentialBlockSize(blocks, threads, static_cast<const void*>(function),
+                                           dynamic_lds, limit);
 }

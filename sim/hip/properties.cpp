@@ -4,6 +4,7 @@
 #include <climits>
 
 #include "sim/hip/call.h"
+#include "sim/hip/properties_6.h"
 
 using namespace fenceline;
 using hip::Call;
@@ -15,18 +16,34 @@ void copy_text(std::string_view text, char* out, size_t capacity) {
   out[text.copy(out, capacity - 1)] = '\0';
 }
 
-hipDeviceProp_t properties_of(const Device& device) {
-  hipDeviceProp_t p{};
-  copy_text("AMD Instinct MI300X", p.name, sizeof p.name);
-  copy_text("gfx942:sramecc+:xnack-", p.gcnArchName, sizeof p.gcnArchName);
-  p.gcnArch = 942;
-  p.major = 9;
-  p.minor = 4;
+// The GPU is the one that the program's kernels were built for, with the size of an MI300X.
+const Manifest& unit_with_kernels(const Call& call) {
+  const auto& modules = call.machine.image.modules();
+  const auto found = std::ranges::find_if(
+      modules, [](const LoadedModule& one) { return !one.manifest.kernels.empty(); });
+  return found == modules.end() ? call.machine.image.unit_of(call.site) : found->manifest;
+}
+
+std::string uuid_of(const Device& device) { return fmt::format("{:016x}", raw(device.id) + 1); }
+
+// Both layouts have these members.
+template <class Properties = hipDeviceProp_t>
+Properties properties_of(const Call& call, const Device& device) {
+  const Manifest& unit = unit_with_kernels(call);
+  const bool mi300 = unit.target == "gfx942";
+  Properties p{};
+  copy_text(mi300 ? "AMD Instinct MI300X" : "AMD " + unit.target, p.name, sizeof p.name);
+  copy_text(unit.target + (mi300 ? ":sramecc+:xnack-" : ""), p.gcnArchName, sizeof p.gcnArchName);
+  // The last two characters are the minor version and the stepping.
+  p.major = std::stoi(unit.target.substr(3, unit.target.size() - 5));
+  p.minor = unit.target[unit.target.size() - 2] - '0';
+  if constexpr (requires { p.gcnArch; }) p.gcnArch = std::stoi(unit.target.substr(3));
+  p.cooperativeLaunch = p.cooperativeMultiDeviceLaunch = 1;
   p.totalGlobalMem = kMemoryPerGpu;
   p.totalConstMem = p.memPitch = INT_MAX;
   p.sharedMemPerBlock = p.maxSharedMemoryPerMultiProcessor = kLdsPerComputeUnit;
   p.regsPerBlock = 65536;
-  p.warpSize = kWaveSize;
+  p.warpSize = static_cast<int>(unit.wave_size);
   p.maxThreadsPerBlock = kMaxWorkgroupThreads;
   std::ranges::fill(p.maxThreadsDim, kMaxWorkgroupThreads);
   std::ranges::fill(p.maxGridSize, INT_MAX);
@@ -97,10 +114,25 @@ std::optional<uint64_t> attribute_of(const hipDeviceProp_t& p, hipDeviceAttribut
     case hipDeviceAttributeFineGrainSupport:
     case hipDeviceAttributeHostNativeAtomicSupported:
     case hipDeviceAttributeStreamPrioritiesSupported:
-    case hipDeviceAttributeUnifiedAddressing: return 1;
     case hipDeviceAttributeCanUseStreamWaitValue:
-    case hipDeviceAttributeImageSupport:
-    case hipDeviceAttributeMemoryPoolsSupported: return 0;
+    case hipDeviceAttributeMemoryPoolsSupported:
+    case hipDeviceAttributeCanUseHostPointerForRegisteredMem:
+    case hipDeviceAttributeUnifiedAddressing: return 1;
+    case hipDeviceAttributeMaxBlocksPerMultiProcessor: return kWavesPerComputeUnit;
+    case hipDeviceAttributeAsicRevision: return p.asicRevision;
+    case hipDeviceAttributeDirectManagedMemAccessFromHost: return p.directManagedMemAccessFromHost;
+    case hipDeviceAttributeImageSupport: return 0;
+    default: return std::nullopt;
+  }
+}
+
+// Those that came after HIP 5.2, by their numbers.
+std::optional<uint64_t> later_attribute(int attribute) {
+  switch (attribute) {
+    case 89: return 0;                   // VirtualMemoryManagementSupported
+    case 90: return 1;                   // HostRegisterSupported
+    case 10017: return 100'000;          // WallClockRate, in kHz
+    case 10018: return kChipletsPerGpu;  // NumberOfXccs
     default: return std::nullopt;
   }
 }
@@ -116,7 +148,30 @@ hipError_t give_text(Call& call, std::string_view text, char* out, int capacity)
 FENCELINE_EXPORT hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int ordinal) {
   Call call(__func__, kQuery);
   const Device* device = call.device(ordinal);
-  return device ? call.give(properties, properties_of(*device)) : call.error;
+  return device ? call.give(properties, properties_of(call, *device)) : call.error;
+}
+
+FENCELINE_EXPORT hipError_t hipGetDevicePropertiesR0600(hip::Properties6* properties, int ordinal) {
+  Call call("hipGetDeviceProperties", kQuery);
+  const Device* device = call.device(ordinal);
+  if (!device) return call.error;
+  auto p = properties_of<hip::Properties6>(call, *device);
+  uuid_of(*device).copy(p.uuid, sizeof p.uuid);
+  p.sharedMemPerMultiprocessor = p.sharedMemPerBlockOptin = p.sharedMemPerBlock;
+  p.regsPerMultiprocessor = p.regsPerBlock;
+  p.maxBlocksPerMultiProcessor = kWavesPerComputeUnit;
+  p.deviceOverlap = p.asyncEngineCount = p.unifiedAddressing = p.streamPrioritiesSupported = 1;
+  p.hostNativeAtomicSupported = p.canUseHostPointerForRegisteredMem = p.hostRegisterSupported = 1;
+  p.memoryPoolsSupported = p.ipcEventSupported = 1;
+  return call.give(properties, p);
+}
+
+FENCELINE_EXPORT hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t ordinal) {
+  Call call(__func__, kQuery);
+  const Device* device = call.device(ordinal);
+  if (device && call.give(uuid, hipUUID{}) == hipSuccess)
+    uuid_of(*device).copy(uuid->bytes, sizeof uuid->bytes);
+  return call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute,
@@ -124,25 +179,24 @@ FENCELINE_EXPORT hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute
   Call call(__func__, kQuery);
   const Device* device = call.device(ordinal);
   if (!device) return call.error;
-  if (const auto found = attribute_of(properties_of(*device), attribute)) {
+  if (const auto found = attribute_of(properties_of(call, *device), attribute)) {
     return call.give(value, *found);
   }
-  call.machine.stop({.kind = Incident::Kind::kUnsupported,
-                     .what = fmt::format("device attribute {}", static_cast<int>(attribute)),
-                     .where = call.host.where()});
+  if (const auto found = later_attribute(attribute)) return call.give(value, *found);
+  call.refuse(fmt::format("for attribute {}", static_cast<int>(attribute)));
 }
 
 FENCELINE_EXPORT hipError_t hipDeviceGetName(char* name, int capacity, hipDevice_t ordinal) {
   Call call(__func__, kQuery);
   const Device* device = call.device(ordinal);
-  return device ? give_text(call, properties_of(*device).name, name, capacity) : call.error;
+  return device ? give_text(call, properties_of(call, *device).name, name, capacity) : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipDeviceGetPCIBusId(char* id, int capacity, int ordinal) {
   Call call(__func__, kQuery);
   const Device* device = call.device(ordinal);
   if (!device) return call.error;
-  return give_text(call, fmt::format("0000:{:02x}:00.0", properties_of(*device).pciBusID), id,
+  return give_text(call, fmt::format("0000:{:02x}:00.0", properties_of(call, *device).pciBusID), id,
                    capacity);
 }
 

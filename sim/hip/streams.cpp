@@ -29,7 +29,42 @@ hipError_t create_event(std::string_view name, hipEvent_t* handle, unsigned flag
       std::popcount(flags & kEventScopeFlags) > 1) {
     return call.fail(hipErrorInvalidValue, "the flags are unknown or exclude each other");
   }
-  return call.give(handle, call.runtime.events.add({call.host.device, flags, nullptr}));
+  return call.give(
+      handle, call.runtime.events.add(std::make_shared<Event>(Event{call.host.device, flags})));
+}
+
+// Captured work has not been started, so the host cannot ask about it.
+bool is_outside_capture(Call& call, const std::shared_ptr<hip::Capture>& capture, hipError_t code) {
+  if (!capture) return true;
+  capture->invalidated = true;
+  call.fail(code, "its work is being captured");
+  return false;
+}
+
+const Stream* started_stream(Call& call, hipStream_t handle) {
+  const Stream* stream = call.stream(handle);
+  return stream && is_outside_capture(call, call.capture_of(*stream),
+                                      hipErrorStreamCaptureUnsupported)
+             ? stream
+             : nullptr;
+}
+
+const Event* started_event(Call& call, hipEvent_t handle) {
+  const Event* event = call.event(handle);
+  return event && is_outside_capture(call, event->capture.lock(), hipErrorCapturedEvent) ? event
+                                                                                         : nullptr;
+}
+
+hipError_t join_capture(Call& call, const Stream& stream, const Event& event) {
+  const auto capture = event.capture.lock();
+  const auto own = call.capture_of(stream);
+  if (own && own != capture)
+    return call.fail(hipErrorStreamCaptureMerge,
+                     "the stream and the event are in different captures");
+  if (stream.stream_kind == StreamKind::kNull)
+    return call.fail(hipErrorStreamCaptureImplicit, "the null stream cannot join a capture");
+  capture->frontiers[&stream].insert(event.frontier.begin(), event.frontier.end());
+  return hipSuccess;
 }
 
 // The null stream stands for its GPU's blocking streams too.
@@ -99,11 +134,23 @@ FENCELINE_EXPORT hipError_t hipStreamGetPriority(hipStream_t handle, int* priori
   return stream ? call.give(priority, stream->priority) : call.error;
 }
 
+FENCELINE_EXPORT hipError_t hipStreamGetDevice(hipStream_t handle, hipDevice_t* device) {
+  Call call(__func__, Call::Kind::kQuery);
+  const Stream* stream = call.stream(handle);
+  return stream ? call.give(device, raw(stream->device)) : call.error;
+}
+
+FENCELINE_EXPORT int hipGetStreamDeviceId(hipStream_t stream) {
+  hipDevice_t device = -1;
+  return hipStreamGetDevice(stream, &device) == hipSuccess ? device : -1;
+}
+
 FENCELINE_EXPORT hipError_t hipStreamDestroy(hipStream_t handle) {
   Call call(__func__);
-  if (!handle) return call.fail(hipErrorInvalidHandle, "the null stream cannot be destroyed");
   Stream* stream = call.stream(handle);
   if (!stream) return call.error;
+  if (!call.runtime.streams.find(handle))
+    return call.fail(hipErrorInvalidHandle, "the null stream cannot be destroyed");
   stream->close();
   call.runtime.streams.remove(handle);
   return hipSuccess;
@@ -111,13 +158,13 @@ FENCELINE_EXPORT hipError_t hipStreamDestroy(hipStream_t handle) {
 
 FENCELINE_EXPORT hipError_t hipStreamSynchronize(hipStream_t handle) {
   Call call(__func__);
-  const Stream* stream = call.stream(handle);
+  const Stream* stream = started_stream(call, handle);
   return stream ? synchronize(call, work_of(call, *stream)) : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipStreamQuery(hipStream_t handle) {
   Call call(__func__);
-  const Stream* stream = call.stream(handle);
+  const Stream* stream = started_stream(call, handle);
   return stream ? query(call, work_of(call, *stream)) : call.error;
 }
 
@@ -127,6 +174,8 @@ FENCELINE_EXPORT hipError_t hipStreamWaitEvent(hipStream_t stream_handle, hipEve
   if (flags != 0) return call.fail(hipErrorInvalidValue, "the flags must be 0");
   Stream* stream = call.stream(stream_handle);
   const Event* event = stream ? call.event(event_handle) : nullptr;
+  if (event && !event->capture.expired()) return join_capture(call, *stream, *event);
+  // As in AMD's runtime, a wait for an event from outside a capture is no part of the graph.
   if (event) stream->enqueue(Marker{}, call.site, work_of(call, *event));
   return call.error;
 }
@@ -153,19 +202,28 @@ FENCELINE_EXPORT hipError_t hipEventRecord(hipEvent_t event_handle, hipStream_t 
   if (event->device != stream->device) {
     return call.fail(hipErrorInvalidHandle, "the event was created for another GPU");
   }
-  event->recorded = stream->enqueue(Marker{}, call.site);
+  const auto capture = call.capture_of(*stream);
+  event->capture = capture;
+  if (capture) event->frontier = capture->frontiers[stream];
+  event->recorded = capture ? nullptr : stream->enqueue(Marker{}, call.site);
   return hipSuccess;
+}
+
+FENCELINE_EXPORT hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream,
+                                                    unsigned flags) {
+  if (flags != 0) Call(__func__, hip::kQuery).refuse("with flags");
+  return hipEventRecord(event, stream);
 }
 
 FENCELINE_EXPORT hipError_t hipEventSynchronize(hipEvent_t handle) {
   Call call(__func__);
-  const Event* event = call.event(handle);
+  const Event* event = started_event(call, handle);
   return event ? synchronize(call, work_of(call, *event)) : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipEventQuery(hipEvent_t handle) {
   Call call(__func__);
-  const Event* event = call.event(handle);
+  const Event* event = started_event(call, handle);
   return event ? query(call, work_of(call, *event)) : call.error;
 }
 

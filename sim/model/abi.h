@@ -11,7 +11,7 @@ class Machine;
 namespace abi {
 
 // Changes with this file or the manifest, so that a stale executable is refused.
-constexpr uint32_t kVersion = 4;
+constexpr uint32_t kVersion = 5;
 
 // Where allocations live, at the same addresses in every run.
 constexpr uintptr_t kHeapBase = uintptr_t{0x1000} << 32;
@@ -23,10 +23,11 @@ struct Lane {
   uint32_t site;  // 0 once it has returned.
   std::array<uint16_t, 3> local_id;
   uint8_t lane;
-  uint8_t trap;      // Set to stop a debugger as the lane comes back from an atomic.
-  uint64_t address;  // Of an atomic, or the other lane of a shuffle.
-  uint64_t value;    // The operand going in and the result coming out.
-  uint64_t compare;  // Of a compare-and-swap, or of a loop's exit test.
+  uint8_t trap;       // Set to stop a debugger as the lane comes back from an atomic.
+  uint8_t saturates;  // The mode bit FP16_OVFL: narrow floats overflow to their largest value.
+  uint64_t address;   // Of an atomic, or the other lane of a shuffle.
+  uint64_t value;     // The operand going in and the result coming out.
+  uint64_t compare;   // Of a compare-and-swap, or of a loop's exit test.
 };
 
 struct Workgroup {
@@ -34,9 +35,44 @@ struct Workgroup {
   std::array<uint32_t, 3> size;
   std::array<uint32_t, 3> count;
   uint32_t lds_span;
+  uint32_t compute_unit;
   uintptr_t lds_base;
   const uintptr_t* variables;  // This GPU's copies of the module's variables.
 };
+
+// What a kernel can ask about its cooperative launch.
+enum class GridFact : uint8_t {
+  kIsCooperative,
+  kCounter,
+  kWorkgroups,
+  // The same three for the grids of all GPUs.
+  kIsMultiGrid,
+  kMultiCounter,
+  kMultiWorkgroups,
+  kGrids,
+  kGridRank,
+  kMultiThreads,
+  kThreadsBefore,
+};
+
+// The elements of a matrix instruction's inputs.
+enum class Element : uint8_t { kFloat, kDouble, kHalf, kBfloat, kInt8, kFp8, kBf8, kXf32 };
+
+// One v_mfma instruction. Its matrices are square, and it may multiply several at once.
+struct alignas(8) MatrixProduct {
+  Element a;
+  Element b;
+  uint8_t size;
+  uint8_t depth;
+  uint8_t blocks;
+  uint8_t broadcast_bits;  // These three are the instruction's CBSZ, ABID and BLGP.
+  uint8_t broadcast_block;
+  uint8_t lane_pattern;
+};
+
+// The descriptor's name in a code object, and in the device code that -fgpu-rdc links together.
+constexpr const char* kCodeObjectSymbol = "fenceline_code_object";
+constexpr const char* kLinkedCodeSymbol = "fenceline_linked_code";
 
 // Unused bytes before and after each __shared__ variable, where overruns are caught.
 constexpr uint32_t kLdsGap = 512;

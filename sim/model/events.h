@@ -43,6 +43,7 @@ struct Access {
   const AtomicDetail* atomic = nullptr;
   const Region* source = nullptr;  // For a copy from another region: where the bytes come from.
   uint64_t source_offset = 0;
+  bool only_claims = false;  // A write that leaves no value, as when a stream allocates the bytes.
 };
 
 // How a loop repeats a plain read, with nothing else between. All of them are inside the region.

@@ -34,17 +34,23 @@ struct Group {
         timeline(roster[activity].timeline),
         device(roster[activity].device),
         size(size),
+        wave_size(roster[activity].wave_size()),
         start(start),
         shared(start) {}
 
-  uint32_t waves() const { return (size + kWaveSize - 1) / kWaveSize; }
-  LaneMask lanes_of(uint32_t wave) const { return first_lanes(size - wave * kWaveSize); }
+  uint32_t waves() const { return (size + wave_size - 1) / wave_size; }
+  // One more than the highest index of its threads.
+  uint32_t slots() const { return size + (waves() - 1) * (kWaveSize - wave_size); }
+  LaneMask lanes_of(uint32_t wave) const {
+    return first_lanes(std::min(wave_size, size - wave * wave_size));
+  }
 
   Roster& roster;
   GroupId id;
   TimelineId timeline;
   DeviceId device;
   uint32_t size;
+  uint32_t wave_size;
   Time now = 1;
   Time last_barrier = 0;  // Kept out of the clocks, so that a barrier need not touch them.
   Clock start;            // What the launch knew.
@@ -72,7 +78,7 @@ class Thread {
     return group_->states.empty() ? nullptr : group_->states[index_].get();
   }
   ThreadState& state() const {
-    group_->states.resize(group_->size);
+    if (group_->states.empty()) group_->states.resize(group_->slots());
     std::unique_ptr<ThreadState>& state = group_->states[index_];
     if (!state) state = std::make_unique<ThreadState>(ThreadState{group_->shared, {}, {}});
     return *state;

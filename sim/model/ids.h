@@ -27,9 +27,10 @@ constexpr SiteId kNoSite{0};
 constexpr StoreId kNoStore{0};
 constexpr PayloadId kNoPayload{0};
 
+// A wavefront of 32 lanes leaves the upper ones unused.
 constexpr uint32_t kWaveSize = 64;
-constexpr uint32_t kMaxWavesPerGroup = 16;
-constexpr uint32_t kMaxGroups = uint32_t{1} << 28;
+constexpr uint32_t kMaxWavesPerGroup = 32;
+constexpr uint32_t kMaxGroups = uint32_t{1} << 27;
 
 constexpr WaveId wave_of(GroupId group, uint32_t index) {
   return WaveId{raw(group) * kMaxWavesPerGroup + index};

@@ -14,6 +14,8 @@ class Observer {
   virtual void on_region_created(const Region& /*region*/) {}
   // `by` is the host thread that frees it, and null when a workgroup's LDS ends with it.
   virtual void on_region_destroyed(const Region& /*region*/, const Thread* /*by*/) {}
+  // All accesses to the region so far come before all that follow.
+  virtual void on_region_settled(const Region& /*region*/) {}
   // Code that is not instrumented may write the region from `offset` on.
   virtual void on_region_escaped(const Region& /*region*/, uint64_t /*offset*/) {}
 

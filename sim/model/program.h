@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sim/model/site.h"
@@ -18,6 +19,7 @@ struct SharedVariable {
 struct Argument {
   uint32_t offset = 0;
   uint32_t size = 0;
+  uint32_t packed_offset = 0;  // In a buffer that the program itself lays out.
 };
 
 struct KernelInfo {
@@ -27,6 +29,7 @@ struct KernelInfo {
   std::vector<SharedVariable> shared_variables;
   uint32_t static_lds = 0;  // Bytes on the real GPU.
   uint32_t max_threads = 1024;
+  uint32_t wave_size = kWaveSize;
   uint32_t vector_registers = 0;
   uint32_t scalar_registers = 0;
   bool has_atomics = false;  // Without them, nothing outside a workgroup can synchronise with it.
@@ -56,6 +59,11 @@ struct Manifest {
   std::vector<KernelInfo> kernels;
   std::vector<VariableInfo> variables;
   std::vector<uint64_t> constant_sizes;
+  std::vector<std::string> named_kernels;  // The symbols of those that its host code can launch.
+  std::string target;                      // Such as gfx942.
+  uint32_t wave_size = kWaveSize;
+  uint32_t hip_version = 0;        // HIP_VERSION in its headers, or 0 if it has none.
+  bool per_thread_stream = false;  // Built with -fgpu-default-stream=per-thread.
 };
 
 // The sites of all translation units, under one numbering.
@@ -66,12 +74,21 @@ class SiteTable {
   // Takes those of one manifest, and returns the id of its first site.
   SiteId add(std::vector<Site> sites, std::vector<Frame> frames) {
     const auto first = static_cast<SiteId>(sites_.size());
+    make_room(sites.size());
     for (Site& site : sites) {
       for (uint32_t& frame : site.stack) frame += frames_.size();
       sites_.push_back(std::move(site));
     }
     std::ranges::move(frames, std::back_inserter(frames_));
     return first;
+  }
+
+  // Adds an operation that the runtime carries out for the call at `place`.
+  SiteId add_at(SiteId place, Site site) {
+    site.stack = (*this)[place].stack;
+    make_room(1);
+    sites_.push_back(std::move(site));
+    return static_cast<SiteId>(sites_.size() - 1);
   }
 
   size_t size() const { return sites_.size(); }
@@ -99,6 +116,16 @@ class SiteTable {
   }
 
  private:
+  // A thread that has given way may hold a reference, so the old sites stay where they are.
+  void make_room(size_t more) {
+    if (sites_.size() + more <= sites_.capacity()) return;
+    std::vector<Site> larger;
+    larger.reserve(2 * sites_.size() + more);
+    larger = sites_;
+    outgrown_.push_back(std::exchange(sites_, std::move(larger)));
+  }
+
+  std::vector<std::vector<Site>> outgrown_;
   std::vector<Site> sites_;  // Entry 0 is kNoSite.
   std::vector<Frame> frames_;
 };

@@ -21,6 +21,7 @@ struct Region {
   RegionKind kind = RegionKind::kDevice;
   DeviceId device{};
   bool coarse = false;  // Coherent with other GPUs and the host only between kernels.
+  bool uncached = false;
   bool initialized = false;
   bool symmetric = false;  // One allocation inside a symmetric heap.
   uintptr_t base = 0;

@@ -22,7 +22,7 @@ struct Dim3 {
   }
 };
 
-enum class ActivityKind : uint8_t { kHostThread, kKernel, kCopy, kFill };
+enum class ActivityKind : uint8_t { kHostThread, kKernel, kCopy, kFill, kStreamOperation };
 
 struct Activity {
   ActivityKind kind = ActivityKind::kHostThread;
@@ -34,6 +34,12 @@ struct Activity {
   const KernelInfo* kernel = nullptr;
   Dim3 grid;
   Dim3 block;
+
+  uint32_t wave_size() const { return kernel ? kernel->wave_size : kWaveSize; }
+  // The thread's place in its workgroup, counted without unused lanes.
+  uint32_t rank_of(ThreadId thread) const {
+    return index_in_group(thread.wave) * wave_size() + thread.lane;
+  }
 };
 
 struct GroupRecord {

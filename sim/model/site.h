@@ -22,7 +22,10 @@ struct Frame {
 
 enum class Op : uint8_t {
   kAccess,          // A plain load, store, copy or fill.
-  kCall,            // A call into the runtime, or something that cannot be modelled.
+  kCall,            // A call into the runtime.
+  kUnsupported,     // Something that cannot be modelled, as `text` says.
+  kHipCall,         // A use of the HIP function `text`, which the runtime may lack.
+  kWaitForStores,   // s_waitcnt, when it covers stores to global memory.
   kOrderTransfers,  // A SHMEM-style fence or quiet, as `text` says.
   kLoad,            // This and the next three are atomic or volatile.
   kStore,
@@ -34,6 +37,7 @@ enum class Op : uint8_t {
   kBallot,
   kGather,     // Each lane reads the value of a lane that it names.
   kScatter,    // Each lane sends its value to a lane that it names.
+  kShare,      // Each lane leaves two values for all to read, and learns which lanes are active.
   kFirstLane,  // Each lane reads the value of the first active lane.
   kClock,      // Nanoseconds of virtual time, the same for all lanes.
   kJoin,       // Where lanes that went round a barrier meet the lanes that ran it.
@@ -87,12 +91,15 @@ struct Site {
   FloatType float_type = FloatType::kFloat;
   uint8_t size = 0;
   bool is_volatile = false;
+  bool cache_bits = false;  // A load or store instruction whose cache bits give it its scope.
 
   // Barriers. A fenced one is __syncthreads: release, barrier, acquire, at workgroup scope.
   bool fenced = false;
+  bool orders_lds = false;  // It is not fenced, but waits for LDS.
   Reduction reduction = Reduction::kNone;
 
-  bool typed = false;           // A load of a value, as opposed to bytes that are only carried.
+  bool typed = false;  // A load of a value, as opposed to bytes that are only carried.
+  bool nontemporal = false;
   bool polls = false;           // The back edge, or a plain access, of a loop that ends on a read.
   bool signal_follows = false;  // A back edge after whose loop an atomic write may run.
   bool result_ignored = false;  // A call or read-modify-write whose result is dropped.

@@ -71,6 +71,9 @@ class StoreHistory {
   void insert(size_t place, uint64_t value, StoreId id, const AtomicAccess& access,
               SeqCstOrder& seq_cst);
 
+  // No load can return any store but the newest from now on.
+  void forget_older() { stores_.erase(stores_.begin(), stores_.end() - 1); }
+
  private:
   // Adds the access's own release to the store's heads, and forgets the oldest store if need be.
   void add(size_t place, Store store, const AtomicAccess& access, SeqCstOrder& seq_cst);

@@ -57,7 +57,8 @@ void note_returned_threads(Group& group, std::span<const BarrierArrival> waves) 
   for (uint32_t wave = 0; wave < waves.size(); ++wave) {
     for_each_lane(group.lanes_of(wave) & ~waves[wave].live, [&](uint32_t lane) {
       if (!left_at) {
-        left_at = std::make_unique<std::vector<Time>>(group.size, std::numeric_limits<Time>::max());
+        left_at =
+            std::make_unique<std::vector<Time>>(group.slots(), std::numeric_limits<Time>::max());
       }
       Time& time = (*left_at)[wave * kWaveSize + lane];
       time = std::min(time, group.last_barrier);

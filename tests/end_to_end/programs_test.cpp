@@ -50,6 +50,23 @@ std::vector<Case> all_cases() {
   return all;
 }
 
+Words flags_of(const fs::path& file) {
+  const std::string prefix = "// flags: ";
+  const std::string text = read_text(file);
+  return text.starts_with(prefix)
+             ? split_words(text.substr(prefix.size(), text.find('\n') - prefix.size()))
+             : Words{};
+}
+
+// Removes and returns the word that a note on the hardware must have, if there is one.
+std::string take_note_word(Words& words) {
+  const std::string prefix = "note=";
+  if (!words.back().starts_with(prefix)) return "";
+  const std::string word = words.back().substr(prefix.size());
+  words.pop_back();
+  return word;
+}
+
 int status_for(const std::string& kind) {
   if (kind == "unsupported" || kind == "limit") return 3;
   return kind == "clean" || kind.ends_with("-hang") || kind == "coarse-grained-signal" ? 0 : 1;
@@ -60,7 +77,7 @@ class Programs : public testing::TestWithParam<Case> {
   static Outcome check(const Case& one, Words arguments) {
     static const Workspace kWorkspace;
     static std::map<fs::path, std::string> built;
-    if (!built.contains(one.file)) built[one.file] = kWorkspace.build(one.file);
+    if (!built.contains(one.file)) built[one.file] = kWorkspace.build(one.file, flags_of(one.file));
     arguments.insert(arguments.end(), {built[one.file], "--", one.name});
     return kWorkspace.check(arguments);
   }
@@ -68,14 +85,18 @@ class Programs : public testing::TestWithParam<Case> {
 
 TEST_P(Programs, MeetsItsExpectation) {
   const Case& one = GetParam();
-  const Words words = split_words(one.expectation);
+  Words words = split_words(one.expectation);
+  const std::string note = take_note_word(words);
   const size_t slash = words.front().find('/');
   const std::string kind = words.front().substr(0, slash);
   const Outcome outcome = check(one, {words.begin() + 1, words.end()});
   SCOPED_TRACE(outcome.out + outcome.err);
 
   ASSERT_EQ(outcome.status, status_for(kind));
-  const nlohmann::json& findings = outcome.report["findings"];
+  // A run that is refused also lists what the file's other cases would be refused for.
+  std::vector<nlohmann::json> findings = outcome.report["findings"];
+  std::erase_if(findings,
+                [](const nlohmann::json& other) { return other["cause"] == "not-reached"; });
   ASSERT_EQ(findings.size(), kind == "clean" ? 0 : 1);
   if (kind == "clean") return;
   const nlohmann::json& finding = findings[0];
@@ -83,6 +104,10 @@ TEST_P(Programs, MeetsItsExpectation) {
   if (slash != std::string::npos) EXPECT_EQ(finding["cause"], words.front().substr(slash + 1));
   for (const int line : one.lines)
     EXPECT_TRUE(names_line(finding, one.file, line)) << "line " << line;
+
+  const bool has_note =
+      std::regex_search(finding.dump(), std::regex("outside the model: [^\"]*" + note));
+  if (!note.empty()) EXPECT_TRUE(has_note);
 
   // Each of these cases has one fault, so the change that the finding proposes must cure it.
   const std::string cause = finding["cause"];

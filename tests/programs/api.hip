@@ -130,8 +130,7 @@ CASE(variables_belong_to_their_gpu, "clean") {
 }
 
 CASE(call_that_is_not_modelled, "unsupported") {
-  hipGraph_t graph = nullptr;
-  (void)hipGraphCreate(&graph, 0);  // <- call_that_is_not_modelled
+  (void)hipDestroyTextureObject(nullptr);  // <- call_that_is_not_modelled
 }
 
 CASE(exit_status, "program-failed") { std::exit(3); }  // <- exit_status

@@ -265,5 +265,6 @@ CASE(unknown_assembly_not_reached, "clean") {
 }
 
 CASE(unknown_intrinsic, "unsupported") {
-  launch(0, 1, 1, [] __device__ { assert(__smid() < 1000); });  // <- unknown_intrinsic
+  launch(0, 1, 1,
+         [] __device__ { assert(__builtin_amdgcn_s_getpc() != 0); });  // <- unknown_intrinsic
 }

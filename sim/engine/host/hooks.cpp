@@ -108,10 +108,9 @@ FENCELINE_EXPORT void fenceline_host_loop_exit(SiteId site) {
   machine.host().poller.leave_loops_before(machine.sites[site].position + 1);
 }
 
-FENCELINE_EXPORT void fenceline_host_unsupported(const char* function) {
+FENCELINE_EXPORT void fenceline_host_unsupported(SiteId site) {
   Machine& machine = *Machine::current();
-  machine.stop(
-      {.kind = Incident::Kind::kUnsupported, .what = function, .where = machine.running()});
+  machine.refuse(machine.sites[site].text, machine.sites.user_frame(site) ? site : kNoSite);
 }
 
 }  // namespace fenceline

@@ -83,10 +83,6 @@ void on_program_exit(int status, void* /*unused*/) {
   if (Machine* machine = Machine::current()) machine->exit_program(status);
 }
 
-[[noreturn]] void refuse(Machine& machine, const char* what) {
-  machine.stop({.kind = Incident::Kind::kUnsupported, .what = what, .where = machine.running()});
-}
-
 // Stands in for the hardware's random numbers, so that runs repeat.
 struct Entropy {
   std::mt19937 generator;
@@ -159,7 +155,7 @@ FENCELINE_EXPORT void __assert_fail(const char* assertion, const char* /*file*/,
 }
 
 FENCELINE_EXPORT pid_t fork() noexcept {
-  if (Machine* machine = Machine::current()) refuse(*machine, "fork: ranks must be threads");
+  if (Machine* machine = Machine::current()) machine->refuse("fork: ranks must be threads");
   return FENCELINE_REAL(fork)();
 }
 

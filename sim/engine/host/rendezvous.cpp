@@ -61,9 +61,7 @@ long futex(Machine& machine, const uint32_t* word, int operation, uint32_t value
     return call.object.notify(machine, static_cast<int>(value));
   }
   if (command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET) {
-    machine.stop({.kind = Incident::Kind::kUnsupported,
-                  .what = "futex operation " + std::to_string(command),
-                  .where = machine.running()});
+    machine.refuse("futex operation " + std::to_string(command));
   }
   machine.strategy.touch(
       {Resource::Kind::kWord, reinterpret_cast<uintptr_t>(word), Resource::Use::kShared});

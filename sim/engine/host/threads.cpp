@@ -77,9 +77,7 @@ FENCELINE_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* att
 FENCELINE_EXPORT void pthread_exit(void* result) {
   if (Machine* machine = Machine::current();
       machine && &machine->host() == &machine->hosts.front()) {
-    machine->stop({.kind = Incident::Kind::kUnsupported,
-                   .what = "pthread_exit in the main thread",
-                   .where = machine->running()});
+    machine->refuse("pthread_exit in the main thread");
   }
   FENCELINE_REAL(pthread_exit)(result);
   __builtin_trap();

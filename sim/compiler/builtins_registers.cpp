@@ -1,0 +1,152 @@
+// Hardware registers, and the launch data that code can read from memory.
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Operator.h>
+
+#include "sim/compiler/builtin.h"
+#include "sim/engine/occupancy.h"
+
+namespace fenceline::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// The operand of s_getreg and s_setreg.
+struct RegisterField {
+  explicit RegisterField(uint64_t operand)
+      : id(operand & 63), offset(operand >> 6 & 31), size((operand >> 11 & 31) + 1) {}
+
+  uint32_t id;
+  uint32_t offset;
+  uint32_t size;
+};
+
+constexpr uint32_t kModeRegister = 1;
+constexpr uint32_t kPlaceRegister = 4;
+constexpr uint32_t kChipletRegister = 20;
+constexpr uint32_t kRdnaPlaceRegister = 23;
+constexpr uint32_t kSaturationBit = 23;
+constexpr const char* kSetRegister = "llvm.amdgcn.s.setreg";
+
+// Compute units are dealt out to the chiplets in turn, and there to four shader engines.
+Value* get_register(BuiltinCall& c) {
+  constexpr uint32_t kWaveSlotBits = 8;
+  const RegisterField field(c.constant(0));
+  Value* unit =
+      load_own(c, c.getInt32Ty(), workgroup_field(c, offsetof(abi::Workgroup, compute_unit)));
+  const auto digit = [&](uint32_t below, uint32_t count, uint32_t place) {
+    return c.CreateShl(c.CreateURem(c.CreateUDiv(unit, c.getInt32(below)), c.getInt32(count)),
+                       place);
+  };
+  const bool beyond_slot = field.offset + field.size > kWaveSlotBits;
+  Value* whole = nullptr;
+  if (field.id == kChipletRegister) whole = digit(1, kChipletsPerGpu, 0);
+  if (field.id == kPlaceRegister && beyond_slot)
+    whole = c.CreateOr(digit(kChipletsPerGpu, 4, 13), digit(4 * kChipletsPerGpu, 16, 8));
+  if (field.id == kRdnaPlaceRegister && beyond_slot)
+    whole = c.CreateOr({digit(1, 16, 10), digit(16, 2, 16), digit(32, 8, 18)});
+  if (!whole) return c.refuse("s_getreg of anything but the compute unit and the chiplet");
+  return c.CreateAnd(c.CreateLShr(whole, field.offset), UINT32_MAX >> (32 - field.size));
+}
+
+Value* set_register(BuiltinCall& c) {
+  const RegisterField field(c.constant(0));
+  if (field.id != kModeRegister || field.offset != kSaturationBit || field.size != 1)
+    return c.refuse("s_setreg of anything but FP16_OVFL");
+  store_own(c, c.CreateTrunc(c.CreateAnd(c[1], 1), c.getInt8Ty()),
+            lane_field(c, offsetof(abi::Lane, saturates)));
+  return nullptr;
+}
+
+bool is_used_within(const Value& pointer, uint64_t size, const DataLayout& layout) {
+  return all_of(pointer.users(), [&](const User* user) {
+    if (isa<CastInst>(user)) return is_used_within(*user, size, layout);
+    const auto* step = dyn_cast<GEPOperator>(user);
+    APInt offset(64, 0);
+    return !step || !step->accumulateConstantOffset(layout, offset) || offset.ult(size);
+  });
+}
+
+// A local copy of the first `size` bytes, of which `fill` sets those that are not zero.
+Value* launch_data(BuiltinCall& c, uint64_t size,
+                   function_ref<void(unsigned, function_ref<void(uint64_t, Value*)>)> fill) {
+  if (!is_used_within(c.call, size, c.call.getDataLayout()))
+    return c.refuse("launch data other than the sizes of the grid and the workgroup");
+  Type* type = ArrayType::get(c.getInt8Ty(), size);
+  Value* data = add_local(c, type);
+  store_own(c, c.getIntN(8 * size, 0), data);
+  for (const unsigned dimension : {0, 1, 2})
+    fill(dimension, [&](uint64_t offset, Value* value) {
+      store_own(c, value, c.CreatePtrAdd(data, c.getInt64(offset)));
+    });
+  return c.CreateAddrSpaceCast(data, c.type());
+}
+
+Value* implicit_arguments(BuiltinCall& c) {
+  return launch_data(c, 64, [&](uint64_t i, auto put) {
+    put(4 * i, emit_workgroup_extent(c, offsetof(abi::Workgroup, count), i));
+    put(12 + 2 * i,
+        c.CreateTrunc(emit_workgroup_extent(c, offsetof(abi::Workgroup, size), i), c.getInt16Ty()));
+  });
+}
+
+Value* dispatch_packet(BuiltinCall& c) {
+  return launch_data(c, 24, [&](uint64_t i, auto put) {
+    Value* size = emit_workgroup_extent(c, offsetof(abi::Workgroup, size), i);
+    put(4 + 2 * i, c.CreateTrunc(size, c.getInt16Ty()));
+    put(12 + 4 * i,
+        c.CreateMul(size, emit_workgroup_extent(c, offsetof(abi::Workgroup, count), i)));
+  });
+}
+
+bool may_overflow_half(const Instruction& instruction) {
+  if (!instruction.getType()->getScalarType()->isHalfTy()) return false;
+  const StringRef callee = callee_name(instruction);
+  return isa<BinaryOperator, FPTruncInst>(instruction) || callee.starts_with("llvm.fma") ||
+         callee.starts_with("llvm.fmuladd") || callee.starts_with("llvm.amdgcn.rcp") ||
+         callee.starts_with("__ocml_fma_");
+}
+
+// An infinity that comes from an infinity, or from a division by zero, is no overflow.
+void saturate(Instruction& operation) {
+  constexpr double kLargestHalf = 65504;
+  const SmallVector<Use*> uses(make_pointer_range(operation.uses()));
+  Builder builder(operation.getNextNode());
+  Value* overflows = builder.createIsFPClass(&operation, fcInf);
+  const bool divides =
+      operation.getOpcode() == Instruction::FDiv || callee_name(operation).contains(".rcp");
+  for (Value* operand : operation.operands()) {
+    if (operand->getType()->isFPOrFPVectorTy())
+      overflows = builder.CreateAnd(
+          overflows, builder.createIsFPClass(operand, divides ? fcFinite & ~fcZero : fcFinite));
+  }
+  Value* largest =
+      builder.CreateCopySign(ConstantFP::get(operation.getType(), kLargestHalf), &operation);
+  Value* mode =
+      load_own(builder, builder.getInt8Ty(), lane_field(builder, offsetof(abi::Lane, saturates)));
+  Value* result = builder.CreateSelect(builder.CreateIsNull(mode), &operation,
+                                       builder.CreateSelect(overflows, largest, &operation));
+  for (Use* use : uses) use->set(result);
+}
+
+constexpr auto kRegisterBuiltins = std::to_array<Builtin>({
+    {"llvm.amdgcn.s.getreg", get_register},
+    {kSetRegister, set_register},
+    {"llvm.amdgcn.implicitarg.ptr", implicit_arguments},
+    {"llvm.amdgcn.dispatch.ptr", dispatch_packet},
+});
+
+}  // namespace
+
+std::span<const Builtin> register_builtins() { return kRegisterBuiltins; }
+
+void saturate_halves(Function& function) {
+  const std::vector<Instruction*> all = instructions_of(function);
+  if (none_of(all, [](const Instruction* one) { return callee_name(*one) == kSetRegister; }))
+    return;
+  for (Instruction* instruction : all) {
+    if (may_overflow_half(*instruction)) saturate(*instruction);
+  }
+}
+
+}  // namespace fenceline::compiler

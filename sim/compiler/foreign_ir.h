@@ -1,0 +1,12 @@
+// Reads the textual IR for an AMD GPU that another compiler, such as Triton, has written.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace fenceline::compiler {
+
+// What later versions of LLVM have added to the syntax is dropped, where it only helps the
+// optimiser. Throws CompileError, with the line, for anything else.
+std::unique_ptr<llvm::Module> load_foreign(const std::string& file, llvm::LLVMContext& context);
+
+}  // namespace fenceline::compiler

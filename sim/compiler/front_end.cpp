@@ -1,0 +1,139 @@
+#include "sim/compiler/front_end.h"
+
+#include <fstream>
+
+#include "sim/compiler/scratch.h"
+#include "sim/compiler/toolchain.h"
+#include "sim/engine/packing.h"
+
+namespace fenceline {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+// HIP 5.2 declares the first in the device pass only, so that no kernel which calls it would
+// compile. The others are builtins of later compilers.
+constexpr const char* kPrelude = R"(#pragma clang system_header
+#ifndef __HIP_DEVICE_COMPILE__
+__attribute__((device)) long long wall_clock64();
+#endif
+typedef unsigned __fenceline_b128 __attribute__((vector_size(16)));
+extern "C" {
+__attribute__((device)) __fenceline_b128 __builtin_amdgcn_global_load_b128(
+    const __attribute__((address_space(1))) void*, const char*);
+__attribute__((device)) void __builtin_amdgcn_global_store_b128(
+    __attribute__((address_space(1))) void*, __fenceline_b128, const char*);
+}
+)";
+
+// One run of clang, which lists the headers that it reads.
+class Half {
+ public:
+  Half(const Request& request, const Source& source, const ScratchFolder& scratch,
+       const std::string& side)
+      : bitcode(scratch / (side + ".bc")),
+        list_(scratch / (side + ".headers")),
+        clang_(arguments(request, source, scratch, side), scratch / (side + ".log")) {}
+
+  // Waits for it, and returns its warnings.
+  std::string finish(std::set<std::string>& headers) {
+    clang_.require_success();
+    std::ifstream list(list_);
+    for (std::string header; std::getline(list, header);) headers.insert(header);
+    return clang_.messages();
+  }
+
+  const fs::path bitcode;
+
+ private:
+  // Lifetime markers are left out because their cleanup blocks merge paths that the source keeps
+  // apart, which would change where lanes reconverge.
+  std::vector<std::string> arguments(const Request& request, const Source& source,
+                                     const ScratchFolder& scratch, const std::string& side) const {
+    std::vector<std::string> words = clang_flags(request, source.language);
+    if (source.language == Language::kHip) {
+      // It tells static names apart, even when one file is compiled in two ways.
+      std::string identity = fs::absolute(source.file).lexically_normal();
+      for (const std::string& word : words) identity += word;
+      words.insert(words.end(), {"-cuid=" + digest(identity), "--cuda-" + side + "-only",
+                                 "-include", scratch / "prelude.h"});
+    }
+    words.insert(words.end(),
+                 {"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang",
+                  list_, "-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers",
+                  "-emit-llvm", "-c", "-o", bitcode, source.file});
+    return words;
+  }
+
+  fs::path list_;
+  Clang clang_;
+};
+
+Job::Kind kind_of(const Request& request, const Source& source) {
+  if (source.language == Language::kDeviceIr) return Job::Kind::kForeignCode;
+  if (request.goal == Request::Goal::kCodeObject) return Job::Kind::kCodeObject;
+  return request.relocatable && source.language == Language::kHip ? Job::Kind::kRelocatableUnit
+                                                                  : Job::Kind::kUnit;
+}
+
+}  // namespace
+
+std::vector<std::string> clang_flags(const Request& request, Language language) {
+  std::vector<std::string> flags{"-gline-tables-only", "-Wno-unused-command-line-argument"};
+  if (language != Language::kC) flags.emplace_back("-std=gnu++20");
+  std::ranges::copy_if(
+      request.compile_flags, std::back_inserter(flags), [&](const std::string& flag) {
+        return !flag.starts_with("-std=") ||
+               (flag.find("++") == std::string::npos) == (language == Language::kC);
+      });
+  std::ranges::move(request.hip.flags(), std::back_inserter(flags));
+  flags.insert(flags.end(), {"-I", installation() / "include", "-O2", "-fPIC"});
+  if (language != Language::kHip) {
+    flags.insert(flags.end(),
+                 {"-D__HIP_PLATFORM_AMD__=1", "-x", language == Language::kC ? "c" : "c++"});
+    return flags;
+  }
+  if (request.relocatable && request.goal != Request::Goal::kCodeObject)
+    flags.emplace_back("-fgpu-rdc");
+  flags.insert(flags.end(), {"--offload-arch=" + request.target, "-nogpulib", "-x", "hip"});
+  return flags;
+}
+
+std::string run_passes(const Job& job) {
+  const fs::path folder = fs::path(job.object).parent_path();
+  const std::vector<uint8_t> bytes = pack<Job>(job);
+  write_file(folder / "job", {bytes.begin(), bytes.end()});
+  const int status =
+      Process({llvm_program(), "translate", folder / "job"}, {}, folder / "llvm.log").wait();
+  std::string messages = read_file(folder / "llvm.log");
+  if (status < 0) messages += "fenceline: internal error: the translator crashed\n";
+  if (status != 0) throw CompileError(messages);
+  return messages;
+}
+
+CompiledUnit compile_unit(const Request& request, const Source& source) {
+  const ScratchFolder scratch;
+  Job job{.kind = kind_of(request, source), .object = scratch / "unit.o", .target = request.target};
+  write_file(scratch / "prelude.h", kPrelude);
+  std::optional<Half> device;
+  std::optional<Half> host;
+  if (source.language == Language::kHip)
+    job.device = {device.emplace(request, source, scratch, "device").bitcode};
+  if (job.kind <= Job::Kind::kRelocatableUnit)
+    job.host = host.emplace(request, source, scratch, "host").bitcode;
+  if (job.kind == Job::Kind::kForeignCode) job.device = {source.file};
+
+  // The device pass repeats the host's warnings.
+  std::set<std::string> headers;
+  std::string warnings = device ? device->finish(headers) : "";
+  if (host) warnings = host->finish(headers);
+  headers.erase(scratch / "prelude.h");
+  for (const std::string& header : headers) {
+    if (header.ends_with("hip/hip_version.h")) job.hip_version = hip_version_in(header);
+  }
+  warnings += run_passes(job);
+  return {read_file(job.object), warnings, {headers.begin(), headers.end()}};
+}
+
+}  // namespace fenceline

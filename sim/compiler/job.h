@@ -1,0 +1,34 @@
+// What the driver asks of the program that has the passes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace fenceline {
+
+// The section in which an object keeps the bitcode that -fgpu-rdc leaves for the link.
+constexpr const char* kDeviceCodeSection = ".fenceline.device";
+
+struct Job {
+  enum class Kind : uint8_t {
+    kUnit,             // Host bitcode, and device bitcode unless it is plain C or C++.
+    kRelocatableUnit,  // The device bitcode is only kept.
+    kLinkedCode,       // The device code that objects and archives have kept.
+    kCodeObject,       // Device bitcode alone.
+    kForeignCode,      // The same, as text that a later LLVM may have written.
+  };
+
+  static void list(auto& x, const auto& all) {
+    all(x.kind, x.device, x.host, x.object, x.target, x.hip_version);
+  }
+
+  Kind kind = Kind::kUnit;
+  std::vector<std::string> device;
+  std::string host;
+  std::string object;  // Its folder may be used for other files.
+  std::string target;  // Unless the device code names one.
+  uint32_t hip_version = 0;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,14 @@
+// -fgpu-rdc: objects keep their device bitcode, and the link translates all of it together.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace fenceline::compiler {
+
+void keep_device_code(llvm::Module& host, const std::string& bitcode_file);
+
+// Takes objects and archives. As for the host, an archive does not replace a definition.
+std::unique_ptr<llvm::Module> link_kept_code(const std::vector<std::string>& files,
+                                             llvm::LLVMContext& context);
+
+}  // namespace fenceline::compiler

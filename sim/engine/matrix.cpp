@@ -1,0 +1,94 @@
+// The v_mfma instructions. Each lane works out its own results from the operands of all 64.
+#include <bit>
+#include <cstring>
+
+#include "sim/engine/fp8.h"
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+
+namespace {
+
+using abi::Element;
+
+double element_of(Element type, uint64_t operand, uint32_t index) {
+  const auto single = [](uint64_t bits) {
+    return std::bit_cast<float>(static_cast<uint32_t>(bits));
+  };
+  constexpr uint32_t kXf32Bits = 0xffffe000;
+  switch (type) {
+    case Element::kFloat: return single(operand);
+    case Element::kXf32: return single(operand >> 32 * index & kXf32Bits);
+    case Element::kDouble: return std::bit_cast<double>(operand);
+    case Element::kHalf:
+      return std::bit_cast<_Float16>(static_cast<uint16_t>(operand >> 16 * index));
+    case Element::kBfloat: return single(operand >> 16 * index << 16);
+    case Element::kInt8: return static_cast<int8_t>(operand >> 8 * index);
+    default: return (type == Element::kFp8 ? kFp8 : kBf8).decode(operand >> 8 * index);
+  }
+}
+
+// The lane whose B operand takes the place of this lane's.
+uint32_t source_of_b(uint32_t pattern, uint32_t lane) {
+  if (pattern == 0) return lane;
+  if (pattern <= 2) return lane % 32 + 32 * (pattern - 1);
+  return pattern == 3 ? (lane + 16) % kWaveSize : lane % 16 + 16 * (pattern - 4);
+}
+
+// Inputs: neighbouring lanes hold neighbouring rows of A and columns of B, then come the blocks,
+// and then further stretches of the depth.
+double dot(const abi::MatrixProduct& product, const SharedValues& operands, uint32_t block,
+           uint32_t row, uint32_t column) {
+  const uint32_t lanes_per_stretch = product.size * product.blocks;
+  const uint32_t per_lane = product.depth * lanes_per_stretch / kWaveSize;
+  const uint32_t block_of_a =
+      (block >> product.broadcast_bits << product.broadcast_bits) + product.broadcast_block;
+  double sum = 0;
+  for (uint32_t first = 0; first < kWaveSize; first += lanes_per_stretch) {
+    const uint64_t a = operands.first[first + block_of_a * product.size + row];
+    const uint64_t b =
+        operands.second[source_of_b(product.lane_pattern, first + block * product.size + column)];
+    for (uint32_t i = 0; i < per_lane; ++i)
+      sum += element_of(product.a, a, i) * element_of(product.b, b, i);
+  }
+  return sum;
+}
+
+// Results: a lane holds runs of rows of one column. Runs are dealt out to the lanes of that column
+// in turn, block after block.
+template <class Sum>
+void accumulate(const abi::MatrixProduct& product, const SharedValues& operands, uint32_t lane,
+                Sum* sums) {
+  const uint32_t run = product.a == Element::kDouble ? 1 : 4;
+  const uint32_t count = product.size * product.size * product.blocks / kWaveSize;
+  for (uint32_t item = 0; item < count; ++item) {
+    const uint32_t place =
+        (item / run * (kWaveSize / product.size) + lane / product.size) * run + item % run;
+    const double term =
+        dot(product, operands, place / product.size, place % product.size, lane % product.size);
+    if constexpr (std::is_integral_v<Sum>) {
+      sums[item] += static_cast<int32_t>(term);
+    } else {
+      sums[item] = static_cast<Sum>(sums[item] + term);
+    }
+  }
+}
+
+}  // namespace
+
+// Called straight after the lanes have shared their operands.
+FENCELINE_EXPORT void fenceline_multiply_matrices(SiteId site, uint64_t instruction,
+                                                  LaneMask active, void* sums) {
+  Machine& machine = *Machine::current();
+  if (active != ~LaneMask{0})
+    machine.refuse("a matrix instruction that only some lanes of a wavefront reach", site);
+  const auto product = std::bit_cast<abi::MatrixProduct>(instruction);
+  const auto add_to = [&](auto* own) {
+    accumulate(product, machine.shared_values, fenceline_port.lane->lane, own);
+  };
+  if (product.a == Element::kDouble) return add_to(static_cast<double*>(sums));
+  if (product.a == Element::kInt8) return add_to(static_cast<uint32_t*>(sums));
+  add_to(static_cast<float*>(sums));
+}
+
+}  // namespace fenceline

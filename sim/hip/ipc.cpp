@@ -1,0 +1,91 @@
+// Handles by which ranks share memory and events. Ranks are threads here, so an allocation has the
+// same address for all of them.
+#include <cstring>
+
+#include "sim/hip/call.h"
+
+using namespace fenceline;
+using hip::Call;
+
+namespace {
+
+// What a handle holds. The rest of it is zeros, since programs compare and hash handles.
+struct Exported {
+  static constexpr uint64_t kMemory = 0x6d656d2d637069;
+  static constexpr uint64_t kEvent = 0x7476652d637069;
+
+  template <class Handle>
+  Handle as() const {
+    Handle handle{};
+    std::memcpy(handle.reserved, this, sizeof *this);
+    return handle;
+  }
+
+  // Null, with the call's error set, unless the handle is of that kind.
+  static void* open(Call& call, const char* bytes, uint64_t kind) {
+    Exported exported{};
+    std::memcpy(&exported, bytes, sizeof exported);
+    if (exported.kind == kind) return exported.object;
+    call.fail(hipErrorInvalidValue, "the handle was not made by the matching hipIpcGet call");
+    return nullptr;
+  }
+
+  uint64_t kind;
+  void* object;
+};
+
+}  // namespace
+
+FENCELINE_EXPORT hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* pointer) {
+  Call call(__func__, hip::kQuery);
+  const Block* block = call.block_at(pointer);
+  if (!block || block->kind != RegionKind::kDevice)
+    return call.fail(hipErrorInvalidValue, "the pointer is not into a live device allocation");
+  return call.give(handle, Exported{Exported::kMemory, pointer}.as<hipIpcMemHandle_t>());
+}
+
+FENCELINE_EXPORT hipError_t hipIpcOpenMemHandle(void** opened, hipIpcMemHandle_t handle,
+                                                unsigned flags) {
+  Call call(__func__);
+  if (flags > hipIpcMemLazyEnablePeerAccess)
+    return call.fail(hipErrorInvalidValue, "the flags are unknown");
+  void* pointer = Exported::open(call, handle.reserved, Exported::kMemory);
+  if (!pointer) return call.error;
+  Block* block = call.block_at(pointer);
+  if (!block)
+    return call.fail(hipErrorInvalidDevicePointer, "the memory has been freed",
+                     Incident::Kind::kApiUseAfterFree);
+  call.machine.strategy.touch({Resource::Kind::kMappings});
+  block->open_to.insert(call.host.device);
+  return call.give(opened, pointer);
+}
+
+// Like hipFree, it waits for the work of the GPU that loses the memory.
+FENCELINE_EXPORT hipError_t hipIpcCloseMemHandle(void* pointer) {
+  Call call(__func__);
+  call.machine.drain(call.device(), call.name);
+  Block* block = call.machine.memory.heap.find_whole(reinterpret_cast<uintptr_t>(pointer));
+  if (!block || !block->is_open_to(call.host.device))
+    return call.fail(hipErrorInvalidValue, "this GPU has no open handle for the pointer");
+  call.machine.strategy.touch({Resource::Kind::kMappings});
+  block->open_to.erase(block->open_to.find(call.host.device));
+  return hipSuccess;
+}
+
+FENCELINE_EXPORT hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t* handle,
+                                                 hipEvent_t event_handle) {
+  Call call(__func__, hip::kQuery);
+  const hip::Event* event = call.event(event_handle);
+  if (!event) return call.error;
+  if ((event->flags & hipEventInterprocess) == 0)
+    return call.fail(hipErrorInvalidConfiguration,
+                     "the event was not created with hipEventInterprocess");
+  return call.give(handle, Exported{Exported::kEvent, event_handle}.as<hipIpcEventHandle_t>());
+}
+
+FENCELINE_EXPORT hipError_t hipIpcOpenEventHandle(hipEvent_t* opened, hipIpcEventHandle_t handle) {
+  Call call(__func__, hip::kQuery);
+  auto* original = static_cast<hipEvent_t>(Exported::open(call, handle.reserved, Exported::kEvent));
+  if (!original || !call.event(original)) return call.error;
+  return call.give(opened, call.runtime.events.add(*call.runtime.events.find(original)));
+}

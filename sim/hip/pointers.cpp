@@ -1,0 +1,139 @@
+// What a pointer is into, and hints about managed memory.
+#include <fmt/core.h>
+
+#include "sim/hip/call.h"
+
+using namespace fenceline;
+using hip::Call;
+
+namespace {
+
+const Block* pinned_block(Call& call, const void* pointer) {
+  const Block* block = call.block_at(pointer);
+  if (block && block->kind == RegionKind::kPinned) return block;
+  call.fail(hipErrorInvalidValue, "the pointer is not to pinned memory");
+  return nullptr;
+}
+
+// HIP 6 renumbered the memory types, and gave managed and unknown memory types of their own.
+hipMemoryType memory_type(const Call& call, const Block* block) {
+  if (!block) return {};
+  const bool managed = block->kind == RegionKind::kManaged;
+  const bool on_host = managed || block->kind == RegionKind::kPinned;
+  if (!call.is_hip_6_or_later()) return on_host ? hipMemoryTypeHost : hipMemoryTypeDevice;
+  return static_cast<hipMemoryType>(managed ? 3 : on_host ? 1 : 2);
+}
+
+bool host_can_use(const Block& block) {
+  return block.kind == RegionKind::kManaged || block.kind == RegionKind::kPinned;
+}
+
+hip::Recorded give_attribute(Call& call, void* out, hipPointer_attribute attribute, void* pointer) {
+  const Block* block = call.block_at(pointer);
+  if (!block) return call.decline(hipErrorInvalidValue);
+  const auto give = [&]<class T>(T value) { return call.give(static_cast<T*>(out), value); };
+  switch (attribute) {
+    case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE: return give(memory_type(call, block));
+    case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER: return give(pointer);
+    case HIP_POINTER_ATTRIBUTE_HOST_POINTER:
+      return host_can_use(*block) ? give(pointer) : call.decline(hipErrorInvalidValue);
+    case HIP_POINTER_ATTRIBUTE_BUFFER_ID: return give(uint32_t{raw(block->id)});
+    case HIP_POINTER_ATTRIBUTE_IS_MANAGED:
+      return give(block->kind == RegionKind::kManaged ? 1U : 0U);
+    case HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL: return give(int{raw(block->device)});
+    case HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR: return give(to_pointer(block->base));
+    case HIP_POINTER_ATTRIBUTE_RANGE_SIZE: return give(size_t{block->size});
+    case HIP_POINTER_ATTRIBUTE_MAPPED: return give(1U);
+    default: call.refuse(fmt::format("for attribute {}", static_cast<int>(attribute)));
+  }
+}
+
+Block* hinted_block(Call& call, const void* pointer, size_t size) {
+  Block* block = call.block_at(pointer);
+  if (block && block->contains(reinterpret_cast<uintptr_t>(pointer), size)) return block;
+  call.fail(hipErrorInvalidValue, "the range is not inside one allocation");
+  return nullptr;
+}
+
+}  // namespace
+
+FENCELINE_EXPORT hipError_t hipHostGetDevicePointer(void** on_device, void* pointer,
+                                                    unsigned /*flags*/) {
+  Call call(__func__, Call::Kind::kQuery);
+  return pinned_block(call, pointer) ? call.give(on_device, pointer) : call.error;
+}
+
+FENCELINE_EXPORT hipError_t hipHostGetFlags(unsigned* flags, void* pointer) {
+  Call call(__func__, Call::Kind::kQuery);
+  const Block* block = pinned_block(call, pointer);
+  return block ? call.give(flags, block->flags) : call.error;
+}
+
+FENCELINE_EXPORT hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* size,
+                                                  hipDeviceptr_t pointer) {
+  Call call(__func__, Call::Kind::kQuery);
+  const Block* block = call.block_at(pointer);
+  if (!block) return call.fail(hipErrorNotFound, "the pointer is in no allocation");
+  if (base) *base = to_pointer(block->base);
+  if (size) *size = block->size;
+  return hipSuccess;
+}
+
+FENCELINE_EXPORT hipError_t hipMemPtrGetInfo(void* pointer, size_t* size) {
+  return hipMemGetAddressRange(nullptr, size, pointer);
+}
+
+FENCELINE_EXPORT hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes,
+                                                    const void* pointer) {
+  Call call(__func__, hip::kQuery);
+  const Block* block = call.block_at(pointer);
+  if (!block && !call.is_hip_6_or_later()) return call.decline(hipErrorInvalidValue);
+  if (!block)
+    return call.give(attributes,
+                     hipPointerAttribute_t{memory_type(call, block), hipInvalidDeviceId});
+  void* same = const_cast<void*>(pointer);
+  return call.give(
+      attributes, hipPointerAttribute_t{memory_type(call, block), raw(block->device), same,
+                                        host_can_use(*block) ? same : nullptr,
+                                        block->kind == RegionKind::kManaged ? 1 : 0, block->flags});
+}
+
+FENCELINE_EXPORT hipError_t hipPointerGetAttribute(void* out, hipPointer_attribute attribute,
+                                                   hipDeviceptr_t pointer) {
+  Call call(__func__, hip::kQuery);
+  return give_attribute(call, out, attribute, pointer);
+}
+
+FENCELINE_EXPORT hipError_t hipDrvPointerGetAttributes(unsigned count,
+                                                       hipPointer_attribute* attributes, void** out,
+                                                       hipDeviceptr_t pointer) {
+  Call call(__func__, hip::kQuery);
+  for (unsigned i = 0; i < count; ++i) give_attribute(call, out[i], attributes[i], pointer);
+  return call.error;
+}
+
+// Where the pages lie changes no result.
+FENCELINE_EXPORT hipError_t hipMemPrefetchAsync(const void* pointer, size_t size, int device,
+                                                hipStream_t handle) {
+  Call call(__func__);
+  if (!hinted_block(call, pointer, size) || (device != hipCpuDeviceId && !call.device(device)))
+    return call.error;
+  Stream* stream = call.stream(handle);
+  return stream ? call.submit(*stream, Marker{}) : call.error;
+}
+
+FENCELINE_EXPORT hipError_t hipMemAdvise(const void* pointer, size_t size, hipMemoryAdvise advice,
+                                         int /*device*/) {
+  Call call(__func__);
+  Block* block = hinted_block(call, pointer, size);
+  if (!block || advice < hipMemAdviseSetCoarseGrain) return call.error;
+  if (size != block->size) call.refuse("when it changes the grain of part of an allocation");
+  block->coarse = advice == hipMemAdviseSetCoarseGrain;
+  return hipSuccess;
+}
+
+FENCELINE_EXPORT hipError_t hipStreamAttachMemAsync(hipStream_t stream, void* pointer, size_t size,
+                                                    unsigned /*flags*/) {
+  Call call(__func__);
+  return call.stream(stream) && hinted_block(call, pointer, size) ? hipSuccess : call.error;
+}
