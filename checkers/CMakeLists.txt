@@ -114,3 +114,5 @@ foreach(file IN ITEMS toolchain.cmake lib/cmake/hip/hip-config.cmake
   configure_file(${PROJECT_SOURCE_DIR}/cmake/toolchain/${name}
     ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/fenceline/${file} COPYONLY)
 endforeach()
+configure_file(${PROJECT_SOURCE_DIR}/sim/compiler/fenceline_triton.py
+  ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/fenceline/python/fenceline_triton.py COPYONLY)

@@ -129,7 +129,11 @@ class Diagnosis {
     const auto polls = [&](const RacingAccess& access) {
       return !access.writes && !access.atomic && sites[access.where.site].polls;
     };
-    return polls(race.earlier) || polls(race.later) || is_put_to_flag(race, sites);
+    const auto is_packet = [&](const RacingAccess& store, const RacingAccess& poll) {
+      return sites[store.where.site].nontemporal && poll.atomic && !poll.writes;
+    };
+    return polls(race.earlier) || polls(race.later) || is_packet(race.earlier, race.later) ||
+           is_packet(race.later, race.earlier) || is_put_to_flag(race, sites);
   }
 
  private:

@@ -73,8 +73,8 @@ struct BufferOperands {
     }
     const APInt structured =
         APInt::getBitsSet(128, 48, 64) | APInt::getOneBitSet(128, 96 + kAddsLaneIndex);
-    emit_if(c, c.CreateIsNotNull(c.CreateAnd(descriptor, structured)),
-            [&] { return c.refuse("a buffer with a stride"); });
+    c.unit.emit_unsupported_if(c, c.CreateIsNotNull(c.CreateAnd(descriptor, structured)),
+                               "a buffer with a stride");
 
     // The range check goes by 4-byte pieces, and leaves out the scalar offset.
     const uint64_t size = c.call.getDataLayout().getTypeStoreSize(type);

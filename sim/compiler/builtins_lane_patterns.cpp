@@ -102,8 +102,8 @@ Value* permute_rows(BuiltinCall& c) {
   Value* source = c.CreateXor(selected_source(c, selectors, 4), OtherRow);
   if (c.constant(4) != 0) {
     Value* everyone = c.getInt64(first_lanes(c.unit.manifest.wave_size));
-    emit_if(c, c.CreateICmpNE(share(c, c[1]), everyone),
-            [&] { return c.refuse("a permlane that fetches from inactive lanes"); });
+    c.unit.emit_unsupported_if(c, c.CreateICmpNE(share(c, c[1]), everyone),
+                               "a permlane that fetches from inactive lanes");
   }
   return from_lane(c, c[1], source, c.constant(5) != 0 ? Constant::getNullValue(c.type()) : c[0]);
 }

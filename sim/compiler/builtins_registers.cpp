@@ -49,9 +49,10 @@ Value* get_register(BuiltinCall& c) {
   return c.CreateAnd(c.CreateLShr(whole, field.offset), UINT32_MAX >> (32 - field.size));
 }
 
+// Programs also clear the bit after FP16_OVFL, which is for graphics.
 Value* set_register(BuiltinCall& c) {
   const RegisterField field(c.constant(0));
-  if (field.id != kModeRegister || field.offset != kSaturationBit || field.size != 1)
+  if (field.id != kModeRegister || field.offset != kSaturationBit || field.size > 2)
     return c.refuse("s_setreg of anything but FP16_OVFL");
   store_own(c, c.CreateTrunc(c.CreateAnd(c[1], 1), c.getInt8Ty()),
             lane_field(c, offsetof(abi::Lane, saturates)));

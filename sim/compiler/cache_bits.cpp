@@ -43,12 +43,9 @@ Value* emit_access(Unit& unit, Builder& builder, const HardwareAccess& access) {
                         .typed = !access.value,
                         .nontemporal = access.nontemporal});
   } else if (access.in_range && piece == 8) {
-    emit_if(builder, builder.CreateIsNotNull(builder.CreateAnd(access.in_range, piece - 1)),
-            [&]() -> Value* {
-              unit.emit_unsupported(builder,
-                                    "a wide access with cache bits that is partly out of range");
-              return nullptr;
-            });
+    unit.emit_unsupported_if(builder,
+                             builder.CreateIsNotNull(builder.CreateAnd(access.in_range, piece - 1)),
+                             "a wide access with cache bits that is partly out of range");
   }
 
   Type* piece_type = builder.getIntNTy(8 * piece);

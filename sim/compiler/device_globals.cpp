@@ -95,12 +95,16 @@ DeviceGlobals::DeviceGlobals(Unit& unit, Module& module) : unit_(unit), module_(
     constants_.erase(next);
   }
 
-  SmallVector<Constant*> rebound(shared_.begin(), shared_.end());
-  append_range(rebound, variables_);
-  convertUsersOfConstantsToInstructions(rebound);
+  expand_constants(nullptr);
   copy_if(shared_, std::back_inserter(shared_in_helpers_), [](const GlobalVariable* global) {
     return !global->isDeclaration() && used_in(*global, std::not_fn(is_kernel));
   });
+}
+
+void DeviceGlobals::expand_constants(Function* function) const {
+  SmallVector<Constant*> rebound(shared_.begin(), shared_.end());
+  append_range(rebound, variables_);
+  convertUsersOfConstantsToInstructions(rebound, function);
 }
 
 Globals DeviceGlobals::shared_in(Function& function) const {

@@ -17,6 +17,9 @@ class DeviceGlobals {
   // Sorts the module's globals, and turns constant expressions over them into instructions.
   DeviceGlobals(Unit& unit, llvm::Module& module);
 
+  // Instrumenting a direct use of a global makes more such expressions. Null means all functions.
+  void expand_constants(llvm::Function* function) const;
+
   // The __shared__ variables that the function can reach, in the order of its kernel's window.
   std::vector<llvm::GlobalVariable*> shared_in(llvm::Function& function) const;
   void describe_shared(llvm::Function& kernel, KernelInfo& info) const;

@@ -161,6 +161,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   hoist_strided_reads(function);
   if (kernel) read_arguments_in_place(function);
   check_private_bounds(unit, function);
+  globals.expand_constants(&function);
 
   if (!kernel) return globals.rebind(function);
   KernelInfo info = describe(unit, function);

@@ -78,6 +78,14 @@ void Unit::emit_unsupported(Builder& builder, const std::string& what) {
             {emit_site(builder, {.op = Op::kUnsupported, .text = what})});
 }
 
+void Unit::emit_unsupported_if(Builder& builder, Value* condition, const std::string& what) {
+  emit_if(builder, condition, [&]() -> Value* {
+    call_hook(builder, "fenceline_unsupported", builder.getVoidTy(),
+              {emit_site(builder, {.op = Op::kCall, .text = what})});
+    return nullptr;
+  });
+}
+
 Value* emit_site_id(Builder& builder, LocalSite site) {
   Value* address = external_variable(builder, kFirstSiteSymbol, sizeof(uint32_t));
   Value* first = load_own(builder, builder.getInt32Ty(), address);

@@ -30,6 +30,8 @@ class Unit {
   llvm::Value* emit_site(Builder& builder, Site site);
   // Emits a call that ends the run as inconclusive.
   void emit_unsupported(Builder& builder, const std::string& what);
+  // The same for a case that may never arise, and so is not listed unless it does.
+  void emit_unsupported_if(Builder& builder, llvm::Value* condition, const std::string& what);
 
   Manifest manifest;
   std::filesystem::path folder;  // What relative paths in the debug information start from.

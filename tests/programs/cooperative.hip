@@ -70,7 +70,7 @@ CASE(grid_sync_stays_on_its_gpu, "race") {
 }
 
 __global__ void across_gpus(int* slots) {
-  const cg::multi_grid_group all = cg::this_multi_grid();
+  cg::multi_grid_group all = cg::this_multi_grid();
   assert(all.is_valid() && all.num_grids() == 2 && all.size() == 128 &&
          all.thread_rank() / 64 == all.grid_rank());
   slots[all.thread_rank()] = 1;

@@ -97,9 +97,8 @@ CASE(unjoined_stream, "api-misuse") { fork_and_join<false, false>(); }
 CASE(buffer_freed_before_replay, "use-after-free") {
   int* data = zeros();
   hipStream_t stream = new_stream();
-  hipGraphExec_t graph = instantiated(captured(stream, [&] {
-    launch(0, 1, 1, [=] __device__ { *data = 1; }, stream);
-  }));  // <- buffer_freed_before_replay
+  const auto body = [=] __device__ { *data = 1; };  // <- buffer_freed_before_replay
+  hipGraphExec_t graph = instantiated(captured(stream, [&] { launch(0, 1, 1, body, stream); }));
   (void)hipFree(data);
   (void)hipGraphLaunch(graph, stream);
 }

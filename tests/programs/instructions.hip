@@ -95,10 +95,10 @@ CASE(unfinished_write_back, "race/missing-release") {
 CASE(agent_bits_between_gpus, "race/scope-too-narrow") {
   int* flag = zeros();
   launch(0, 1, 1, [=] __device__ {
-    asm volatile("global_store_dword %0, %1, off sc1"
+    asm volatile("global_store_dword %0, %1, off sc1"  // <- agent_bits_between_gpus
                  :
                  : "v"(flag), "v"(1)
-                 : "memory");  // <- agent_bits_between_gpus
+                 : "memory");
   });
   launch(1, 1, 1, [=] __device__ { (void)load_from_system(flag); });
 }
@@ -177,7 +177,7 @@ CASE(buffer_range_check, "clean") {
   int* words = zeros(6);
   launch(0, 1, 64, [=] __device__ {
     const int lane = static_cast<int>(threadIdx.x);
-    store_buffer({1, 2, 3, 4}, buffer_of(words, 24), 16 * lane, 0, 0);
+    store_buffer(Words4{1, 2, 3, 4}, buffer_of(words, 24), 16 * lane, 0, 0);
     __syncthreads();
     const Words4 read = load_buffer(buffer_of(words, 24), 16 * lane, 0, 0);
     assert(read.y == (lane < 2 ? 2 : 0) && read.z == (lane < 1 ? 3 : 0));
@@ -190,16 +190,16 @@ CASE(buffer_range_check, "clean") {
 CASE(buffer_larger_than_its_memory, "out-of-bounds") {
   int* words = zeros(6);
   launch(0, 1, 2, [=] __device__ {
-    store_buffer({}, buffer_of(words, 32), static_cast<int>(16 * threadIdx.x), 0,
-                 0);  // <- buffer_larger_than_its_memory
+    const int offset = static_cast<int>(16 * threadIdx.x);
+    store_buffer({}, buffer_of(words, 32), offset, 0, 0);  // <- buffer_larger_than_its_memory
   });
 }
 
 CASE(buffer_stores_race, "race") {
   int* words = zeros(4);
   launch(0, 2, 1, [=] __device__ {
-    store_buffer({}, buffer_of(words, 16), 0, 0, 0);
-  });  // <- buffer_stores_race
+    store_buffer({}, buffer_of(words, 16), 0, 0, 0);  // <- buffer_stores_race
+  });
 }
 
 CASE(buffer_polled_with_cache_bits, "clean") {
@@ -213,7 +213,8 @@ CASE(buffer_polled_with_cache_bits, "clean") {
     while (__builtin_amdgcn_raw_buffer_load_b32(buffer, 12, 0, 17) != 4) {
     }
   });
-  launch(0, 1, 1, [=] __device__ { store_buffer({1, 2, 3, 4}, buffer_of(words, 16), 0, 0, 17); });
+  launch(0, 1, 1,
+         [=] __device__ { store_buffer(Words4{1, 2, 3, 4}, buffer_of(words, 16), 0, 0, 17); });
 }
 
 CASE(scoped_16_bytes, "clean") {
@@ -231,11 +232,11 @@ CASE(scoped_16_bytes, "clean") {
   // NOLINTEND(performance-no-int-to-ptr)
 }
 
-CASE(packet_by_nontemporal_store, "race note=nontemporal") {
+CASE(packet_by_nontemporal_store, "race/plain-flag note=nontemporal") {
   auto* packet = zeros<uint64_t>();
   launch(0, 1, 1, [=] __device__ {
-    __builtin_nontemporal_store(uint64_t{1} << 32 | 7, packet);
-  });  // <- packet_by_nontemporal_store
+    __builtin_nontemporal_store(uint64_t{1} << 32 | 7, packet);  // <- packet_by_nontemporal_store
+  });
   launch(1, 1, 1, [=] __device__ {
     while (__hip_atomic_load(packet, kRelaxed, kSystem) >> 32 == 0) {
     }

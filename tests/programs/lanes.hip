@@ -139,8 +139,9 @@ CASE(matrix_blocks_and_broadcast, "clean") {
 
 CASE(matrix_needs_every_lane, "unsupported") {
   launch(0, 1, 32, [] __device__ {
-    (void)__builtin_amdgcn_mfma_f32_4x4x1f32(1, 1, Vector<float, 4>(0), 0, 0,
-                                             0);  // <- matrix_needs_every_lane
+    Vector<float, 4> sums = 0;
+    sums = __builtin_amdgcn_mfma_f32_4x4x1f32(1, 1, sums, 0, 0, 0);  // <- matrix_needs_every_lane
+    assert(sums[0] == 1);
   });
 }
 

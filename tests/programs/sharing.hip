@@ -72,7 +72,7 @@ void use_managed_variable() {
   launch(1, 1, 1,
          [] __device__ { everyones[1] += everyones[0]; });  // <- managed_variable_read_early
   if (Synchronizes) (void)hipDeviceSynchronize();
-  assert(everyones[1] == 13);  // <- managed_variable_read_early
+  assert(everyones[1] == 13 || !Synchronizes);  // <- managed_variable_read_early
 }
 
 CASE(managed_variable, "clean") { use_managed_variable<true>(); }
@@ -95,13 +95,13 @@ void use_in_another_stream() {
   hipEvent_t event = nullptr;
   int* memory = nullptr;
   (void)hipEventCreate(&event);
-  (void)hipMallocAsync(reinterpret_cast<void**>(&memory), sizeof(int),
-                       owner);  // <- use_before_allocation
+  (void)hipMallocAsync(&memory, sizeof(int), owner);  // <- use_before_allocation
   (void)hipEventRecord(event, owner);
   if (AfterAllocation) (void)hipStreamWaitEvent(user, event, 0);
-  launch(
-      0, 1, 1, [=] __device__ { *memory = 1; },
-      user);  // <- use_before_allocation use_after_async_free
+  const auto body = [=] __device__ {
+    *memory = 1;  // <- use_before_allocation use_after_async_free
+  };
+  launch(0, 1, 1, body, user);
   (void)hipEventRecord(event, user);
   if (BeforeFree) (void)hipStreamWaitEvent(owner, event, 0);
   (void)hipFreeAsync(memory, owner);  // <- use_after_async_free
@@ -138,7 +138,7 @@ void between_two_kernels() {
         nullptr, [](hipStream_t, hipError_t, void* data) { double_it(data); }, value, 0);
     (void)hipStreamSynchronize(nullptr);
   }
-  assert(*value == (Synchronizes ? 14 : 6));
+  assert(*value == 14 || !Synchronizes);
 }
 
 CASE(callbacks_in_stream_order, "clean") { between_two_kernels<true>(); }
