@@ -109,8 +109,10 @@ foreach(compiler IN ITEMS hipcc clang++)
   file(CREATE_LINK fenceline ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fenceline-${compiler} SYMBOLIC)
 endforeach()
 foreach(file IN ITEMS toolchain.cmake lib/cmake/hip/hip-config.cmake
-    lib/cmake/hip/hip-config-version.cmake lib/cmake/hip-lang/hip-lang-config.cmake)
+    lib/cmake/hip/hip-config-version.cmake lib/cmake/hip-lang/hip-lang-config.cmake
+    lib/cmake/hip-lang/hip-lang-config-version.cmake)
   cmake_path(GET file FILENAME name)
+  string(REPLACE hip-lang-config-version hip-config-version name ${name})
   configure_file(${PROJECT_SOURCE_DIR}/cmake/toolchain/${name}
     ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/fenceline/${file} COPYONLY)
 endforeach()

@@ -41,6 +41,19 @@ bool Interval::grow() {
   return true;
 }
 
+bool Interval::extend(Entry& last, uint32_t offset) {
+  const auto stride = static_cast<int32_t>(offset - last.offset - last.stride * last.further);
+  if (last.further != 0 && stride != last.stride) return false;
+  Entry next = last;
+  next.offset = offset;
+  next.stride = next.further = 0;
+  // One that conflicts fails again as an entry of its own.
+  if (has_claims_ && (next.shift() < shift_ || !claim(next))) return false;
+  last.stride = stride;
+  ++last.further;
+  return true;
+}
+
 bool Interval::claim_last() {
   const Entry& last = entries_.back();
   if (has_claims_ && last.shift() >= shift_ ? claim(last) : claim_all()) return true;

@@ -18,6 +18,7 @@ class Interval {
     const Group& group = first.thread.group();
     if (group.last_barrier != barrier_) begin(group);
     if (given_up_ || first.atomic) return false;
+    if (repeats.count == 1 && !first.writes && continues_last(first)) return true;
     if (entries_.size() == entries_.capacity() && !grow()) return false;
     entries_.emplace_back(static_cast<uint32_t>(first.offset), static_cast<uint32_t>(first.size),
                           static_cast<int32_t>(repeats.stride),
@@ -54,6 +55,16 @@ class Interval {
   static constexpr Claim kShared = 1 << 12;
   static constexpr Claim kGeneration = 1 << 13;
 
+  // A loop whose reads the compiler could not describe still gets one entry for many of them.
+  bool continues_last(const Access& read) {
+    if (entries_.empty()) return false;
+    Entry& last = entries_.back();
+    if (last.thread != read.thread.index() || last.site != read.site || last.writes ||
+        last.size != read.size || last.time != read.thread.group().now || last.further == UINT8_MAX)
+      return false;
+    return extend(last, static_cast<uint32_t>(read.offset));
+  }
+  bool extend(Entry& last, uint32_t offset);
   void begin(const Group& group);
   bool grow();
   // Drops the last entry if it conflicts with another.

@@ -112,6 +112,10 @@ FENCELINE_EXPORT hipError_t hipHostAlloc(void** pointer, size_t size, unsigned f
   return allocate_pinned(call, pointer, size, flags);
 }
 
+FENCELINE_EXPORT hipError_t hipExtHostAlloc(void** pointer, size_t size, unsigned flags) {
+  return hipHostMalloc(pointer, size, flags);
+}
+
 FENCELINE_EXPORT hipError_t hipMallocHost(void** pointer, size_t size) {
   Call call(__func__);
   return allocate_pinned(call, pointer, size, hipHostMallocDefault);
