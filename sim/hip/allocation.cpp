@@ -9,8 +9,9 @@ using hip::Call;
 
 namespace {
 
-// hipDeviceMallocUncached, which HIP 5.2's header does not have yet.
+// Flags that HIP 5.2's header does not have yet.
 constexpr unsigned kMallocUncached = 3;
+constexpr unsigned kMallocContiguous = 4;
 constexpr size_t kPitchAlignment = 256;
 
 hipError_t allocate(Call& call, void** pointer, size_t size, RegionKind kind, bool coarse,
@@ -90,8 +91,9 @@ FENCELINE_EXPORT hipError_t hipMalloc3D(hipPitchedPtr* made, hipExtent extent) {
 
 FENCELINE_EXPORT hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
   Call call(__func__);
-  if (flags > kMallocUncached) return call.fail(hipErrorInvalidValue, "the flags are unknown");
-  return allocate(call, pointer, size, RegionKind::kDevice, flags == hipDeviceMallocDefault, flags);
+  if (flags > kMallocContiguous) return call.fail(hipErrorInvalidValue, "the flags are unknown");
+  return allocate(call, pointer, size, RegionKind::kDevice,
+                  flags == hipDeviceMallocDefault || flags == kMallocContiguous, flags);
 }
 
 FENCELINE_EXPORT hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {

@@ -9,6 +9,9 @@ using hip::Call;
 
 namespace {
 
+// hipIpcMemLazyEnablePeerAccess, which HIP 5.2 has as 0.
+constexpr unsigned kLazyEnablePeerAccess = 1;
+
 // What a handle holds. The rest of it is zeros, since programs compare and hash handles.
 struct Exported {
   static constexpr uint64_t kMemory = 0x6d656d2d637069;
@@ -47,7 +50,7 @@ FENCELINE_EXPORT hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* 
 FENCELINE_EXPORT hipError_t hipIpcOpenMemHandle(void** opened, hipIpcMemHandle_t handle,
                                                 unsigned flags) {
   Call call(__func__);
-  if (flags > hipIpcMemLazyEnablePeerAccess)
+  if (flags > kLazyEnablePeerAccess)
     return call.fail(hipErrorInvalidValue, "the flags are unknown");
   void* pointer = Exported::open(call, handle.reserved, Exported::kMemory);
   if (!pointer) return call.error;
