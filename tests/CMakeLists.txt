@@ -49,6 +49,8 @@ fenceline_test(commands
           end_to_end/cache_test.cpp end_to_end/limits_test.cpp end_to_end/replay_test.cpp
   LINKS fenceline_test_support GTest::gmock)
 
+fenceline_test(builds SOURCES end_to_end/builds_test.cpp LINKS fenceline_test_support GTest::gmock)
+
 fenceline_test(scenarios SOURCES end_to_end/scenarios_test.cpp LINKS fenceline_test_support GTest::gmock)
 
 fenceline_test(collectives SOURCES end_to_end/collectives_test.cpp

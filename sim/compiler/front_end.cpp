@@ -53,11 +53,12 @@ class Half {
                                      const ScratchFolder& scratch, const std::string& side) const {
     std::vector<std::string> words = clang_flags(request, source.language);
     if (source.language == Language::kHip) {
-      // It tells static names apart, even when one file is compiled in two ways.
+      // It tells static names apart, even when one file is compiled in two ways. Clang's driver
+      // would not pass it to a host side that is compiled alone.
       std::string identity = fs::absolute(source.file).lexically_normal();
       for (const std::string& word : words) identity += word;
-      words.insert(words.end(), {"-cuid=" + digest(identity), "--cuda-" + side + "-only",
-                                 "-include", scratch / "prelude.h"});
+      words.insert(words.end(), {"-fuse-cuid=none", "-Xclang", "-cuid=" + digest(identity),
+                                 "--cuda-" + side + "-only", "-include", scratch / "prelude.h"});
     }
     words.insert(words.end(),
                  {"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang",

@@ -7,7 +7,6 @@
 
 namespace fenceline::hip {
 
-// NOLINTBEGIN(readability-identifier-naming,modernize-avoid-c-arrays): these are HIP's members.
 struct Properties6 {
   template <size_t Count>
   using Zeros = std::array<int, Count>;
@@ -53,7 +52,6 @@ struct Properties6 {
   Zeros<8> registers_and_mismatches;
   int isLargeBar, asicRevision;
 };
-// NOLINTEND(readability-identifier-naming,modernize-avoid-c-arrays)
 
 static_assert(sizeof(Properties6) == 1472);
 

@@ -221,7 +221,6 @@ CASE(scoped_16_bytes, "clean") {
   using Bits = unsigned __attribute__((vector_size(16)));
   using Global = __attribute__((address_space(1))) Bits*;
   const auto address = reinterpret_cast<uintptr_t>(zeros(4));
-  // NOLINTBEGIN(performance-no-int-to-ptr): no cast names an address space.
   launch(0, 1, 1, [=] __device__ {
     __builtin_amdgcn_global_store_b128(reinterpret_cast<Global>(address), Bits{1, 2, 3, 4}, "");
   });
@@ -229,7 +228,6 @@ CASE(scoped_16_bytes, "clean") {
     while (__builtin_amdgcn_global_load_b128(reinterpret_cast<Global>(address), "")[3] != 4) {
     }
   });
-  // NOLINTEND(performance-no-int-to-ptr)
 }
 
 CASE(packet_by_nontemporal_store, "race/plain-flag note=nontemporal") {

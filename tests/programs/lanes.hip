@@ -38,8 +38,8 @@ CASE(dpp_scan, "clean") {
   });
 }
 
-extern "C" __device__ int __ockl_wfred_add_i32(int);      // NOLINT(bugprone-reserved-identifier)
-extern "C" __device__ float __ockl_wfred_min_f32(float);  // NOLINT(bugprone-reserved-identifier)
+extern "C" __device__ int __ockl_wfred_add_i32(int);
+extern "C" __device__ float __ockl_wfred_min_f32(float);
 
 CASE(reductions_count_active_lanes, "clean") {
   launch(0, 1, 64, [] __device__ {

@@ -1,0 +1,169 @@
+// Other people's builds: hipcc's flags, libraries, CMake, make, code objects and later headers.
+#include <gmock/gmock.h>
+
+#include "tests/support/product.h"
+
+namespace fenceline::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* kHipcc = FENCELINE_BUILD_DIR "/bin/fenceline-hipcc";
+
+class Builds : public testing::Test {
+ protected:
+  Builds() { fs::copy(source_path("tests/builds"), work_.path(), fs::copy_options::recursive); }
+
+  Outcome succeed(const Words& command) const {
+    Outcome outcome = work_.run(command);
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    return outcome;
+  }
+
+  // The program of tests/builds has a race in the library's code when it is given an argument.
+  void expect_verdicts(const std::string& program) const {
+    EXPECT_THAT(succeed({"./" + program}).err, HasSubstr("clean: no error in 1 schedule"));
+    const Outcome faulty = work_.check({program, "--", "racy"});
+    ASSERT_EQ(faulty.report["findings"].size(), 1) << faulty.out << faulty.err;
+    EXPECT_EQ(faulty.report["findings"][0]["rerun"]["result"], "clean");
+    EXPECT_THAT(faulty.out, HasSubstr("signals.hip:"));
+  }
+
+  Workspace work_;
+};
+
+TEST_F(Builds, MakeLinksDeviceCodeFromAnArchive) {
+  succeed({"make", "-j2", std::string("HIPCC=") + kHipcc});
+  expect_verdicts("program");
+  EXPECT_THAT(work_.read("main.d"), HasSubstr("main.o: main.cpp \\\n  ./signals.h\n"));
+
+  // Without the definition, the kernel that needs it is refused when it gets there.
+  succeed({kHipcc, "-fgpu-rdc", "main.o", "launch.o", "-o", "partial"});
+  const Outcome partial = work_.run({"./partial"});
+  EXPECT_EQ(partial.status, 3);
+  EXPECT_THAT(partial.err, HasSubstr("the device function send"));
+}
+
+TEST_F(Builds, CMakeNeedsOnlyTheToolchainFile) {
+  succeed({"cmake", "-G", "Ninja", "-S", ".", "-B", "out put", "--toolchain",
+           FENCELINE_BUILD_DIR "/lib/fenceline/toolchain.cmake"});
+  succeed({"cmake", "--build", "out put"});
+  succeed({"ctest", "--test-dir", "out put", "--no-tests=error"});
+  expect_verdicts("out put/program");
+  EXPECT_THAT(succeed({"cmake", "--build", "out put"}).out, HasSubstr("no work to do"));
+}
+
+TEST_F(Builds, CodeObjectsLoadFromFilesAndMemory) {
+  work_.write("flags",
+              "--genco \"module.hip\" -O3 --offload-arch=gfx90a,gfx942:xnack- -omodule.co");
+  succeed({kHipcc, "@flags"});
+  const std::string program = work_.build("loader.hip");
+  EXPECT_EQ(work_.check({program, "--", "module.co", "add"}).status, 0);
+
+  const Outcome racy = work_.check({program, "--", "module.co", "count"});
+  ASSERT_EQ(racy.status, 1) << racy.out;
+  EXPECT_THAT(racy.out, HasSubstr("module.hip:"));
+
+  // One run names all that a kernel has, and nothing of kernels that nobody asks for.
+  const Outcome refused = work_.check({program, "--", "module.co", "unknown"});
+  EXPECT_EQ(refused.status, 3);
+  ASSERT_EQ(refused.report["findings"].size(), 3) << refused.out;
+  EXPECT_THAT(refused.report["findings"][0]["message"], HasSubstr("s_getpc_b64"));
+  EXPECT_THAT(refused.out,
+              testing::AllOf(HasSubstr("v_not_b32"), HasSubstr("hipDestroyTextureObject"),
+                             Not(HasSubstr("s_ttracedata"))));
+
+  work_.write("short.co", work_.read("module.co").substr(0, 999));
+  EXPECT_THAT(work_.check({program, "--", "short.co", "add"}).out,
+              HasSubstr("hipErrorInvalidImage"));
+  work_.write("real.co", "__CLANG_OFFLOAD_BUNDLE__" + std::string(100, '\0'));
+  EXPECT_EQ(work_.check({program, "--", "real.co", "add"}).status, 3);
+}
+
+TEST_F(Builds, OneRunListsKernelsThatCouldBeLaunched) {
+  const Outcome outcome = work_.check({"unsupported.hip"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("s_getpc_b64"), HasSubstr("v_not_b32"),
+                                          Not(HasSubstr("s_ttracedata"))));
+}
+
+// The system's headers under another version stand in for a later ROCm.
+TEST_F(Builds, LaterHeadersGetTheirOwnNumbering) {
+  const fs::path hip = work_.path() / "my rocm/include/hip";
+  fs::create_directories(hip);
+  work_.write(
+      "my rocm/include/hip/hip_version.h",
+      "#define HIP_VERSION_MAJOR 6\n#define HIP_VERSION_MINOR 2\n#define HIP_VERSION_PATCH 7\n");
+  const Outcome outcome =
+      work_.check({"later.hip", "--rocm-path=my rocm", "-fgpu-default-stream=per-thread"});
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_THAT(succeed({"env", "ROCM_PATH=my rocm", kHipcc, "--version"}).out,
+              HasSubstr("HIP version: 6.2.7"));
+}
+
+TEST_F(Builds, BadRequestsAreNamed) {
+  const auto expect_refusal = [&](Words arguments, const char* words) {
+    arguments.insert(arguments.begin(), kHipcc);
+    const Outcome outcome = work_.run(arguments);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(words));
+  };
+  expect_refusal({"--rocm-path=nowhere", "main.cpp"}, "no HIP headers under nowhere");
+  expect_refusal({"--genco", "module.hip", "signals.hip"}, "one source");
+  expect_refusal({"-fsanitize=thread", "main.cpp"}, "not supported");
+  expect_refusal({"main.cpp", "-o", "./main.cpp"}, "both an input and the output");
+  work_.write("bad.ll", "\ndefine nonsense");
+  expect_refusal({"bad.ll"}, "bad.ll:2: error");
+  work_.write("empty.ll", "");
+  expect_refusal({"empty.ll"}, "has no kernel");
+}
+
+TEST(Doctor, TriesTheToolchain) {
+  const Workspace work;
+  const Outcome outcome = work.fenceline({"doctor"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("builds and runs"));
+  const Outcome missing = work.fenceline({"doctor", "--rocm-path", "nowhere"});
+  EXPECT_EQ(missing.status, 2);
+  EXPECT_THAT(missing.out, HasSubstr("MISSING"));
+}
+
+TEST(Doctor, PrintsThePageOfWhatIsSupported) {
+  EXPECT_EQ(Workspace().fenceline({"doctor", "--supported"}).out,
+            read_text(source_path("docs/supported.md")))
+      << "run: build/bin/fenceline doctor --supported > docs/supported.md";
+}
+
+TEST(Triton, ExampleRacesUntilItsScopeIsWidened) {
+  const Workspace work;
+  const fs::path folder = source_path("scenarios/triton");
+  const std::string program = work.build(folder / "exchange.hip");
+  const auto check = [&](const std::string& form) {
+    const Outcome built = work.fenceline({"cc", folder / (form + ".ll")});
+    EXPECT_EQ(built.status, 0) << built.err;
+    return work.check({program, "--", form + ".co"});
+  };
+  EXPECT_EQ(check("fixed").status, 0);
+  for (const std::string form : {"faulty", "cas"}) {
+    const Outcome outcome = check(form);
+    ASSERT_EQ(outcome.report["findings"].size(), 1) << outcome.out;
+    const nlohmann::json& race = outcome.report["findings"][0];
+    EXPECT_EQ(race["cause"], "scope-too-narrow");
+    EXPECT_EQ(race["rerun"]["result"], "clean");
+    EXPECT_EQ(race["locations"][0]["source"], "tl.store(inbox + places, places)");
+    EXPECT_EQ(race["locations"][1]["source"], "return tl.sum(tl.load(inbox + places))");
+  }
+}
+
+// Triton lays out the operands, so this checks the matrix instructions against another's reading.
+TEST(Triton, MatrixProductIsRight) {
+  const Workspace work;
+  ASSERT_EQ(work.fenceline({"cc", source_path("tests/triton/product.ll")}).status, 0);
+  const Outcome outcome = work.check({source_path("tests/triton/product.hip")});
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+}
+
+}  // namespace
+}  // namespace fenceline::test
