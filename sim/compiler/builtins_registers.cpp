@@ -28,24 +28,27 @@ constexpr uint32_t kRdnaPlaceRegister = 23;
 constexpr uint32_t kSaturationBit = 23;
 constexpr const char* kSetRegister = "llvm.amdgcn.s.setreg";
 
-// Compute units are dealt out to the chiplets in turn, and there to four shader engines.
+// Compute units are dealt out to the chiplets in turn, and there to four shader engines. A unit's
+// wavefronts are dealt out to four SIMDs.
 Value* get_register(BuiltinCall& c) {
-  constexpr uint32_t kWaveSlotBits = 8;
   const RegisterField field(c.constant(0));
+  if (field.id != kChipletRegister && field.id != kPlaceRegister && field.id != kRdnaPlaceRegister)
+    return c.refuse("s_getreg of anything but a wavefront's place");
   Value* unit =
       load_own(c, c.getInt32Ty(), workgroup_field(c, offsetof(abi::Workgroup, compute_unit)));
-  const auto digit = [&](uint32_t below, uint32_t count, uint32_t place) {
-    return c.CreateShl(c.CreateURem(c.CreateUDiv(unit, c.getInt32(below)), c.getInt32(count)),
+  Value* slot = call_hook(c, "fenceline_wave_slot", c.getInt32Ty(), {});
+  const auto digit = [&](Value* number, uint32_t below, uint32_t count, uint32_t place) {
+    return c.CreateShl(c.CreateURem(c.CreateUDiv(number, c.getInt32(below)), c.getInt32(count)),
                        place);
   };
-  const bool beyond_slot = field.offset + field.size > kWaveSlotBits;
-  Value* whole = nullptr;
-  if (field.id == kChipletRegister) whole = digit(1, kChipletsPerGpu, 0);
-  if (field.id == kPlaceRegister && beyond_slot)
-    whole = c.CreateOr(digit(kChipletsPerGpu, 4, 13), digit(4 * kChipletsPerGpu, 16, 8));
-  if (field.id == kRdnaPlaceRegister && beyond_slot)
-    whole = c.CreateOr({digit(1, 16, 10), digit(16, 2, 16), digit(32, 8, 18)});
-  if (!whole) return c.refuse("s_getreg of anything but the compute unit and the chiplet");
+  Value* whole = digit(unit, 1, kChipletsPerGpu, 0);
+  if (field.id == kPlaceRegister)
+    whole =
+        c.CreateOr({digit(slot, 4, 16, 0), digit(slot, 1, 4, 4),
+                    digit(unit, 4 * kChipletsPerGpu, 16, 8), digit(unit, kChipletsPerGpu, 4, 13)});
+  if (field.id == kRdnaPlaceRegister)
+    whole = c.CreateOr({digit(slot, 4, 32, 0), digit(slot, 1, 4, 8), digit(unit, 1, 16, 10),
+                        digit(unit, 16, 2, 16), digit(unit, 32, 8, 18)});
   return c.CreateAnd(c.CreateLShr(whole, field.offset), UINT32_MAX >> (32 - field.size));
 }
 

@@ -61,8 +61,9 @@ Value* Statement::read(size_t index, Type* type) {
   Value** held = register_in(text(index));
   // A literal means different things to floating-point and packed instructions.
   understood_ &= held != nullptr || type->isIntegerTy();
-  return from_bits(builder_, held ? to_integer(builder_, *held) : builder_.getInt64(number(index)),
-                   type);
+  if (!held) return from_bits(builder_, builder_.getInt64(number(index)), type);
+  // No compiler folds assembly, and a mode register may change its result.
+  return from_bits(builder_, to_integer(builder_, builder_.CreateFreeze(*held)), type);
 }
 
 void Statement::write(size_t index, Value* value) {

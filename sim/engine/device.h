@@ -34,8 +34,9 @@ class Device {
 
   DeviceId id;
   std::deque<Stream> streams;
-  std::vector<Room> free_room;  // For each compute unit.
-  std::vector<bool> peers;      // The GPUs whose memory this one may use.
+  std::vector<Room> free_room;              // For each compute unit.
+  std::vector<bool> peers;                  // The GPUs whose memory this one may use.
+  std::map<uint32_t, uint64_t> wave_slots;  // Those that are taken, by compute unit.
   std::vector<Stream*> dispatching;
   std::shared_ptr<Completion> last_cooperative;
   uint64_t bytes_allocated = 0;

@@ -73,6 +73,8 @@ FENCELINE_EXPORT uint32_t fenceline_is_private(uintptr_t address) {
   return machine().wavefront->is_private(address, 1) ? 1 : 0;
 }
 
+FENCELINE_EXPORT uint32_t fenceline_wave_slot() { return machine().wavefront->slot(); }
+
 FENCELINE_EXPORT void fenceline_break() {
   fenceline_port.lane->trap = 0;
   std::raise(SIGTRAP);

@@ -30,6 +30,16 @@ Wavefront::Wavefront(Machine& machine, Workgroup& workgroup, uint32_t index)
 
 const KernelCall& Wavefront::call() const { return workgroup_.launch.call; }
 
+uint64_t& Wavefront::taken_slots() const {
+  return workgroup_.launch.stream.gpu.wave_slots[workgroup_.compute_unit];
+}
+
+uint32_t Wavefront::slot() {
+  if (!slot_) slot_ = std::countr_one(taken_slots());
+  taken_slots() |= uint64_t{1} << *slot_;
+  return *slot_;
+}
+
 Lanes Wavefront::together(LaneMask mask) const { return {workgroup_.group, index_, mask}; }
 
 template <class Run>
@@ -83,6 +93,7 @@ void Wavefront::step() {
   if (next == Next::kGiveWay) return machine_.scheduler.ready(*this);
   if (live_ != 0) return;
   frames_.reset();
+  if (slot_) taken_slots() &= ~(uint64_t{1} << *slot_);
   machine_.memory.wait_for_stores(wave_of(group, index_));
   workgroup_.wavefront_returned();
 }

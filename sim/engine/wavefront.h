@@ -48,6 +48,8 @@ class Wavefront final : public Task {
   // The rest is for the hooks that the running lane calls.
   Accessor accessor(SiteId site);
   const KernelCall& call() const;
+  // A number that no other live wavefront of its compute unit has.
+  uint32_t slot();
   void* allocate_frame(uint64_t size, uint64_t alignment);
   // The block that holds the bytes. Null if they are private or constant, or if the access strays
   // harmlessly; one that would fault ends the run.
@@ -63,6 +65,7 @@ class Wavefront final : public Task {
 
   Lanes together(LaneMask mask) const;
   LanesAt earliest(LaneMask candidates) const;
+  uint64_t& taken_slots() const;
   void start();
   void resume(LaneMask mask);
   template <class Run>
@@ -92,6 +95,7 @@ class Wavefront final : public Task {
   LaneMask parked_ = 0;
   LaneMask resumable_ = 0;  // Their instruction is done, but they have not gone on yet.
   LanesAt at_barrier_;
+  std::optional<uint8_t> slot_;  // Taken when it is first asked for.
   bool running_ = false;
   bool in_atomic_ = false;
   bool polls_through_barrier_ = false;

@@ -283,3 +283,13 @@ CASE(registers_and_clock, "clean") {
     ++seen[chiplet * 128 + __smid()];
   });
 }
+
+CASE(live_wavefronts_have_their_own_slots, "clean --compute-units 1") {
+  int* seen = zeros(64);
+  launch(0, 1, 1024, [=] __device__ {
+    unsigned slot = 0;
+    asm volatile("s_getreg_b32 %0, hwreg(HW_REG_HW_ID, 0, 6)" : "=s"(slot));
+    if (__lane_id() == 0) ++seen[slot];
+    __syncthreads();
+  });
+}

@@ -123,8 +123,8 @@ CASE(pool_memory_starts_unwritten, "uninitialized") {
 }
 
 void double_it(void* value) {
-  *static_cast<int*>(value) *= 2;
-}  // <- host_does_not_wait_for_callback
+  *static_cast<int*>(value) *= 2;  // <- host_does_not_wait_for_callback
+}
 
 template <bool Synchronizes>
 void between_two_kernels() {
