@@ -105,7 +105,7 @@ add_dependencies(fenceline_cli fenceline_llvm fenceline_runtime)
 
 # What other people's builds use in place of ROCm.
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-foreach(compiler IN ITEMS hipcc clang++)
+foreach(compiler IN ITEMS hipcc clang clang++)
   file(CREATE_LINK fenceline ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fenceline-${compiler} SYMBOLIC)
 endforeach()
 foreach(file IN ITEMS toolchain.cmake lib/cmake/hip/hip-config.cmake

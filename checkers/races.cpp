@@ -26,6 +26,10 @@ RaceChecker::RaceChecker(Findings& findings)
 
 void RaceChecker::report(const Access& access, const Race& race) {
   const Region& region = *access.region;
+  // Triton lays out LDS itself, and lets all threads that hold a value store it there.
+  if (region.kind == RegionKind::kShared && findings_.sites[access.site].redundant &&
+      stores_equal_value(access, race))
+    return;
   if (Finding* finding = findings_.add(Kind::kRace, race.earlier.where.site, access.site)) {
     finding->locations = {locate(findings_, race.earlier), locate(findings_, race.later)};
     findings_.add_allocation(*finding, region);

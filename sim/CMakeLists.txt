@@ -83,6 +83,7 @@ fenceline_library(fenceline_driver STATIC SOURCES
   compiler/cache.cpp
   compiler/driver.cpp
   compiler/front_end.cpp
+  compiler/link_inputs.cpp
   compiler/make_rule.cpp
   compiler/process.cpp
   compiler/request.cpp

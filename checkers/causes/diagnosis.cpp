@@ -147,7 +147,7 @@ class Diagnosis {
                trace.has_bare_barrier_between(later, earlier)) {
       finding_.notes.emplace_back(
           "the s_barrier between them orders no memory without a release fence before it and an "
-          "acquire fence after it; s_waitcnt is no fence");
+          "acquire fence after it; s_waitcnt lgkmcnt(0) before it orders LDS only");
     } else if (const auto barrier = trace.barrier_between(later, earlier, true)) {
       finding_.notes.push_back(fmt::format(
           "the barrier at {} separates them within one iteration, but not from the next",

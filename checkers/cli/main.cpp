@@ -268,7 +268,7 @@ int run(Arguments arguments) {
 
 // Build tools want a compiler to be one word, so links with these names act as `fenceline cc`.
 int run_as(const std::string& name, const Arguments& arguments) {
-  const bool as_clang = name.ends_with("clang++");
+  const bool as_clang = name.ends_with("clang++") || name.ends_with("clang");
   if (!as_clang && !name.ends_with("hipcc")) return run(arguments);
   compile(arguments, Cache::kNone, as_clang ? Dialect::kClang : Dialect::kHipcc);
   return kExitClean;

@@ -37,6 +37,12 @@ uint64_t literal(const Instruction& call, unsigned index) {
   return cast<ConstantInt>(call.getOperand(index))->getZExtValue();
 }
 
+bool is_hint(StringRef callee) {
+  return callee.consume_front("llvm.amdgcn.") &&
+         (callee.starts_with("sched.") ||
+          is_contained({"s.setprio", "s.sleep", "s.nop", "wave.barrier"}, callee));
+}
+
 // The waits that stand next to the instruction, with no access between.
 Waits waits_beside(Instruction& instruction, bool before) {
   Waits waits;
@@ -46,7 +52,7 @@ Waits waits_beside(Instruction& instruction, bool before) {
       waits.stores |= literal(*next, 0) != 0;
       waits.lds |= literal(*next, 1) != 0;
     } else if (next->mayReadOrWriteMemory() && !isa<FenceInst>(next) &&
-               !callee_name(*next).starts_with("llvm.amdgcn.sched")) {
+               !is_hint(callee_name(*next))) {
       break;
     }
   }
@@ -66,8 +72,8 @@ Covers coverage_of(const Instruction* instruction, AtomicOrdering ordering) {
   return space && space->getString() == "local" ? Covers::kLds : Covers::kOther;
 }
 
-// A workgroup fence compiles to nothing but a wait, so one that is written out counts as that
-// fence for the memory that it waits for. RDNA also needs its first-level cache invalidated.
+// A workgroup fence compiles to nothing but a wait, so a wait for everything counts as that fence.
+// RDNA would also need its first-level cache invalidated.
 void lower_barrier(Unit& unit, Instruction& barrier) {
   Instruction* before = barrier.getPrevNonDebugInstruction();
   Instruction* after = barrier.getNextNonDebugInstruction();
@@ -78,10 +84,8 @@ void lower_barrier(Unit& unit, Instruction& barrier) {
   const bool fenced =
       fences == Covers::kAll || (waits.lds && waits.stores && !is_rdna(unit.manifest.target));
   Builder builder(&barrier);
-  emit_suspension(unit, builder,
-                  {.op = Op::kBarrier,
-                   .fenced = fenced,
-                   .orders_lds = !fenced && (fences == Covers::kLds || waits.lds)});
+  if (fences == Covers::kLds) emit_wait(builder, {.lds = true});
+  emit_suspension(unit, builder, {.op = Op::kBarrier, .fenced = fenced});
   barrier.eraseFromParent();
   if (fences == Covers::kOther) return;
   before->eraseFromParent();
@@ -136,6 +140,8 @@ void lower_barriers_and_waits(Unit& unit, Function& function) {
                 [&](CallInst& call) { lower_barrier(unit, call); });
   for_each_call(function, kWait, [&](CallInst& call) {
     Builder builder(&call);
+    if (literal(call, 1) != 0)
+      store_own(builder, builder.getInt8(0), lane_field(builder, offsetof(abi::Lane, lds_pending)));
     if (literal(call, 0) != 0)
       call_hook(builder, "fenceline_wait_for_stores", builder.getVoidTy(),
                 {unit.emit_site(builder, {.op = Op::kWaitForStores})});

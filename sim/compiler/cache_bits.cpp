@@ -27,36 +27,16 @@ Value* emit_piece(Unit& unit, Builder& builder, std::optional<Scope> scope, Valu
   return bits ? nullptr : from_bits(builder, result, type);
 }
 
-}  // namespace
-
-Value* emit_access(Unit& unit, Builder& builder, const HardwareAccess& access) {
-  const uint64_t size = builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(access.type);
-  Value* pointer = to_flat(builder, access.pointer);
-  const uint64_t piece = access.scope      ? MinAlign(size, 8)
-                         : access.in_range ? MinAlign(size, 4)
-                                           : size;
-  if (!access.scope) {
-    emit_mark(builder, {.from = access.value ? nullptr : pointer,
-                        .to = access.value ? pointer : nullptr,
-                        .size = access.in_range ? access.in_range : builder.getInt64(size),
-                        .value = access.value,
-                        .typed = !access.value,
-                        .nontemporal = access.nontemporal});
-  } else if (access.in_range && piece == 8) {
-    unit.emit_unsupported_if(builder,
-                             builder.CreateIsNotNull(builder.CreateAnd(access.in_range, piece - 1)),
-                             "a wide access with cache bits that is partly out of range");
-  }
-
-  Type* piece_type = builder.getIntNTy(8 * piece);
+Value* emit_pieces(Unit& unit, Builder& builder, const HardwareAccess& access, Value* pointer,
+                   uint64_t size, uint64_t piece) {
+  Type* type = builder.getIntNTy(8 * piece);
   Value* whole = access.value ? to_integer(builder, access.value) : builder.getIntN(8 * size, 0);
   for (uint64_t offset = 0; offset < size; offset += piece) {
     const auto emit = [&] {
-      Value* bits = access.value
-                        ? builder.CreateTrunc(builder.CreateLShr(whole, 8 * offset), piece_type)
-                        : nullptr;
+      Value* bits =
+          access.value ? builder.CreateTrunc(builder.CreateLShr(whole, 8 * offset), type) : nullptr;
       return emit_piece(unit, builder, access.scope,
-                        builder.CreatePtrAdd(pointer, builder.getInt64(offset)), piece_type, bits);
+                        builder.CreatePtrAdd(pointer, builder.getInt64(offset)), type, bits);
     };
     Value* read =
         access.in_range
@@ -67,7 +47,37 @@ Value* emit_access(Unit& unit, Builder& builder, const HardwareAccess& access) {
       whole = builder.CreateOr(
           builder.CreateShl(builder.CreateZExt(read, whole->getType()), 8 * offset), whole);
   }
-  return access.value ? nullptr : from_bits(builder, whole, access.type);
+  return access.value ? nullptr : whole;
+}
+
+}  // namespace
+
+Value* emit_access(Unit& unit, Builder& builder, const HardwareAccess& access) {
+  const uint64_t size = builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(access.type);
+  Value* pointer = to_flat(builder, access.pointer);
+  const auto in_pieces = [&](uint64_t piece) {
+    return emit_pieces(unit, builder, access, pointer, size, piece);
+  };
+  Value* read = nullptr;
+  if (!access.scope) {
+    emit_mark(builder, {.from = access.value ? nullptr : pointer,
+                        .to = access.value ? pointer : nullptr,
+                        .size = access.in_range ? access.in_range : builder.getInt64(size),
+                        .value = access.value,
+                        .typed = !access.value,
+                        .nontemporal = access.nontemporal});
+    read = in_pieces(access.in_range ? MinAlign(size, 4) : size);
+  } else if (size % 8 != 0) {
+    read = in_pieces(MinAlign(size, 4));
+  } else {
+    Value* ends = builder.CreateOr(to_bits(builder, pointer),
+                                   access.in_range ? access.in_range : builder.getInt64(0));
+    Value* is_odd = builder.CreateIsNotNull(builder.CreateAnd(ends, 7));
+    Value* wide = emit_if(builder, builder.CreateNot(is_odd), [&] { return in_pieces(8); });
+    Value* narrow = emit_if(builder, is_odd, [&] { return in_pieces(4); });
+    if (wide) read = builder.CreateOr(wide, narrow);
+  }
+  return read ? from_bits(builder, read, access.type) : nullptr;
 }
 
 Value* emit_update(Builder& builder, AtomicRMWInst::BinOp operation, Value* pointer, Value* operand,

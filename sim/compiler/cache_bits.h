@@ -32,7 +32,8 @@ struct HardwareAccess {
   llvm::Value* in_range = nullptr;
 };
 
-// Returns what a load reads. A wide access with a scope is a run of 8-byte atomics.
+// Returns what a load reads. A wide access with a scope is a run of atomics, of 8 bytes if it is
+// aligned to that.
 llvm::Value* emit_access(Unit& unit, Builder& builder, const HardwareAccess& access);
 
 // A relaxed read-modify-write. Integers stand for bfloat16 in a floating-point one.

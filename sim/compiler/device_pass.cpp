@@ -11,6 +11,7 @@
 #include "sim/compiler/builtin.h"
 #include "sim/compiler/convergence.h"
 #include "sim/compiler/flatten.h"
+#include "sim/compiler/foreign_ir.h"
 #include "sim/compiler/gpu_layout.h"
 #include "sim/compiler/intrinsics.h"
 #include "sim/compiler/llvm_passes.h"
@@ -118,6 +119,7 @@ void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVari
     }
     Site site{.typed = access->typed,
               .nontemporal = access->nontemporal,
+              .redundant = is_from_triton(*function.getParent()),
               .in_transfer = is_in_transfer(*instruction)};
     if (!access->from || !access->to) {
       site.shared_variable = shared_variable_of(access->from ? access->from : access->to, shared);

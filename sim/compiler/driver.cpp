@@ -11,6 +11,7 @@
 #include <iostream>
 
 #include "sim/compiler/front_end.h"
+#include "sim/compiler/link_inputs.h"
 #include "sim/compiler/make_rule.h"
 #include "sim/compiler/scratch.h"
 #include "sim/compiler/source_file.h"
@@ -60,36 +61,17 @@ void ask_clang(const Request& request) {
   if (Process(command).wait() != 0) throw CompileError("");
 }
 
-// The objects and archives that the linker will read.
-Arguments linked_files(const Arguments& inputs) {
-  Arguments folders;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i].starts_with("-L"))
-      folders.push_back(inputs[i] == "-L" ? inputs[i + 1] : inputs[i].substr(2));
-  }
-  Arguments files;
-  for (const std::string& input : inputs) {
-    if (!input.starts_with('-') && fs::is_regular_file(input)) files.push_back(input);
-    if (!input.starts_with("-l")) continue;
-    const std::string name =
-        input.starts_with("-l:") ? input.substr(3) : "lib" + input.substr(2) + ".a";
-    const auto folder = std::ranges::find_if(
-        folders, [&](const std::string& one) { return fs::exists(fs::path(one) / name); });
-    if (folder != folders.end()) files.push_back(fs::path(*folder) / name);
-  }
-  return files;
-}
-
 void link_device_code(Request& request, const ScratchFolder& scratch) {
   Job job{.kind = Job::Kind::kLinkedCode,
           .device = linked_files(request.link_inputs),
           .object = scratch / "device.o",
           .target = request.target};
-  std::erase_if(job.device,
-                [](const std::string& file) { return !file_contains(file, kDeviceCodeSection); });
+  std::erase_if(job.device, [](const std::string& file) {
+    return !file_contains(file, kDeviceCodeSection) && !file_starts_with(file, "!<thin>");
+  });
   if (job.device.empty()) return;
   std::cerr << run_passes(job);
-  request.link_inputs.push_back(job.object);
+  request.link_inputs.insert(request.link_inputs.begin(), job.object);
 }
 
 // The runtime comes before libc, so that its pthreads and clocks are the ones found. Symbols are
@@ -133,9 +115,7 @@ bool file_contains(const fs::path& path, std::string_view text) {
 }
 
 bool is_simulated_program(const fs::path& path) {
-  std::array<char, 5> magic{};
-  std::ifstream(path, std::ios::binary).read(magic.data(), 4);
-  return std::string_view(magic.data()) == "\177ELF" && file_contains(path, "fenceline_boot") &&
+  return file_starts_with(path, "\177ELF") && file_contains(path, "fenceline_boot") &&
          (fs::status(path).permissions() & fs::perms::owner_exec) != fs::perms::none;
 }
 

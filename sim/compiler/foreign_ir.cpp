@@ -72,9 +72,7 @@ void restore_resources(Module& module) {
 // Each of Triton's loads from global memory is of values. Clang says that with a type tag.
 void mark_loads_as_typed(Module& module) {
   constexpr unsigned kGlobalSpace = 1;
-  if (none_of(module.debug_compile_units(),
-              [](const DICompileUnit* one) { return one->getProducer() == "triton"; }))
-    return;
+
   MDBuilder builder(module.getContext());
   MDNode* type = builder.createTBAAScalarTypeNode("element", builder.createTBAARoot("triton"));
   for (Function& function : module) {
@@ -93,6 +91,11 @@ constexpr const char* kGpuLayout =
     "v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9";
 
 }  // namespace
+
+// This is the name that its last stage gives a module.
+bool is_from_triton(const Module& module) {
+  return module.getSourceFileName() == "LLVMDialectModule";
+}
 
 std::unique_ptr<Module> load_foreign(const std::string& file, LLVMContext& context) {
   const std::string original = read_file(file);
@@ -117,7 +120,7 @@ std::unique_ptr<Module> load_foreign(const std::string& file, LLVMContext& conte
   raw_string_ostream stream(problems);
   if (verifyModule(*module, &stream))
     throw CompileError("fenceline: " + file + " is not valid for LLVM 19:\n" + problems);
-  mark_loads_as_typed(*module);
+  if (is_from_triton(*module)) mark_loads_as_typed(*module);
   return module;
 }
 

@@ -5,6 +5,8 @@
 
 namespace fenceline::compiler {
 
+bool is_from_triton(const llvm::Module& module);
+
 // What later versions of LLVM have added to the syntax is dropped, where it only helps the
 // optimiser. Throws CompileError, with the line, for anything else.
 std::unique_ptr<llvm::Module> load_foreign(const std::string& file, llvm::LLVMContext& context);

@@ -1,6 +1,7 @@
 #include "sim/compiler/relocatable.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Object/Archive.h>
 #include <llvm/Object/ObjectFile.h>
@@ -40,16 +41,19 @@ class DeviceLinker {
     if (!object) return;
     for (const object::SectionRef& section : object->sections()) {
       if (checked(section.getName()) != kDeviceCodeSection) continue;
-      add_module(checked(parseBitcodeFile({checked(section.getContents()), file_}, context_)),
-                 in_archive);
+      const StringRef bitcode = checked(section.getContents());
+      // Builds often name one archive twice.
+      if (!seen_.insert(digest(bitcode.str())).second) continue;
+      add_module(checked(parseBitcodeFile({bitcode, file_}, context_)), in_archive);
     }
   }
 
   void add_module(std::unique_ptr<Module> module, bool in_archive) {
     for (GlobalValue& value : module->global_values()) {
-      const bool yields = in_archive || value.getName().starts_with("__hip_cuid");
-      if (yields && value.hasExternalLinkage() && !value.isDeclaration())
-        value.setLinkage(GlobalValue::WeakODRLinkage);
+      if (!in_archive || !value.hasExternalLinkage() || value.isDeclaration()) continue;
+      if (!archived_.insert(value.getName().str()).second)
+        fail(createStringError("two members of archives define " + demangle(value.getName())));
+      value.setLinkage(GlobalValue::WeakODRLinkage);
     }
     // The context's handler is told of any error.
     if (linked) {
@@ -60,7 +64,7 @@ class DeviceLinker {
   }
 
   [[noreturn]] void fail(Error error) const {
-    throw CompileError("fenceline: cannot read the device code in " + file_ + ": " +
+    throw CompileError("fenceline: cannot link the device code in " + file_ + ": " +
                        toString(std::move(error)) + "\n");
   }
 
@@ -72,6 +76,8 @@ class DeviceLinker {
 
   LLVMContext& context_;
   std::string file_;
+  std::set<std::string> seen_;
+  std::set<std::string> archived_;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "sim/compiler/request.h"
+#include "sim/compiler/toolchain.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
@@ -111,9 +112,10 @@ class RequestParser {
       if (whole.size() == 1 && flag.starts_with(joined))
         std::tie(flag, value) = std::pair(joined, flag.substr(joined.size()));
     }
-    if (flag == "-S" || flag == "-emit-llvm" || flag == "-static" ||
+    if (is_contained<StringRef>({"-S", "-emit-llvm", "-static", "-r"}, flag) ||
         flag.starts_with("-fsanitize="))
       refuse_request(flag.str() + " is not supported");
+    if (flag == "-") refuse_request("the source must be a file, not standard input");
     if (is_ignored(flag, value) || take_goal(flag) || take_setting(flag, value) ||
         take_dependency_flag(flag, value))
       return;
@@ -183,8 +185,7 @@ class RequestParser {
   void take_input(const std::string& input) {
     if (!fs::exists(input) || fs::is_directory(input)) refuse_request(input + ": no such file");
     // Builds put -x hip before their objects and libraries too.
-    const bool built =
-        is_contained<StringRef>({".o", ".a", ".so"}, fs::path(input).extension().string());
+    const bool built = file_starts_with(input, "\177ELF") || file_starts_with(input, "!<");
     if (const auto language = forced_ && !built ? forced_ : language_of(input, dialect_))
       request_.sources.push_back({input, *language, request_.link_inputs.size()});
     request_.link_inputs.push_back(input);

@@ -26,6 +26,7 @@ std::filesystem::path beside_clang(const std::string& name);
 // Whether this processor can fuse products and sums, as a GPU does.
 bool has_fused_multiply_add();
 
+bool file_starts_with(const std::filesystem::path& path, std::string_view magic);
 // Empty if it cannot be read.
 std::string read_file(const std::filesystem::path& path);
 bool write_file(const std::filesystem::path& path, const std::string& contents,

@@ -77,7 +77,7 @@ class Memory::Operation {
       detail.value_written = *written;
     }
     report(detail);
-    track_stores_in_flight(written.has_value());
+    if (memory_.sites_.has_cache_bits()) track_stores_in_flight(written.has_value());
     if (written) {
       write(*written, detail.wrote);
     } else {
@@ -93,26 +93,26 @@ class Memory::Operation {
     return low_bytes(history_[index].value >> shift_, site_.size);
   }
 
-  // A load with cache bits goes to memory, so it misses only a store that is still on its way.
   size_t newest_arrived() const {
     size_t index = newest();
-    for (; index > 0; --index) {
-      const Witness& writer = history_[index].writer;
-      const auto since = memory_.in_flight_since_.find(writer.stamp.wave);
-      if (!memory_.sites_[writer.site].cache_bits || since == memory_.in_flight_since_.end() ||
-          writer.stamp.time < since->second)
-        break;
-    }
+    while (index > 0 && can_be_in_flight(memory_.sites_[history_[index].writer.site]) &&
+           memory_.in_flight.contains(history_[index].writer.stamp))
+      --index;
     return index;
   }
 
-  // Volatiles, and releases beyond the workgroup, come with an s_waitcnt.
+  static bool can_be_in_flight(const Site& site) {
+    return site.op == Op::kStore && !site.is_volatile;
+  }
+
+  // A release beyond the workgroup has an s_waitcnt before it, and a volatile has one after it.
   void track_stores_in_flight(bool writes) const {
-    const WaveId wave = by_.thread.id().wave;
-    if (site_.is_volatile || (releases(access_.order) && site_.scope >= Scope::kAgent))
-      memory_.wait_for_stores(wave);
-    if (writes && site_.cache_bits)
-      memory_.in_flight_since_.try_emplace(wave, by_.thread.group().now);
+    StoresInFlight& stores = memory_.in_flight;
+    const Stamp own = by_.thread.stamp();
+    if (releases(access_.order) && site_.scope >= Scope::kAgent) stores.wait(own.wave);
+    if (writes) stores.tell(own.wave);
+    if (can_be_in_flight(site_) && by_.thread.group().device != kHost) stores.add(own);
+    if (site_.is_volatile) stores.wait(own.wave);
   }
 
   // Only a load, or a compare-and-swap that thereby fails, can read a stale value.

@@ -33,7 +33,7 @@ FENCELINE_EXPORT void fenceline_object_overrun(SiteId site, uint64_t offset, uin
 }
 
 FENCELINE_EXPORT void fenceline_wait_for_stores(SiteId site) {
-  machine().memory.wait_for_stores(machine().running(site).thread.wave);
+  machine().memory.in_flight.wait(machine().running(site).thread.wave);
 }
 
 FENCELINE_EXPORT uint64_t fenceline_grid_fact(SiteId site, uint32_t number) {

@@ -90,6 +90,11 @@ void Heap::free(Block& block, Thread by, SiteId site) {
   }
 }
 
+void Heap::revive(Block& block) {
+  block.freed = false;
+  observer_.on_region_created(block);
+}
+
 void Heap::unmap() const { munmap(to_pointer(abi::kHeapBase), mapped_); }
 
 void Heap::create_shared(Block& block) {

@@ -23,6 +23,7 @@ class Heap {
   // Makes some bytes of an allocation a block of their own.
   Block& carve(Block& whole, uintptr_t base, uint64_t size, SiteId site);
   void free(Block& block, Thread by, SiteId site);
+  void revive(Block& block);
 
   // Gives the addresses back, for another heap in this process. This one is of no use after that.
   void unmap() const;

@@ -37,7 +37,7 @@ struct LoadedVariable {
 struct ManagedVariable {
   LoadedVariable on_device;
   void** on_host = nullptr;
-  const void* initial_value = nullptr;
+  const void* initial_value = nullptr;  // Null for zeros.
   uint64_t size = 0;
 };
 

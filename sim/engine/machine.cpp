@@ -90,7 +90,8 @@ void Machine::create_managed(const ManagedVariable& variable) {
                                          .initialized = true,
                                          .size = variable.size,
                                          .name = &module->manifest.variables[index].name});
-  *variable.on_host = std::memcpy(to_pointer(block.base), variable.initial_value, variable.size);
+  *variable.on_host = to_pointer(block.base);
+  if (variable.initial_value) std::memcpy(*variable.on_host, variable.initial_value, variable.size);
 }
 
 void Machine::drain(Device& device, std::string_view call) {

@@ -37,7 +37,7 @@ void Memory::fence(const Lanes& lanes, SiteId site) {
   const Site& info = sites_[site];
   observer_.on_fence(lanes.group, {wave_of(lanes.group.id, lanes.wave), lanes.mask, site});
   if (releases(info.order) && info.scope >= Scope::kAgent)
-    wait_for_stores(wave_of(lanes.group.id, lanes.wave));
+    in_flight.wait(wave_of(lanes.group.id, lanes.wave));
   if (info.order == Order::kSeqCst) {
     strategy_.touch({Resource::Kind::kSeqCstOrder});
     seq_cst.seq_cst_fence(lanes, info.scope);

@@ -3,6 +3,7 @@
 
 #include "sim/engine/heap.h"
 #include "sim/engine/poller.h"
+#include "sim/model/in_flight.h"
 #include "sim/schedule/strategy.h"
 
 namespace fenceline {
@@ -57,11 +58,10 @@ class Memory {
   uint64_t private_atomic(const Accessor& by, uintptr_t address, AtomicOperands operands);
 
   void fence(const Lanes& lanes, SiteId site);
-  // The wavefront's stores with cache bits have all arrived.
-  void wait_for_stores(WaveId wave) { in_flight_since_.erase(wave); }
 
   Heap heap;
   SeqCstOrder seq_cst;
+  StoresInFlight in_flight;
 
  private:
   class Operation;
@@ -74,7 +74,6 @@ class Memory {
   Observer& observer_;
   Strategy& strategy_;
   uint64_t stores_ = 0;
-  std::map<WaveId, Time> in_flight_since_;  // The first store with cache bits not yet waited for.
 };
 
 }  // namespace fenceline

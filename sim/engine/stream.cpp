@@ -178,6 +178,7 @@ ThreadAt Stream::waiting_for_value() const { return value_->where(); }
 void Stream::finish_launch() {
   machine_.strategy.touch({Resource::Kind::kLaunch, raw(launch_->activity), Resource::Use::kAwait});
   known_.everywhere = launch_->final_clock();
+  machine_.memory.in_flight.end(machine_.roster, launch_->activity);
   launch_.reset();
   machine_.memory.seq_cst.tidy();
   finish();

@@ -19,6 +19,10 @@ Block* locate_on_host(Machine& machine, const Accessor& by, uintptr_t address, u
 
 void run_lifetime(Machine& machine, const Accessor& by, const Lifetime& lifetime) {
   Block& block = *lifetime.block;
+  if (!lifetime.ends && block.freed && lifetime.repeats) {
+    machine.strategy.touch({Resource::Kind::kMappings});
+    machine.memory.heap.revive(block);
+  }
   if (!locate_on_host(machine, by, block.base, block.size, true)) return;
   if (!lifetime.ends) {
     return machine.observer.on_access({.thread = by.thread,
@@ -29,7 +33,7 @@ void run_lifetime(Machine& machine, const Accessor& by, const Lifetime& lifetime
                                        .only_claims = true});
   }
   machine.strategy.touch({Resource::Kind::kMappings});
-  machine.devices[raw(block.device)].bytes_allocated -= block.size;
+
   machine.memory.heap.free(block, by.thread, by.site);
 }
 

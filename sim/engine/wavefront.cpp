@@ -94,7 +94,7 @@ void Wavefront::step() {
   if (live_ != 0) return;
   frames_.reset();
   if (slot_) taken_slots() &= ~(uint64_t{1} << *slot_);
-  machine_.memory.wait_for_stores(wave_of(group, index_));
+
   workgroup_.wavefront_returned();
 }
 
@@ -231,10 +231,21 @@ void Wavefront::wake_if_polling_through_barrier() {
   if (polls_through_barrier_) wake();
 }
 
+bool Wavefront::has_pending_lds() const {
+  const LaneMask fenced = machine_.sites[at_barrier_.site].fenced ? at_barrier_.lanes : 0;
+  return std::ranges::any_of(lanes_, [&](const abi::Lane& lane) {
+    return lane.lds_pending != 0 && (fenced & lane_bit(lane.lane)) == 0;
+  });
+}
+
 void Wavefront::leave_barrier(uint64_t result) {
+  const uint8_t stays_pending = machine_.sites[at_barrier_.site].fenced ? 0 : 1;
   const LaneMask lanes = std::exchange(at_barrier_, {}).lanes;
   if (lanes == 0) return;
-  for_each_lane(lanes, [&](uint32_t lane) { lanes_[lane].value = result; });
+  for_each_lane(lanes, [&](uint32_t lane) {
+    lanes_[lane].value = result;
+    lanes_[lane].lds_pending &= stays_pending;
+  });
   resumable_ |= lanes;
   if (!running_) machine_.scheduler.ready(*this);
 }

@@ -33,6 +33,8 @@ class Wavefront final : public Task {
   LaneMask live() const { return live_; }
 
   const LanesAt& at_barrier() const { return at_barrier_; }
+  // Whether a lane has an LDS access that neither a wait nor the barrier's own fence covers.
+  bool has_pending_lds() const;
   void leave_barrier(uint64_t result);
   void wake_if_polling_through_barrier();
 

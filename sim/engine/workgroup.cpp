@@ -23,19 +23,6 @@ uint64_t reduce(Reduction reduction, const std::vector<std::unique_ptr<Wavefront
   return result;
 }
 
-bool only_orders_lds(const SiteTable& sites,
-                     const std::vector<std::unique_ptr<Wavefront>>& wavefronts) {
-  bool any = false;
-  for (const auto& wavefront : wavefronts) {
-    if (wavefront->live() == 0) continue;
-    const Site& site = sites[wavefront->at_barrier().site];
-    if ((!site.orders_lds && !site.fenced) || wavefront->at_barrier().lanes != wavefront->live())
-      return false;
-    any |= site.orders_lds;
-  }
-  return any;
-}
-
 }  // namespace
 
 Workgroup::Workgroup(Launch& launch, uint64_t index, uint32_t compute_unit)
@@ -88,6 +75,7 @@ Block& Workgroup::shared_near(uintptr_t address) {
   return shared.back();
 }
 
+// Every access to LDS has been waited for, so even a barrier without fences orders them.
 void Workgroup::settle_lds() {
   for (Block& block : shared) {
     launch.machine.observer.on_region_settled(block);
@@ -127,7 +115,12 @@ void Workgroup::check_barrier() {
   }
   launch.machine.observer.on_barrier(group, std::span(places).first(waves));
   barrier(group, std::span(arrivals).first(waves));
-  if (only_orders_lds(sites, wavefronts_)) settle_lds();
+  const bool has_bare =
+      std::ranges::any_of(std::span(arrivals).first(waves),
+                          [](const BarrierArrival& one) { return one.lanes != 0 && !one.fenced; });
+  if (has_bare && std::ranges::none_of(wavefronts_, &Wavefront::has_pending_lds)) settle_lds();
+  for (uint32_t wave = 0; wave < waves; ++wave)
+    launch.machine.memory.in_flight.tell(wave_of(group.id, wave));
 
   const uint64_t result = reduction == Reduction::kNone ? 0 : reduce(reduction, wavefronts_);
   arrived_ = 0;

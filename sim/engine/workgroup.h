@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "sim/engine/port.h"
 #include "sim/engine/wavefront.h"
 
 namespace fenceline {
@@ -22,10 +23,11 @@ class Workgroup {
   bool in_lds(uintptr_t address) const { return address - abi.lds_base < abi.lds_span; }
   // The variable that holds the address, or else the nearest.
   Block& shared_near(uintptr_t address);
-  // The variable that an access at the site means, or null if it is not to LDS.
+  // The variable that the running lane's access at the site means, or null if it is not to LDS.
   Block* shared_for(const Site& site, uintptr_t address) {
-    if (site.shared_variable >= 0) return &shared[site.shared_variable];
-    return in_lds(address) ? &shared_near(address) : nullptr;
+    if (site.shared_variable < 0 && !in_lds(address)) return nullptr;
+    fenceline_port.lane->lds_pending = 1;
+    return site.shared_variable >= 0 ? &shared[site.shared_variable] : &shared_near(address);
   }
 
   bool barrier_in_progress() const { return arrived_ != 0; }

@@ -87,6 +87,14 @@ hipError_t copy(std::string_view name, void* to, const void* from, size_t size, 
   return copy(call, {rows(to), rows(from), size}, async);
 }
 
+hipError_t copy_slices(std::string_view name, const hipMemcpy3DParms& parameters, Async async) {
+  Call call(name);
+  for (const Copy& slice : hip::slices_of(call, parameters)) {
+    if (copy(call, slice, async) != hipSuccess) break;
+  }
+  return call.error;
+}
+
 hipError_t copy_between(Call& call, void* to, int to_device, const void* from, int from_device,
                         size_t size, Async async) {
   if (!call.device(to_device) || !call.device(from_device)) return call.error;
@@ -148,18 +156,20 @@ bool hip::is_valid(Call& call, const Fill& fill) {
   return call.error == hipSuccess;
 }
 
-Copy hip::copy_in_rows(const Call& call, const hipMemcpy3DParms& parameters) {
+std::vector<Copy> hip::slices_of(const Call& call, const hipMemcpy3DParms& parameters) {
   if (parameters.srcArray || parameters.dstArray) call.refuse("with a texture array");
-  const hipExtent& extent = parameters.extent;
-  const auto side = [&](const hipPitchedPtr& whole, const hipPos& at) {
-    if (extent.depth > 1 && extent.height != whole.ysize)
-      call.refuse("when it leaves out rows of each slice");
-    return rows(
-        static_cast<const char*>(whole.ptr) + (at.z * whole.ysize + at.y) * whole.pitch + at.x,
-        whole.pitch);
-  };
-  return {side(parameters.dstPtr, parameters.dstPos), side(parameters.srcPtr, parameters.srcPos),
-          extent.width, extent.height * extent.depth};
+  std::vector<Copy> slices;
+  for (size_t slice = 0; slice < parameters.extent.depth; ++slice) {
+    const auto side = [&](const hipPitchedPtr& whole, const hipPos& at) {
+      return rows(static_cast<const char*>(whole.ptr) +
+                      ((at.z + slice) * whole.ysize + at.y) * whole.pitch + at.x,
+                  whole.pitch);
+    };
+    slices.push_back({side(parameters.dstPtr, parameters.dstPos),
+                      side(parameters.srcPtr, parameters.srcPos), parameters.extent.width,
+                      parameters.extent.height});
+  }
+  return slices;
 }
 
 // As in AMD's runtime, the pointers decide the direction and the stated kind does not.
@@ -174,7 +184,9 @@ FENCELINE_EXPORT hipError_t hipMemcpyAsync(void* to, const void* from, size_t si
 FENCELINE_EXPORT hipError_t hipMemcpyWithStream(void* to, const void* from, size_t size,
                                                 hipMemcpyKind /*kind*/, hipStream_t stream) {
   const hipError_t error = copy(__func__, to, from, size, stream);
-  return error == hipSuccess ? hipStreamSynchronize(stream) : error;
+  hipStreamCaptureStatus status{};
+  if (error != hipSuccess || hipStreamIsCapturing(stream, &status) != hipSuccess) return error;
+  return status == hipStreamCaptureStatusNone ? hipStreamSynchronize(stream) : hipSuccess;
 }
 FENCELINE_EXPORT hipError_t hipMemcpyHtoD(hipDeviceptr_t to, void* from, size_t size) {
   return copy(__func__, to, from, size);
@@ -223,14 +235,12 @@ FENCELINE_EXPORT hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const vo
 }
 
 FENCELINE_EXPORT hipError_t hipMemcpy3D(const hipMemcpy3DParms* parameters) {
-  Call call(__func__);
-  return copy(call, hip::copy_in_rows(call, *parameters), std::nullopt);
+  return copy_slices(__func__, *parameters, std::nullopt);
 }
 
 FENCELINE_EXPORT hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* parameters,
                                              hipStream_t stream) {
-  Call call(__func__);
-  return copy(call, hip::copy_in_rows(call, *parameters), stream);
+  return copy_slices(__func__, *parameters, stream);
 }
 
 FENCELINE_EXPORT hipError_t hipMemcpyToSymbol(const void* symbol, const void* from, size_t size,

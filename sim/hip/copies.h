@@ -15,8 +15,7 @@ inline uint32_t repeated(uint32_t value, uint32_t size) {
   return (value & mask) * (UINT32_MAX / mask);
 }
 
-// Refuses a copy whose rows are not evenly spaced.
-Copy copy_in_rows(const Call& call, const hipMemcpy3DParms& parameters);
+std::vector<Copy> slices_of(const Call& call, const hipMemcpy3DParms& parameters);
 
 // These two record the failure in the call.
 bool is_valid(Call& call, const Copy& copy);

@@ -72,8 +72,13 @@ FENCELINE_EXPORT hipError_t hipGetDeviceFlags(unsigned* flags) {
 
 FENCELINE_EXPORT hipError_t hipDeviceSynchronize() {
   Call call(__func__);
-  if (call.is_safe_to_interrupt_captures()) call.machine.drain(call.device(), call.name);
-  return call.error;
+  for (const auto& capture : call.runtime.captures) {
+    if (capture->origin->device != call.host.device) continue;
+    capture->invalidated = true;
+    return call.fail(hipErrorStreamCaptureUnsupported, "a stream of this GPU is capturing");
+  }
+  call.machine.drain(call.device(), call.name);
+  return hipSuccess;
 }
 
 FENCELINE_EXPORT hipError_t hipDeviceReset() {

@@ -92,6 +92,17 @@ hipError_t instantiate(std::string_view name, hipGraphExec_t* made, hipGraph_t h
       made, handles(call).executables.add(std::make_shared<Executable>(Executable{*graph, graph})));
 }
 
+hipGraphNodeType type_of(const Call& call, const Node& node) {
+  if (node.child) return hipGraphNodeTypeGraph;
+  if (node.records) return hipGraphNodeTypeEventRecord;
+  if (node.waits_for) return hipGraphNodeTypeWaitEvent;
+  // In the order of Work.
+  constexpr std::array kTypes{hipGraphNodeTypeEmpty, hipGraphNodeTypeKernel, hipGraphNodeTypeMemcpy,
+                              hipGraphNodeTypeMemset, hipGraphNodeTypeHost};
+  if (node.work.index() >= kTypes.size()) call.refuse("for a stream's value or allocation");
+  return kTypes[node.work.index()];
+}
+
 hipGraphExecUpdateResult compare_shapes(const Graph& a, const Graph& b) {
   if (!std::ranges::equal(a.nodes, b.nodes, {}, &Node::after, &Node::after))
     return hipGraphExecUpdateErrorTopologyChanged;
@@ -133,8 +144,10 @@ FENCELINE_EXPORT hipError_t hipGraphAddMemcpyNode(hipGraphNode_t* node, hipGraph
                                                   const hipGraphNode_t* after, size_t count,
                                                   const hipMemcpy3DParms* parameters) {
   Call call(__func__, hip::kQuery);
-  const Copy copy = hip::copy_in_rows(call, *parameters);
-  return hip::is_valid(call, copy) ? add_node(call, node, graph, after, count, {copy}) : call.error;
+  const std::vector<Copy> slices = hip::slices_of(call, *parameters);
+  if (slices.size() != 1) call.refuse("for other than one slice");
+  return hip::is_valid(call, slices[0]) ? add_node(call, node, graph, after, count, {slices[0]})
+                                        : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t* node, hipGraph_t graph,
@@ -216,6 +229,15 @@ FENCELINE_EXPORT hipError_t hipGraphGetNodes(hipGraph_t handle, hipGraphNode_t* 
   for (NodeIndex i = 0; i < *count; ++i)
     nodes[i] = i < graph->nodes.size() ? handles(call).handle_of({graph, i}) : nullptr;
   return call.give(count, std::min(*count, graph->nodes.size()));
+}
+
+FENCELINE_EXPORT hipError_t hipGraphNodeGetType(hipGraphNode_t handle, hipGraphNodeType* type) {
+  Call call(__func__, hip::kQuery);
+  const NodePlace* place = call.find(handles(call).nodes, handle, "the node");
+  if (!place) return call.error;
+  // HIP 6 numbers them from 0.
+  const int shift = call.is_hip_6_or_later() ? hipGraphNodeTypeKernel : 0;
+  return call.give(type, type_of(call, place->first->nodes[place->second]) - shift);
 }
 
 FENCELINE_EXPORT hipError_t hipGraphKernelNodeSetParams(hipGraphNode_t handle,

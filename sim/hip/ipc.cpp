@@ -68,10 +68,13 @@ FENCELINE_EXPORT hipError_t hipIpcCloseMemHandle(void* pointer) {
   Call call(__func__);
   call.machine.drain(call.device(), call.name);
   Block* block = call.machine.memory.heap.find_whole(reinterpret_cast<uintptr_t>(pointer));
-  if (!block || !block->is_open_to(call.host.device))
-    return call.fail(hipErrorInvalidValue, "this GPU has no open handle for the pointer");
+  if (!block || block->open_to.empty())
+    return call.fail(hipErrorInvalidValue, "the pointer has no open handle");
   call.machine.strategy.touch({Resource::Kind::kMappings});
-  block->open_to.erase(block->open_to.find(call.host.device));
+  const bool own = block->is_open_to(call.host.device);
+  // Which rank is closing it cannot be told, so none loses it.
+  if (!own && block->open_to.size() > 1) return hipSuccess;
+  block->open_to.erase(own ? block->open_to.find(call.host.device) : block->open_to.begin());
   return hipSuccess;
 }
 

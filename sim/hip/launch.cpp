@@ -91,6 +91,18 @@ hipError_t launch_kernel(Call& call, Style style, const void* function,
   return call.submit(*stream, std::move(*launch));
 }
 
+// Either event may be null.
+hipError_t launch_between(std::string_view name, const void* function,
+                          const LaunchConfiguration& shape, void** arguments, void** extra,
+                          std::pair<hipEvent_t, hipEvent_t> events, unsigned flags) {
+  Call call(name);
+  if (flags != 0) call.refuse("with hipExtAnyOrderLaunch");
+  hipError_t error = events.first ? hipEventRecord(events.first, shape.stream) : hipSuccess;
+  if (error == hipSuccess)
+    error = launch_kernel(call, Style::kOrdinary, function, shape, arguments, extra);
+  return error == hipSuccess && events.second ? hipEventRecord(events.second, shape.stream) : error;
+}
+
 // Makes each of the streams wait for what all of them hold now.
 void join_streams(const Call& call, const std::vector<Stream*>& streams) {
   std::vector<Dependency> all;
@@ -169,11 +181,28 @@ FENCELINE_EXPORT hipError_t hipExtLaunchKernel(const void* function, dim3 grid, 
                                                void** arguments, size_t dynamic_lds,
                                                hipStream_t stream, hipEvent_t start,
                                                hipEvent_t stop, int flags) {
-  if (flags != 0) Call(__func__, kQuery).refuse("with hipExtAnyOrderLaunch");
-  hipError_t error = start ? hipEventRecord(start, stream) : hipSuccess;
-  if (error == hipSuccess)
-    error = hipLaunchKernel(function, grid, block, arguments, dynamic_lds, stream);
-  return error == hipSuccess && stop ? hipEventRecord(stop, stream) : error;
+  return launch_between(__func__, function, {grid, block, dynamic_lds, stream}, arguments, nullptr,
+                        {start, stop}, flags);
+}
+
+// Its grid is counted in threads.
+FENCELINE_EXPORT hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t x, uint32_t y,
+                                                     uint32_t z, uint32_t block_x, uint32_t block_y,
+                                                     uint32_t block_z, size_t dynamic_lds,
+                                                     hipStream_t stream, void** arguments,
+                                                     void** extra, hipEvent_t start,
+                                                     hipEvent_t stop, uint32_t flags) {
+  const auto count = [&, name = __func__](uint32_t threads, uint32_t block) {
+    if (block != 0 && threads % block != 0)
+      Call(name, kQuery).refuse("with a last workgroup that is not whole");
+    return block == 0 ? 0 : threads / block;
+  };
+  return launch_between(__func__, function,
+                        {{count(x, block_x), count(y, block_y), count(z, block_z)},
+                         {block_x, block_y, block_z},
+                         dynamic_lds,
+                         stream},
+                        arguments, extra, {start, stop}, flags);
 }
 
 FENCELINE_EXPORT hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x,

@@ -23,6 +23,7 @@ struct ModuleInstance {
 struct Modules {
   hip::Handles<hipModule_t, ModuleInstance> instances;
   std::map<std::string, const LoadedModule*> by_image;
+  std::map<std::pair<const LoadedModule*, std::string>, void*> managed;
 };
 
 Modules& modules(const Call& call) { return call.machine.attached<Modules>(); }
@@ -51,14 +52,27 @@ const LoadedModule* open_image(const Call& call, const std::string& image) {
   return module && module->version == abi::kVersion ? &call.machine.image.load(*module) : nullptr;
 }
 
+// Clang gives each a pointer of its name, and an initial value whose name has a suffix.
+void create_managed_variables(const Call& call, const LoadedModule& code) {
+  for (const VariableInfo& pointer : code.manifest.variables) {
+    const auto initial = LoadedVariable::find(code, pointer.symbol + ".managed");
+    if (!initial) continue;
+    call.machine.create_managed(call.machine.image.managed.emplace_back(ManagedVariable{
+        *LoadedVariable::find(code, pointer.symbol),
+        &modules(call).managed[{&code, pointer.symbol}], code.abi->variable_images[initial->index],
+        code.manifest.variables[initial->index].size}));
+  }
+}
+
 hipError_t load_image(Call& call, hipModule_t* module, const std::string& image) {
   const LoadedModule*& code = modules(call).by_image[image];
   if (!code) code = open_image(call, image);
   if (!code)
     return call.fail(hipErrorInvalidImage,
                      "it is not a code object from this version of fenceline cc");
-  return call.give(module,
-                   modules(call).instances.add({&call.machine.image.another_instance(*code)}));
+  const LoadedModule& instance = call.machine.image.another_instance(*code);
+  create_managed_variables(call, instance);
+  return call.give(module, modules(call).instances.add({&instance}));
 }
 
 hipError_t load_data(std::string_view name, hipModule_t* module, const void* image) {
@@ -133,8 +147,13 @@ FENCELINE_EXPORT hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* 
   const auto variable = LoadedVariable::find(*instance->code, symbol);
   if (!variable)
     return call.fail(hipErrorNotFound, fmt::format("the module has no variable {}", symbol));
-  if (address) *address = to_pointer(call.device().variables(*instance->code)[variable->index]);
-  if (size) *size = instance->code->manifest.variables[variable->index].size;
+  const auto managed = modules(call).managed.find({instance->code, symbol});
+  const Block* block = call.machine.memory.heap.find(
+      managed != modules(call).managed.end()
+          ? reinterpret_cast<uintptr_t>(managed->second)
+          : call.device().variables(*instance->code)[variable->index]);
+  if (address) *address = to_pointer(block->base);
+  if (size) *size = block->size;
   return hipSuccess;
 }
 

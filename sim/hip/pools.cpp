@@ -34,12 +34,6 @@ MemoryPool* pool_of(Call& call, hipMemPool_t handle) {
   return call.find(pools(call).all, handle, "the pool");
 }
 
-Stream* uncaptured_stream(Call& call, hipStream_t handle) {
-  Stream* stream = call.stream(handle);
-  if (stream && call.capture_of(*stream)) call.refuse("in a stream that is capturing");
-  return stream;
-}
-
 hipError_t allocate_in_order(Call& call, void** pointer, size_t size, hipMemPool_t handle,
                              Stream& stream) {
   MemoryPool* pool = pool_of(call, handle);
@@ -49,14 +43,15 @@ hipError_t allocate_in_order(Call& call, void** pointer, size_t size, hipMemPool
   if (!block) return call.error;
   block->open_to.insert(pool->open_to.begin(), pool->open_to.end());
   pool->blocks.push_back(block);
-  return call.submit(stream, Lifetime{block});
+  return call.submit(stream,
+                     Lifetime{.block = block, .repeats = call.capture_of(stream) != nullptr});
 }
 
 }  // namespace
 
 FENCELINE_EXPORT hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t handle) {
   Call call(__func__);
-  Stream* stream = uncaptured_stream(call, handle);
+  Stream* stream = call.stream(handle);
   return stream ? allocate_in_order(call, pointer, size, pools(call).current_of(stream->device),
                                     *stream)
                 : call.error;
@@ -65,17 +60,20 @@ FENCELINE_EXPORT hipError_t hipMallocAsync(void** pointer, size_t size, hipStrea
 FENCELINE_EXPORT hipError_t hipMallocFromPoolAsync(void** pointer, size_t size, hipMemPool_t pool,
                                                    hipStream_t handle) {
   Call call(__func__);
-  Stream* stream = uncaptured_stream(call, handle);
+  Stream* stream = call.stream(handle);
   return stream ? allocate_in_order(call, pointer, size, pool, *stream) : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
   Call call(__func__);
-  Stream* stream = uncaptured_stream(call, handle);
+  Stream* stream = call.stream(handle);
   if (!stream || !pointer) return call.error;
   Block* block = call.machine.memory.heap.find_whole(reinterpret_cast<uintptr_t>(pointer));
   if (!block || to_pointer(block->base) != pointer || block->kind != RegionKind::kDevice)
     return call.fail(hipErrorInvalidValue, "the pointer is not the start of a device allocation");
+  // Later allocations could reuse its bytes without waiting.
+  uint64_t& allocated = call.machine.devices[raw(block->device)].bytes_allocated;
+  allocated -= std::min(allocated, block->size);
   return call.submit(*stream, Lifetime{block, true});
 }
 

@@ -199,6 +199,8 @@ FENCELINE_EXPORT hipError_t hipEventRecord(hipEvent_t event_handle, hipStream_t 
   Stream* stream = call.stream(stream_handle);
   Event* event = stream ? call.event(event_handle) : nullptr;
   if (!event) return call.error;
+  // Whoever opens an IPC handle has the event on their own GPU.
+  if ((event->flags & hipEventInterprocess) != 0) event->device = stream->device;
   if (event->device != stream->device) {
     return call.fail(hipErrorInvalidHandle, "the event was created for another GPU");
   }

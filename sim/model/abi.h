@@ -23,11 +23,12 @@ struct Lane {
   uint32_t site;  // 0 once it has returned.
   std::array<uint16_t, 3> local_id;
   uint8_t lane;
-  uint8_t trap;       // Set to stop a debugger as the lane comes back from an atomic.
-  uint8_t saturates;  // The mode bit FP16_OVFL: narrow floats overflow to their largest value.
-  uint64_t address;   // Of an atomic, or the other lane of a shuffle.
-  uint64_t value;     // The operand going in and the result coming out.
-  uint64_t compare;   // Of a compare-and-swap, or of a loop's exit test.
+  uint8_t trap;         // Set to stop a debugger as the lane comes back from an atomic.
+  uint8_t saturates;    // The mode bit FP16_OVFL: narrow floats overflow to their largest value.
+  uint8_t lds_pending;  // It has accessed LDS since it last waited for that.
+  uint64_t address;     // Of an atomic, or the other lane of a shuffle.
+  uint64_t value;       // The operand going in and the result coming out.
+  uint64_t compare;     // Of a compare-and-swap, or of a loop's exit test.
 };
 
 struct Workgroup {

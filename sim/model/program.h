@@ -77,6 +77,7 @@ class SiteTable {
     make_room(sites.size());
     for (Site& site : sites) {
       for (uint32_t& frame : site.stack) frame += frames_.size();
+      has_cache_bits_ |= site.cache_bits;
       sites_.push_back(std::move(site));
     }
     std::ranges::move(frames, std::back_inserter(frames_));
@@ -92,6 +93,7 @@ class SiteTable {
   }
 
   size_t size() const { return sites_.size(); }
+  bool has_cache_bits() const { return has_cache_bits_; }
   const Site& operator[](SiteId id) const { return sites_[raw(id)]; }
   Site& operator[](SiteId id) { return sites_[raw(id)]; }
 
@@ -128,6 +130,7 @@ class SiteTable {
   std::vector<std::vector<Site>> outgrown_;
   std::vector<Site> sites_;  // Entry 0 is kNoSite.
   std::vector<Frame> frames_;
+  bool has_cache_bits_ = false;
 };
 
 }  // namespace fenceline

@@ -95,11 +95,11 @@ struct Site {
 
   // Barriers. A fenced one is __syncthreads: release, barrier, acquire, at workgroup scope.
   bool fenced = false;
-  bool orders_lds = false;  // It is not fenced, but waits for LDS.
   Reduction reduction = Reduction::kNone;
 
   bool typed = false;  // A load of a value, as opposed to bytes that are only carried.
   bool nontemporal = false;
+  bool redundant = false;       // A generated store, which several threads may make with one value.
   bool polls = false;           // The back edge, or a plain access, of a loop that ends on a read.
   bool signal_follows = false;  // A back edge after whose loop an atomic write may run.
   bool result_ignored = false;  // A call or read-modify-write whose result is dropped.

@@ -3,7 +3,7 @@ FLAGS = -O3 -g -std=c++17 -Wall -Werror --offload-arch=gfx90a --offload-arch=gfx
 
 # The archive comes first, and the host needs nothing from it.
 program: libsignals.a main.o launch.o
-	$(HIPCC) $(FLAGS) --hip-link -L. -lsignals main.o launch.o -lamdhip64 -pthread -o $@
+	$(HIPCC) $(FLAGS) --hip-link -Wl,-L,. -lsignals -lsignals main.o launch.o -lamdhip64 -pthread -o $@
 
 libsignals.a: signals.hip
 	$(HIPCC) $(FLAGS) --emit-static-lib $< -o $@

@@ -34,7 +34,7 @@ int main(int argc, char** argv) {
     (void)hipModuleGetGlobal(&address, nullptr, module, "total");
     (void)hipMemcpyDtoH(&total, address, sizeof total);
     // Each load has variables of its own.
-    assert(total == (adds ? 101 : 100));
+    assert(total == (adds ? 102 : 100));
     (void)hipModuleUnload(module);
     assert(hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, list, nullptr) !=
            hipSuccess);

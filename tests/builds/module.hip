@@ -2,8 +2,9 @@
 #include <hip/hip_runtime.h>
 
 __device__ double total = 100;
+__managed__ int extra = 1;
 
-extern "C" __global__ void add(char times, double amount) { total += times * amount; }
+extern "C" __global__ void add(char times, double amount) { total += times * amount + extra--; }
 
 extern "C" __global__ void count(char /*times*/, double /*amount*/) {
   __shared__ int last;

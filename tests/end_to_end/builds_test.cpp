@@ -12,6 +12,8 @@ using testing::Not;
 
 constexpr const char* kHipcc = FENCELINE_BUILD_DIR "/bin/fenceline-hipcc";
 
+constexpr const char* kToolchain = FENCELINE_BUILD_DIR "/lib/fenceline/toolchain.cmake";
+
 class Builds : public testing::Test {
  protected:
   Builds() { fs::copy(source_path("tests/builds"), work_.path(), fs::copy_options::recursive); }
@@ -44,15 +46,22 @@ TEST_F(Builds, MakeLinksDeviceCodeFromAnArchive) {
   const Outcome partial = work_.run({"./partial"});
   EXPECT_EQ(partial.status, 3);
   EXPECT_THAT(partial.err, HasSubstr("the device function send"));
+
+  succeed({kHipcc, "-fgpu-rdc", "-DOTHER", "--emit-static-lib", "signals.hip", "-o", "libother.a"});
+  EXPECT_THAT(work_.run({kHipcc, "main.o", "launch.o", "libsignals.a", "libother.a"}).err,
+              HasSubstr("two members of archives define"));
 }
 
 TEST_F(Builds, CMakeNeedsOnlyTheToolchainFile) {
-  succeed({"cmake", "-G", "Ninja", "-S", ".", "-B", "out put", "--toolchain",
-           FENCELINE_BUILD_DIR "/lib/fenceline/toolchain.cmake"});
+  succeed({"cmake", "-G", "Ninja", "-S", ".", "-B", "out put", "--toolchain", kToolchain});
   succeed({"cmake", "--build", "out put"});
   succeed({"ctest", "--test-dir", "out put", "--no-tests=error"});
   expect_verdicts("out put/program");
   EXPECT_THAT(succeed({"cmake", "--build", "out put"}).out, HasSubstr("no work to do"));
+
+  work_.write("other.c", "int main(void) { return 0; }");
+  succeed({"clang-19", "other.c", "-Wl,--no-as-needed", "out put/libsignals.so", "-o", "other"});
+  EXPECT_THAT(work_.run({"./other"}).err, HasSubstr("must be linked by it"));
 }
 
 TEST_F(Builds, CodeObjectsLoadFromFilesAndMemory) {

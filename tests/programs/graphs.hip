@@ -115,6 +115,7 @@ CASE(calls_that_spoil_a_capture, "clean") {
   };
   spoils(hipErrorStreamCaptureUnsupported, [&] { return hipMalloc(&more, 4); });
   spoils(hipErrorStreamCaptureUnsupported, [&] { return hipStreamSynchronize(stream); });
+  spoils(hipErrorStreamCaptureUnsupported, hipDeviceSynchronize);
   spoils(hipErrorStreamCaptureImplicit, [&] { return hipMemset(data, 0, 4); });
   assert(captured(stream, [&] {
     hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
@@ -176,4 +177,19 @@ CASE(update_and_nesting, "clean") {
   (void)hipGraphLaunch(outer, stream);
   (void)hipStreamSynchronize(stream);
   assert(*sum == 23);
+}
+
+CASE(graph_allocates_at_each_launch, "clean") {
+  int* sum = zeros();
+  hipStream_t stream = new_stream();
+  hipGraphExec_t graph = instantiated(captured(stream, [&] {
+    int* scratch = nullptr;
+    (void)hipMallocAsync(&scratch, sizeof(int), stream);
+    (void)hipMemcpyWithStream(scratch, sum, sizeof(int), hipMemcpyDeviceToDevice, stream);
+    launch(0, 1, 1, [=] __device__ { *sum = *scratch + 1; }, stream);
+    (void)hipFreeAsync(scratch, stream);
+  }));
+  for (int i = 0; i < 3; ++i) (void)hipGraphLaunch(graph, stream);
+  (void)hipStreamSynchronize(stream);
+  assert(*sum == 3);
 }

@@ -111,13 +111,12 @@ void send_past_the_caches() {
     store_to_system(data, 7);
     if (Waits) wait_for_stores();
     store_to_system(flag, 1);
-    await<kRelaxed>(flag, 2);
+    wait_for_stores();
   });
   launch(1, 1, 1, [=] __device__ {
     while (load_from_system(flag) == 0) {
     }
     assert(load_from_system(data) == 7);  // <- flag_overtakes_data
-    post<kRelaxed>(flag, 2);
   });
 }
 
@@ -153,6 +152,24 @@ CASE(full_wait_orders_the_workgroup, "clean") {
     __builtin_amdgcn_s_barrier();
   });
 }
+CASE(lds_wait_need_not_be_adjacent, "clean") {
+  exchange_across<true>([] __device__ {
+    asm volatile("s_waitcnt lgkmcnt(0)" ::: "memory");
+    __builtin_amdgcn_s_setprio(1);
+    if (blockIdx.x == 0) __builtin_amdgcn_s_barrier();
+  });
+}
+CASE(returned_thread_did_not_wait, "race") {
+  launch(0, 1, 128, [] __device__ {
+    __shared__ int slot;
+    if (threadIdx.x == 0) {
+      slot = 1;  // <- returned_thread_did_not_wait
+      return;
+    }
+    asm volatile("s_waitcnt lgkmcnt(0)\n s_barrier" ::: "memory");
+    if (threadIdx.x == 64) slot = 2;
+  });
+}
 CASE(lds_fences_order_lds, "clean") {
   exchange_across<true>([] __device__ {
     __builtin_amdgcn_fence(kRelease, "workgroup", "local");
@@ -181,6 +198,7 @@ CASE(buffer_range_check, "clean") {
     __syncthreads();
     const Words4 read = load_buffer(buffer_of(words, 24), 16 * lane, 0, 0);
     assert(read.y == (lane < 2 ? 2 : 0) && read.z == (lane < 1 ? 3 : 0));
+    assert(load_buffer(buffer_of(words + 1, 12), 0, 0, 17).z == 4);
     // The scalar offset moves the access, but not the range.
     assert(load_buffer(buffer_of(words, 4), 0, 20, 0).x == 2);
     assert(load_buffer(buffer_of(words, 16), 16 * lane, 0, 17).w == (lane == 0 ? 4 : 0));

@@ -32,6 +32,7 @@ CASE(ipc_memory_and_event, "clean") {
   (void)hipSetDevice(1);
   (void)hipStreamWaitEvent(nullptr, same, 0);
   launch(1, 1, 1, [=] __device__ { assert(*opened == 5); });
+  (void)hipEventRecord(same, nullptr);
   (void)hipIpcCloseMemHandle(opened);
 }
 
@@ -80,12 +81,11 @@ CASE(managed_variable_read_early, "race") { use_managed_variable<false>(); }
 
 CASE(copy_of_slices, "clean") {
   char host[2][2][3] = {{{1, 2, 3}, {4, 5, 6}}, {{7, 8, 9}, {10, 11, 12}}};
-  hipMemcpy3DParms copy{.srcPos = {1, 0, 0}, .srcPtr = {host, 3, 3, 2}, .extent = {2, 2, 2}};
+  hipMemcpy3DParms copy{.srcPos = {1, 1, 0}, .srcPtr = {host, 3, 3, 2}, .extent = {2, 1, 2}};
   (void)hipMalloc3D(&copy.dstPtr, copy.extent);
   (void)hipMemcpy3D(&copy);
-  launch(0, 1, 1, [to = copy.dstPtr] __device__ {
-    assert(static_cast<char*>(to.ptr)[3 * to.pitch + 1] == 12);
-  });
+  launch(0, 1, 1,
+         [to = copy.dstPtr] __device__ { assert(static_cast<char*>(to.ptr)[to.pitch + 1] == 12); });
 }
 
 template <bool AfterAllocation, bool BeforeFree>
@@ -110,6 +110,17 @@ void use_in_another_stream() {
 CASE(stream_ordered_allocation, "clean") { use_in_another_stream<true, true>(); }
 CASE(use_before_allocation, "race") { use_in_another_stream<false, true>(); }
 CASE(use_after_async_free, "use-after-free") { use_in_another_stream<true, false>(); }
+
+CASE(queued_free_makes_room, "clean") {
+  size_t before = 0;
+  size_t after = 0;
+  void* memory = nullptr;
+  (void)hipMemGetInfo(&before, nullptr);
+  (void)hipMallocAsync(&memory, 1 << 20, nullptr);
+  (void)hipFreeAsync(memory, nullptr);
+  (void)hipMemGetInfo(&after, nullptr);
+  assert(after == before);
+}
 
 CASE(pool_memory_starts_unwritten, "uninitialized") {
   hipMemPool_t pool = nullptr;

@@ -11,7 +11,7 @@ int main() {
   float* c = nullptr;
   (void)hipMallocManaged(&a, kCount * sizeof *a);
   (void)hipMallocManaged(&b, kCount * sizeof *b);
-  (void)hipMallocManaged(&c, kCount * sizeof *c);
+  (void)hipMallocManaged(&c, (kCount + kSide) * sizeof *c);
   for (int i = 0; i < kSide * kSide; ++i) {
     a[i] = static_cast<_Float16>(i * i % 11 - 5);
     b[i] = static_cast<_Float16>(i * 5 % 7 - 3);
@@ -30,5 +30,7 @@ int main() {
     for (int k = 0; k < kSide; ++k)
       sum += static_cast<float>(a[i / kSide * kSide + k] * b[k * kSide + i % kSide]);
     assert(c[i] == sum);
+    c[kCount + i / kSide] -= static_cast<float>(a[i]);
   }
+  for (int row = 0; row < kSide; ++row) assert(c[kCount + row] == 0);
 }

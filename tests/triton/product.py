@@ -1,4 +1,4 @@
-"""A matrix product through LDS, buffer loads and MFMA. Running this writes product.ll."""
+"""A matrix product and row sums, through LDS, buffers and MFMA. Running this writes product.ll."""
 
 from pathlib import Path
 
@@ -11,7 +11,9 @@ from fenceline_triton import compile_kernel
 def product(a: tl.tensor, b: tl.tensor, c: tl.tensor) -> None:
     sides = tl.arange(0, 32)
     places = sides[:, None] * 32 + sides[None, :]
-    tl.store(c + places, tl.dot(tl.load(a + places), tl.load(b + places)))
+    result = tl.dot(tl.load(a + places), tl.load(b + places))
+    tl.store(c + places, result)
+    tl.store(c + 1024 + sides, tl.sum(tl.load(a + places).to(tl.float32), 1))
 
 
 if __name__ == "__main__":

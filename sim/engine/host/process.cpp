@@ -18,6 +18,7 @@
 namespace fenceline {
 namespace {
 
+constexpr int kBadUsage = 2;
 constexpr int kInternalError = 70;
 
 // The stack from `pc` outwards. Each address lies inside its instruction, as symbolizers expect.
@@ -81,6 +82,14 @@ void on_signal(int signal, siginfo_t* info, void* context) {
 
 void on_program_exit(int status, void* /*unused*/) {
   if (Machine* machine = Machine::current()) machine->exit_program(status);
+}
+
+// The runtime replaces parts of libc, which it can do only if it comes first.
+[[gnu::constructor(101)]] void require_first_place() {
+  if (dlsym(RTLD_NEXT, "pthread_create")) return;
+  std::fputs("fenceline: a program that uses code from fenceline cc must be linked by it too\n",
+             stderr);
+  exit_process_now(kBadUsage);
 }
 
 // Stands in for the hardware's random numbers, so that runs repeat.
