@@ -2,7 +2,7 @@ fenceline_library(fenceline_report STATIC SOURCES
   report/audit_text.cpp
   report/collection.cpp
   report/fuzz_text.cpp
-  report/json.cpp
+  report/lines.cpp
   report/suppressions.cpp
   report/text.cpp
   LINKS fmt::fmt-header-only nlohmann_json::nlohmann_json)
@@ -21,6 +21,10 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   coarse_signals.cpp
   coverage.cpp
   deadlock.cpp
+  diagrams/history.cpp
+  diagrams/selection.cpp
+  diagrams/timeline.cpp
+  diagrams/wait_graph.cpp
   findings.cpp
   incidents.cpp
   race_detector.cpp
@@ -29,6 +33,7 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   shadow/interval.cpp
   shadow/line.cpp
   shadow/shadow.cpp
+  stalled_waits.cpp
   transfers.cpp
   uninitialized.cpp
   written_bytes.cpp
@@ -77,6 +82,8 @@ target_link_options(fenceline_runtime PRIVATE -static-libstdc++ LINKER:--exclude
 
 fenceline_library(fenceline_explore STATIC SOURCES
   explore/files.cpp
+  explore/illustrate.cpp
+  explore/json_fields.cpp
   explore/pool.cpp
   explore/replay.cpp
   explore/replay_file.cpp
@@ -97,10 +104,28 @@ fenceline_library(fenceline_fuzz STATIC SOURCES
 fenceline_library(fenceline_audit STATIC SOURCES audit/audit.cpp audit/sites.cpp
   LINKS fenceline_exploration)
 
-add_executable(fenceline_cli cli/commands.cpp cli/doctor.cpp cli/fuzz_commands.cpp cli/main.cpp)
+fenceline_library(fenceline_formats STATIC SOURCES
+  formats/chrome_trace.cpp
+  formats/html.cpp
+  formats/json.cpp
+  formats/junit.cpp
+  formats/markup.cpp
+  formats/sarif.cpp
+  formats/svg.cpp
+  formats/timeline_svg.cpp
+  formats/wait_graph_svg.cpp
+  LINKS fenceline_report)
+target_compile_definitions(fenceline_formats PUBLIC FENCELINE_VERSION="${PROJECT_VERSION}")
+
+add_executable(fenceline_cli
+  cli/commands.cpp
+  cli/doctor.cpp
+  cli/flags.cpp
+  cli/fuzz_commands.cpp
+  cli/main.cpp
+  cli/report_files.cpp)
 set_target_properties(fenceline_cli PROPERTIES OUTPUT_NAME fenceline)
-target_link_libraries(fenceline_cli PRIVATE fenceline_audit fenceline_fuzz CLI11::CLI11)
-target_compile_definitions(fenceline_cli PRIVATE FENCELINE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(fenceline_cli PRIVATE fenceline_audit fenceline_formats fenceline_fuzz CLI11::CLI11)
 add_dependencies(fenceline_cli fenceline_llvm fenceline_runtime)
 
 # What other people's builds use in place of ROCm.

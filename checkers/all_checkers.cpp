@@ -3,6 +3,7 @@
 #include "checkers/causes/diagnosis.h"
 #include "checkers/causes/early_uses.h"
 #include "checkers/causes/steps.h"
+#include "checkers/diagrams/diagrams.h"
 
 namespace fenceline {
 
@@ -11,7 +12,7 @@ AllCheckers::AllCheckers(const SiteTable& sites, const Roster& roster, Detail de
     : findings_(sites, roster), detail_(detail) {
   if (detail != Detail::kBrief) trace_.emplace(sites, roster);
   findings_.on_new = [this, on_new = std::move(on_new)](const std::string& key) {
-    if (trace_) steps_before_[key] = trace_->steps.size();
+    if (trace_) ticks_[key] = trace_->tick();
     on_new(key);
   };
 }
@@ -85,6 +86,10 @@ void AllCheckers::on_activity_started(ActivityId activity, const Clock& start) {
   each([&](auto& checker) { checker.on_activity_started(activity, start); });
 }
 
+void AllCheckers::on_activity_ended(ActivityId activity) {
+  each([&](auto& checker) { checker.on_activity_ended(activity); });
+}
+
 void AllCheckers::on_stall(const Stall& stall) {
   each([&](auto& checker) { checker.on_stall(stall); });
 }
@@ -106,14 +111,22 @@ std::vector<Finding> AllCheckers::take_findings() {
   diagnose_early_uses(findings_, transfers_, trace_ ? &*trace_ : nullptr);
   std::vector<Finding> all = findings_.take();
   if (detail_ != Detail::kSteps || !trace_) return all;
-  for (Finding& finding : all) {
-    std::set<GroupId> groups;
-    for (const Location& location : finding.locations) {
-      if (location.actor) groups.insert(location.actor->group);
-    }
-    finding.steps = steps_leading_to(findings_, *trace_, groups, steps_before_[finding.key]);
-  }
+  for (Finding& finding : all)
+    finding.steps =
+        steps_leading_to(findings_, *trace_, groups_of(finding), ticks_.at(finding.key));
   return all;
+}
+
+Diagram AllCheckers::draw(const Finding& finding) const {
+  if (finding.kind == Kind::kDeadlock) return draw_wait_graph(findings_, *deadlock_.stall());
+  return trace_ ? draw_timeline(findings_, *trace_, {&finding, ticks_.at(finding.key)}) : Diagram{};
+}
+
+Diagram AllCheckers::draw_history(std::span<const Finding* const> marked) const {
+  if (!trace_) return {};
+  std::vector<FindingAt> found;
+  for (const Finding* finding : marked) found.push_back({finding, ticks_.at(finding->key)});
+  return fenceline::draw_history(findings_, *trace_, found);
 }
 
 }  // namespace fenceline

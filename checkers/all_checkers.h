@@ -35,6 +35,7 @@ class AllCheckers final : public Observer {
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
   void on_barrier_bypassed(const LanesAt& waiting, const LanesAt& others) override;
   void on_activity_started(ActivityId activity, const Clock& start) override;
+  void on_activity_ended(ActivityId activity) override;
   void on_stall(const Stall& stall) override;
   void on_stall_ended() override;
   void on_incident(const Incident& incident) override;
@@ -42,6 +43,9 @@ class AllCheckers final : public Observer {
 
   // Once the run has ended.
   std::vector<Finding> take_findings();
+  // These two take its findings. They draw nothing unless the detail kept a trace.
+  Diagram draw(const Finding& finding) const;
+  Diagram draw_history(std::span<const Finding* const> marked) const;
   const Coverage& coverage() const { return coverage_; }
 
  private:
@@ -72,7 +76,7 @@ class AllCheckers final : public Observer {
   Coverage coverage_{findings_};
   std::optional<Trace> trace_;
   Detail detail_;
-  std::map<std::string, size_t> steps_before_;  // By the key of a finding.
+  std::map<std::string, size_t> ticks_;  // When each finding was made, by its key.
 };
 
 }  // namespace fenceline

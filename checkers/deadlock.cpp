@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "checkers/stalled_waits.h"
+
 namespace fenceline {
 namespace {
 
@@ -11,15 +13,8 @@ constexpr size_t kMaxListed = 8;
 
 class Explanation {
  public:
-  Explanation(const Findings& findings, const Stall& stall) : findings_(findings), stall_(stall) {
-    for (const Stall::Poll& poll : stall.polls) add_wait(poll);
-    // A wavefront that polls only LDS, through a barrier, is waiting for one of the others.
-    const auto is_relay = [](const Wait& wait) {
-      return wait.word && wait.word->region && wait.word->region->kind == RegionKind::kShared &&
-             !wait.atomic;
-    };
-    if (!std::ranges::all_of(waits_, is_relay)) std::erase_if(waits_, is_relay);
-  }
+  Explanation(const Findings& findings, const Stall& stall)
+      : findings_(findings), stall_(stall), stalled_(findings, stall) {}
 
   SiteId site() const {
     std::set<SiteId> sites;
@@ -30,7 +25,7 @@ class Explanation {
 
   void write(Finding& finding) const {
     for (const Wait& wait : std::span(waits_).first(std::min(waits_.size(), kMaxListed))) {
-      finding.locations.push_back(findings_.at("wait", wait.where, describe(wait)));
+      finding.locations.push_back(findings_.at("wait", wait.where, stalled_.describe(wait)));
       finding.faults.push_back("wait " + findings_.line_of(wait.where.site));
     }
     const std::string why = explain(finding);
@@ -65,76 +60,7 @@ class Explanation {
   }
 
  private:
-  // The wavefronts of one launch that wait at one site.
-  struct Wait {
-    ActivityId activity{};
-    ThreadAt where;
-    const Stall::Poll* poll = nullptr;
-    const Stall::Word* word = nullptr;
-    bool atomic = false;
-    uint64_t threads = 0;
-  };
-
-  void add_wait(const Stall::Poll& poll) {
-    const auto atomic = std::ranges::find_if(poll.words, [&](const Stall::Word& word) {
-      return is_atomic(findings_.sites[word.site].op);
-    });
-    Wait wait{findings_.roster[group_of(poll.who.wave)].activity,
-              {poll.who.first_thread(), poll.who.site},
-              &poll};
-    wait.atomic = atomic != poll.words.end();
-    if (!poll.words.empty()) wait.word = wait.atomic ? &*atomic : &poll.words.back();
-    if (wait.word && findings_.sites.user_frame(wait.word->site)) wait.where.site = wait.word->site;
-
-    auto same = std::ranges::find_if(waits_, [&](const Wait& other) {
-      return other.activity == wait.activity && other.where.site == wait.where.site;
-    });
-    if (same == waits_.end()) same = waits_.insert(same, wait);
-    same->threads += std::popcount(poll.who.lanes);
-  }
-
-  std::string describe(const Wait& wait) const {
-    if (!wait.word) return "is in a loop that reads nothing which could end it";
-    const Stall::Word& word = *wait.word;
-    std::string text = "waits for ";
-    text += word.region
-                ? findings_.describe(*word.region, static_cast<int64_t>(word.offset), word.size)
-                : "a host variable";
-    const std::string& test = findings_.sites[wait.poll->who.site].text;
-    text += test.empty() ? " to change" : fmt::format(" to be {} {}", test, wait.poll->wanted);
-    text += fmt::format("; it holds {}", word.value);
-    if (wait.threads > 1) text += fmt::format(" ({} threads wait here)", wait.threads);
-    return text;
-  }
-
-  bool may_write(const Stall::Queued& queued) const {
-    if (const KernelInfo* kernel = findings_.roster[queued.activity].kernel) {
-      return kernel->signals ||
-             std::ranges::any_of(waits_, [](const Wait& wait) { return !wait.atomic; });
-    }
-    return std::ranges::any_of(waits_, [&](const Wait& wait) {
-      return wait.word && wait.word->region &&
-             wait.word->region->base + wait.word->offset - queued.destination < queued.size;
-    });
-  }
-
-  std::string name_of(ActivityId id) const {
-    const Activity& activity = findings_.roster[id];
-    if (activity.kernel)
-      return fmt::format("{} on GPU {}", activity.kernel->name, raw(activity.device));
-    if (activity.kind == ActivityKind::kStreamOperation)
-      return "the stream operation at " + findings_.line_of(activity.site);
-    return activity.kind == ActivityKind::kCopy ? "a copy" : "a memset";
-  }
-
-  // A word that is waited on for equality and is beyond that value has been overwritten.
-  bool overshot() const {
-    return std::ranges::any_of(waits_, [&](const Wait& wait) {
-      return wait.word && wait.word->last_writer && wait.poll->wanted != 0 &&
-             findings_.sites[wait.poll->who.site].text == "==" &&
-             wait.word->value > wait.poll->wanted;
-    });
-  }
+  using Wait = StalledWaits::Wait;
 
   std::string explain_residency(Finding& finding) const {
     const Stall::NotResident& held = stall_.not_resident.front();
@@ -150,14 +76,7 @@ class Explanation {
         " hipOccupancyMaxActiveBlocksPerMultiprocessor, and leave room for concurrent kernels"};
     return fmt::format(
         "the rest of {} is not resident, and cannot start until a waiting workgroup ends",
-        name_of(held.launch));
-  }
-
-  bool waiters_could_signal() const {
-    return stall_.polls.size() > 1 && std::ranges::any_of(waits_, [&](const Wait& wait) {
-             return !findings_.roster[wait.activity].kernel ||
-                    findings_.sites[wait.poll->who.site].signal_follows;
-           });
+        stalled_.name_of(held.launch));
   }
 
   // Sets the cause, and returns it in words.
@@ -166,23 +85,23 @@ class Explanation {
       finding.cause = "host-wait";
       return "every host thread is blocked, and no GPU has work that could change that";
     }
-    if (overshot()) {
+    if (std::ranges::any_of(waits_, &Wait::overshot)) {
       finding.cause = "value-overwritten";
       finding.fixes = {"wait with >= instead of ==, or give successive rounds different flags"};
       return "the flag has gone past the value that is waited for, before that was seen";
     }
     if (!stall_.not_resident.empty()) return explain_residency(finding);
     for (const Stall::Queued& queued : stall_.queued) {
-      if (!queued.behind || !may_write(queued)) continue;
+      if (!queued.behind || !stalled_.may_write(queued)) continue;
       finding.cause = "queued-behind";
       finding.locations.push_back(
           findings_.at("queued", findings_.roster[queued.activity].site,
-                       "cannot start until " + name_of(*queued.behind) + " ends"));
+                       "cannot start until " + stalled_.name_of(*queued.behind) + " ends"));
       finding.fixes = {"enqueue the writer first, or on a non-blocking stream of its own"};
-      return fmt::format("{} could end the wait, but is queued behind {}", name_of(queued.activity),
-                         name_of(*queued.behind));
+      return fmt::format("{} could end the wait, but is queued behind {}",
+                         stalled_.name_of(queued.activity), stalled_.name_of(*queued.behind));
     }
-    if (waiters_could_signal()) {
+    if (stall_.polls.size() > 1 && std::ranges::any_of(waits_, &Wait::may_signal)) {
       finding.cause = "circular-wait";
       finding.fixes = {
           "let one of them signal before it waits, and check that each signal goes to the word"
@@ -198,7 +117,8 @@ class Explanation {
 
   const Findings& findings_;
   const Stall& stall_;
-  std::vector<Wait> waits_;
+  StalledWaits stalled_;
+  const std::vector<Wait>& waits_ = stalled_.all();
 };
 
 }  // namespace

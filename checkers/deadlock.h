@@ -16,6 +16,8 @@ class DeadlockChecker final : public Observer {
   void on_stall_ended() override { stall_.reset(); }
   void on_run_ended() override;
 
+  const std::optional<Stall>& stall() const { return stall_; }
+
  private:
   Findings& findings_;
   const RaceChecker& races_;

@@ -11,6 +11,14 @@ std::vector<uint32_t> coordinates(const Dim3& extent, uint64_t index) {
   return extent.y > 1 ? std::vector{at.x, at.y} : std::vector{at.x};
 }
 
+Actor actor_of(const Activity& activity) {
+  return {.kind = activity.kind,
+          .gpu = raw(activity.device),
+          .ordinal = activity.ordinal,
+          .kernel = activity.kernel ? activity.kernel->name : "",
+          .stream = activity.stream};
+}
+
 // The variable in a line such as `hipMalloc((void**)&inbox[r], bytes)`, without its subscripts.
 std::string allocated_name(std::string_view line) {
   const size_t call =
@@ -86,19 +94,24 @@ Location Findings::at(std::string role, SiteId site, std::string note) const {
   return {std::move(role), sites.stack(site), std::nullopt, std::move(note)};
 }
 
-Location Findings::at(std::string role, const ThreadAt& where, std::string note) const {
+Location Findings::at(std::string role, ActivityId activity, std::string note) const {
+  Location location = at(std::move(role), roster[activity].site, std::move(note));
+  location.actor = actor_of(roster[activity]);
+  return location;
+}
+
+Location Findings::at(std::string role, const ThreadAt& where, std::string note, Time time) const {
   Location location = at(std::move(role), where.site, std::move(note));
   const GroupId group = where.thread.group();
   if (group == GroupId{}) return location;
   const Activity& activity = roster.activity_of(group);
-  Actor actor{activity.kind, raw(activity.device), activity.ordinal};
-  actor.group = group;
+  Actor& actor = location.actor.emplace(actor_of(activity));
+  actor.origin = where;
+  actor.time = time;
   if (activity.kernel) {
-    actor.kernel = activity.kernel->name;
     actor.block = coordinates(activity.grid, roster[group].index);
     actor.thread = coordinates(activity.block, activity.rank_of(where.thread));
   }
-  location.actor = std::move(actor);
   return location;
 }
 

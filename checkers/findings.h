@@ -36,7 +36,10 @@ class Findings {
   void forget(Kind kind);
   std::vector<Finding> take() { return std::move(all_); }
 
-  Location at(std::string role, const ThreadAt& where, std::string note = {}) const;
+  // `time` is that of something which happened before the finding.
+  Location at(std::string role, const ThreadAt& where, std::string note = {}, Time time = 0) const;
+  // A launch, copy or fill as a whole, at the call that made it.
+  Location at(std::string role, ActivityId activity, std::string note = {}) const;
   Location at(std::string role, SiteId site, std::string note = {}) const;
   // "ring.hip:17"
   std::string line_of(SiteId site) const;

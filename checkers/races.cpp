@@ -7,9 +7,9 @@
 namespace fenceline {
 namespace {
 
-Location locate(const Findings& findings, const RacingAccess& access) {
+Location locate(const Findings& findings, const RacingAccess& access, Time time) {
   return findings.at(access.writes ? "write" : "read", access.where,
-                     access.atomic ? findings.describe_operation(access.where.site) : "");
+                     access.atomic ? findings.describe_operation(access.where.site) : "", time);
 }
 
 bool stores_equal_value(const Access& access, const Race& race) {
@@ -31,7 +31,8 @@ void RaceChecker::report(const Access& access, const Race& race) {
       stores_equal_value(access, race))
     return;
   if (Finding* finding = findings_.add(Kind::kRace, race.earlier.where.site, access.site)) {
-    finding->locations = {locate(findings_, race.earlier), locate(findings_, race.later)};
+    finding->locations = {locate(findings_, race.earlier, race.earlier.time),
+                          locate(findings_, race.later, 0)};
     findings_.add_allocation(*finding, region);
     races_[finding->key] = {race, region, {}, true};
   }
@@ -48,7 +49,7 @@ void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
     finding->cause = "missing-host-dependency";
     finding->message =
         fmt::format("{} is freed while it may still be in use", findings_.describe(region));
-    finding->locations = {locate(findings_, access),
+    finding->locations = {locate(findings_, access, access.time),
                           findings_.at("free", {by->id(), region.freed_at})};
     findings_.add_allocation(*finding, region);
     finding->fixes = {

@@ -70,8 +70,9 @@ void TransferChecker::report(const BufferInUse& buffer, const Access& use, const
                              bool fence_orders_it) {
   if (Finding* finding = findings_.add(Kind::kRace, buffer.site, use.site, kDetail)) {
     const ThreadAt where{use.thread.id(), use.site};
-    finding->locations = {findings_.at(operation_of(buffer), buffer.where()),
-                          findings_.at(role, where)};
+    finding->locations = {
+        findings_.at(operation_of(buffer), buffer.where(), "", buffer.transfer.issued.time),
+        findings_.at(role, where)};
     findings_.add_allocation(*finding, *use.region);
     const Group& group = use.thread.group();
     early_uses_[finding->key] = {
@@ -137,7 +138,8 @@ void TransferChecker::check_end_of_workgroup(const Region& region, const Stretch
     finding->cause = "missing-quiet";
     finding->message = fmt::format("a workgroup ends while a {} may still use its {}",
                                    operation_of(buffer), findings_.describe(region));
-    finding->locations = {findings_.at(operation_of(buffer), buffer.where())};
+    finding->locations = {
+        findings_.at(operation_of(buffer), buffer.where(), "", buffer.transfer.issued.time)};
     finding->fixes = {"call shmem::quiet before the workgroup ends"};
   };
   for (const auto& [offset, stretch] : stretches) {

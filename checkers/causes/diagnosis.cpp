@@ -216,7 +216,7 @@ class Diagnosis {
 
   void add_step(const char* role, const Step& step, bool culprit) {
     Location location =
-        findings_.at(role, step.where, findings_.describe_operation(step.where.site));
+        findings_.at(role, step.where, findings_.describe_operation(step.where.site), step.time);
     location.culprit = culprit;
     finding_.locations.push_back(std::move(location));
   }

@@ -7,7 +7,17 @@ namespace {
 
 constexpr size_t kMaxSteps = 100;
 
-Location describe(const Findings& findings, const Trace& trace, const Step& step) {
+}  // namespace
+
+std::set<GroupId> groups_of(const Finding& finding) {
+  std::set<GroupId> groups;
+  for (const Location& location : finding.locations) {
+    if (location.actor) groups.insert(location.actor->origin.thread.group());
+  }
+  return groups;
+}
+
+Location locate(const Findings& findings, const Trace& trace, const Step& step) {
   std::string note = findings.describe_operation(step.where.site);
   if (!step.atomic) return findings.at("fence", step.where, note);
   const AtomicDetail& atomic = *step.atomic;
@@ -21,7 +31,6 @@ Location describe(const Findings& findings, const Trace& trace, const Step& step
   return findings.at(step.signals() ? "signal" : "poll", step.where, note);
 }
 
-// Lanes of one instruction, and a poll that sees the same again, are shown once.
 bool repeats(const Step& a, const Step& b) {
   if (a.thread().wave != b.thread().wave || a.where.site != b.where.site || a.address != b.address)
     return false;
@@ -29,37 +38,38 @@ bool repeats(const Step& a, const Step& b) {
          (a.reads() && b.reads() && a.atomic->value_read == b.atomic->value_read);
 }
 
-}  // namespace
-
 std::vector<Location> steps_leading_to(const Findings& findings, const Trace& trace,
                                        std::set<GroupId> groups, size_t until) {
   std::vector<Location> listed;  // Latest first.
-  std::map<WaveId, const Step*> later;
-  auto landmark =
-      std::ranges::find_if(trace.landmarks.rbegin(), trace.landmarks.rend(),
-                           [&](const Trace::Landmark& one) { return one.after_steps <= until; });
-  const auto involves = [&](ActivityId activity) {
-    return std::ranges::any_of(
-        groups, [&](GroupId group) { return trace.roster[group].activity == activity; });
+  const auto list_landmark = [&](const Trace::Landmark& landmark) {
+    const auto is_in_it = [&](GroupId group) {
+      return trace.roster[group].activity == landmark.activity;
+    };
+    if (landmark.kind == Trace::Landmark::Kind::kStart && std::ranges::any_of(groups, is_in_it)) {
+      const Activity& activity = trace.roster[landmark.activity];
+      listed.push_back(findings.at("start", activity.site,
+                                   fmt::format("begins on GPU {}", raw(activity.device))));
+    } else if (groups.contains(landmark.where.thread.group())) {
+      listed.push_back(findings.at("barrier", landmark.where));
+    }
   };
-  for (size_t count = until; listed.size() < kMaxSteps; --count) {
-    for (; landmark != trace.landmarks.rend() && landmark->after_steps == count; ++landmark) {
-      if (landmark->started && involves(*landmark->started)) {
-        listed.push_back(findings.at(
-            "start", landmark->where.site,
-            fmt::format("begins on GPU {}", raw(trace.roster[*landmark->started].device))));
-      } else if (groups.contains(landmark->where.thread.group()) && listed.size() < kMaxSteps) {
-        listed.push_back(findings.at("barrier", landmark->where));
-      }
-    }
-    if (count == 0) break;
-    const Step& step = trace.steps[count - 1];
-    if (!groups.contains(step.group())) continue;
-    if (const Step* writer = step.reads() ? trace.writer_of(step.atomic->read_from) : nullptr) {
+  std::map<WaveId, const Step*> later;
+  const auto list_step = [&](const Step& step) {
+    if (!groups.contains(step.group())) return;
+    if (const Step* writer = step.reads() ? trace.writer_of(step.atomic->read_from) : nullptr)
       groups.insert(writer->group());
-    }
     const Step* next = std::exchange(later[step.thread().wave], &step);
-    if (!next || !repeats(step, *next)) listed.push_back(describe(findings, trace, step));
+    if (!next || !repeats(step, *next)) listed.push_back(locate(findings, trace, step));
+  };
+
+  auto step = std::ranges::lower_bound(trace.steps, until, {}, &Step::tick);
+  auto landmark = std::ranges::lower_bound(trace.landmarks, until, {}, &Trace::Landmark::tick);
+  for (size_t tick = until; tick-- > 0 && listed.size() < kMaxSteps;) {
+    if (step != trace.steps.begin() && std::prev(step)->tick == tick) {
+      list_step(*--step);
+    } else {
+      list_landmark(*--landmark);
+    }
   }
   std::ranges::reverse(listed);
   return listed;

@@ -24,6 +24,7 @@ bool Trace::full() const { return steps.size() + views_ + landmarks.size() > kMa
 void Trace::add_step(Step step) {
   steps_by_group[step.group()].push_back(steps.size());
   if (step.signals()) writers_[step.atomic->wrote] = steps.size();
+  step.tick = tick();
   steps.push_back(std::move(step));
 }
 
@@ -79,13 +80,23 @@ void Trace::on_fence(const Group& group, const LanesAt& lanes) {
 void Trace::on_barrier(const Group& group, std::span<const LanesAt> arrivals) {
   const auto first =
       std::ranges::find_if(arrivals, [](const LanesAt& one) { return one.lanes != 0; });
-  barriers_[roster[group.id].activity].insert(first->site);
-  if (!full()) landmarks.push_back({steps.size(), {first->first_thread(), first->site}});
+  const ActivityId activity = roster[group.id].activity;
+  barriers_[activity].insert(first->site);
+  if (full()) return;
+  landmarks.push_back({Landmark::Kind::kBarrier,
+                       tick(),
+                       activity,
+                       {first->first_thread(), first->site},
+                       group.now});
 }
 
 void Trace::on_activity_started(ActivityId activity, const Clock& start) {
   starts[activity] = start.before;
-  landmarks.push_back({steps.size(), {.site = roster[activity].site}, activity});
+  landmarks.push_back({Landmark::Kind::kStart, tick(), activity});
+}
+
+void Trace::on_activity_ended(ActivityId activity) {
+  landmarks.push_back({Landmark::Kind::kEnd, tick(), activity});
 }
 
 Moment Trace::moment(const ThreadAt& where, Time time) const {

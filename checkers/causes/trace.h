@@ -26,6 +26,7 @@ struct Step : Moment {
   uintptr_t address = 0;
   uint32_t region = 0;        // An index into Trace::regions.
   bool repeats_poll = false;  // The thread has done nothing else since the same read.
+  size_t tick = 0;
 
   bool signals() const { return atomic && atomic->wrote != kNoStore; }
   bool reads() const { return atomic && atomic->reads; }
@@ -41,6 +42,10 @@ class Trace final : public Observer {
   void on_fence(const Group& group, const LanesAt& lanes) override;
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
   void on_activity_started(ActivityId activity, const Clock& start) override;
+  void on_activity_ended(ActivityId activity) override;
+
+  // Steps and landmarks are numbered together, from 0. This is the number of the next.
+  size_t tick() const { return steps.size() + landmarks.size(); }
 
   // The moment of a plain or atomic access that the run made.
   Moment moment(const ThreadAt& where, Time time) const;
@@ -65,11 +70,14 @@ class Trace final : public Observer {
   std::map<ActivityId, TimeMap> starts;
   // Each timeline's first plain write to each region by each kind of activity, other than a fill.
   std::map<std::tuple<TimelineId, RegionId, ActivityKind>, Moment> first_writes;
-  // Barriers and the starts of activities, each with the number of steps before it.
   struct Landmark {
-    size_t after_steps = 0;
-    ThreadAt where;
-    std::optional<ActivityId> started;
+    enum class Kind : uint8_t { kBarrier, kStart, kEnd };
+
+    Kind kind = Kind::kBarrier;
+    size_t tick = 0;
+    ActivityId activity{};
+    ThreadAt where;  // This and the time are a barrier's.
+    Time time = 0;
   };
   std::vector<Landmark> landmarks;
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "checkers/audit/audit.h"
-#include "checkers/cli/output.h"
+#include "checkers/cli/progress_line.h"
 #include "checkers/explore/files.h"
 #include "checkers/explore/interrupt.h"
 #include "checkers/explore/pool.h"
@@ -13,12 +13,10 @@
 
 namespace fenceline {
 
-namespace fs = std::filesystem;
-
 void CheckCommand::prepare() {
   interrupt_after(time_limit);
-  check_destination(json, subject.files);
-  check_destination(json, suppression_files);
+  reports.prepare(subject.files);
+  reports.prepare(suppression_files);
   for (const std::string& file : suppression_files) {
     const std::vector<Suppression> rules = parse_suppressions(read_input(file), file);
     options.suppressions.insert(options.suppressions.end(), rules.begin(), rules.end());
@@ -55,6 +53,7 @@ int CheckCommand::run_built(const Subject& built, bool is_scenario, const Work& 
   options.progress = [&](auto... arguments) { progress.show(arguments...); };
   Pool pool(built, options.jobs);
   CheckResult result = work(pool);
+  illustrate(pool, options.machine, reports.illustrations(), result);
   options.progress = {};
   progress.clear();
   save(built, options.machine, result, answer.name);
@@ -64,7 +63,8 @@ int CheckCommand::run_built(const Subject& built, bool is_scenario, const Work& 
          .message = fmt::format("the check had not ended after {} s; --time-limit raises the limit",
                                 time_limit)});
   }
-  return publish(result.report, json);
+  result.report.program = is_scenario ? answer.name : subject.files.front();
+  return reports.publish(result.report);
 }
 
 void CheckCommand::save(const Subject& built, const MachineOptions& machine, CheckResult& result,
@@ -85,11 +85,10 @@ int ListCommand::run() {
   return kExitClean;
 }
 
-int ReplayCommand::run() const {
+int ReplayCommand::run() {
   if (gdb) return replay_in_gdb(file, gdb_arguments);
-  check_destination(json, {file});
-  const std::string destination = json.empty() ? json : fs::absolute(json).string();
-  return publish(replay(file, steps), destination);
+  reports.prepare({file});
+  return reports.publish(replay(file, steps, reports.illustrations()));
 }
 
 }  // namespace fenceline

@@ -1,6 +1,7 @@
 // What each subcommand does once its arguments are parsed. Each returns the exit status.
 #pragma once
 
+#include "checkers/cli/report_files.h"
 #include "checkers/fuzz/campaign.h"
 
 namespace fenceline {
@@ -9,7 +10,7 @@ struct CheckCommand {
   SubjectSpec subject;
   CheckOptions options;
   std::vector<std::string> suppression_files;
-  std::string json;
+  ReportFiles reports;
   std::string replay_folder = "fenceline-replays";
   uint32_t time_limit = 0;
 
@@ -50,9 +51,9 @@ struct FuzzCommand : CheckCommand {
 
 struct MergeCommand {
   std::vector<std::string> places;
-  std::string json;
+  ReportFiles reports;
 
-  int run() const;
+  int run();
 };
 
 struct ListCommand {
@@ -71,12 +72,12 @@ struct DoctorCommand {
 
 struct ReplayCommand {
   std::string file;
-  std::string json;
+  ReportFiles reports;
   bool steps = false;
   bool gdb = false;
   std::vector<std::string> gdb_arguments;
 
-  int run() const;
+  int run();
 };
 
 }  // namespace fenceline

@@ -35,7 +35,7 @@ bool show(std::string_view what, const fs::path& file, std::string_view remedy,
 // Empty if it builds and runs.
 std::string try_a_program(const HipHeaders& hip) {
   const ScratchFolder scratch;
-  write_file(scratch / "trial.hip", kTrialProgram);
+  write_or_refuse(scratch / "trial.hip", kTrialProgram);
   try {
     compile(
         {scratch / "trial.hip", "-w", "--rocm-path=" + hip.root.string(), "-o", scratch / "trial"});

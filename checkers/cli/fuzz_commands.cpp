@@ -1,8 +1,10 @@
 // `fuzz` and `merge`.
 #include "checkers/cli/commands.h"
-#include "checkers/cli/output.h"
+#include "checkers/cli/progress_line.h"
+#include "checkers/explore/pool.h"
 #include "checkers/explore/scenarios.h"
 #include "checkers/fuzz/share_files.h"
+#include "checkers/report/input_error.h"
 #include "checkers/report/lines.h"
 #include "sim/compiler/driver.h"
 
@@ -57,7 +59,7 @@ int FuzzCommand::run() {
   report.interrupted = std::erase_if(report.findings, [](const Finding& one) {
                          return one.cause == "unfinished-share";
                        }) != 0;
-  return publish(report, json);
+  return reports.publish(report);
 }
 
 fuzz::Progress FuzzCommand::run_share(const Subject& built,
@@ -68,14 +70,14 @@ fuzz::Progress FuzzCommand::run_share(const Subject& built,
   std::optional<fuzz::ShareFile> file;
   if (!campaign.empty()) progress = file.emplace(campaign, *share).resume(std::move(progress));
   if (progress.finished) return progress;
-  // This share may end without a verdict, and an old report must not pass for one.
-  if (share->count > 1 && !json.empty() &&
-      std::filesystem::is_regular_file(std::filesystem::symlink_status(json)))
-    std::filesystem::remove(json);
+  if (share->count > 1) reports.remove_old();
 
   const std::string suffix = share->count > 1 ? fmt::format(".share-{}", share->index) : "";
   const fuzz::Keeper keeper{
       [&](const Subject& failing, const MachineOptions& machine, CheckResult& result) {
+        // A campaign may be made into a page later.
+        Pool pool(failing, 1);
+        illustrate(pool, machine, {.findings = file || !reports.html.empty()}, result);
         save(failing, machine, result, result.report.findings.front().fuzzed->scenario + suffix);
       },
       [&](const fuzz::Progress& now) {
@@ -96,7 +98,7 @@ int FuzzCommand::conclude_share(const fuzz::Progress& own) const {
     return one.finished && one.budget == own.budget;
   };
   if (share->count == 1 || std::ranges::count_if(shares, is_done) == share->count)
-    return publish(fuzz::merge(shares), json);
+    return reports.publish(fuzz::merge(shares));
 
   const size_t failures =
       std::ranges::count_if(own.scenarios, [](const auto& one) { return one.failure.has_value(); });
@@ -107,12 +109,13 @@ int FuzzCommand::conclude_share(const fuzz::Progress& own) const {
   return own.finished ? kExitClean : kExitInconclusive;
 }
 
-int MergeCommand::run() const {
-  check_destination(json, places);
-  const std::string name = std::filesystem::path(json).filename();
-  if (name.starts_with("share-"))
-    throw InputError("--json: " + name + " would pass for a share, or overwrite one");
-  return publish(fuzz::merge(fuzz::read_shares(places)), json);
+int MergeCommand::run() {
+  reports.prepare(places);
+  for (const std::filesystem::path path : reports.paths()) {
+    if (const std::string name = path.filename(); name.starts_with("share-"))
+      throw InputError(name + " would pass for a share, or overwrite one");
+  }
+  return reports.publish(fuzz::merge(fuzz::read_shares(places)));
 }
 
 }  // namespace fenceline

@@ -52,7 +52,7 @@ void report_alone(RunResult result, uint32_t gpus) {
   collection.add(std::move(result.findings), 0);
   Report report{.schedules = 1, .gpus = gpus};
   collection.conclude({}, report);
-  std::fputs(render_text(report).c_str(), stderr);
+  std::fputs(render_text(report, wants_colour(stderr)).c_str(), stderr);
   exit_process_now(exit_status(report.verdict()));
 }
 

@@ -7,7 +7,7 @@ namespace fenceline {
 
 struct CheckResult {
   Report report;
-  std::map<uint64_t, Schedule> schedules;  // Those that the findings name.
+  std::map<uint64_t, Schedule> schedules;  // The first, and those that the findings name.
 };
 
 CheckResult check(Runner& runner, const CheckOptions& options, Exploration::Version version = {});

@@ -83,7 +83,7 @@ bool Exploration::take(const Schedule& schedule, RunResult result, uint64_t tota
   const bool replaces = std::ranges::any_of(
       collection.distinct(), [](const Finding& one) { return !one.follows.empty(); });
   collection.add(std::move(result.findings), count_);
-  if (replaces || collection.distinct().size() > before) kept[count_] = schedule;
+  if (count_ == 0 || replaces || collection.distinct().size() > before) kept[count_] = schedule;
   options_.progress(version_.stage, ++count_, total);
   return go_on;
 }

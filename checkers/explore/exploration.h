@@ -40,7 +40,7 @@ class Exploration {
   Report conclude() const;
 
   Collection collection;
-  std::map<uint64_t, Schedule> kept;  // Those that the findings name.
+  std::map<uint64_t, Schedule> kept;  // The first, and those that the findings name.
 
  private:
   bool as_written() const { return version_.changes.empty(); }

@@ -33,9 +33,21 @@ std::string read_input(const fs::path& path) {
   return text;
 }
 
+bool is_stream(const fs::path& path) {
+  return fs::exists(path) && (!fs::is_regular_file(path) || path.parent_path() == "/dev");
+}
+
+std::string why_unwritable(const fs::path& path) {
+  if (fs::is_directory(path)) return path.string() + " is a folder";
+  if (is_stream(path)) return {};
+  const fs::path folder = fs::weakly_canonical(fs::absolute(path)).parent_path();
+  if (!fs::is_directory(folder)) return "there is no folder " + folder.string();
+  if (access(folder.c_str(), W_OK) == 0) return {};
+  return "cannot write in " + folder.string() + ": " + std::strerror(errno);
+}
+
 void write_output(const fs::path& path, const std::string& contents) {
-  // Such as /dev/stdout, which must not be replaced.
-  if (fs::exists(path) && (!fs::is_regular_file(path) || path.parent_path() == "/dev")) {
+  if (is_stream(path)) {
     if (!write_file(path, contents, std::ios::app)) fail("write", path, errno);
     return;
   }

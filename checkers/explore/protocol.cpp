@@ -42,7 +42,7 @@ struct MessageFields {
     } else if constexpr (kIs<T, Schedule>) {
       all(x.policy, x.seed, x.variant, x.expected_steps, x.script.steps, x.script.asleep, x.calm);
     } else if constexpr (kIs<T, RunRequest>) {
-      all(x.machine, x.schedule, x.detail, x.show_output, x.break_at, x.sites);
+      all(x.machine, x.schedule, x.detail, x.show_output, x.break_at, x.sites, x.draw, x.history);
     } else {
       all(x.steps, x.work, x.peak_memory, x.reached_exit, x.recording, x.recording_incomplete,
           x.abandoned, x.disturbances);
@@ -52,10 +52,11 @@ struct MessageFields {
 
   // Most results have none of these, which travel as CBOR.
   static void rare_fields(const RunResult& x, const auto& all) {
-    const bool none = x.findings.empty() && x.coverage.empty() && x.executed.empty();
+    const bool none =
+        x.findings.empty() && x.coverage.empty() && x.executed.empty() && x.history.marks.empty();
     const std::vector<uint8_t> bytes =
         none ? std::vector<uint8_t>()
-             : json::to_cbor(json::array({x.findings, x.coverage, x.executed}));
+             : json::to_cbor(json::array({x.findings, x.coverage, x.executed, x.history}));
     all(bytes);
   }
   static void rare_fields(RunResult& x, const auto& all) {
@@ -66,6 +67,7 @@ struct MessageFields {
     fields.at(0).get_to(x.findings);
     fields.at(1).get_to(x.coverage);
     fields.at(2).get_to(x.executed);
+    fields.at(3).get_to(x.history);
   }
 };
 

@@ -35,6 +35,8 @@ struct RunRequest {
   bool show_output = false;
   std::string break_at;  // The key of a finding at which to stop a debugger.
   SiteListing sites = SiteListing::kNone;
+  std::vector<std::string> draw;  // The keys of findings that get a diagram.
+  bool history = false;           // Draws the whole run too, with those findings marked.
 };
 
 struct RunResult {
@@ -51,6 +53,7 @@ struct RunResult {
   // On request.
   SiteCoverage coverage;
   std::vector<SyncSite> executed;
+  Diagram history;
 };
 
 // A run that has ended without a word was not checked to its end.

@@ -64,14 +64,21 @@ void save_replays(const Subject& subject, const MachineOptions& machine, CheckRe
   }
 }
 
-Report replay(const fs::path& file, bool with_steps) {
+Report replay(const fs::path& file, bool with_steps, Illustrations wanted) {
   const ReplayFile saved = open_replay(file);
   const Subject subject(saved.subject);
   Pool pool(subject, 1);
-  std::optional<RunResult> result = pool.run(
-      {saved.machine, saved.schedule, with_steps ? Detail::kSteps : Detail::kCauses, true});
-  Report report{.schedules = result ? 1U : 0U, .gpus = saved.machine.gpus, .interrupted = !result};
+  RunRequest request{saved.machine, saved.schedule, with_steps ? Detail::kSteps : Detail::kCauses,
+                     true};
+  if (wanted.findings || wanted.history) request.draw = {saved.key};
+  request.history = wanted.history;
+  std::optional<RunResult> result = pool.run(request);
+  Report report{.program = saved.subject.files.front(),
+                .schedules = result ? 1U : 0U,
+                .gpus = saved.machine.gpus,
+                .interrupted = !result};
   if (!result) return report;
+  report.history = std::move(result->history);
 
   const auto found = std::ranges::find(result->findings, saved.key, &Finding::key);
   if (found != result->findings.end()) {

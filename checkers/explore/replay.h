@@ -1,7 +1,7 @@
 // Saving findings, and reproducing one.
 #pragma once
 
-#include "checkers/explore/check.h"
+#include "checkers/explore/illustrate.h"
 #include "checkers/explore/subject.h"
 
 namespace fenceline {
@@ -12,7 +12,7 @@ void save_replays(const Subject& subject, const MachineOptions& machine, CheckRe
 
 // These two move to the folder in which the check ran. They throw InputError if the program has
 // changed since.
-Report replay(const std::filesystem::path& file, bool with_steps);
+Report replay(const std::filesystem::path& file, bool with_steps, Illustrations wanted);
 // Returns gdb's exit status.
 int replay_in_gdb(const std::filesystem::path& file, const std::vector<std::string>& gdb_arguments);
 

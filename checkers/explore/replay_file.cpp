@@ -1,9 +1,6 @@
 #include "checkers/explore/replay_file.h"
 
-#include <fmt/core.h>
-
-#include <nlohmann/json.hpp>
-
+#include "checkers/explore/json_fields.h"
 #include "checkers/report/input_error.h"
 #include "sim/schedule/seeded.h"
 
@@ -16,64 +13,44 @@ using Json = nlohmann::ordered_json;
 // max_output.
 constexpr uint64_t kFormat = 2;
 
-// Reads the fields of one object, and names the one that is wrong.
-class Fields {
- public:
-  Fields(const Json& object, std::string path) : object_(object), path_(std::move(path)) {}
-
-  Fields object(const char* key) const { return {field(key), path_ + key + "."}; }
-
-  template <class Value>
-  Value get(const char* key) const {
-    try {
-      return field(key).get<Value>();
-    } catch (const Json::exception&) {
-      fail(key, "has the wrong type");
-    }
-  }
-
-  uint64_t number(const char* key, uint64_t least = 0, uint64_t most = UINT64_MAX) const {
-    if (!field(key).is_number_unsigned()) fail(key, "is not a whole number");
-    const auto value = get<uint64_t>(key);
-    if (value < least || value > most) fail(key, fmt::format("must be from {} to {}", least, most));
-    return value;
-  }
-
-  [[noreturn]] void fail(const char* key, const std::string& why) const {
-    throw InputError(fmt::format("{}{} {}", path_, key, why));
-  }
-
- private:
-  const Json& field(const char* key) const {
-    if (!object_.is_object() || !object_.contains(key)) fail(key, "is missing");
-    return object_[key];
-  }
-
-  const Json& object_;
-  std::string path_;
-};
-
-using Strings = std::vector<std::string>;
-// Each step is its task and then the values that it takes.
-using Steps = std::vector<std::vector<uint32_t>>;
-
-Schedule parse_schedule(const Fields& fields) {
-  Schedule schedule{fields.get<std::string>("strategy"), fields.number("seed"),
-                    fields.number("variant"), fields.number("expected_steps")};
-  if (!schedule.policy.empty() && std::ranges::count(policy_names(), schedule.policy) == 0) {
+Schedule parse_schedule(const JsonFields& fields, uint64_t format) {
+  Schedule schedule{fields.text("strategy"), fields.number("seed"), fields.number("variant"),
+                    fields.number("expected_steps")};
+  if (!schedule.policy.empty() && std::ranges::count(policy_names(), schedule.policy) == 0)
     fields.fail("strategy", "is not a known strategy");
-  }
-  for (const std::vector<uint32_t>& step : fields.get<Steps>("steps")) {
+  // Each step is its task and then the values that it takes.
+  for (const std::vector<uint64_t>& step : fields.rows("steps", UINT32_MAX)) {
     if (step.empty()) fields.fail("steps", "has an empty step");
-    schedule.script.steps.push_back({TaskId{step.front()}, {step.begin() + 1, step.end()}});
+    schedule.script.steps.push_back(
+        {static_cast<TaskId>(step.front()), {step.begin() + 1, step.end()}});
+  }
+  if (format < 2) return schedule;
+  for (const std::vector<uint64_t>& range : fields.rows("calm_steps", UINT64_MAX)) {
+    if (range.size() != 2) fields.fail("calm_steps", "has a range that is not two numbers");
+    schedule.calm.emplace_back(range[0], range[1]);
   }
   return schedule;
+}
+
+MachineOptions parse_machine(const JsonFields& fields, uint64_t format) {
+  MachineOptions machine;
+  machine.gpus = fields.number("gpus", 1, MachineOptions::kMaxGpus);
+  machine.compute_units = fields.number("compute_units", 1, MachineOptions::kMaxComputeUnits);
+  machine.max_iterations = fields.number("max_iterations", 1);
+  machine.max_seconds = fields.number("max_seconds", 0, UINT32_MAX);
+  machine.max_threads = machine.max_output = 0;
+  if (format < 2) return machine;
+  machine.hardware_queues = fields.number("hardware_queues", 1, MachineOptions::kMaxHardwareQueues);
+  machine.max_threads = fields.number("max_threads");
+  machine.max_memory = fields.number("max_memory", 0, UINT32_MAX);
+  machine.max_output = fields.number("max_output", 0, UINT32_MAX);
+  return machine;
 }
 
 }  // namespace
 
 std::string format_replay(const ReplayFile& replay) {
-  Steps steps;
+  std::vector<std::vector<uint32_t>> steps;
   for (const ScriptStep& step : replay.schedule.script.steps) {
     steps.push_back({raw(step.task)});
     steps.back().insert(steps.back().end(), step.values.begin(), step.values.end());
@@ -106,44 +83,23 @@ std::string format_replay(const ReplayFile& replay) {
 }
 
 ReplayFile parse_replay(const std::string& text, const std::string& name) {
-  Json json;
-  try {
-    json = Json::parse(text);
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    throw InputError(
-        fmt::format("{}: not a replay file: {}", name, what.substr(what.find("] ") + 2)));
+  const JsonFile file(text, name, "a replay file");
+  if (file.root().contains("verdict"))
+    throw InputError(name + ":1: this is a report, not a replay file");
+  const JsonFields top(file);
+  const uint64_t format = top.number("format", 1);
+  if (format > kFormat) {
+    top.fail("format",
+             std::to_string(format) + " is from a newer Fenceline; this one reads formats 1 and 2");
   }
-  if (json.is_object() && json.contains("verdict"))
-    throw InputError(name + ": this is a report, not a replay file");
-  const Fields top(json, name + ": ");
-  if (top.number("format", 1) > kFormat)
-    top.fail("format", "is from a newer Fenceline; this one reads formats 1 and 2");
-
-  const Fields program = top.object("program");
-  const Fields machine = top.object("machine");
-  ReplayFile replay{
-      program.get<std::string>("directory"),
-      {program.get<Strings>("files"), program.get<Strings>("flags"),
-       program.get<Strings>("arguments")},
-      program.get<std::map<std::string, std::string>>("sha256"),
-      {static_cast<uint32_t>(machine.number("gpus", 1, MachineOptions::kMaxGpus)),
-       static_cast<uint32_t>(machine.number("compute_units", 1, MachineOptions::kMaxComputeUnits)),
-       machine.number("max_iterations", 1),
-       static_cast<uint32_t>(machine.number("max_seconds", 0, UINT32_MAX))},
-      parse_schedule(top.object("schedule")),
-      top.object("finding").get<std::string>("key"),
-      top.object("finding").get<std::string>("message")};
-  if (top.number("format") >= 2) {
-    replay.machine.hardware_queues =
-        machine.number("hardware_queues", 1, MachineOptions::kMaxHardwareQueues);
-    replay.schedule.calm = top.object("schedule").get<std::vector<StepRange>>("calm_steps");
-    replay.machine.max_threads = machine.number("max_threads");
-    replay.machine.max_memory = machine.number("max_memory", 0, UINT32_MAX);
-    replay.machine.max_output = machine.number("max_output", 0, UINT32_MAX);
-  } else {
-    replay.machine.max_threads = replay.machine.max_output = 0;
-  }
+  const JsonFields program = top.object("program");
+  ReplayFile replay{program.text("directory"),
+                    {program.texts("files"), program.texts("flags"), program.texts("arguments")},
+                    program.named_texts("sha256"),
+                    parse_machine(top.object("machine"), format),
+                    parse_schedule(top.object("schedule"), format),
+                    top.object("finding").text("key"),
+                    top.object("finding").text("message")};
   if (replay.subject.files.empty()) program.fail("files", "is empty");
   return replay;
 }

@@ -56,6 +56,16 @@ class Run {
     }
   }
 
+  void draw(RunResult& result) const {
+    std::vector<const Finding*> drawn;
+    for (Finding& finding : result.findings) {
+      if (std::ranges::count(request_.draw, finding.key) == 0) continue;
+      finding.diagram = checkers_.draw(finding);
+      drawn.push_back(&finding);
+    }
+    if (request_.history) result.history = checkers_.draw_history(drawn);
+  }
+
   void finish() {
     if (machine_.wavefront && fenceline_port.lane->trap != 0) std::raise(SIGTRAP);
     std::fflush(nullptr);
@@ -65,6 +75,7 @@ class Run {
     result.disturbances = strategy_->disturbances();
     if (request_.sites == SiteListing::kCoverage) result.coverage = checkers_.coverage().sites();
     if (request_.sites == SiteListing::kExecuted) result.executed = checkers_.coverage().executed();
+    draw(result);
     if (scripted_) {
       result.recording = scripted_->steps();
       result.recording_incomplete = scripted_->incomplete();

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/model/roster.h"
+#include "checkers/report/diagram.h"
 
 namespace fenceline {
 
@@ -59,32 +59,6 @@ constexpr std::string_view name(Severity severity) {
 // How much a run says about each finding. More costs time and memory.
 enum class Detail : uint8_t { kBrief, kCauses, kSteps };
 
-// Who did something.
-struct Actor {
-  ActivityKind kind = ActivityKind::kHostThread;
-  uint32_t gpu = 0;
-  uint32_t ordinal = 0;  // Which launch on the GPU, or which host thread, from 0.
-  std::string kernel;
-  std::vector<uint32_t> block;  // As many coordinates as the launch has dimensions.
-  std::vector<uint32_t> thread;
-  GroupId group{};  // Has a meaning only in its own run.
-};
-
-struct Location {
-  std::string role;
-  std::vector<Frame> stack;  // Innermost first.
-  std::optional<Actor> actor;
-  std::string note;
-  bool culprit = false;  // Where the chain of synchronisation breaks.
-
-  // The innermost frame outside system headers, or failing that the innermost. Null without any.
-  const Frame* frame() const {
-    const auto user = std::ranges::find(stack, false, &Frame::system);
-    if (user != stack.end()) return &*user;
-    return stack.empty() ? nullptr : &stack.front();
-  }
-};
-
 // What running the program again with a finding's repair applied has shown.
 struct RepairTrial {
   enum class Result : uint8_t { kClean, kOtherFindings, kStillThere };
@@ -113,6 +87,9 @@ struct FuzzedCase {
 constexpr std::string_view kOutsideModel = "outside the model: ";
 
 struct Finding {
+  // Its kind, if nothing more exact is known.
+  std::string_view cause_name() const { return cause.empty() ? name(kind) : cause; }
+
   Kind kind = Kind::kRace;
   std::string cause;
   std::string message;
@@ -130,6 +107,7 @@ struct Finding {
   std::vector<Override> repair;
   std::vector<uint64_t> return_addresses;  // Of a crash, until they are turned into a stack.
   std::vector<Location> steps;             // The synchronisation that led to it, on request.
+  Diagram diagram;  // On request: a wait-for graph for a deadlock, and otherwise a timeline.
 
   // Filled in once all schedules have run.
   uint64_t schedule = 0;

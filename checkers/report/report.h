@@ -1,6 +1,7 @@
-// The outcome of a check, and its renderers.
+// The outcome of a check, and its report in words.
 #pragma once
 
+#include <cstdio>
 #include <set>
 
 #include "checkers/report/audit.h"
@@ -16,6 +17,10 @@ constexpr int kExitInconclusive = 3;
 
 constexpr int exit_status(Verdict verdict) {
   return std::array{kExitClean, kExitErrors, kExitInconclusive}[raw(verdict)];
+}
+
+constexpr std::string_view name(Verdict verdict) {
+  return std::array{"clean", "errors", "inconclusive"}[raw(verdict)];
 }
 
 struct SuppressionUse {
@@ -45,6 +50,7 @@ struct FuzzTally {
 };
 
 struct Report {
+  std::string program;            // Its first file, or a scenario's name. Empty for many.
   std::vector<Finding> findings;  // Errors first.
   std::vector<SuppressionUse> suppressions;
   uint64_t schedules = 0;
@@ -55,6 +61,7 @@ struct Report {
 
   std::vector<FuzzTally> fuzzed;
   std::optional<Audit> audit;
+  Diagram history;  // On request: the whole schedule of the first finding, or else the first one.
 
   size_t count(Severity severity) const {
     return std::ranges::count_if(
@@ -70,7 +77,8 @@ struct Report {
   }
 };
 
-std::string render_text(const Report& report);
-std::string render_json(const Report& report);
+// Whether the stream is a terminal, and its user has not asked for plain text.
+bool wants_colour(std::FILE* stream);
+std::string render_text(const Report& report, bool colour = false);
 
 }  // namespace fenceline

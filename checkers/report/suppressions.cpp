@@ -139,13 +139,15 @@ bool Suppression::matches(const Finding& finding) const {
 }
 
 std::vector<Suppression> parse_suppressions(std::string_view text, const std::string& name) {
-  if (text.find('\0') != std::string_view::npos) throw InputError(name + ": not UTF-8 text");
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   std::vector<Suppression> rules;
   bool has_format = false;
   for (size_t number = 1; !text.empty(); ++number) {
     const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    LineParser line(text.substr(0, end), fmt::format("{}:{}", name, number));
+    const std::string place = fmt::format("{}:{}", name, number);
+    if (text.substr(0, end).find('\0') != std::string_view::npos)
+      throw InputError(place + ": not UTF-8 text");
+    LineParser line(text.substr(0, end), place);
     text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
     if (line.at_end()) continue;
     if (std::exchange(has_format, true)) {

@@ -36,7 +36,8 @@ int Monitor::report() {
   Report report{.schedules = 1, .gpus = kGpus};
   collection.conclude({}, report);
   std::fflush(nullptr);
-  if (!report.findings.empty()) std::fputs(render_text(report).c_str(), stderr);
+  if (!report.findings.empty())
+    std::fputs(render_text(report, wants_colour(stderr)).c_str(), stderr);
   return exit_status(report.verdict());
 }
 

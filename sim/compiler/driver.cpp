@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <fstream>
 #include <iostream>
 
 #include "sim/compiler/front_end.h"
@@ -31,13 +30,6 @@ CompiledUnit cached_unit(const Request& request, const Source& source) {
   CompiledUnit unit = compile_unit(request, source);
   entry.save(unit);
   return unit;
-}
-
-void write_or_refuse(const fs::path& file, const std::string& contents) {
-  if (write_file(file, contents)) return;
-  const std::string why = std::strerror(errno);
-  if (fs::is_regular_file(file)) unlink(file.c_str());
-  refuse_request("cannot write " + file.string() + ": " + why);
 }
 
 std::string output_for(const Request& request, const Source& source) {

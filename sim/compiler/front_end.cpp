@@ -104,19 +104,18 @@ std::vector<std::string> clang_flags(const Request& request, Language language) 
 std::string run_passes(const Job& job) {
   const fs::path folder = fs::path(job.object).parent_path();
   const std::vector<uint8_t> bytes = pack<Job>(job);
-  write_file(folder / "job", {bytes.begin(), bytes.end()});
+  write_or_refuse(folder / "job", {bytes.begin(), bytes.end()});
   const int status =
       Process({llvm_program(), "translate", folder / "job"}, {}, folder / "llvm.log").wait();
-  std::string messages = read_file(folder / "llvm.log");
-  if (status < 0) messages += "fenceline: internal error: the translator crashed\n";
-  if (status != 0) throw CompileError(messages);
-  return messages;
+  if (status == 0) return read_file(folder / "llvm.log");
+  fail_with_log(folder / "llvm.log",
+                status < 0 ? "fenceline: internal error: the translator crashed\n" : "");
 }
 
 CompiledUnit compile_unit(const Request& request, const Source& source) {
   const ScratchFolder scratch;
   Job job{.kind = kind_of(request, source), .object = scratch / "unit.o", .target = request.target};
-  write_file(scratch / "prelude.h", kPrelude);
+  write_or_refuse(scratch / "prelude.h", kPrelude);
   std::optional<Half> device;
   std::optional<Half> host;
   if (source.language == Language::kHip)

@@ -39,21 +39,22 @@ bool is_system_path(llvm::StringRef path) {
          path.contains("/triton/language/") || is_library_path(path);
 }
 
-std::vector<std::string> lines_of(const fs::path& path) {
+}  // namespace
+
+std::vector<std::string> source_lines(const fs::path& path) {
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return {};
   const std::string bytes = read_file(path);
   llvm::StringRef rest(bytes);
   rest.consume_front("\xef\xbb\xbf");
   std::vector<std::string> lines;
   while (!rest.empty()) {
     const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
-    lines.push_back(rest.take_front(end).trim().take_front(kMaxLineLength).str());
+    lines.push_back(rest.take_front(end).str());
     rest = rest.drop_front(end);
     if (!rest.consume_front("\r\n")) rest = rest.substr(1);
   }
   return lines;
 }
-
-}  // namespace
 
 bool is_system_source(const fs::path& path) {
   return is_system_path(path.lexically_normal().string()) ||
@@ -61,19 +62,20 @@ bool is_system_source(const fs::path& path) {
 }
 
 SourceFile::SourceFile(const fs::path& path) {
-  std::error_code ignored;
   const fs::path whole = resolved(path);
   const fs::path relative = whole.lexically_relative(fs::current_path());
   system_ = is_system_path(whole.string());
   library_ = is_library_path(whole.string());
   shown_ = system_ || relative.empty() || *relative.begin() == ".." ? whole : relative;
-  if (!system_ && fs::is_regular_file(whole, ignored)) lines_ = lines_of(whole);
+  if (!system_) lines_ = source_lines(whole);
 }
 
 Frame SourceFile::frame(std::string function, uint32_t line, uint32_t column) const {
   return {shown_,
           std::move(function),
-          line <= lines_.size() ? lines_[line - 1] : "",
+          line - 1 < lines_.size()
+              ? llvm::StringRef(lines_[line - 1]).trim().take_front(kMaxLineLength).str()
+              : "",
           line,
           column,
           system_,

@@ -10,6 +10,9 @@ namespace fenceline {
 // Whether the file belongs to the compiler, the C++ library, HIP or Fenceline's device library.
 bool is_system_source(const std::filesystem::path& path);
 
+// Without their ends, or a byte-order mark. None if it is not a regular file.
+std::vector<std::string> source_lines(const std::filesystem::path& path);
+
 class SourceFile {
  public:
   explicit SourceFile(const std::filesystem::path& path);

@@ -2,17 +2,22 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SHA256.h>
+#include <unistd.h>
 
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
 #include "sim/compiler/driver.h"
+#include "sim/compiler/request.h"
 
 namespace fenceline {
 
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr uintmax_t kRoomForMessages = uintmax_t{16} << 20;
 
 std::vector<std::string> clang_command(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), FENCELINE_CLANG);
@@ -50,6 +55,13 @@ bool write_file(const fs::path& path, const std::string& contents, std::ios::ope
   return !file.fail();
 }
 
+void write_or_refuse(const fs::path& path, const std::string& contents) {
+  if (write_file(path, contents)) return;
+  const std::string why = std::strerror(errno);
+  if (fs::is_regular_file(path)) unlink(path.c_str());
+  refuse_request("cannot write " + path.string() + ": " + why);
+}
+
 std::string digest(const std::string& bytes) {
   return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), true);
 }
@@ -67,11 +79,21 @@ std::string read_file(const fs::path& path) {
   return std::move(bytes).str();
 }
 
+void fail_with_log(const fs::path& log, const std::string& more) {
+  const std::string messages = read_file(log);
+  const fs::path folder = log.parent_path();
+  const bool has_room = messages.empty() ? fs::space(folder).available >= kRoomForMessages
+                                         : messages.find(std::strerror(ENOSPC)) == messages.npos;
+  if (has_room) throw CompileError(messages + more);
+  refuse_request("no space is left for the build's files, in " + folder.parent_path().string() +
+                 " or beside its output; TMPDIR names another folder for the first");
+}
+
 Clang::Clang(const std::vector<std::string>& arguments, fs::path log)
     : log_(std::move(log)), process_(clang_command(arguments), {}, log_) {}
 
 void Clang::require_success() {
-  if (!wait()) throw CompileError(messages());
+  if (!wait()) fail_with_log(log_);
 }
 
 }  // namespace fenceline

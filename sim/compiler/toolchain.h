@@ -31,11 +31,16 @@ bool file_starts_with(const std::filesystem::path& path, std::string_view magic)
 std::string read_file(const std::filesystem::path& path);
 bool write_file(const std::filesystem::path& path, const std::string& contents,
                 std::ios::openmode mode = std::ios::trunc);
+// Throws a CompileError that says why it could not, and leaves no part of the file.
+void write_or_refuse(const std::filesystem::path& path, const std::string& contents);
 std::string digest(const std::string& bytes);
 
 inline std::span<const uint8_t> bytes_of(const std::string& text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
 }
+
+// Throws a failed tool's messages as a CompileError, unless the disk that holds them is full.
+[[noreturn]] void fail_with_log(const std::filesystem::path& log, const std::string& more = {});
 
 // A run of clang in the background, with its messages kept in a file.
 class Clang {

@@ -93,7 +93,8 @@ bool HostThread::wait_until(const Wait& wait, const std::function<bool()>& done)
 }
 
 void HostThread::wait_for(std::string_view call, const Dependency& dependency) {
-  wait_until({call, &dependency.on->waiters}, [&] { return dependency.on->done; });
+  wait_until({.call = call, .waiters = &dependency.on->waiters, .awaited = dependency.on->activity},
+             [&] { return dependency.on->done; });
   if (machine_.strategy.needs_stable_steps()) yield();
   machine_.strategy.touch(dependency.on->resource(Resource::Use::kAwait));
   learn(dependency);
@@ -143,7 +144,7 @@ void HostThread::describe(Stall& stall) const {
   } else if (wait_ && !wait_->call.empty()) {
     std::optional<ThreadId> holder;
     if (wait_->holder && *wait_->holder) holder = (*wait_->holder)->where().thread;
-    stall.hosts.push_back({self, std::string(wait_->call), holder});
+    stall.hosts.push_back({self, std::string(wait_->call), holder, wait_->awaited});
   }
 }
 

@@ -17,6 +17,7 @@ class HostThread final : public Task {
     std::vector<Task*>* waiters = nullptr;  // Where to be found by whoever ends the wait.
     std::optional<Nanoseconds> deadline;
     HostThread* const* holder = nullptr;
+    std::optional<ActivityId> awaited;
   };
 
   HostThread(Machine& machine, SiteId created_at);

@@ -20,7 +20,8 @@ Stream::Stream(Machine& machine, Device& gpu, StreamKind kind, int priority)
       gpu(gpu),
       stream_kind(kind),
       priority(priority),
-      machine_(machine) {
+      machine_(machine),
+      index_(gpu.streams.size()) {
   // The null stream takes a queue when it is first used.
   if (kind != StreamKind::kNull && kind != StreamKind::kBranch) queue_ = &gpu.take_queue(priority);
 }
@@ -32,8 +33,11 @@ void Stream::close() { --queue_->users; }
 std::optional<ActivityId> Stream::register_activity(const Work& work, SiteId site) {
   if (std::holds_alternative<Marker>(work) || std::holds_alternative<HostCallback>(work))
     return std::nullopt;
-  Activity activity{
-      .timeline = timeline, .device = device, .site = site, .issuer = machine_.host().timeline};
+  Activity activity{.timeline = timeline,
+                    .device = device,
+                    .site = site,
+                    .issuer = machine_.host().timeline,
+                    .stream = index_};
   if (const auto* call = std::get_if<KernelCall>(&work)) {
     activity.kind = ActivityKind::kKernel;
     activity.ordinal = gpu.launches++;
@@ -186,6 +190,8 @@ void Stream::finish_launch() {
 
 void Stream::finish() {
   machine_.scheduler.pass_time(kCommandTime);
+  if (const auto activity = commands_.front().activity)
+    machine_.observer.on_activity_ended(*activity);
   const std::shared_ptr<Completion> completion = std::move(commands_.front().completion);
   commands_.pop_front();
   completion->done = true;

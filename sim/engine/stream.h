@@ -73,6 +73,7 @@ class Stream final : public Task {
   void finish();
 
   Machine& machine_;
+  uint32_t index_;  // Among its GPU's.
   HardwareQueue* queue_ = nullptr;
   std::deque<Command> commands_;
   std::shared_ptr<Completion> last_;

@@ -128,6 +128,7 @@ struct Stall {
     ThreadAt who;
     std::string call;
     std::optional<ThreadId> holder;  // Of the lock or thread that it waits for.
+    std::optional<ActivityId> awaited;
   };
   // A launch with workgroups for which the GPU has no room.
   struct NotResident {

@@ -41,6 +41,7 @@ class Observer {
 
   // A launch, copy or fill begins, knowing `start`.
   virtual void on_activity_started(ActivityId /*activity*/, const Clock& /*start*/) {}
+  virtual void on_activity_ended(ActivityId /*activity*/) {}
 
   // Nothing can run. The engine may next let stalled lanes out of lockstep; unless that ends in
   // on_stall_ended, the stall was a deadlock and what came after it could not have happened.

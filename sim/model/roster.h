@@ -31,6 +31,7 @@ struct Activity {
   SiteId site = kNoSite;  // The call that started it.
   uint32_t ordinal = 0;   // Which launch on its GPU, or which host thread, from 0.
   TimelineId issuer{};    // The host thread that enqueued it.
+  uint32_t stream = 0;    // On its GPU, in the order of creation. The null stream is 0.
   const KernelInfo* kernel = nullptr;
   Dim3 grid;
   Dim3 block;

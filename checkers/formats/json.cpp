@@ -1,11 +1,9 @@
-#include <nlohmann/json.hpp>
-
-#include "checkers/report/report.h"
+// The JSON report.
+#include "checkers/formats/json.h"
+#include "checkers/formats/formats.h"
 
 namespace fenceline {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int kFormat = 1;
 
@@ -65,7 +63,7 @@ Json describe_case(const FuzzedCase& one) {
 Json describe_finding(const Finding& finding) {
   Json json{{"kind", name(finding.kind)},
             {"severity", name(severity_of(finding.kind))},
-            {"cause", finding.cause.empty() ? name(finding.kind) : finding.cause},
+            {"cause", finding.cause_name()},
             {"message", finding.message},
             {"locations", list_of(finding.locations, describe_location)},
             {"notes", finding.notes},
@@ -145,7 +143,7 @@ Json describe_suppression(const SuppressionUse& use) {
 
 std::string render_json(const Report& report) {
   Json json{{"format", kFormat},
-            {"verdict", std::array{"clean", "errors", "inconclusive"}[raw(report.verdict())]},
+            {"verdict", name(report.verdict())},
             {"schedules", report.schedules},
             {"seed", report.seed},
             {"gpus", report.gpus},
@@ -158,7 +156,7 @@ std::string render_json(const Report& report) {
     if (audit->together) json["audit"]["together"] = describe_trial(*audit->together);
   }
   if (report.exhaustive) json["exhaustive"] = *report.exhaustive ? "finished" : "unfinished";
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return to_text(json, 2) + "\n";
 }
 
 }  // namespace fenceline

@@ -1,0 +1,101 @@
+#include "checkers/cli/report_files.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "checkers/explore/files.h"
+#include "checkers/formats/formats.h"
+#include "checkers/report/input_error.h"
+#include "sim/compiler/source_file.h"
+#include "sim/compiler/toolchain.h"
+
+namespace fenceline {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The scenarios and collectives were compiled elsewhere, and their sources come with Fenceline.
+std::vector<std::string> read_source(const Frame& frame) {
+  if (frame.text.empty()) return {};
+  for (const fs::path& folder :
+       {fs::path(), installation() / "share/fenceline", installation() / "include/fenceline"}) {
+    std::vector<std::string> lines = source_lines(folder / frame.file);
+    if (frame.line - 1 < lines.size() &&
+        lines[frame.line - 1].find(frame.text) != std::string::npos)
+      return lines;
+  }
+  return {};
+}
+
+struct Format {
+  const char* flag;
+  std::string ReportFiles::* path;
+  std::string (*render)(const Report&);
+};
+
+constexpr auto kFormats = std::to_array<Format>({
+    {"--json", &ReportFiles::json, render_json},
+    {"--html", &ReportFiles::html,
+     [](const Report& report) { return render_html(report, read_source); }},
+    {"--sarif", &ReportFiles::sarif,
+     [](const Report& report) { return render_sarif(report, read_source); }},
+    {"--junit", &ReportFiles::junit, render_junit},
+    {"--trace", &ReportFiles::trace, render_trace},
+});
+
+}  // namespace
+
+void ReportFiles::prepare(const std::vector<std::string>& inputs) {
+  std::map<fs::path, const char*> taken;
+  for (const Format& format : kFormats) {
+    std::string& path = this->*format.path;
+    if (path.empty()) continue;
+    if (const std::string why = why_unwritable(path); !why.empty())
+      throw InputError(fmt::format("{}: {}", format.flag, why));
+    for (const std::string& input : inputs) {
+      if (std::error_code absent; fs::equivalent(path, input, absent))
+        throw InputError(fmt::format("{} would overwrite the input {}", format.flag, input));
+    }
+    path = fs::absolute(path);
+    if (is_stream(path)) continue;
+    if (const auto [other, is_new] = taken.emplace(fs::weakly_canonical(path), format.flag);
+        !is_new)
+      throw InputError(fmt::format("{} and {} name the same file", other->second, format.flag));
+  }
+}
+
+std::vector<std::string> ReportFiles::paths() const {
+  std::vector<std::string> wanted;
+  for (const Format& format : kFormats) {
+    if (!(this->*format.path).empty()) wanted.push_back(this->*format.path);
+  }
+  return wanted;
+}
+
+void ReportFiles::remove_old() const {
+  for (const std::string& path : paths()) {
+    if (fs::is_regular_file(fs::symlink_status(path))) fs::remove(path);
+  }
+}
+
+int ReportFiles::publish(const Report& report) const {
+  int status = exit_status(report.verdict());
+  const auto fail = [&](std::string_view why) {
+    std::fputs(fmt::format("fenceline: {}\n", why).c_str(), stderr);
+    status = kExitUsage;
+  };
+  if (std::fputs(render_text(report, wants_colour(stdout)).c_str(), stdout) < 0 ||
+      std::fflush(stdout) != 0)
+    fail(fmt::format("cannot print the report: {}", std::strerror(errno)));
+  for (const Format& format : kFormats) {
+    try {
+      if (!(this->*format.path).empty()) write_output(this->*format.path, format.render(report));
+    } catch (const InputError& error) {
+      fail(error.what());
+    }
+  }
+  return status;
+}
+
+}  // namespace fenceline

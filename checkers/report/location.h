@@ -1,0 +1,39 @@
+// A line of the program, and who was there.
+#pragma once
+
+#include "sim/model/events.h"
+#include "sim/model/roster.h"
+
+namespace fenceline {
+
+// Who did something.
+struct Actor {
+  ActivityKind kind = ActivityKind::kHostThread;
+  uint32_t gpu = 0;
+  uint32_t ordinal = 0;  // Which launch on the GPU, or which host thread, from 0.
+  std::string kernel;
+  std::vector<uint32_t> block;   // As many coordinates as the launch has dimensions.
+  std::vector<uint32_t> thread;  // Both are empty for a launch as a whole.
+  uint32_t stream = 0;
+
+  // These have a meaning only in their own run.
+  ThreadAt origin;
+  Time time = 0;  // In its workgroup, or 0 for the moment of the finding.
+};
+
+struct Location {
+  std::string role;
+  std::vector<Frame> stack;  // Innermost first.
+  std::optional<Actor> actor;
+  std::string note;
+  bool culprit = false;  // Where the chain of synchronisation breaks.
+
+  // The innermost frame outside system headers, or failing that the innermost. Null without any.
+  const Frame* frame() const {
+    const auto user = std::ranges::find(stack, false, &Frame::system);
+    if (user != stack.end()) return &*user;
+    return stack.empty() ? nullptr : &stack.front();
+  }
+};
+
+}  // namespace fenceline
