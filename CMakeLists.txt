@@ -1,5 +1,18 @@
 cmake_minimum_required(VERSION 3.25)
-project(Fenceline VERSION 0.1.0 LANGUAGES C CXX)
+
+set(FENCELINE_BACKEND sim CACHE STRING "What runs the device library and the scenarios")
+set_property(CACHE FENCELINE_BACKEND PROPERTY STRINGS sim hip-cpu rocm cuda)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND FENCELINE_BACKEND STREQUAL "sim")
+  include(cmake/Defaults.cmake)
+endif()
+
+project(Fenceline VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Simulator and correctness checker for multi-GPU HIP programs")
+
+if(NOT PROJECT_IS_TOP_LEVEL AND FENCELINE_BACKEND STREQUAL "sim")
+  include(cmake/Subproject.cmake)
+  return()
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -10,8 +23,6 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-set(FENCELINE_BACKEND sim CACHE STRING "What runs the device library and the scenarios")
-set_property(CACHE FENCELINE_BACKEND PROPERTY STRINGS sim hip-cpu rocm cuda)
 option(FENCELINE_WERROR "Treat compiler warnings as errors" OFF)
 option(FENCELINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
@@ -36,7 +47,12 @@ add_custom_target(fenceline ALL)
 get_property(programs GLOBAL PROPERTY FENCELINE_PROGRAMS)
 add_dependencies(fenceline ${programs})
 
-if(FENCELINE_TESTS AND FENCELINE_BACKEND STREQUAL "sim")
+if(NOT FENCELINE_BACKEND STREQUAL "sim")
+  return()
+endif()
+include(cmake/Install.cmake)
+include(cmake/DebianPackage.cmake)
+if(FENCELINE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()

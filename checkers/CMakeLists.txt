@@ -127,19 +127,3 @@ add_executable(fenceline_cli
 set_target_properties(fenceline_cli PROPERTIES OUTPUT_NAME fenceline)
 target_link_libraries(fenceline_cli PRIVATE fenceline_audit fenceline_formats fenceline_fuzz CLI11::CLI11)
 add_dependencies(fenceline_cli fenceline_llvm fenceline_runtime)
-
-# What other people's builds use in place of ROCm.
-file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-foreach(compiler IN ITEMS hipcc clang clang++)
-  file(CREATE_LINK fenceline ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fenceline-${compiler} SYMBOLIC)
-endforeach()
-foreach(file IN ITEMS toolchain.cmake lib/cmake/hip/hip-config.cmake
-    lib/cmake/hip/hip-config-version.cmake lib/cmake/hip-lang/hip-lang-config.cmake
-    lib/cmake/hip-lang/hip-lang-config-version.cmake)
-  cmake_path(GET file FILENAME name)
-  string(REPLACE hip-lang-config-version hip-config-version name ${name})
-  configure_file(${PROJECT_SOURCE_DIR}/cmake/toolchain/${name}
-    ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/fenceline/${file} COPYONLY)
-endforeach()
-configure_file(${PROJECT_SOURCE_DIR}/sim/compiler/fenceline_triton.py
-  ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/fenceline/python/fenceline_triton.py COPYONLY)

@@ -8,5 +8,6 @@ fenceline_library(fenceline_host STATIC SOURCES
   host/run_world.cpp
   host/world.cpp
   LINKS fenceline_hip_headers)
+target_include_directories(fenceline_host PUBLIC ${PROJECT_BINARY_DIR}/include)
 set_target_properties(fenceline_host PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

@@ -70,7 +70,6 @@ fenceline_library(fenceline_reference STATIC SOURCES
   collectives/reference.cpp
   generated/program.cpp
   LINKS fenceline_host)
-target_include_directories(fenceline_reference PUBLIC ${PROJECT_BINARY_DIR}/include)
 
 fenceline_hip_program(fenceline-scenarios ${objects} $<TARGET_FILE:fenceline_reference>)
 

@@ -28,8 +28,10 @@ function(fenceline_test name)
 endfunction()
 
 fenceline_test(unit
-  SOURCES unit/oracle_test.cpp unit/replay_file_test.cpp unit/suppressions_test.cpp
-  LINKS fenceline_explore fenceline_reference)
+  SOURCES property/readers_test.cpp unit/layout_test.cpp unit/oracle_test.cpp
+          unit/replay_file_test.cpp unit/suppressions_test.cpp
+  LINKS fenceline_explore fenceline_reference fenceline_test_support rapidcheck)
+set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=2000")
 
 fenceline_test(threaded SOURCES unit/threaded_test.cpp LINKS fenceline_threaded)
 target_compile_options(threaded_test PRIVATE
@@ -49,7 +51,13 @@ fenceline_test(commands
           end_to_end/cache_test.cpp end_to_end/limits_test.cpp end_to_end/replay_test.cpp
   LINKS fenceline_test_support GTest::gmock)
 
-fenceline_test(builds SOURCES end_to_end/builds_test.cpp LINKS fenceline_test_support GTest::gmock)
+fenceline_test(reports
+  SOURCES end_to_end/disks_test.cpp end_to_end/formats_test.cpp end_to_end/page_test.cpp
+          support/browser.cpp
+  LINKS fenceline_test_support GTest::gmock)
+
+fenceline_test(builds SOURCES end_to_end/builds_test.cpp end_to_end/install_test.cpp
+  LINKS fenceline_test_support GTest::gmock)
 
 fenceline_test(scenarios SOURCES end_to_end/scenarios_test.cpp LINKS fenceline_test_support GTest::gmock)
 

@@ -33,7 +33,7 @@ SubjectSpec locate_scenario(SubjectSpec spec) {
   }
   const fs::path program = installation() / "bin" / FENCELINE_SCENARIOS;
   if (!fs::exists(program))
-    throw InputError(program.string() + " has not been built; run ./dev build");
+    throw InputError(program.string() + " is missing; build or install Fenceline whole");
   spec.arguments.insert(spec.arguments.begin(), spec.files.begin(), spec.files.end());
   spec.files = {program};
   return spec;

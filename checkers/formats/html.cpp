@@ -120,8 +120,11 @@ class Page {
               location.role, place_of(location.frame()), describe(location.actor));
     if (!location.note.empty()) page_.add(" &middot; {}", location.note);
     if (location.culprit) page_.add(R"( <b class="breaks">&larr; the chain breaks here</b>)");
-    for (const std::string& caller : callers_of(location))
-      page_.add(R"( <span class="dim">called from <code>{}</code></span>)", caller);
+    const char* before = "<br>called from";
+    for (const std::string& caller : callers_of(location)) {
+      page_.add_trusted(R"(<small class="dim">)").add_trusted(std::exchange(before, " &larr;"));
+      page_.add(" {}</small>", caller);
+    }
     page_.add("</p>\n");
   }
 

@@ -38,7 +38,7 @@ struct ArrowStyle {
 
 // In the order of Arrow::Type.
 constexpr auto kArrowStyles = std::to_array<ArrowStyle>({
-    {"seen", "#0a5cc2", "the wait saw this signal"},
+    {"seen", "#0a5cc2", "from a signal to what read it"},
     {"missing", "#cf222e", "nothing orders these two accesses"},
     {"waits", "#1f2328", "waits for"},
     {"may-wait", "#8250df", "might end the wait, if it could go on"},

@@ -1,5 +1,4 @@
 // A timeline: lanes from top to bottom, and the run's order from left to right.
-#include <cmath>
 #include <map>
 
 #include "checkers/formats/lanes.h"
@@ -19,8 +18,9 @@ constexpr size_t kLaneNameLength = 13;
 constexpr size_t kLabelLength = 16;
 constexpr size_t kWorkNameLength = 28;
 constexpr int kStreamHeight = 26;
-constexpr int kWorkHeight = 84;
-constexpr int kAxis = 30;      // From the top of a lane to its marks.
+constexpr int kWorkHeight = 92;
+constexpr int kAxis = 38;      // From the top of a lane to its marks.
+constexpr int kRail = 31;      // Above the marks, where arrows pass them.
 constexpr int kLeastStep = 6;  // Between any two marks, so that the order shows.
 constexpr int kReach = 11;     // From a mark's centre to an arrow's end.
 
@@ -85,6 +85,13 @@ class TimelinePicture {
     }
   }
 
+  bool is_unordered(size_t mark) const {
+    return std::ranges::any_of(timeline_.arrows, [&](const Arrow& arrow) {
+      return arrow.type == Arrow::Type::kMissing && (arrow.from == mark || arrow.to == mark);
+    });
+  }
+
+  // The space above an unordered access is kept free for its arrow.
   void place_marks() {
     std::map<Lane, int> free_from;
     int x = kGutter;
@@ -96,7 +103,15 @@ class TimelinePicture {
       for (const Arrow& arrow : timeline_.arrows) {
         const uint32_t other = std::min(arrow.from, arrow.to);
         if (std::max(arrow.from, arrow.to) == i)
-          x = std::max(x, xs_[other] + extent_of(marks_[other]).second + left);
+          x = std::max(x, xs_[other] + extent_of(marks_[other]).second + left + 2 * kReach);
+      }
+      if (is_unordered(i)) {
+        for (const auto& [other, free] : free_from) {
+          if (other < lane) x = std::max(x, free + kLeastStep);
+        }
+        for (const auto& [other, top] : tops_) {
+          if (other < lane) free_from[other] = x;
+        }
       }
       xs_.push_back(x);
       free_from[lane] = x + right;
@@ -145,22 +160,18 @@ class TimelinePicture {
   std::string path_of(const Arrow& arrow) const {
     Point from = centre_of(arrow.from);
     Point to = centre_of(arrow.to);
+    if (arrow.type == Arrow::Type::kMissing) {
+      return fmt::format("M{} {}V{}H{}V{}", from.x, from.y - kReach, std::min(from.y, to.y) - kRail,
+                         to.x, to.y - kReach);
+    }
     if (from.y == to.y) {
       return fmt::format("M{0} {1}C{0} {2} {3} {2} {3} {1}", from.x, from.y - kReach + 2,
-                         from.y - kAxis - 4, to.x);
+                         from.y - kRail, to.x);
     }
-    // The missing order cuts straight across, so that it does not lie on a lane or another arrow.
     const int across = to.x > from.x ? kReach : -kReach;
-    if (arrow.type == Arrow::Type::kMissing) {
-      const double scale = kReach / std::hypot(to.x - from.x, to.y - from.y);
-      const Point step{static_cast<int>((to.x - from.x) * scale),
-                       static_cast<int>((to.y - from.y) * scale)};
-      return fmt::format("M{} {}L{} {}", from.x + step.x, from.y + step.y, to.x - step.x,
-                         to.y - step.y);
-    }
     from.x += across;
     to.x -= across;
-    return fmt::format("M{} {}{}", from.x, from.y, svg::bend(from, to));
+    return fmt::format("M{0} {1}C{2} {1} {0} {3} {2} {3}", from.x, from.y, to.x, to.y);
   }
 
   void draw_mark(Markup& drawing, size_t index) const {

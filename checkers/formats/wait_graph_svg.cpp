@@ -22,6 +22,18 @@ constexpr int kShift = 14;  // Keeps arrows that point back off those that point
 constexpr std::array kColumns{Mark::Type::kBlockedHost, Mark::Type::kHeldWork, Mark::Type::kWait,
                               Mark::Type::kWriter};
 
+// A box has no room for what is in brackets, such as where the memory was allocated.
+std::string without_asides(const std::string& note) {
+  std::string kept;
+  int depth = 0;
+  for (size_t i = 0; i < note.size(); ++i) {
+    if (note[i] == '(' && (depth > 0 || kept.ends_with(' '))) ++depth;
+    if (depth == 0) kept += note[i];
+    if (note[i] == ')' && depth > 0) --depth;
+  }
+  return kept;
+}
+
 std::vector<std::string> lines_of_box(const Location& what) {
   std::vector<std::string> lines{what.role};
   if (const auto& actor = what.actor) {
@@ -32,7 +44,7 @@ std::vector<std::string> lines_of_box(const Location& what) {
   if (what.frame()) lines.push_back(cut_start(svg::short_place(what), kBoxLength));
   const size_t most = lines.size() + kMaxNoteLines;
   lines.emplace_back();
-  std::istringstream words(what.note);
+  std::istringstream words(without_asides(what.note));
   for (std::string word; words >> word;) {
     if (length_of(lines.back()) + length_of(word) >= kBoxLength && lines.size() < most)
       lines.emplace_back();

@@ -1,7 +1,8 @@
 // What a scenario's body is given on each rank: its arguments, its world and its oracle.
 #pragma once
 
-#include "../../device/world.h"
+#include <fenceline/device/world.h>
+
 #include "parameters.h"
 
 namespace fenceline::scenario {

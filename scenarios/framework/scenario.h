@@ -1,7 +1,8 @@
 // All that a scenario's file needs, `main` included.
 #pragma once
 
-#include "../../device/device.h"
+#include <fenceline/device/device.h>
+
 #include "definition.h"
 
 namespace fenceline::scenario {

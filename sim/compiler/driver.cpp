@@ -71,8 +71,13 @@ void link_device_code(Request& request, const ScratchFolder& scratch) {
 void link_program(Request& request, const std::string& output, const ScratchFolder& scratch) {
   link_device_code(request, scratch);
   const fs::path runtime = runtime_library();
-  Arguments link{"-fuse-ld=lld", "-Wl,-z,now",         "-o", output, runtime, "-Xlinker", "-rpath",
-                 "-Xlinker",     runtime.parent_path()};
+  // Fenceline's own programs move together with the runtime.
+  std::error_code absent;
+  const bool is_own =
+      fs::equivalent(fs::path(output).parent_path(), installation() / "bin", absent);
+  Arguments link{"-fuse-ld=lld", "-Wl,-z,now", "-o",     output,
+                 runtime,        "-Xlinker",   "-rpath", "-Xlinker"};
+  link.push_back(is_own ? "$ORIGIN/../lib" : runtime.parent_path());
   if (std::ranges::count(request.link_inputs, "-shared") == 0) link.emplace_back("-no-pie");
   link.insert(link.end(), request.link_inputs.begin(), request.link_inputs.end());
   // An archive adds nothing to a program that does not use it.

@@ -19,21 +19,27 @@ fs::path resolved(const fs::path& path) {
   return fs::weakly_canonical(fs::absolute(path).parent_path(), ignored) / path.filename();
 }
 
-// A finding inside Fenceline's headers is about the line that calls them. The collectives' kernels
-// have no such line, and count as the program's own.
+std::string own_headers(const char* folder) {
+  return resolved(installation() / "include/fenceline" / folder);
+}
+
+// The collectives' kernels count as the program's own, wherever they are installed.
+bool is_collective_path(llvm::StringRef path) {
+  static const std::string kKernels = own_headers("kernels/gpu/");
+  return path.starts_with(kKernels);
+}
+
+// A finding inside Fenceline's other headers is about the line that calls them.
 bool is_library_path(llvm::StringRef path) {
-  const auto folder = [](const char* name) {
-    return resolved(installation() / "include/fenceline" / name).string();
-  };
-  static const std::array kFolders{folder("device/"), folder("kernels/"), folder("scenario/"),
-                                   folder("testing/")};
-  static const std::string kKernels = folder("kernels/gpu/");
-  return !path.starts_with(kKernels) && std::ranges::any_of(kFolders, [&](const std::string& one) {
+  static const std::array kFolders{own_headers("device/"), own_headers("kernels/"),
+                                   own_headers("scenario/"), own_headers("testing/")};
+  return !is_collective_path(path) && std::ranges::any_of(kFolders, [&](const std::string& one) {
     return path.starts_with(one);
   });
 }
 
 bool is_system_path(llvm::StringRef path) {
+  if (is_collective_path(path)) return false;
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
          path.starts_with("/usr/local/include/") || path.contains("/include/hip/") ||
          path.contains("/triton/language/") || is_library_path(path);

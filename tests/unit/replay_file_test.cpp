@@ -53,15 +53,26 @@ TEST(ReplayFile, Format2KeepsQueuesAndCalmSteps) {
   EXPECT_EQ(again.schedule.calm, replay.schedule.calm);
 }
 
-TEST(ReplayFile, NamesWhatIsWrong) {
-  EXPECT_EQ(error_with("\"gpus\": 2", "\"gpus\": 0"), "r: machine.gpus must be from 1 to 64");
-  EXPECT_EQ(error_with("\"variant\": 3", "\"variant\": -3"),
-            "r: schedule.variant is not a whole number");
-  EXPECT_EQ(error_with("\"pct\"", "\"best\""), "r: schedule.strategy is not a known strategy");
-  EXPECT_EQ(error_with("[\"a.hip\"]", "7"), "r: program.files has the wrong type");
-  EXPECT_EQ(error_with("\"key\"", "\"kye\""), "r: finding.key is missing");
-  EXPECT_TRUE(
-      error_with("\"format\": 1", "\"format\": 3").starts_with("r: format is from a newer"));
+TEST(ReplayFile, NamesTheLineAndWhatIsWrong) {
+  const std::vector<std::array<std::string, 3>> edits{
+      {"\"gpus\": 2", "\"gpus\": 0", "r:6: machine.gpus must be from 1 to 64"},
+      {"\"variant\": 3", "\"variant\": -3", "r:7: schedule.variant is not a whole number"},
+      {"\"pct\"", "\"best\"", "r:7: schedule.strategy is not a known strategy"},
+      {"[\"a.hip\"]", "7", "r:4: program.files is not a list of strings"},
+      {"\"key\"", "\"kye\"", "r:3: finding.key is missing"},
+      {"[9, 1", "[-9, 1", "r:8: schedule.steps is not a list of lists of whole numbers"},
+      {"[9, 1", "[4294967296, 1", "r:8: schedule.steps is not a list of lists of whole numbers"},
+      {"\"format\": 1", "\"format\": 3", "r:2: format 3 is from a newer Fenceline"},
+      {"\"gpus\": 2,", "\"gpus\": 2,\r\n\"gpus\": 3,",
+       "r:7: not a replay file: machine.gpus is given twice"},
+      {"60}", "60,}", "r:6: not a replay file: unexpected '}'"},
+      {"]]}\n}", "]", "r:8: not a replay file: it ends too soon"},
+      {"[0]", std::string(99, '['), "r:8: not a replay file: it is nested too deeply"},
+      {"{", {'\xff', '\xfe', '{', '\0'}, "r:1: not a replay file: it is not UTF-8 text"},
+      {std::string(kFormat1), "\n", "r:1: not a replay file: it is empty"},
+  };
+  for (const auto& [from, to, message] : edits)
+    EXPECT_EQ(error_with(from, to).substr(0, message.size()), message);
 }
 
 TEST(ReplayFile, EveryTruncationIsRefused) {

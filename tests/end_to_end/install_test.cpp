@@ -1,0 +1,100 @@
+// Fenceline away from its checkout: installed, packaged, and inside another CMake project.
+#include <gmock/gmock.h>
+
+#include "tests/support/product.h"
+
+namespace fenceline::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class Installed : public testing::Test {
+ protected:
+  Installed() { fs::copy(source_path("tests/consumer"), work_.path() / "their project"); }
+
+  std::string succeed(const Words& command) const {
+    const Outcome outcome = work_.run(command);
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    return outcome.out;
+  }
+
+  void configure(const std::string& setting) const {
+    succeed({"cmake", "-S", "their project", "-B", "their build", setting});
+  }
+
+  void build_and_test() const {
+    succeed({"cmake", "--build", "their build"});
+    EXPECT_THAT(succeed({"ctest", "--test-dir", "their build", "--output-on-failure"}),
+                HasSubstr("0 tests failed out of 5"));
+  }
+
+  Workspace work_;
+};
+
+TEST_F(Installed, AMovedPrefixServesFindPackage) {
+  succeed({"cmake", "--install", FENCELINE_BUILD_DIR, "--prefix", work_.path() / "first"});
+  const fs::path prefix = work_.path() / "d\u00e9plac\u00e9 ici";
+  fs::rename(work_.path() / "first", prefix);
+  configure("-DCMAKE_PREFIX_PATH=" + prefix.string());
+  build_and_test();
+
+  // Nothing comes from the checkout or its build.
+  const std::string headers =
+      succeed({"sh", "-c", "find 'their build' -name '*.d' -exec cat {} +"});
+  EXPECT_THAT(headers, AllOf(HasSubstr("ici/include/fenceline/scenario/scenario.h"),
+                             Not(HasSubstr(FENCELINE_SOURCE_DIR "/"))));
+  for (const fs::path& program :
+       {prefix / "bin/fenceline-scenarios", fs::path("their build/fenced")})
+    EXPECT_THAT(succeed({"ldd", program}), Not(HasSubstr(FENCELINE_BUILD_DIR "/")));
+}
+
+TEST_F(Installed, TheDebianPackageWorksWhereverItIsUnpacked) {
+  succeed({"cpack", "--config", FENCELINE_BUILD_DIR "/CPackConfig.cmake", "-B", work_.path(), "-D",
+           "CPACK_DEBIAN_FILE_NAME=fenceline.deb"});
+  EXPECT_THAT(succeed({"dpkg-deb", "--field", "fenceline.deb", "Depends"}),
+              AllOf(HasSubstr("clang-19"), HasSubstr("libamdhip64-dev"), HasSubstr("libllvm19"),
+                    HasSubstr("libtbb12")));
+  succeed({"dpkg-deb", "--extract", "fenceline.deb", "root"});
+  EXPECT_THAT(succeed({"root/usr/bin/fenceline", "doctor"}),
+              Not(HasSubstr(FENCELINE_BUILD_DIR "/")));
+  const Outcome outcome =
+      work_.run({"root/usr/bin/fenceline", "run", "bug/missing-quiet", "--html", "page.html"});
+  EXPECT_EQ(outcome.status, 1) << outcome.err;
+  EXPECT_THAT(work_.read("page.html"), HasSubstr("__global__ void exchange"));
+}
+
+// The whole of it builds the simulator once more.
+TEST_F(Installed, FetchContentTakesAGitUrl) {
+  fs::create_directory(work_.path() / "repository");
+  for (const char* name : {"CMakeLists.txt", "LICENSE", "README.md", "checkers", "cmake", "device",
+                           "docs", "kernels", "scenarios", "sim"})
+    fs::copy(source_path(name), work_.path() / "repository" / name, fs::copy_options::recursive);
+  succeed({"sh", "-c",
+           "cd repository && git init -qb main && git add . && "
+           "git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit "
+           "-qm all"});
+  configure("-DREPOSITORY=file://" + (work_.path() / "repository").string());
+  EXPECT_THAT(succeed({"ctest", "--test-dir", "their build", "-N"}), HasSubstr("Total Tests: 5"));
+  if (std::getenv("FENCELINE_SWEEP")) build_and_test();
+}
+
+TEST_F(Installed, MistakesInAddingATestAreNamed) {
+  for (const auto& [call, message] : {std::pair{"a", "either SOURCES"},
+                                      {"a b SOURCES ring.hip", "one name"},
+                                      {"a SOURCES rung.hip", "no file"},
+                                      {"a SOURCES ring.hip GPUS", "GPUS needs a value"}}) {
+    work_.write("their project/CMakeLists.txt",
+                "cmake_minimum_required(VERSION 3.22)\nproject(P CXX)\nfind_package(Fenceline)\n"
+                "fenceline_add_test(" +
+                    std::string(call) + ")");
+    const Outcome outcome = work_.run({"cmake", "-S", "their project", "-B", "their build",
+                                       "-DCMAKE_PREFIX_PATH=" FENCELINE_BUILD_DIR});
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
+}
+
+}  // namespace
+}  // namespace fenceline::test
