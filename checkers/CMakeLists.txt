@@ -15,6 +15,8 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   causes/diagnosis.cpp
   causes/early_uses.cpp
   causes/hardware.cpp
+  causes/plain_flags.cpp
+  causes/repairs.cpp
   causes/rounds.cpp
   causes/steps.cpp
   causes/trace.cpp

@@ -82,6 +82,7 @@ target_compile_definitions(fenceline_engine PUBLIC __HIP_PLATFORM_AMD__)
 fenceline_library(fenceline_driver STATIC SOURCES
   compiler/cache.cpp
   compiler/driver.cpp
+  compiler/files.cpp
   compiler/front_end.cpp
   compiler/link_inputs.cpp
   compiler/make_rule.cpp

@@ -4,6 +4,8 @@
 
 #include "checkers/causes/chain.h"
 #include "checkers/causes/hardware.h"
+#include "checkers/causes/plain_flags.h"
+#include "checkers/causes/repairs.h"
 #include "checkers/causes/rounds.h"
 
 namespace fenceline {
@@ -45,7 +47,8 @@ class Diagnosis {
         sites_(findings.sites),
         reported_(reported),
         race_(reported.race),
-        finding_(finding) {}
+        finding_(finding),
+        repairs_(findings, finding) {}
 
   // Returns false if nothing in the trace bears on the race.
   bool from_trace(const Trace& trace) {
@@ -116,24 +119,6 @@ class Diagnosis {
       finding_.fixes.emplace_back(
           "or, if the two are meant to overlap, make the plain access atomic too");
     }
-  }
-
-  static bool is_put_to_flag(const Race& race, const SiteTable& sites) {
-    const auto is = [&](const RacingAccess& put, const RacingAccess& wait) {
-      return put.writes && sites[put.where.site].in_transfer && wait.atomic && !wait.writes;
-    };
-    return is(race.earlier, race.later) || is(race.later, race.earlier);
-  }
-
-  static bool is_plain_flag(const Race& race, const SiteTable& sites) {
-    const auto polls = [&](const RacingAccess& access) {
-      return !access.writes && !access.atomic && sites[access.where.site].polls;
-    };
-    const auto is_packet = [&](const RacingAccess& store, const RacingAccess& poll) {
-      return sites[store.where.site].nontemporal && poll.atomic && !poll.writes;
-    };
-    return polls(race.earlier) || polls(race.later) || is_packet(race.earlier, race.later) ||
-           is_packet(race.later, race.earlier) || is_put_to_flag(race, sites);
   }
 
  private:
@@ -208,10 +193,10 @@ class Diagnosis {
       const SiteId site = (i == 0 ? race_.earlier : race_.later).where.site;
       if (sites_[site].scope >= needed) continue;
       finding_.locations[i].culprit = true;
-      repair(site, sites_[site].order, needed);
+      repairs_.add(site, sites_[site].order, needed);
     }
     conclude(kDefectCauses[raw(Defect::Kind::kScopeTooNarrow)], "");
-    describe_repairs();
+    repairs_.describe();
   }
 
   void add_step(const char* role, const Step& step, bool culprit) {
@@ -247,7 +232,7 @@ class Diagnosis {
       mend(defect);
     }
     conclude(kDefectCauses[raw(chain.defects.front().kind)], "");
-    describe_repairs();
+    repairs_.describe();
     // A barrier cannot be added without compiling, and a trial of the rest alone would mislead.
     if (std::ranges::any_of(chain.defects, &Defect::needs_barrier)) finding_.repair.clear();
   }
@@ -278,56 +263,7 @@ class Diagnosis {
     Order order = site.order;
     if (defect.kind == Defect::Kind::kMissingRelease) order = Order::kRelease;
     if (defect.kind == Defect::Kind::kMissingAcquire) order = Order::kAcquire;
-    repair(id, order, std::max(site.scope, defect.needed));
-  }
-
-  // Changes every inlined copy of the source operation, as editing it would.
-  void repair(SiteId id, Order order, Scope scope) {
-    const Frame* frame = sites_.user_frame(id);
-    finding_.faults.push_back("at " + findings_.line_of(id));
-    if (std::ranges::count(repaired_, id) == 0) repaired_.push_back(id);
-    for (uint32_t other = 1; other < sites_.size(); ++other) {
-      const Site& site = sites_[SiteId{other}];
-      const Frame* there = site.op == sites_[id].op ? sites_.user_frame(SiteId{other}) : nullptr;
-      const bool same_source = frame && there && there->line == frame->line &&
-                               there->column == frame->column && there->file == frame->file;
-      if (SiteId{other} != id && !same_source) continue;
-      strengthen(finding_.repair, {SiteId{other}, site.order, site.scope});
-      strengthen(finding_.repair, {SiteId{other}, order, scope});
-    }
-  }
-
-  // In the words of the device library if the operation is one of its calls, and otherwise HIP's.
-  std::string describe_change(SiteId id, const Override& change) const {
-    constexpr std::array kHipOrders{"", "__ATOMIC_ACQUIRE", "__ATOMIC_RELEASE", "__ATOMIC_ACQ_REL",
-                                    ""};
-    constexpr std::array kOrders{"", "Order::kAcquire", "Order::kRelease", "Order::kAcqRel", ""};
-    constexpr std::array kScopes{"", "Scope::kWavefront", "Scope::kWorkgroup", "Scope::kAgent",
-                                 "Scope::kSystem"};
-    const Site& site = sites_[id];
-    const bool library = std::ranges::any_of(sites_.stack(id), &Frame::library);
-    std::string how;
-    if (change.order != site.order) {
-      how = (library ? kOrders : kHipOrders)[raw(change.order)];
-      if (site.is_volatile) how.insert(0, "an atomic with ");
-    }
-    if (change.scope == site.scope) return how;
-    if (!how.empty()) how += " at ";
-    return how +
-           (library ? kScopes[raw(change.scope)] : fmt::format("{} scope", name(change.scope)));
-  }
-
-  void describe_repairs() {
-    for (const SiteId id : repaired_) {
-      const Site& site = sites_[id];
-      const Override& change = *std::ranges::find(finding_.repair, id, &Override::site);
-      const std::string how = describe_change(id, change);
-      std::string fix =
-          fmt::format(fmt::runtime(change.order == site.order ? "give the {} at {} {}"
-                                                              : "make the {} at {} {}"),
-                      name(site.op), findings_.line_of(id), how);
-      if (std::ranges::count(finding_.fixes, fix) == 0) finding_.fixes.push_back(std::move(fix));
-    }
+    repairs_.add(id, order, std::max(site.scope, defect.needed));
   }
 
   const Findings& findings_;
@@ -335,29 +271,8 @@ class Diagnosis {
   const ReportedRace& reported_;
   const Race& race_;
   Finding& finding_;
-  std::vector<SiteId> repaired_;
+  Repairs repairs_;
 };
-
-// Data that a plain flag was meant to order races because the flag does.
-const std::string* plain_flag_between(const Trace& trace, const RaceChecker& races,
-                                      const Race& race) {
-  const auto at = [&](const RacingAccess& access) {
-    return trace.moment(access.where, access.time);
-  };
-  const auto same_launch = [&](const RacingAccess& a, const RacingAccess& b) {
-    return trace.roster[at(a).group()].activity == trace.roster[at(b).group()].activity;
-  };
-  for (const auto& [key, flag] : races.races()) {
-    if (&flag.race == &race || !Diagnosis::is_plain_flag(flag.race, trace.sites)) continue;
-    const RacingAccess& a = flag.race.earlier;
-    const RacingAccess& b = flag.race.later;
-    if ((same_launch(race.earlier, a) && same_launch(race.later, b)) ||
-        (same_launch(race.earlier, b) && same_launch(race.later, a))) {
-      return &key;
-    }
-  }
-  return nullptr;
-}
 
 }  // namespace
 
@@ -368,7 +283,7 @@ void diagnose_races(Findings& findings, const RaceChecker& races, const Trace* t
     if (!finding) continue;
     std::ranges::move(reliance_of_accesses(findings, reported), std::back_inserter(finding->notes));
     Diagnosis diagnosis(findings, reported, *finding);
-    const bool flag = Diagnosis::is_plain_flag(reported.race, findings.sites);
+    const bool flag = is_plain_flag(reported.race, findings.sites);
     if (trace && !flag && diagnosis.from_trace(*trace)) continue;
     diagnosis.from_accessors();
     if (trace && !flag) unexplained.emplace_back(finding, &reported.race);

@@ -4,6 +4,7 @@
 
 #include "checkers/cli/commands.h"
 #include "sim/compiler/driver.h"
+#include "sim/compiler/files.h"
 #include "sim/compiler/target.h"
 #include "sim/compiler/toolchain.h"
 

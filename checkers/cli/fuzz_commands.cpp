@@ -7,6 +7,7 @@
 #include "checkers/report/input_error.h"
 #include "checkers/report/lines.h"
 #include "sim/compiler/driver.h"
+#include "sim/compiler/files.h"
 
 namespace fenceline {
 namespace {

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "checkers/report/input_error.h"
-#include "sim/compiler/toolchain.h"
+#include "sim/compiler/files.h"
 
 namespace fenceline {
 namespace {

@@ -8,6 +8,7 @@
 #include "checkers/explore/replay_file.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/driver.h"
+#include "sim/compiler/files.h"
 #include "sim/compiler/process.h"
 
 namespace fenceline {

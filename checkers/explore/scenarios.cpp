@@ -4,6 +4,7 @@
 #include "checkers/explore/lone_run.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/driver.h"
+#include "sim/compiler/files.h"
 #include "sim/compiler/toolchain.h"
 #include "sim/schedule/seeded.h"
 

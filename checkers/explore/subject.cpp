@@ -2,6 +2,7 @@
 
 #include "checkers/report/input_error.h"
 #include "sim/compiler/driver.h"
+#include "sim/compiler/files.h"
 
 namespace fenceline {
 namespace {

@@ -10,6 +10,7 @@
 #include <random>
 #include <sstream>
 
+#include "sim/compiler/files.h"
 #include "sim/compiler/source_file.h"
 #include "sim/compiler/toolchain.h"
 #include "sim/engine/packing.h"

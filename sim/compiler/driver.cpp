@@ -1,14 +1,12 @@
 #include "sim/compiler/driver.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <iostream>
 
+#include "sim/compiler/files.h"
 #include "sim/compiler/front_end.h"
 #include "sim/compiler/link_inputs.h"
 #include "sim/compiler/make_rule.h"
@@ -100,23 +98,10 @@ bool is_source_file(const fs::path& path) {
   return std::ranges::find(kExtensions, path.extension()) != kExtensions.end();
 }
 
-bool file_contains(const fs::path& path, std::string_view text) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const auto size = static_cast<size_t>(std::max<off_t>(lseek(file, 0, SEEK_END), 0));
-  void* const bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-  close(file);
-  if (bytes == MAP_FAILED) return false;
-  const bool found = memmem(bytes, size, text.data(), text.size()) != nullptr;
-  munmap(bytes, size);
-  return found;
-}
-
 bool is_simulated_program(const fs::path& path) {
   return file_starts_with(path, "\177ELF") && file_contains(path, "fenceline_boot") &&
          (fs::status(path).permissions() & fs::perms::owner_exec) != fs::perms::none;
 }
-
-std::string fingerprint(const fs::path& path) { return digest(read_file(path)); }
 
 std::set<std::string> compile(const Arguments& arguments, Cache cache, Dialect dialect) {
   Request request = Request::parse(arguments, dialect);

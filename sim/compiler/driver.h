@@ -26,11 +26,7 @@ enum class Dialect : bool { kHipcc, kClang };
 std::set<std::string> compile(const std::vector<std::string>& arguments, Cache cache = Cache::kNone,
                               Dialect dialect = Dialect::kHipcc);
 
-// A digest of the file's contents.
-std::string fingerprint(const std::filesystem::path& path);
-
 bool is_source_file(const std::filesystem::path& path);
-bool file_contains(const std::filesystem::path& path, std::string_view text);
 
 // Whether the file is an executable that `compile` made.
 bool is_simulated_program(const std::filesystem::path& path);

@@ -11,6 +11,7 @@
 
 #include "sim/compiler/device_globals.h"
 #include "sim/compiler/driver.h"
+#include "sim/compiler/files.h"
 #include "sim/compiler/toolchain.h"
 
 namespace fenceline::compiler {

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "sim/compiler/files.h"
 #include "sim/compiler/scratch.h"
 #include "sim/compiler/toolchain.h"
 #include "sim/engine/packing.h"

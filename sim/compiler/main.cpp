@@ -8,9 +8,9 @@
 
 #include <iostream>
 
+#include "sim/compiler/files.h"
 #include "sim/compiler/source_file.h"
 #include "sim/compiler/supported.h"
-#include "sim/compiler/toolchain.h"
 #include "sim/compiler/translate.h"
 #include "sim/engine/manifest.h"
 #include "sim/engine/packing.h"

@@ -8,8 +8,8 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "sim/compiler/driver.h"
+#include "sim/compiler/files.h"
 #include "sim/compiler/job.h"
-#include "sim/compiler/toolchain.h"
 
 namespace fenceline::compiler {
 

@@ -1,5 +1,5 @@
 #include "sim/compiler/request.h"
-#include "sim/compiler/toolchain.h"
+#include "sim/compiler/files.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>

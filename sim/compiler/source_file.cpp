@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/compiler/files.h"
 #include "sim/compiler/toolchain.h"
 
 namespace fenceline {

@@ -1,5 +1,6 @@
 #include "sim/compiler/symbolize.h"
 
+#include "sim/compiler/files.h"
 #include "sim/compiler/scratch.h"
 #include "sim/compiler/toolchain.h"
 #include "sim/engine/manifest.h"

@@ -1,14 +1,9 @@
 #include "sim/compiler/toolchain.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/SHA256.h>
-#include <unistd.h>
-
 #include <cstring>
-#include <fstream>
-#include <sstream>
 
 #include "sim/compiler/driver.h"
+#include "sim/compiler/files.h"
 #include "sim/compiler/request.h"
 
 namespace fenceline {
@@ -48,37 +43,6 @@ bool has_fused_multiply_add() {
          __builtin_cpu_supports("f16c");
 }
 
-bool write_file(const fs::path& path, const std::string& contents, std::ios::openmode mode) {
-  std::ofstream file(path, std::ios::binary | mode);
-  file << contents;
-  file.close();
-  return !file.fail();
-}
-
-void write_or_refuse(const fs::path& path, const std::string& contents) {
-  if (write_file(path, contents)) return;
-  const std::string why = std::strerror(errno);
-  if (fs::is_regular_file(path)) unlink(path.c_str());
-  refuse_request("cannot write " + path.string() + ": " + why);
-}
-
-std::string digest(const std::string& bytes) {
-  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), true);
-}
-
-bool file_starts_with(const fs::path& path, std::string_view magic) {
-  std::string start(magic.size(), '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == magic;
-}
-
-std::string read_file(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return std::move(bytes).str();
-}
-
 void fail_with_log(const fs::path& log, const std::string& more) {
   const std::string messages = read_file(log);
   const fs::path folder = log.parent_path();
@@ -91,6 +55,8 @@ void fail_with_log(const fs::path& log, const std::string& more) {
 
 Clang::Clang(const std::vector<std::string>& arguments, fs::path log)
     : log_(std::move(log)), process_(clang_command(arguments), {}, log_) {}
+
+std::string Clang::messages() const { return read_file(log_); }
 
 void Clang::require_success() {
   if (!wait()) fail_with_log(log_);

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <ios>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -26,19 +24,6 @@ std::filesystem::path beside_clang(const std::string& name);
 // Whether this processor can fuse products and sums, as a GPU does.
 bool has_fused_multiply_add();
 
-bool file_starts_with(const std::filesystem::path& path, std::string_view magic);
-// Empty if it cannot be read.
-std::string read_file(const std::filesystem::path& path);
-bool write_file(const std::filesystem::path& path, const std::string& contents,
-                std::ios::openmode mode = std::ios::trunc);
-// Throws a CompileError that says why it could not, and leaves no part of the file.
-void write_or_refuse(const std::filesystem::path& path, const std::string& contents);
-std::string digest(const std::string& bytes);
-
-inline std::span<const uint8_t> bytes_of(const std::string& text) {
-  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
-}
-
 // Throws a failed tool's messages as a CompileError, unless the disk that holds them is full.
 [[noreturn]] void fail_with_log(const std::filesystem::path& log, const std::string& more = {});
 
@@ -49,7 +34,7 @@ class Clang {
 
   // Waits for it, and says whether it succeeded.
   bool wait() { return process_.wait() == 0; }
-  std::string messages() const { return read_file(log_); }
+  std::string messages() const;
   // Waits for it, and throws its messages as a CompileError if it failed.
   void require_success();
 

@@ -1,0 +1,43 @@
+#include "checkers/causes/plain_flags.h"
+
+namespace fenceline {
+
+bool is_put_to_flag(const Race& race, const SiteTable& sites) {
+  const auto is = [&](const RacingAccess& put, const RacingAccess& wait) {
+    return put.writes && sites[put.where.site].in_transfer && wait.atomic && !wait.writes;
+  };
+  return is(race.earlier, race.later) || is(race.later, race.earlier);
+}
+
+bool is_plain_flag(const Race& race, const SiteTable& sites) {
+  const auto polls = [&](const RacingAccess& access) {
+    return !access.writes && !access.atomic && sites[access.where.site].polls;
+  };
+  const auto is_packet = [&](const RacingAccess& store, const RacingAccess& poll) {
+    return sites[store.where.site].nontemporal && poll.atomic && !poll.writes;
+  };
+  return polls(race.earlier) || polls(race.later) || is_packet(race.earlier, race.later) ||
+         is_packet(race.later, race.earlier) || is_put_to_flag(race, sites);
+}
+
+const std::string* plain_flag_between(const Trace& trace, const RaceChecker& races,
+                                      const Race& race) {
+  const auto at = [&](const RacingAccess& access) {
+    return trace.moment(access.where, access.time);
+  };
+  const auto same_launch = [&](const RacingAccess& a, const RacingAccess& b) {
+    return trace.roster[at(a).group()].activity == trace.roster[at(b).group()].activity;
+  };
+  for (const auto& [key, flag] : races.races()) {
+    if (&flag.race == &race || !is_plain_flag(flag.race, trace.sites)) continue;
+    const RacingAccess& a = flag.race.earlier;
+    const RacingAccess& b = flag.race.later;
+    if ((same_launch(race.earlier, a) && same_launch(race.later, b)) ||
+        (same_launch(race.earlier, b) && same_launch(race.later, a))) {
+      return &key;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace fenceline

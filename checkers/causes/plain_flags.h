@@ -1,0 +1,18 @@
+// Races on a flag that is stored or polled without an atomic.
+#pragma once
+
+#include "checkers/causes/trace.h"
+#include "checkers/races.h"
+
+namespace fenceline {
+
+bool is_plain_flag(const Race& race, const SiteTable& sites);
+// One kind of those: a put sets the flag.
+bool is_put_to_flag(const Race& race, const SiteTable& sites);
+
+// Data that a plain flag was meant to order races because the flag does. Returns the key of the
+// flag's race, or null.
+const std::string* plain_flag_between(const Trace& trace, const RaceChecker& races,
+                                      const Race& race);
+
+}  // namespace fenceline
