@@ -70,7 +70,8 @@ fenceline_test(fuzz
 
 fenceline_test(audit SOURCES end_to_end/audit_test.cpp LINKS fenceline_test_support GTest::gmock)
 
-fenceline_test(tutorial SOURCES end_to_end/tutorial_test.cpp LINKS fenceline_test_support)
+fenceline_test(manual SOURCES end_to_end/manual_test.cpp end_to_end/tutorial_test.cpp
+  LINKS fenceline_test_support)
 
 # The rocm backend is a build of its own, in a folder of this one.
 set(rocm ${PROJECT_BINARY_DIR}/rocm)
@@ -79,7 +80,7 @@ add_test(NAME rocm.build COMMAND ${CMAKE_COMMAND} --build ${rocm} --parallel 1)
 fenceline_test(rocm SOURCES end_to_end/rocm_test.cpp LINKS fenceline_test_support GTest::gmock)
 set_tests_properties(rocm.configure rocm.build PROPERTIES FIXTURES_SETUP rocm COST 900)
 set_tests_properties(rocm.build PROPERTIES DEPENDS rocm.configure)
-set_tests_properties(rocm tutorial PROPERTIES FIXTURES_REQUIRED rocm)
+set_tests_properties(rocm manual PROPERTIES FIXTURES_REQUIRED rocm)
 
 # So is the cuda backend, which is only compiled.
 find_program(FENCELINE_NVCC nvcc PATHS /usr/local/cuda/bin)

@@ -144,7 +144,7 @@ a case may have.
 
 Examples:
   fenceline fuzz rare/flags-alias
-  fenceline fuzz --all --seconds 600 --campaign nightly)");
+  fenceline fuzz all-reduce --seconds 600 --campaign overnight)");
   fuzz.add_option("scenario", command.subject.files,
                   "A name from 'fenceline list', or the files of a scenario of your own");
   fuzz.add_flag("--all", command.all, "Every scenario that is not a known bug");
@@ -174,7 +174,7 @@ CLI::App& add_merge(CLI::App& app, MergeCommand& command) {
   merge.add_option("places", command.places, "Its folders, or its share files")->required();
   add_reports(merge, command.reports);
   merge.footer(R"(Example:
-  fenceline merge nightly --html nightly.html)");
+  fenceline merge overnight --html overnight.html)");
   return merge;
 }
 

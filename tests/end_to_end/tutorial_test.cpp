@@ -1,35 +1,8 @@
 // Follows docs/tutorial.md: saves its code, runs its commands, and makes its change.
-#include <sstream>
-
-#include "tests/support/product.h"
+#include "tests/support/markdown.h"
 
 namespace fenceline::test {
 namespace {
-
-struct Block {
-  std::string language;
-  Words lines;
-};
-
-std::vector<Block> blocks_of(const std::string& page) {
-  std::vector<Block> blocks;
-  bool inside = false;
-  std::istringstream text(page);
-  for (std::string line; std::getline(text, line);) {
-    if (!line.starts_with("```")) {
-      if (inside) blocks.back().lines.push_back(line + "\n");
-    } else if ((inside = !inside)) {
-      blocks.push_back({line.substr(3)});
-    }
-  }
-  return blocks;
-}
-
-std::string joined(const Words& lines) {
-  std::string text;
-  for (const std::string& line : lines) text += line;
-  return text;
-}
 
 std::string patched(std::string code, const Words& diff) {
   std::string before;

@@ -56,8 +56,10 @@ class TransferTwins {
   TransferTwins() {
     for (uint32_t gpu = 0; gpu < kGpus; ++gpu) {
       const DeviceId device{static_cast<uint16_t>(gpu)};
-      const ActivityId launch = roster_.add_activity(
-          {ActivityKind::kKernel, roster_.add_timeline(), device, kNoSite, 0, {}, &kernel_});
+      const ActivityId launch = roster_.add_activity({.kind = ActivityKind::kKernel,
+                                                      .timeline = roster_.add_timeline(),
+                                                      .device = device,
+                                                      .kernel = &kernel_});
       groups_.emplace_back(roster_, launch, 0, kGroupSize, Clock{});
       regions_.push_back({.id = RegionId{gpu + 1}, .device = device, .size = kBytes});
       flags_.emplace_back(0);
