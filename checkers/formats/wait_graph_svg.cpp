@@ -26,10 +26,10 @@ constexpr std::array kColumns{Mark::Type::kBlockedHost, Mark::Type::kHeldWork, M
 std::string without_asides(const std::string& note) {
   std::string kept;
   int depth = 0;
-  for (size_t i = 0; i < note.size(); ++i) {
-    if (note[i] == '(' && (depth > 0 || kept.ends_with(' '))) ++depth;
-    if (depth == 0) kept += note[i];
-    if (note[i] == ')' && depth > 0) --depth;
+  for (const char c : note) {
+    if (c == '(' && (depth > 0 || kept.ends_with(' '))) ++depth;
+    if (depth == 0) kept += c;
+    if (c == ')' && depth > 0) --depth;
   }
   return kept;
 }

@@ -61,7 +61,8 @@ TEST_F(Builds, CMakeNeedsOnlyTheToolchainFile) {
 
   work_.write("other.c", "int main(void) { return 0; }");
   succeed({"clang-19", "other.c", "-Wl,--no-as-needed", "out put/libsignals.so", "-o", "other"});
-  EXPECT_THAT(work_.run({"env", "LD_LIBRARY_PATH=out put", "./other"}).err, HasSubstr("must be linked by it"));
+  EXPECT_THAT(work_.run({"env", "LD_LIBRARY_PATH=out put", "./other"}).err,
+              HasSubstr("must be linked by it"));
 }
 
 TEST_F(Builds, CodeObjectsLoadFromFilesAndMemory) {

@@ -11,6 +11,8 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
+const std::string kBuild = FENCELINE_BUILD_DIR;
+
 class Installed : public testing::Test {
  protected:
   Installed() { fs::copy(source_path("tests/consumer"), work_.path() / "their project"); }
@@ -35,7 +37,7 @@ class Installed : public testing::Test {
 };
 
 TEST_F(Installed, AMovedPrefixServesFindPackage) {
-  succeed({"cmake", "--install", FENCELINE_BUILD_DIR, "--prefix", work_.path() / "first"});
+  succeed({"cmake", "--install", kBuild, "--prefix", work_.path() / "first"});
   const fs::path prefix = work_.path() / "d\u00e9plac\u00e9 ici";
   fs::rename(work_.path() / "first", prefix);
   configure("-DCMAKE_PREFIX_PATH=" + prefix.string());
@@ -48,18 +50,18 @@ TEST_F(Installed, AMovedPrefixServesFindPackage) {
                              Not(HasSubstr(FENCELINE_SOURCE_DIR "/"))));
   for (const fs::path& program :
        {prefix / "bin/fenceline-scenarios", fs::path("their build/fenced")})
-    EXPECT_THAT(succeed({"ldd", program}), Not(HasSubstr(FENCELINE_BUILD_DIR "/")));
+    EXPECT_THAT(succeed({"ldd", program}), Not(HasSubstr(kBuild + "/")));
 }
 
 TEST_F(Installed, TheDebianPackageWorksWhereverItIsUnpacked) {
-  succeed({"cpack", "--config", FENCELINE_BUILD_DIR "/CPackConfig.cmake", "-B", work_.path(), "-D",
+  succeed({"cpack", "--config", kBuild + "/CPackConfig.cmake", "-B", work_.path(), "-D",
            "CPACK_DEBIAN_FILE_NAME=fenceline.deb"});
   EXPECT_THAT(succeed({"dpkg-deb", "--field", "fenceline.deb", "Depends"}),
               AllOf(HasSubstr("clang-19"), HasSubstr("libamdhip64-dev"), HasSubstr("libllvm19"),
                     HasSubstr("libtbb12")));
   succeed({"dpkg-deb", "--extract", "fenceline.deb", "root"});
   EXPECT_THAT(succeed({"root/usr/bin/fenceline", "doctor"}),
-              Not(HasSubstr(FENCELINE_BUILD_DIR "/")));
+              Not(HasSubstr(kBuild + "/")));
   const Outcome outcome =
       work_.run({"root/usr/bin/fenceline", "run", "bug/missing-quiet", "--html", "page.html"});
   EXPECT_EQ(outcome.status, 1) << outcome.err;
@@ -91,7 +93,7 @@ TEST_F(Installed, MistakesInAddingATestAreNamed) {
                 "fenceline_add_test(" +
                     std::string(call) + ")");
     const Outcome outcome = work_.run({"cmake", "-S", "their project", "-B", "their build",
-                                       "-DCMAKE_PREFIX_PATH=" FENCELINE_BUILD_DIR});
+                                       "-DCMAKE_PREFIX_PATH=" + kBuild});
     EXPECT_THAT(outcome.err, HasSubstr(message));
   }
 }

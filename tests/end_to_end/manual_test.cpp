@@ -92,7 +92,7 @@ class Manual : public testing::Test {
       if (command.find(part) != std::string::npos) status = other;
     }
     const Outcome outcome = work_.run(
-        {"env", "HOME=" + work_.path().string(), "FENCELINE=" FENCELINE_BUILD_DIR,
+        {"env", "HOME=" + work_.path().string(), std::string("FENCELINE=") + FENCELINE_BUILD_DIR,
          "HIP_VISIBLE_DEVICES=-1", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
          "sh", "-c", "PATH=$FENCELINE/bin:$PATH; " + command});
     EXPECT_EQ(outcome.status, status) << command << outcome.out << outcome.err;
