@@ -51,7 +51,8 @@ foreach(package IN ITEMS hip hip-lang)
 endforeach()
 fenceline_provide(sim/compiler/fenceline_triton.py lib/fenceline/python/fenceline_triton.py)
 
-foreach(file IN ITEMS FencelineConfig.cmake FencelineTargets.cmake expect-finding.sh replace-compiler.sh)
+foreach(file IN ITEMS
+    FencelineConfig.cmake FencelineTargets.cmake expect-finding.sh replace-compiler.sh)
   fenceline_provide(cmake/package/${file} lib/cmake/Fenceline/${file})
 endforeach()
 # A later release keeps all that an earlier one offered.

@@ -89,8 +89,8 @@ Selection::Key Selection::add(const Location& location, size_t until) {
 const Step* Selection::step_of(const Actor& actor, size_t until) const {
   const auto indices = trace_.steps_by_group.find(actor.origin.thread.group());
   if (indices == trace_.steps_by_group.end()) return nullptr;
-  for (auto index = indices->second.rbegin(); index != indices->second.rend(); ++index) {
-    const Step& step = trace_.steps[*index];
+  for (size_t i = indices->second.size(); i-- > 0;) {
+    const Step& step = trace_.steps[indices->second[i]];
     if (step.thread() == actor.origin.thread && step.where.site == actor.origin.site &&
         (actor.time == 0 ? step.tick <= until : step.time == actor.time))
       return &step;
