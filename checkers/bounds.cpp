@@ -26,6 +26,17 @@ void BoundsChecker::on_stray_access(const StrayAccess& access) {
   if (access.region) findings_.add_allocation(*finding, *access.region);
 }
 
+void BoundsChecker::on_region_destroyed(const Region& region, const Thread* by) {
+  if (by) freed_by_[region.id] = {by->id(), by->group().now};
+}
+
+Location BoundsChecker::free_of(const Region& region) const {
+  const auto found = freed_by_.find(region.id);
+  if (found == freed_by_.end()) return findings_.at("free", region.freed_at);
+  const auto [thread, time] = found->second;
+  return findings_.at("free", {thread, region.freed_at}, {}, time);
+}
+
 void BoundsChecker::explain(const StrayAccess& access, Finding& finding) const {
   const std::string what = fmt::format("{} of {} byte{}", access.writes ? "write" : "read",
                                        access.size, access.size == 1 ? "" : "s");
@@ -49,7 +60,7 @@ void BoundsChecker::explain(const StrayAccess& access, Finding& finding) const {
       finding.cause = "freed";
       finding.message =
           fmt::format("{} at offset {} of {} after it was freed", what, offset, object);
-      finding.locations.push_back(findings_.at("free", region->freed_at));
+      finding.locations.push_back(free_of(*region));
       finding.fixes = {
           "free the memory after its last use; freeing waits only for the GPU that owns it"};
       finding.faults = {"free " + findings_.line_of(region->freed_at)};

@@ -12,8 +12,9 @@ ExternalProject_Add(fenceline
   BINARY_DIR "${prefix}"
   CMAKE_ARGS "-DCMAKE_C_COMPILER=${FENCELINE_C_COMPILER}" -DCMAKE_BUILD_TYPE=Release
              "-DCMAKE_CXX_COMPILER=${FENCELINE_CXX_COMPILER}" -DFENCELINE_TESTS=OFF
-  BUILD_COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS
-                "${CMAKE_COMMAND}" --build . --config Release --parallel ${cores} --target fenceline_tools
+  BUILD_COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MAKELEVEL
+                "${CMAKE_COMMAND}" --build . --config Release --parallel ${cores}
+                --target fenceline_tools
   BUILD_ALWAYS ON
   BUILD_BYPRODUCTS "${prefix}/bin/fenceline" "${prefix}/lib/fenceline-llvm"
                    "${prefix}/lib/libfenceline_host.a"

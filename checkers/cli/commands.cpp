@@ -73,9 +73,8 @@ void CheckCommand::save(const Subject& built, const MachineOptions& machine, Che
   try {
     save_replays(built, machine, result, replay_folder, name);
   } catch (const InputError& error) {
-    fmt::print(stderr,
-               "fenceline: warning: no replay files: {}; --replay-dir names another folder\n",
-               error.what());
+    fmt::print(stderr, "fenceline: warning: no replay files in {}, which --replay-dir sets: {}\n",
+               replay_folder, error.what());
   }
 }
 

@@ -38,7 +38,10 @@ void add_number(CLI::App& app, const char* flag, Number& value, uint64_t least, 
 }
 
 void add_file(CLI::App& app, const char* flag, std::string& file, const char* help) {
-  app.add_option(flag, file, help)->type_name("FILE")->group(kReportFlags);
+  app.add_option(flag, file, help)
+      ->type_name("FILE")
+      ->group(kReportFlags)
+      ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
 }
 
 void add_reports(CLI::App& app, ReportFiles& files) {

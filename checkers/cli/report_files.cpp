@@ -7,6 +7,7 @@
 #include "checkers/explore/files.h"
 #include "checkers/formats/formats.h"
 #include "checkers/report/input_error.h"
+#include "sim/compiler/driver.h"
 #include "sim/compiler/source_file.h"
 #include "sim/compiler/toolchain.h"
 
@@ -26,6 +27,13 @@ std::vector<std::string> read_source(const Frame& frame) {
       return lines;
   }
   return {};
+}
+
+// Such as a header, or a file that follows a flag whose value was forgotten.
+bool is_source(const fs::path& path) {
+  constexpr std::array kOthers{".h", ".hh", ".hpp", ".cuh", ".inc", ".c", ".py", ".ll"};
+  return fs::exists(path) &&
+         (is_source_file(path) || std::ranges::count(kOthers, path.extension()) != 0);
 }
 
 struct Format {
@@ -53,6 +61,8 @@ void ReportFiles::prepare(const std::vector<std::string>& inputs) {
     if (path.empty()) continue;
     if (const std::string why = why_unwritable(path); !why.empty())
       throw InputError(fmt::format("{}: {}", format.flag, why));
+    if (is_source(path))
+      throw InputError(fmt::format("{} would overwrite the source file {}", format.flag, path));
     for (const std::string& input : inputs) {
       if (std::error_code absent; fs::equivalent(path, input, absent))
         throw InputError(fmt::format("{} would overwrite the input {}", format.flag, input));
@@ -85,16 +95,25 @@ int ReportFiles::publish(const Report& report) const {
     std::fputs(fmt::format("fenceline: {}\n", why).c_str(), stderr);
     status = kExitUsage;
   };
+  const auto write_all = [&](bool streams) {
+    for (const Format& format : kFormats) {
+      const std::string& path = this->*format.path;
+      try {
+        if (!path.empty() && is_stream(path) == streams) write_output(path, format.render(report));
+      } catch (const InputError& error) {
+        fail(error.what());
+      }
+    }
+  };
+  // Files come first, because printing to a pipe that has been closed ends the process.
+  write_all(false);
   if (std::fputs(render_text(report, wants_colour(stdout)).c_str(), stdout) < 0 ||
       std::fflush(stdout) != 0)
     fail(fmt::format("cannot print the report: {}", std::strerror(errno)));
-  for (const Format& format : kFormats) {
-    try {
-      if (!(this->*format.path).empty()) write_output(this->*format.path, format.render(report));
-    } catch (const InputError& error) {
-      fail(error.what());
-    }
-  }
+  write_all(true);
+  if (!trace.empty() && !report.history_cut_short.empty())
+    fmt::print(stderr, "fenceline: warning: the trace is cut short: {}\n",
+               report.history_cut_short);
   return status;
 }
 

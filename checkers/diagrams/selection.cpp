@@ -118,9 +118,13 @@ size_t Selection::tick_of_plain_access(const Actor& actor, size_t until) const {
   return std::min(tick, until);
 }
 
+const Step* Selection::read_by(const Step& step) const {
+  return step.reads() ? trace_.writer_of(step.atomic->read_from) : nullptr;
+}
+
 const Step* Selection::signal_seen_by(const Step& step) const {
-  const Step* writer = step.reads() ? trace_.writer_of(step.atomic->read_from) : nullptr;
-  while (writer && !changes_value(*writer)) writer = trace_.writer_of(writer->atomic->read_from);
+  const Step* writer = read_by(step);
+  while (writer && !changes_value(*writer)) writer = read_by(*writer);
   return writer && writer->group() != step.group() ? writer : nullptr;
 }
 
@@ -132,13 +136,19 @@ Diagram Selection::finish() && {
     diagram.marks.push_back(std::move(mark));
   }
   for (const Step* step : steps_) {
-    // A counter's value comes from all the additions before it.
-    const Step* signal = signal_seen_by(*step);
-    while (signal && !indices.contains({signal->tick, kTickItself}))
-      signal = signal->reads() ? trace_.writer_of(signal->atomic->read_from) : nullptr;
-    if (!signal) continue;
-    diagram.arrows.push_back({Arrow::Type::kSeen, indices.at({signal->tick, kTickItself}),
-                              indices.at({step->tick, kTickItself})});
+    const uint32_t to = indices.at({step->tick, kTickItself});
+    bool joined = false;
+    // A counter's value comes from all the additions before it. The nearest gets an arrow, and so
+    // does one that the finding names together with the wait.
+    for (const Step* signal = read_by(*step); signal; signal = read_by(*signal)) {
+      const auto from = indices.find({signal->tick, kTickItself});
+      if (from == indices.end() || !changes_value(*signal)) continue;
+      const bool both_named = diagram.marks[to].named && diagram.marks[from->second].named;
+      if (both_named || (!joined && signal->group() != step->group()))
+        diagram.arrows.push_back({Arrow::Type::kSeen, from->second, to});
+      joined = true;
+      if (both_named || !diagram.marks[to].named) break;
+    }
   }
   for (const auto& [first, second] : unordered_)
     diagram.arrows.push_back({Arrow::Type::kMissing, indices.at(first), indices.at(second)});

@@ -29,6 +29,7 @@ class Selection {
   static constexpr uint32_t kTickItself = UINT32_MAX;
 
   Key add(const Location& location, size_t until);
+  const Step* read_by(const Step& step) const;
   const Step* step_of(const Actor& actor, size_t until) const;
   size_t tick_of_plain_access(const Actor& actor, size_t until) const;
 

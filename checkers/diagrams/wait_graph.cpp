@@ -119,6 +119,11 @@ class WaitGraph {
       if (const auto to =
               add(Mark::Type::kWriter, findings_.at("last write", *wait.word->last_writer, note)))
         graph_.arrows.push_back({Arrow::Type::kWaitsFor, mark, *to});
+    } else if (!wait.word && !findings_.roster[wait.activity].kernel && waits_.size() > 1) {
+      // It may be asking HIP whether work has ended.
+      for (const auto& [to, other] : waits_) {
+        if (to != mark) graph_.arrows.push_back({Arrow::Type::kMayWaitFor, mark, to});
+      }
     } else if (writers.empty()) {
       point_at(mark, "nobody", "no work that could write it is running or queued");
     } else if (writers.size() <= kMaxDirectWriters) {

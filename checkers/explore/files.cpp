@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <random>
 
 #include "checkers/report/input_error.h"
 #include "sim/compiler/files.h"
@@ -17,6 +18,13 @@ constexpr size_t kMaxInputBytes = size_t{16} << 20;
 
 [[noreturn]] void fail(const std::string& action, const fs::path& path, int error) {
   throw InputError("cannot " + action + " " + path.string() + ": " + std::strerror(error));
+}
+
+// The last link may lead to a file that does not exist yet.
+fs::path behind_links(const fs::path& path) {
+  const fs::path whole = fs::weakly_canonical(fs::absolute(path));
+  return fs::is_symlink(whole) ? behind_links(whole.parent_path() / fs::read_symlink(whole))
+                               : whole;
 }
 
 }  // namespace
@@ -40,7 +48,7 @@ bool is_stream(const fs::path& path) {
 std::string why_unwritable(const fs::path& path) {
   if (fs::is_directory(path)) return path.string() + " is a folder";
   if (is_stream(path)) return {};
-  const fs::path folder = fs::weakly_canonical(fs::absolute(path)).parent_path();
+  const fs::path folder = behind_links(path).parent_path();
   if (!fs::is_directory(folder)) return "there is no folder " + folder.string();
   if (access(folder.c_str(), W_OK) == 0) return {};
   return "cannot write in " + folder.string() + ": " + std::strerror(errno);
@@ -51,8 +59,10 @@ void write_output(const fs::path& path, const std::string& contents) {
     if (!write_file(path, contents, std::ios::app)) fail("write", path, errno);
     return;
   }
-  const fs::path target = fs::exists(path) ? fs::canonical(path) : path;
-  const fs::path partial = target.string() + "." + std::to_string(getpid()) + ".partial";
+  const fs::path target = behind_links(path);
+  // Processes on different machines can have the same id.
+  const fs::path partial =
+      target.parent_path() / ("fenceline-" + std::to_string(std::random_device()()) + ".partial");
   if (write_file(partial, contents) && std::rename(partial.c_str(), target.c_str()) == 0) return;
   const int error = errno;
   unlink(partial.c_str());

@@ -3,6 +3,18 @@
 #include "checkers/explore/interrupt.h"
 
 namespace fenceline {
+namespace {
+
+// A run that keeps a trace takes more memory and time, so it can reach a limit that the check did
+// not. Returns that limit's message, or nothing.
+std::string new_limit(const RunResult& rerun, const Report& report) {
+  const auto limit = std::ranges::find(rerun.findings, Kind::kLimit, &Finding::kind);
+  const bool is_new = limit != rerun.findings.end() &&
+                      std::ranges::count(report.findings, limit->message, &Finding::message) == 0;
+  return is_new ? limit->message : "";
+}
+
+}  // namespace
 
 void illustrate(Runner& runner, const MachineOptions& machine, Illustrations wanted,
                 CheckResult& result) {
@@ -25,11 +37,21 @@ void illustrate(Runner& runner, const MachineOptions& machine, Illustrations wan
     request.detail = Detail::kCauses;
     std::optional<RunResult> rerun = runner.run(request);
     if (!rerun) return;
-    if (request.history) report.history = std::move(rerun->history);
+    const std::string limit = new_limit(*rerun, report);
+    if (request.history) {
+      report.history = std::move(rerun->history);
+      report.history_cut_short = limit;
+    }
     for (Finding& finding : report.findings) {
       const auto drawn = std::ranges::find(rerun->findings, finding.key, &Finding::key);
-      if (finding.schedule == index && drawn != rerun->findings.end())
+      if (finding.schedule != index || severity_of(finding.kind) == Severity::kInconclusive)
+        continue;
+      if (drawn != rerun->findings.end()) {
         finding.diagram = std::move(drawn->diagram);
+      } else if (wanted.findings) {
+        finding.notes.push_back("there is no picture, because in the run for it " +
+                                (limit.empty() ? "the finding did not recur" : limit));
+      }
     }
   }
 }

@@ -6,6 +6,7 @@
 #include "checkers/explore/lone_run.h"
 #include "checkers/explore/pool.h"
 #include "checkers/explore/replay_file.h"
+#include "checkers/explore/scenarios.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/driver.h"
 #include "sim/compiler/files.h"
@@ -74,17 +75,25 @@ Report replay(const fs::path& file, bool with_steps, Illustrations wanted) {
   if (wanted.findings || wanted.history) request.draw = {saved.key};
   request.history = wanted.history;
   std::optional<RunResult> result = pool.run(request);
-  Report report{.program = saved.subject.files.front(),
+  Report report{.program = program_name(saved.subject),
                 .schedules = result ? 1U : 0U,
                 .gpus = saved.machine.gpus,
                 .interrupted = !result};
   if (!result) return report;
   report.history = std::move(result->history);
 
-  const auto found = std::ranges::find(result->findings, saved.key, &Finding::key);
-  if (found != result->findings.end()) {
+  std::vector<Finding>& findings = result->findings;
+  const auto found = std::ranges::find(findings, saved.key, &Finding::key);
+  const auto limit = std::ranges::find(findings, Kind::kLimit, &Finding::kind);
+  if (limit != findings.end()) report.history_cut_short = limit->message;
+  if (found != findings.end()) {
     pool.locate_crash(*found);
     report.findings.push_back(std::move(*found));
+  } else if (limit != findings.end()) {
+    limit->notes.emplace_back(
+        "a replay keeps a trace, and needs more than the check did; its limits are under "
+        "\"machine\" in the replay file");
+    report.findings.push_back(std::move(*limit));
   } else {
     report.findings.push_back(
         {.kind = Kind::kLimit,

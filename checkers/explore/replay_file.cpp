@@ -1,13 +1,12 @@
 #include "checkers/explore/replay_file.h"
 
 #include "checkers/explore/json_fields.h"
+#include "checkers/formats/json.h"
 #include "checkers/report/input_error.h"
 #include "sim/schedule/seeded.h"
 
 namespace fenceline {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // Format 2 adds schedule.calm_steps, and the machine's hardware_queues, max_threads, max_memory and
 // max_output.
@@ -78,8 +77,13 @@ std::string format_replay(const ReplayFile& replay) {
                     {"variant", replay.schedule.variant},
                     {"expected_steps", replay.schedule.expected_steps},
                     {"calm_steps", replay.schedule.calm},
-                    {"steps", steps}}}};
-  return json.dump(steps.empty() ? 2 : -1, ' ', false, Json::error_handler_t::replace) + "\n";
+                    {"steps", nullptr}}}};
+  std::string text = to_text(json, 2) + "\n";
+  if (Json::parse(text)["program"] != json["program"])
+    throw InputError("the program's file names, flags or arguments are not UTF-8");
+  // The steps may be many, and share one line.
+  constexpr std::string_view kGap = "null";
+  return text.replace(text.rfind(kGap), kGap.size(), to_text(steps));
 }
 
 ReplayFile parse_replay(const std::string& text, const std::string& name) {

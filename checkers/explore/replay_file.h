@@ -16,6 +16,7 @@ struct ReplayFile {
   std::string message;  // Only for people who open the file.
 };
 
+// Throws InputError if JSON cannot hold the names of the program.
 std::string format_replay(const ReplayFile& replay);
 // Throws InputError. `name` is the file's, for messages.
 ReplayFile parse_replay(const std::string& text, const std::string& name);

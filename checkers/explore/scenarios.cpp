@@ -40,6 +40,11 @@ SubjectSpec locate_scenario(SubjectSpec spec) {
   return spec;
 }
 
+std::string program_name(const SubjectSpec& located) {
+  const bool is_own = fs::path(located.files.front()).filename() == FENCELINE_SCENARIOS;
+  return is_own && !located.arguments.empty() ? located.arguments.front() : located.files.front();
+}
+
 bool holds_scenarios(const Subject& subject) {
   return file_contains(subject.executable(), kQueryFlag);
 }

@@ -10,6 +10,9 @@ namespace fenceline {
 // nothing for all that come with Fenceline. Returns the same as a program and its arguments.
 SubjectSpec locate_scenario(SubjectSpec spec);
 
+// The name of one of Fenceline's own scenarios, or else the first file.
+std::string program_name(const SubjectSpec& located);
+
 bool holds_scenarios(const Subject& subject);
 
 struct ScenarioAnswer {

@@ -103,7 +103,8 @@ std::string render_trace(const Report& report) {
   const Json about{{"format", 1},
                    {"program", report.program},
                    {"verdict", summary_of(report)},
-                   {"events_left_out", report.history.left_out}};
+                   {"events_left_out", report.history.left_out},
+                   {"cut_short", report.history_cut_short}};
   return fmt::format("{{\"traceEvents\":[{}\n],\"otherData\":{}}}\n",
                      ChromeTrace(report.history).events(), to_text(about));
 }

@@ -46,9 +46,9 @@ class Page {
     const std::string title = report.program.empty() ? "Fenceline" : "Fenceline: " + report.program;
     page_.add_trusted(kHead).add("<title>{0}</title></head><body>\n<h1>{0}</h1>\n", title);
     page_.add(
-        R"(<p id="verdict"><span class="badge {0}">{0}</span> {1} <span class="dim">({2}, seed {3})</span></p>)"
+        R"(<p id="verdict"><span class="badge {0}">{0}</span> {1} <span class="dim">{2}</span></p>)"
         "\n",
-        name(report.verdict()), summary_of(report), counted(report.gpus, "GPU"), report.seed);
+        name(report.verdict()), summary_of(report), setting_of(report));
     if (report.findings.size() > 1) add_contents(report.findings);
     for (size_t i = 0; i < report.findings.size(); ++i) add_finding(report.findings[i], i + 1);
     add_suppressions(report.suppressions);
@@ -60,6 +60,13 @@ class Page {
   }
 
  private:
+  // A fuzzed case has a machine of its own.
+  static std::string setting_of(const Report& report) {
+    const std::string gpus = report.fuzzed.empty() ? "on " : "on up to ";
+    return gpus + counted(report.gpus, "GPU") +
+           (report.seed == 0 ? "" : fmt::format(", with seed {}", report.seed));
+  }
+
   static Markup headline(const Finding& finding) {
     return Markup().add(R"(<span class="badge {0}">{0}</span> {1})",
                         name(severity_of(finding.kind)), finding.message);

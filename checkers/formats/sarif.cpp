@@ -1,4 +1,6 @@
 // The report as SARIF 2.1.0, for code scanning.
+#include <filesystem>
+
 #include "checkers/formats/formats.h"
 #include "checkers/formats/json.h"
 #include "checkers/formats/markup.h"
@@ -8,7 +10,7 @@ namespace fenceline {
 namespace {
 
 // In the order of Kind.
-constexpr std::array<const char*, kKindNames.size()> kRuleWords{
+constexpr std::array kRuleWords{
     "Two accesses to the same memory are not ordered.",
     "Threads wait for something that cannot happen.",
     "The threads of a workgroup do not reach the same barrier.",
@@ -23,13 +25,17 @@ constexpr std::array<const char*, kKindNames.size()> kRuleWords{
     "A wait can hang because the lanes of a wavefront run in lockstep.",
     "A wait can hang if two streams share a hardware queue.",
     "GPUs signal each other through coarse-grained memory."};
+static_assert(kRuleWords.size() == kKindNames.size());
 
 // What is inconclusive must not pass for clean.
 const char* level_of(Kind kind) {
   return severity_of(kind) == Severity::kWarning ? "warning" : "error";
 }
 
-std::string uri_of(const std::string& path) {
+// A build folder's programs have whole paths, which code scanning cannot place.
+std::string uri_of(std::string path) {
+  if (const std::string here = std::filesystem::current_path() / ""; path.starts_with(here))
+    path.erase(0, here.size());
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (const unsigned char c : path) {
     const bool plain = std::isalnum(c) != 0 ||
@@ -107,7 +113,7 @@ std::string render_sarif(const Report& report, const ReadSource& read_source) {
   Json results = Json::array();
   for (const Finding& finding : report.findings)
     results.push_back(result_of(finding, report, read_source));
-  const Json invocation{{"executionSuccessful", report.verdict() != Verdict::kInconclusive},
+  const Json invocation{{"executionSuccessful", report.is_complete()},
                         {"exitCode", exit_status(report.verdict())},
                         {"exitCodeDescription", summary_of(report)}};
   const Json run{

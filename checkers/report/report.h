@@ -62,18 +62,21 @@ struct Report {
   std::vector<FuzzTally> fuzzed;
   std::optional<Audit> audit;
   Diagram history;  // On request: the whole schedule of the first finding, or else the first one.
+  std::string history_cut_short;  // Why it ends before the schedule did, if so.
 
   size_t count(Severity severity) const {
     return std::ranges::count_if(
         findings, [&](const Finding& one) { return severity_of(one.kind) == severity; });
   }
 
+  bool is_complete() const {
+    return count(Severity::kInconclusive) == 0 && !interrupted && exhaustive != false &&
+           schedules != 0 && !(audit && audit->count(AuditedSite::Result::kInconclusive) != 0);
+  }
+
   Verdict verdict() const {
     if (count(Severity::kError) != 0) return Verdict::kErrors;
-    const bool incomplete = count(Severity::kInconclusive) != 0 || interrupted ||
-                            exhaustive == false ||
-                            (audit && audit->count(AuditedSite::Result::kInconclusive) != 0);
-    return incomplete || schedules == 0 ? Verdict::kInconclusive : Verdict::kClean;
+    return is_complete() ? Verdict::kClean : Verdict::kInconclusive;
   }
 };
 

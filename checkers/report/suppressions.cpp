@@ -12,6 +12,7 @@ namespace fenceline {
 namespace {
 
 constexpr uint32_t kSuppressionFormat = 1;
+constexpr std::array kKeys{"kind", "file", "line", "function", "reason"};
 constexpr std::string_view kBlanks = " \t";
 
 std::optional<uint32_t> positive_number(std::string_view text) {
@@ -68,8 +69,17 @@ class LineParser {
     return word;
   }
 
+  // Taking it for a value would drop its condition, and suppress more than was meant.
+  bool is_at_another_key() const {
+    LineParser ahead = *this;
+    if (ahead.at_end() || ahead.rest_.size() == rest_.size()) return false;
+    return std::ranges::count(kKeys, ahead.take_until(" \t=")) != 0 && !ahead.at_end() &&
+           ahead.rest_.front() == '=';
+  }
+
   std::string read_value(std::string_view key) {
     std::string value;
+    if (is_at_another_key()) fail(fmt::format("'{}' has no value", key));
     if (!at_end() && rest_.front() == '"') {
       for (rest_.remove_prefix(1); !rest_.starts_with('"'); rest_.remove_prefix(1)) {
         if (rest_.starts_with("\\\"") || rest_.starts_with("\\\\")) rest_.remove_prefix(1);
@@ -109,7 +119,7 @@ class LineParser {
     } else if (key == "reason") {
       rule.reason = std::move(value);
     } else {
-      fail(fmt::format("'{}' is not one of kind, file, line, function, reason", key));
+      fail(fmt::format("'{}' is not one of {}", key, fmt::join(kKeys, ", ")));
     }
   }
 

@@ -18,6 +18,14 @@ function(_fenceline_import prefix)
   set_target_properties(Fenceline::kernels PROPERTIES INTERFACE_LINK_LIBRARIES Fenceline::device)
 endfunction()
 
+# CMake would pass over a HIP source that reaches the target in another way, and the test would be
+# clean without it. This header then stops the build.
+function(_fenceline_guard name folder)
+  set(strays "$<FILTER:$<TARGET_PROPERTY:${name},SOURCES>,INCLUDE,[.](hip|cu)$>")
+  file(GENERATE OUTPUT "${folder}/guard-of-the-test.h" CONTENT
+    "$<$<BOOL:${strays}>:#error \"list ${strays} under SOURCES of fenceline_add_test\">\n")
+endfunction()
+
 # An ordinary executable target, except that `fenceline cc` compiles and links it. Each source is
 # included by a .cpp file, because its language cannot be set for one target alone.
 function(_fenceline_add_program name)
@@ -27,7 +35,12 @@ function(_fenceline_add_program name)
   endif()
   get_target_property(prefix Fenceline::fenceline FENCELINE_PREFIX)
   add_executable(${name})
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.fenceline")
+  _fenceline_guard(${name} "${folder}")
   foreach(source IN LISTS ARGN)
+    if(source MATCHES "\\$<")
+      message(FATAL_ERROR "fenceline_add_test(${name}): SOURCES takes no generator expressions.")
+    endif()
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     if(source MATCHES "\\.(hip|cu|cpp|cc|cxx)$")
       get_source_file_property(is_generated "${source}" GENERATED)
@@ -38,8 +51,9 @@ function(_fenceline_add_program name)
       string(SUBSTRING ${digest} 0 8 digest)
       cmake_path(GET source STEM stem)
       string(MAKE_C_IDENTIFIER "${stem}" stem)
-      set(unit "${CMAKE_CURRENT_BINARY_DIR}/${name}.fenceline/${stem}-${digest}.cpp")
-      file(CONFIGURE OUTPUT "${unit}" CONTENT "#include \"@source@\"\n" @ONLY)
+      set(unit "${folder}/${stem}-${digest}.cpp")
+      file(CONFIGURE OUTPUT "${unit}" @ONLY
+        CONTENT "#include \"guard-of-the-test.h\"\n#include \"@source@\"\n")
       set_source_files_properties("${unit}" PROPERTIES
         OBJECT_DEPENDS "${source};${prefix}/bin/fenceline;${prefix}/lib/fenceline-llvm")
       set(source "${unit}")
@@ -53,14 +67,34 @@ function(_fenceline_add_program name)
     CXX_LINKER_LAUNCHER "${launcher}" LINKER_LANGUAGE CXX
     CXX_SCAN_FOR_MODULES OFF DISABLE_PRECOMPILE_HEADERS ON UNITY_BUILD OFF
     INTERPROCEDURAL_OPTIMIZATION OFF CXX_CLANG_TIDY "")
+  # Assertions are checks too. The project's warnings may be another compiler's.
+  target_compile_options(${name} PRIVATE -UNDEBUG -Wno-unknown-warning-option)
   target_link_libraries(${name} PRIVATE Fenceline::kernels)
 endfunction()
 
 # fenceline_add_test([NAME] name (SOURCES file... [LIBRARIES item...] | TARGET program)
 #                    [GPUS n] [SCHEDULES n] [OPTIONS flag...] [ARGS argument...] [FINDS kind])
 function(fenceline_add_test)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;TARGET;GPUS;SCHEDULES;FINDS"
-    "SOURCES;LIBRARIES;OPTIONS;ARGS")
+  set(single NAME TARGET GPUS SCHEDULES FINDS)
+  set(many SOURCES LIBRARIES OPTIONS ARGS)
+  # A list would lose an empty argument, and add_test would take some for its keywords. So the
+  # program's arguments become code, each behind an empty generator expression.
+  set(ours "")
+  set(arguments "")
+  set(keyword "")
+  set(i 0)
+  while(i LESS ARGC)
+    if(ARGV${i} IN_LIST single OR ARGV${i} IN_LIST many)
+      set(keyword ${ARGV${i}})
+      list(APPEND ours ${keyword})
+    elseif(keyword STREQUAL "ARGS")
+      string(APPEND arguments " [====[$<0:>${ARGV${i}}]====]")
+    else()
+      list(APPEND ours "${ARGV${i}}")
+    endif()
+    math(EXPR i "${i} + 1")
+  endwhile()
+  cmake_parse_arguments(arg "" "${single}" "${many}" ${ours})
   list(APPEND arg_NAME ${arg_UNPARSED_ARGUMENTS})
   list(LENGTH arg_NAME names)
   if(NOT names EQUAL 1)
@@ -68,7 +102,8 @@ function(fenceline_add_test)
   endif()
   list(REMOVE_ITEM arg_KEYWORDS_MISSING_VALUES LIBRARIES OPTIONS ARGS)
   if(arg_KEYWORDS_MISSING_VALUES)
-    message(FATAL_ERROR "fenceline_add_test(${arg_NAME}): ${arg_KEYWORDS_MISSING_VALUES} needs a value.")
+    message(FATAL_ERROR
+      "fenceline_add_test(${arg_NAME}): ${arg_KEYWORDS_MISSING_VALUES} needs a value.")
   endif()
 
   if(DEFINED arg_SOURCES AND NOT DEFINED arg_TARGET)
@@ -87,13 +122,16 @@ function(fenceline_add_test)
     list(APPEND arg_OPTIONS --schedules ${arg_SCHEDULES})
   endif()
   if(NOT arg_OPTIONS MATCHES "--replay-dir")
-    list(APPEND arg_OPTIONS --replay-dir "${CMAKE_CURRENT_BINARY_DIR}/fenceline-replays/${arg_NAME}")
+    list(APPEND arg_OPTIONS
+      --replay-dir "${CMAKE_CURRENT_BINARY_DIR}/fenceline-replays/${arg_NAME}")
   endif()
   set(command "$<TARGET_FILE:Fenceline::fenceline>" check "$<TARGET_FILE:${arg_TARGET}>")
   if(DEFINED arg_FINDS)
-    list(PREPEND command /bin/sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/expect-finding.sh" ${arg_FINDS})
+    list(PREPEND command
+      /bin/sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/expect-finding.sh" ${arg_FINDS})
   endif()
-  add_test(NAME "${arg_NAME}" COMMAND ${command} ${arg_OPTIONS} -- ${arg_ARGS})
+  cmake_language(EVAL CODE
+    "add_test(NAME \"\${arg_NAME}\" COMMAND \${command} \${arg_OPTIONS} -- ${arguments})")
 endfunction()
 
 cmake_policy(POP)

@@ -26,6 +26,8 @@ TEST(CommandLine, BadUsageGetsOneLine) {
       {{"check", "a.hip", "--strategy", "best"}, "pct"},
       {{"check", "a.hip", "--json", "no/folder/out.json"}, "no folder"},
       {{"check", "a.hip", "--json", "./a.hip"}, "overwrite"},
+      {{"check", "missing.hip", "--html", "a.hip"}, "overwrite the source file"},
+      {{"check", "a.hip", "--junit", ""}, "--junit"},
       {{"check", "a.hip", "--suppress", "notes.txt"}, "notes.txt:1"},
       {{"replay", "notes.txt"}, "not a replay file"},
       {{"cc"}, "no input files"},

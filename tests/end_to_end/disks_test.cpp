@@ -70,6 +70,14 @@ TEST(Disks, NoRoomToPrintOrBuildIsAnError) {
   EXPECT_THAT(building.err, HasSubstr("cannot write"));
 }
 
+TEST(Disks, AReportFollowsALinkAndOutlivesAClosedPipe) {
+  const Workspace work;
+  const std::string name(250, 'n');
+  fs::create_symlink(name, work.path() / "link");
+  work.run({"sh", "-c", "\"$0\" run bug/missing-fence --junit link | true", FENCELINE_PROGRAM});
+  EXPECT_THAT(work.read(name), testing::EndsWith("</testsuites>\n"));
+}
+
 TEST(Disks, ChecksAtOnceShareACache) {
   const Workspace shared;
   shared.write("a.hip", "#include <stdio.h>\nint main() { puts(\"ran\"); }");

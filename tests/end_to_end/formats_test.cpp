@@ -110,6 +110,17 @@ TEST_F(Formats, EachFlowOfATraceJoinsTwoSlices) {
               testing::IsSupersetOf({"GPU 0", "null stream", "null stream, block 1", "pass"}));
 }
 
+TEST_F(Formats, AReplayThatReachesALimitSaysSo) {
+  const std::string file = check("").report["findings"][0]["replay"];
+  json replay = json::parse(work_->read(file));
+  replay["machine"]["max_threads"] = 1;
+  work_->write(file, replay.dump());
+  const Outcome outcome = work_->fenceline({"replay", file, "--trace", "out.json"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.out, HasSubstr("--max-threads"));
+  EXPECT_THAT(outcome.err, HasSubstr("the trace is cut short"));
+}
+
 TEST_F(Formats, FilesChangeNothingThatIsPrinted) {
   const Outcome plain = check("");
   const Outcome with_files = check("--html out.html --trace out.json");

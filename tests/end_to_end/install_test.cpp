@@ -30,7 +30,7 @@ class Installed : public testing::Test {
   void build_and_test() const {
     succeed({"cmake", "--build", "their build"});
     EXPECT_THAT(succeed({"ctest", "--test-dir", "their build", "--output-on-failure"}),
-                HasSubstr("0 tests failed out of 5"));
+                HasSubstr("0 tests failed out of 7"));
   }
 
   Workspace work_;
@@ -60,8 +60,7 @@ TEST_F(Installed, TheDebianPackageWorksWhereverItIsUnpacked) {
               AllOf(HasSubstr("clang-19"), HasSubstr("libamdhip64-dev"), HasSubstr("libllvm19"),
                     HasSubstr("libtbb12")));
   succeed({"dpkg-deb", "--extract", "fenceline.deb", "root"});
-  EXPECT_THAT(succeed({"root/usr/bin/fenceline", "doctor"}),
-              Not(HasSubstr(kBuild + "/")));
+  EXPECT_THAT(succeed({"root/usr/bin/fenceline", "doctor"}), Not(HasSubstr(kBuild + "/")));
   const Outcome outcome =
       work_.run({"root/usr/bin/fenceline", "run", "bug/missing-quiet", "--html", "page.html"});
   EXPECT_EQ(outcome.status, 1) << outcome.err;
@@ -79,7 +78,7 @@ TEST_F(Installed, FetchContentTakesAGitUrl) {
            "git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit "
            "-qm all"});
   configure("-DREPOSITORY=file://" + (work_.path() / "repository").string());
-  EXPECT_THAT(succeed({"ctest", "--test-dir", "their build", "-N"}), HasSubstr("Total Tests: 5"));
+  EXPECT_THAT(succeed({"ctest", "--test-dir", "their build", "-N"}), HasSubstr("Total Tests: 7"));
   if (std::getenv("FENCELINE_SWEEP")) build_and_test();
 }
 
@@ -92,10 +91,19 @@ TEST_F(Installed, MistakesInAddingATestAreNamed) {
                 "cmake_minimum_required(VERSION 3.22)\nproject(P CXX)\nfind_package(Fenceline)\n"
                 "fenceline_add_test(" +
                     std::string(call) + ")");
-    const Outcome outcome = work_.run({"cmake", "-S", "their project", "-B", "their build",
-                                       "-DCMAKE_PREFIX_PATH=" + kBuild});
+    const Outcome outcome = work_.run(
+        {"cmake", "-S", "their project", "-B", "their build", "-DCMAKE_PREFIX_PATH=" + kBuild});
     EXPECT_THAT(outcome.err, HasSubstr(message));
   }
+}
+
+TEST_F(Installed, AHipSourceThatWouldBePassedOverStopsTheBuild) {
+  work_.write("their project/CMakeLists.txt",
+              "cmake_minimum_required(VERSION 3.22)\nproject(P CXX)\nfind_package(Fenceline)\n"
+              "fenceline_add_test(a SOURCES arguments.cpp)\ntarget_sources(a PRIVATE ring.hip)");
+  configure("-DCMAKE_PREFIX_PATH=" + kBuild);
+  EXPECT_THAT(work_.run({"sh", "-c", "cmake --build 'their build' 2>&1"}).out,
+              HasSubstr("ring.hip under SOURCES"));
 }
 
 }  // namespace

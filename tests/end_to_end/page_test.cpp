@@ -101,6 +101,23 @@ TEST_F(Pages, TextStaysText) {
   EXPECT_THAT(page.pictures[0].texts, Contains(HasSubstr("'&amp;{0}.hip:3")));
 }
 
+TEST_F(Pages, ASignalThatOthersAddedToHasItsArrow) {
+  work_.write("a.hip", R"(#include <hip/hip_runtime.h>
+    __device__ int data, count;
+    __global__ void arrive() {
+      if (blockIdx.x == 0) data = 1;
+      if (blockIdx.x < 3) atomicAdd(&count, 1);
+      if (blockIdx.x < 3) return;
+      while (__atomic_load_n(&count, __ATOMIC_ACQUIRE) != 3) {}
+      data = 2;
+    }
+    int main() { arrive<<<4, 1>>>(); })");
+  const Page page = page_of({"check", "a.hip", "--strategy", "in-order", "--schedules", "1"}, 1);
+  ASSERT_EQ(page.pictures.size(), 1);
+  EXPECT_EQ(page.pictures[0].shapes.at("seen"), 3)
+      << "block 0 to 2, block 2 to 3, and block 0 to 3";
+}
+
 TEST_F(Pages, ACleanCheckSaysSo) {
   const Page page = page_of({"run", "quiet", "--gpus", "2", "--schedules", "3"}, 0);
   EXPECT_THAT(page.text, HasSubstr("no error in 3 schedules"));

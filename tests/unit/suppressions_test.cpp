@@ -45,6 +45,7 @@ TEST(Suppressions, NamesTheLineAndCauseOfAMistake) {
       {"format 1\nfile=a line=0 reason=x", "s:2: '0' is not a line"},
       {"format 1\nfile=a reason=two words", "s:2: expected key=value at 'words'"},
       {"format 1\nfile=a reason=\"open", "s:2: the value of 'reason' has no closing"},
+      {"format 1\nkind=race reason= file=a", "s:2: 'reason' has no value"},
       {"format 1\nfile=a file=b reason=x", "s:2: 'file' is given twice"},
   };
   for (const auto& [text, message] : mistakes)
