@@ -96,6 +96,10 @@ fenceline_library(fenceline_driver STATIC SOURCES
 target_link_libraries(fenceline_driver PRIVATE
   $<TARGET_FILE:LLVMTargetParser> $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
 target_include_directories(fenceline_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+file(READ compiler/prelude.h prelude)
+file(CONFIGURE OUTPUT prelude.inc CONTENT "R\"(@prelude@)\"" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS compiler/prelude.h)
+target_include_directories(fenceline_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(fenceline_driver PRIVATE
   FENCELINE_CLANG="${FENCELINE_CLANG}"
   FENCELINE_ROCM_PATH="${FENCELINE_ROCM_PATH}"

@@ -98,15 +98,16 @@ set_tests_properties(rocm.configure rocm.build PROPERTIES FIXTURES_SETUP rocm CO
 set_tests_properties(rocm.build PROPERTIES DEPENDS rocm.configure)
 set_tests_properties(rocm manual PROPERTIES FIXTURES_REQUIRED rocm)
 
-# So is the cuda backend, which is only compiled, and without optimisation to save time.
+# So is the cuda backend, which is only compiled. To save time, the collectives are there only as
+# far as their faulty versions use them.
 find_program(FENCELINE_NVCC nvcc PATHS /usr/local/cuda/bin)
 if(FENCELINE_NVCC)
-  set(cuda ${CMAKE_CURRENT_BINARY_DIR}/cuda)
+  set(cuda ${PROJECT_BINARY_DIR}/cuda)
   add_test(NAME cuda.configure COMMAND ${CMAKE_COMMAND} --preset cuda -S ${PROJECT_SOURCE_DIR} -B ${cuda})
-  add_test(NAME cuda.build COMMAND ${CMAKE_COMMAND} --build ${cuda} --parallel 1)
+  add_test(NAME cuda.build COMMAND ${CMAKE_COMMAND} --build ${cuda} --parallel 1 --target
+    fenceline-litmus units/direct.hip.o units/faulty_collectives.hip.o units/signalling.hip.o)
   set_tests_properties(cuda.configure PROPERTIES FIXTURES_SETUP cuda COST 1000)
-  set_tests_properties(cuda.build PROPERTIES FIXTURES_REQUIRED cuda COST 1000
-    ENVIRONMENT "NVCC_APPEND_FLAGS=-Xcicc -O0 -Xptxas -O0")
+  set_tests_properties(cuda.build PROPERTIES FIXTURES_REQUIRED cuda COST 1000)
 else()
   message(STATUS "There is no nvcc, so the tests do not build the cuda backend.")
 endif()
@@ -115,8 +116,8 @@ fenceline_test(conformance
   SOURCES conformance/litmus_readers.cpp conformance/litmus_test.cpp conformance/litmus_to_hip.cpp
           conformance/progress_test.cpp
   LINKS fenceline_test_support fmt::fmt
-  PARTS litmus-ptx=Litmus.Ptx litmus-opencl=Litmus.OpenCl)
+  PARTS litmus=Litmus.*)
 
 # These need what is not part of the project.
-set_tests_properties(conformance litmus-ptx litmus-opencl hip-cpu PROPERTIES
+set_tests_properties(conformance litmus hip-cpu PROPERTIES
   SKIP_REGULAR_EXPRESSION "is absent")

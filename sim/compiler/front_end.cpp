@@ -13,20 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// HIP 5.2 declares the first in the device pass only, so that no kernel which calls it would
-// compile. The others are builtins of later compilers.
-constexpr const char* kPrelude = R"(#pragma clang system_header
-#ifndef __HIP_DEVICE_COMPILE__
-__attribute__((device)) long long wall_clock64();
-#endif
-typedef unsigned __fenceline_b128 __attribute__((vector_size(16)));
-extern "C" {
-__attribute__((device)) __fenceline_b128 __builtin_amdgcn_global_load_b128(
-    const __attribute__((address_space(1))) void*, const char*);
-__attribute__((device)) void __builtin_amdgcn_global_store_b128(
-    __attribute__((address_space(1))) void*, __fenceline_b128, const char*);
-}
-)";
+constexpr const char* kPrelude =
+#include "prelude.inc"
+    ;
 
 // One run of clang, which lists the headers that it reads.
 class Half {

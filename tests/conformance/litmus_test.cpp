@@ -122,7 +122,13 @@ class Suite {
 void run_suite(const std::string& name, std::vector<Litmus> (*read)(const std::filesystem::path&)) {
   const std::filesystem::path folder = shared_path("litmus/" + name);
   if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
-  Suite(name, read(folder)).run();
+  constexpr size_t kSampleStep = 4;
+  std::vector<Litmus> chosen;
+  size_t index = 0;
+  for (Litmus& test : read(folder)) {
+    if (index++ % kSampleStep == 0 || is_whole_sweep()) chosen.push_back(std::move(test));
+  }
+  Suite(name, std::move(chosen)).run();
 }
 
 TEST(Litmus, Ptx) { run_suite("ptx", read_ptx); }

@@ -79,7 +79,7 @@ TEST_F(Installed, FetchContentTakesAGitUrl) {
            "-qm all"});
   configure("-DREPOSITORY=file://" + (work_.path() / "repository").string());
   EXPECT_THAT(succeed({"ctest", "--test-dir", "their build", "-N"}), HasSubstr("Total Tests: 7"));
-  if (std::getenv("FENCELINE_SWEEP")) build_and_test();
+  if (is_whole_sweep()) build_and_test();
 }
 
 TEST_F(Installed, MistakesInAddingATestAreNamed) {

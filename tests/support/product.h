@@ -40,6 +40,11 @@ class Workspace {
   ScratchFolder folder_;
 };
 
+inline bool is_whole_sweep() {
+  const char* sweep = std::getenv("FENCELINE_SWEEP");
+  return sweep && std::string(sweep) == "whole";
+}
+
 std::string read_text(const std::filesystem::path& path);
 Words split_words(const std::string& text);
 

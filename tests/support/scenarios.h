@@ -17,11 +17,6 @@ inline const std::vector<std::pair<std::string, Words>> kVariants{
     {"all-gather-gemm", {"pull", "push"}},
 };
 
-inline bool is_whole_sweep() {
-  const char* sweep = std::getenv("FENCELINE_SWEEP");
-  return sweep && std::string(sweep) == "whole";
-}
-
 // No finding of any kind and a satisfied oracle, in one schedule of each strategy.
 inline void expect_clean(const std::string& scenario, int gpus, const std::string& parameters,
                          int schedules = 11) {
