@@ -59,6 +59,7 @@ void body(Run& run) {
   World& world = run.world;
   const int workgroups = run[kWorkgroups];
   const size_t per_round = static_cast<size_t>(workgroups) * run[kItems];
+  for (const int stream : {0, 1}) (void)world.stream(stream);  // Before any rank's kernel waits.
   int* slots = world.empty<int>(per_round * run[kSlots]);
   int* filled = world.zeros<int>(workgroups);
   int* drained = world.zeros<int>(workgroups);

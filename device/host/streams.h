@@ -10,16 +10,15 @@
 namespace fenceline::device::detail {
 
 // Ranks that share a GPU hang if two of their streams share a hardware queue. Fresh streams each
-// get their own, but on an H100 that stops being so once streams are destroyed and made again. So
-// theirs are kept for the process's next world.
+// get their own, but with CUDA that stops being so if their first work arrives at the same time, or
+// once they are destroyed and made again. So they are started in turn, and kept for the next world.
 class Streams {
  public:
   Streams(int gpu, bool keep) : gpu_(gpu), keep_(keep) {}
 
   hipStream_t at(int index) {
     hipStream_t& stream = by_index_[index];
-    if (!stream && keep_) stream = take_spare();
-    if (!stream) check(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+    if (!stream) stream = keep_ ? take_spare_or_make() : make();
     return stream;
   }
 
@@ -43,6 +42,7 @@ class Streams {
   struct Spares {
     std::mutex mutex;
     std::map<int, std::vector<hipStream_t>> by_gpu;
+    std::map<int, void*> word_by_gpu;  // For a new stream's first work.
   };
 
   static Spares& spares() {
@@ -50,10 +50,26 @@ class Streams {
     return all;
   }
 
-  hipStream_t take_spare() const {
+  static hipStream_t make() {
+    hipStream_t stream = nullptr;
+    check(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+    return stream;
+  }
+
+  // Only under the lock.
+  hipStream_t make_and_start() const {
+    void*& word = spares().word_by_gpu[gpu_];
+    if (!word) check(hipExtMallocWithFlags(&word, sizeof(int), hipDeviceMallocFinegrained));
+    hipStream_t stream = make();
+    check(hipMemsetAsync(word, 0, sizeof(int), stream));
+    check(hipStreamSynchronize(stream));
+    return stream;
+  }
+
+  hipStream_t take_spare_or_make() const {
     const std::lock_guard lock(spares().mutex);
     std::vector<hipStream_t>& own = spares().by_gpu[gpu_];
-    if (own.empty()) return nullptr;
+    if (own.empty()) return make_and_start();
     hipStream_t stream = own.back();
     own.pop_back();
     return stream;

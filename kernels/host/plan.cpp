@@ -30,6 +30,8 @@ UntypedPlan::UntypedPlan(device::World& world, Recipe recipe, const std::type_in
       element_bytes_(element_bytes),
       launches_(size_launches(recipe_)) {
   recipe_.context.heap = world.heap();
+  // Ranks that share a GPU make their streams before any of them has a kernel that waits.
+  if (recipe_.stages_overlap) (void)world.stream(kSideStream);
   require_agreement(type, caller);
   ledger_ = world.broadcast(std::make_shared<Ledger>(), Rank(0), caller);
   allocate(caller);

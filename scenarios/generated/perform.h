@@ -24,6 +24,7 @@ class Performance {
     for (const std::vector<float>& values : program.first_values(world.rank().index()))
       buffers_.push_back(world.generate<float>(count_, [&](size_t i) { return values[i]; }));
     for (int stream = 0; stream < kStreams; ++stream) {
+      (void)world.stream(stream);  // While no rank's kernel can be waiting.
       mailboxes_.push_back(world.zeros<float>(count_));
       barriers_.emplace_back(world);
     }
