@@ -136,6 +136,7 @@ void run_world(const WorldOptions& options, const std::function<void(World&)>& b
     World world(heaps.view(rank), state);
     meeting.leave(rank, failure_of([&] {
                     check(hipSetDevice(rank % gpus));
+                    if (ranks > gpus) (void)state.streams.at(0);  // Before any kernel waits.
                     body(world);
                   }));
     const std::string late = failure_of([&] { state.drain(Caller::current()); });

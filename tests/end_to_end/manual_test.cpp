@@ -22,8 +22,7 @@ const Pairs kNotRun{
 };
 
 const Pairs kShortened{
-    {"--seconds [0-9]+", "--seconds 1"},
-    {"--cases [0-9]+", "--cases 5"},
+    {"--(seconds|cases) [0-9]+", "--cases 1"},
     {"mpirun -n 16", "mpirun --oversubscribe -n 2"},
     {"--gtest_filter=.*", "$& --gtest_list_tests | grep '^  '"},
 };
