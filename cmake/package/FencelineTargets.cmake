@@ -24,6 +24,7 @@ function(_fenceline_guard name folder)
   set(strays "$<FILTER:$<TARGET_PROPERTY:${name},SOURCES>,INCLUDE,[.](hip|cu)$>")
   file(GENERATE OUTPUT "${folder}/guard-of-the-test.h" CONTENT
     "$<$<BOOL:${strays}>:#error \"list ${strays} under SOURCES of fenceline_add_test\">\n")
+  target_compile_options(${name} PRIVATE "-include${folder}/guard-of-the-test.h")
 endfunction()
 
 # An ordinary executable target, except that `fenceline cc` compiles and links it. Each source is
@@ -52,8 +53,7 @@ function(_fenceline_add_program name)
       cmake_path(GET source STEM stem)
       string(MAKE_C_IDENTIFIER "${stem}" stem)
       set(unit "${folder}/${stem}-${digest}.cpp")
-      file(CONFIGURE OUTPUT "${unit}" @ONLY
-        CONTENT "#include \"guard-of-the-test.h\"\n#include \"@source@\"\n")
+      file(CONFIGURE OUTPUT "${unit}" CONTENT "#include \"@source@\"\n" @ONLY)
       set_source_files_properties("${unit}" PROPERTIES
         OBJECT_DEPENDS "${source};${prefix}/bin/fenceline;${prefix}/lib/fenceline-llvm")
       set(source "${unit}")

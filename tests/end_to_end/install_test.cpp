@@ -98,12 +98,16 @@ TEST_F(Installed, MistakesInAddingATestAreNamed) {
 }
 
 TEST_F(Installed, AHipSourceThatWouldBePassedOverStopsTheBuild) {
-  work_.write("their project/CMakeLists.txt",
-              "cmake_minimum_required(VERSION 3.22)\nproject(P CXX)\nfind_package(Fenceline)\n"
-              "fenceline_add_test(a SOURCES arguments.cpp)\ntarget_sources(a PRIVATE ring.hip)");
-  configure("-DCMAKE_PREFIX_PATH=" + kBuild);
-  EXPECT_THAT(work_.run({"sh", "-c", "cmake --build 'their build' 2>&1"}).out,
-              HasSubstr("ring.hip under SOURCES"));
+  work_.write("their project/main.c", "int main(void) { return 0; }");
+  for (const std::string source : {"arguments.cpp", "main.c"}) {
+    work_.write("their project/CMakeLists.txt",
+                "cmake_minimum_required(VERSION 3.22)\nproject(P C CXX)\nfind_package(Fenceline)\n"
+                "fenceline_add_test(a SOURCES " +
+                    source + ")\ntarget_sources(a PRIVATE ring.hip)");
+    configure("-DCMAKE_PREFIX_PATH=" + kBuild);
+    EXPECT_THAT(work_.run({"sh", "-c", "cmake --build 'their build' 2>&1"}).out,
+                HasSubstr("ring.hip under SOURCES"));
+  }
 }
 
 }  // namespace
