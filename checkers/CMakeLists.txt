@@ -83,7 +83,6 @@ target_link_options(fenceline_runtime PRIVATE -static-libstdc++ LINKER:--exclude
   LINKER:-z,now LINKER:-z,defs LINKER:-Bsymbolic-functions)
 
 fenceline_library(fenceline_explore STATIC SOURCES
-  explore/files.cpp
   explore/illustrate.cpp
   explore/json_fields.cpp
   explore/pool.cpp
@@ -91,6 +90,7 @@ fenceline_library(fenceline_explore STATIC SOURCES
   explore/replay_file.cpp
   explore/scenarios.cpp
   explore/subject.cpp
+  explore/user_files.cpp
   explore/worker.cpp
   LINKS fenceline_driver fenceline_exploration TBB::tbb)
 target_compile_definitions(fenceline_explore PRIVATE FENCELINE_SCENARIOS="fenceline-scenarios")
@@ -120,12 +120,15 @@ fenceline_library(fenceline_formats STATIC SOURCES
 target_compile_definitions(fenceline_formats PUBLIC FENCELINE_VERSION="${PROJECT_VERSION}")
 
 add_executable(fenceline_cli
-  cli/commands.cpp
+  cli/check_commands.cpp
   cli/doctor.cpp
   cli/flags.cpp
   cli/fuzz_commands.cpp
+  cli/list.cpp
   cli/main.cpp
-  cli/report_files.cpp)
+  cli/replay.cpp
+  cli/report_files.cpp
+  cli/subcommands.cpp)
 set_target_properties(fenceline_cli PROPERTIES OUTPUT_NAME fenceline)
 target_link_libraries(fenceline_cli PRIVATE fenceline_audit fenceline_formats fenceline_fuzz CLI11::CLI11)
 add_dependencies(fenceline_cli fenceline_llvm fenceline_runtime)

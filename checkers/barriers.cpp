@@ -29,8 +29,8 @@ void BarrierChecker::report(const LanesAt& waiting, const LanesAt& others) {
           ? "barrier divergence: threads of one workgroup wait at different barriers"
           : "barrier divergence: some lanes of a wavefront go round a barrier that others wait at";
   finding->locations = {
-      findings_.at("barrier", {waiting.first_thread(), waiting.site}),
-      findings_.at(at_barrier ? "barrier" : "bypass", {others.first_thread(), others.site})};
+      findings_.at(roles::kBarrier, {waiting.first_thread(), waiting.site}),
+      findings_.at(at_barrier ? roles::kBarrier : "bypass", {others.first_thread(), others.site})};
   finding->fixes = {
       fmt::format("make every thread that has not returned reach the barrier at {} by the"
                   " same calls, for example by moving it out of its branch",

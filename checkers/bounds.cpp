@@ -21,7 +21,7 @@ void BoundsChecker::on_stray_access(const StrayAccess& access) {
   Finding* finding = findings_.add(kind_of(access.why), access.site, freed_at);
   if (!finding) return;
   finding->locations = {
-      findings_.at(access.writes ? "write" : "read", {access.thread, access.site})};
+      findings_.at(access.writes ? roles::kWrite : roles::kRead, {access.thread, access.site})};
   explain(access, *finding);
   if (access.region) findings_.add_allocation(*finding, *access.region);
 }

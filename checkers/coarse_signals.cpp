@@ -12,8 +12,8 @@ void CoarseSignalChecker::report(const Access& access, const ThreadAt& writer) {
       "signalling through coarse-grained memory: HIP makes {} coherent beyond"
       " one GPU only between kernels",
       findings_.describe(region));
-  finding->locations = {findings_.at("signal", writer),
-                        findings_.at("wait", {access.thread.id(), access.site})};
+  finding->locations = {findings_.at(roles::kSignal, writer),
+                        findings_.at(roles::kWait, {access.thread.id(), access.site})};
   findings_.add_allocation(*finding, region);
   finding->fixes = {region.kind == RegionKind::kPinned
                         ? "allocate it with hipHostMallocCoherent"

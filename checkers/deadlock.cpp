@@ -25,7 +25,7 @@ class Explanation {
 
   void write(Finding& finding) const {
     for (const Wait& wait : std::span(waits_).first(std::min(waits_.size(), kMaxListed))) {
-      finding.locations.push_back(findings_.at("wait", wait.where, stalled_.describe(wait)));
+      finding.locations.push_back(findings_.at(roles::kWait, wait.where, stalled_.describe(wait)));
       finding.faults.push_back("wait " + findings_.line_of(wait.where.site));
     }
     const std::string why = explain(finding);
@@ -35,7 +35,7 @@ class Explanation {
     }
     if (!stall_.at_barriers.empty()) {
       const LanesAt& first = stall_.at_barriers.front();
-      finding.locations.push_back(findings_.at("barrier", {first.first_thread(), first.site},
+      finding.locations.push_back(findings_.at(roles::kBarrier, {first.first_thread(), first.site},
                                                "waits for the rest of its workgroup"));
     }
     for (const Stall::Blocked& host :

@@ -153,7 +153,7 @@ std::string Findings::describe_operation(SiteId id) const {
 
 void Findings::add_allocation(Finding& finding, const Region& region) const {
   if (region.allocated_at != kNoSite)
-    finding.locations.push_back(at("allocation", region.allocated_at));
+    finding.locations.push_back(at(roles::kAllocation, region.allocated_at));
 }
 
 }  // namespace fenceline

@@ -20,7 +20,7 @@ constexpr auto kWordings = std::to_array<Wording>({
     {Kind::kApiMisuse, "call", "{}", nullptr},
     {Kind::kOutOfBounds, "call", "{}", nullptr},
     {Kind::kUseAfterFree, "call", "{}", nullptr},
-    {Kind::kLockstepHang, "signal",
+    {Kind::kLockstepHang, roles::kSignal,
      "this wait hangs if lanes run in lockstep: only a lane that is stalled behind a waiting lane"
      " of its own wavefront can end it",
      "signal before any lane of the wavefront waits, or let one lane per wavefront contend"},
@@ -45,7 +45,7 @@ void IncidentChecker::on_incident(const Incident& incident) {
                                                          : "");
   if (!finding) return;
   finding->message = fmt::format(fmt::runtime(wording.message), incident.what);
-  if (incident.waiter) finding->locations.push_back(findings_.at("wait", *incident.waiter));
+  if (incident.waiter) finding->locations.push_back(findings_.at(roles::kWait, *incident.waiter));
   finding->locations.push_back(findings_.at(wording.role, {incident.where.thread, site}));
   if (incident.waiter) finding->faults = {"wait " + findings_.line_of(incident.waiter->site)};
   if (wording.fix) finding->fixes = {wording.fix};

@@ -8,7 +8,7 @@ namespace fenceline {
 namespace {
 
 Location locate(const Findings& findings, const RacingAccess& access, Time time) {
-  return findings.at(access.writes ? "write" : "read", access.where,
+  return findings.at(access.writes ? roles::kWrite : roles::kRead, access.where,
                      access.atomic ? findings.describe_operation(access.where.site) : "", time);
 }
 

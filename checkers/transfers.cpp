@@ -11,7 +11,7 @@ using Role = BufferInUse::Role;
 constexpr const char* kDetail = "transfer";
 
 const char* operation_of(const BufferInUse& buffer) {
-  return buffer.role <= Role::kPutDestination ? "put" : "get";
+  return buffer.role <= Role::kPutDestination ? roles::kPut : roles::kGet;
 }
 
 bool is_free_for(const BufferInUse& buffer, Thread thread, bool fence_orders_it) {
@@ -42,7 +42,8 @@ void split_at(Map& stretches, uint64_t offset) {
 void TransferChecker::check_access(const Access& access) {
   if (!regions_.contains(access.region->id) || findings_.sites[access.site].in_transfer) return;
   const bool in_kernel = findings_.roster.activity_of(access.thread.group().id).kernel != nullptr;
-  check(access, access.writes ? "write" : "read", in_kernel && (access.writes || access.atomic));
+  check(access, access.writes ? roles::kWrite : roles::kRead,
+        in_kernel && (access.writes || access.atomic));
 }
 
 void TransferChecker::check(const Access& use, const char* role, bool fence_orders_it) {
@@ -116,7 +117,7 @@ void TransferChecker::on_transfer(const TransferIssue& issue) {
   };
   const Access source = range(issue.source, false);
   const Access destination = range(issue.destination, true);
-  const char* role = issue.is_put ? "put" : "get";
+  const char* role = issue.is_put ? roles::kPut : roles::kGet;
   if (source.region) check(source, role, false);
   if (destination.region) check(destination, role, issue.is_put);
 

@@ -50,7 +50,7 @@ void UninitializedChecker::report(const Access& access) {
   finding->cause = "never-written";
   finding->message = "uninitialised read of " +
                      findings_.describe(region, static_cast<int64_t>(access.offset), access.size);
-  finding->locations = {findings_.at("read", {access.thread.id(), access.site})};
+  finding->locations = {findings_.at(roles::kRead, {access.thread.id(), access.site})};
   findings_.add_allocation(*finding, region);
   finding->fixes = {region.kind == RegionKind::kShared
                         ? "write it first; LDS holds whatever an earlier workgroup left"

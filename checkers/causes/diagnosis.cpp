@@ -207,9 +207,9 @@ class Diagnosis {
   }
 
   void blame_rounds(const RoundMismatch& mismatch) {
-    add_step("signal", *mismatch.signal, false);
+    add_step(roles::kSignal, *mismatch.signal, false);
     using enum RoundMismatch::Kind;
-    add_step("wait", *mismatch.wait,
+    add_step(roles::kWait, *mismatch.wait,
              mismatch.kind == kStaleFlag || mismatch.kind == kTooFewArrivals);
     add_fault(mismatch.signal->where.site, mismatch.wait->where.site);
     conclude(kRoundCauses[raw(mismatch.kind)], kRoundFixes[raw(mismatch.kind)]);
@@ -220,15 +220,16 @@ class Diagnosis {
       return std::ranges::count(chain.defects, step, &Defect::step) != 0;
     };
     for (const auto& [signal, wait] : chain.links) {
-      add_step("signal", *signal, at_fault(signal));
-      add_step("wait", *wait, at_fault(wait));
+      add_step(roles::kSignal, *signal, at_fault(signal));
+      add_step(roles::kWait, *wait, at_fault(wait));
     }
 
     for (const Defect& defect : chain.defects) {
       const bool listed = std::ranges::any_of(chain.links, [&](const Link& link) {
         return link.signal == defect.step || link.wait == defect.step;
       });
-      if (!listed) add_step(defect.step->atomic ? "update" : "fence", *defect.step, true);
+      if (!listed)
+        add_step(defect.step->atomic ? roles::kUpdate : roles::kFence, *defect.step, true);
       mend(defect);
     }
     conclude(kDefectCauses[raw(chain.defects.front().kind)], "");

@@ -83,9 +83,10 @@ class EarlyUseDiagnosis {
 
   void blame_signal(const Link& link, DeviceId signalled) {
     const SiteId site = link.signal->where.site;
-    finding_.locations.push_back(findings_.at("signal", link.signal->where, "", link.signal->time));
+    finding_.locations.push_back(
+        findings_.at(roles::kSignal, link.signal->where, "", link.signal->time));
     finding_.locations.back().culprit = true;
-    finding_.locations.push_back(findings_.at("wait", link.wait->where, "", link.wait->time));
+    finding_.locations.push_back(findings_.at(roles::kWait, link.wait->where, "", link.wait->time));
     const auto fix = [&](const char* call) {
       return fmt::format("call shmem::{} between the put at {} and the signal at {}", call,
                          findings_.line_of(use_.buffer.site), findings_.line_of(site));

@@ -19,7 +19,7 @@ std::set<GroupId> groups_of(const Finding& finding) {
 
 Location locate(const Findings& findings, const Trace& trace, const Step& step) {
   std::string note = findings.describe_operation(step.where.site);
-  if (!step.atomic) return findings.at("fence", step.where, note);
+  if (!step.atomic) return findings.at(roles::kFence, step.where, note);
   const AtomicDetail& atomic = *step.atomic;
   const Region& region = trace.regions[step.region];
   if (atomic.reads) note += fmt::format(", reads {}", atomic.value_read);
@@ -28,7 +28,7 @@ Location locate(const Findings& findings, const Trace& trace, const Step& step) 
       region.kind == RegionKind::kShared || region.device == kHost
           ? " in " + findings.describe(region)
           : fmt::format(" at byte {} of {}", step.address - region.base, findings.describe(region));
-  return findings.at(step.signals() ? "signal" : "poll", step.where, note);
+  return findings.at(step.signals() ? roles::kSignal : "poll", step.where, note);
 }
 
 bool repeats(const Step& a, const Step& b) {
@@ -50,7 +50,7 @@ std::vector<Location> steps_leading_to(const Findings& findings, const Trace& tr
       listed.push_back(findings.at("start", activity.site,
                                    fmt::format("begins on GPU {}", raw(activity.device))));
     } else if (groups.contains(landmark.where.thread.group())) {
-      listed.push_back(findings.at("barrier", landmark.where));
+      listed.push_back(findings.at(roles::kBarrier, landmark.where));
     }
   };
   std::map<WaveId, const Step*> later;

@@ -17,18 +17,22 @@ struct CheckCommand {
   int run();
   // `subject` names a scenario, or files that hold one.
   int run_scenario();
-  // `subject` names either. With `library`, the device library's own sites are weakened too.
-  int run_audit(bool library);
 
  protected:
-  void prepare();
-  void save(const Subject& built, const MachineOptions& machine, CheckResult& result,
-            std::string name) const;
-
- private:
   using Work = std::function<CheckResult(Runner&)>;
 
+  // Reads the suppressions and builds the program, unless a report could not be written.
+  Subject prepare();
   int run_built(const Subject& built, bool is_scenario, const Work& work);
+  void save(const Subject& built, const MachineOptions& machine, CheckResult& result,
+            std::string name) const;
+};
+
+// Its `subject` names a program or a scenario.
+struct AuditCommand : CheckCommand {
+  bool library = false;  // Whether the device library's own sites are weakened too.
+
+  int run();
 };
 
 struct FuzzCommand : CheckCommand {

@@ -48,8 +48,7 @@ int FuzzCommand::run() {
   if (budget.cases == 0 && budget.seconds == 0) budget.cases = kDefaultCases;
 
   subject = locate_scenario(std::move(subject));
-  prepare();
-  const Subject built(subject);
+  const Subject built = prepare();
   const std::string description =
       ask_scenario(built.with_arguments({"--describe"}), options.machine).text;
   const fuzz::Progress progress =

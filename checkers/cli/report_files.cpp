@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "checkers/explore/files.h"
+#include "checkers/explore/user_files.h"
 #include "checkers/formats/formats.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/driver.h"

@@ -18,10 +18,11 @@ Mark::Type type_of(const Step& step) {
 }
 
 Mark::Type type_of(const Location& location) {
-  if (location.role == "signal" || location.role == "update") return Mark::Type::kSignal;
-  if (location.role == "wait") return Mark::Type::kWait;
-  if (location.role == "fence") return Mark::Type::kFence;
-  return location.role == "barrier" ? Mark::Type::kBarrier : Mark::Type::kAccess;
+  if (location.role == roles::kSignal || location.role == roles::kUpdate)
+    return Mark::Type::kSignal;
+  if (location.role == roles::kWait) return Mark::Type::kWait;
+  if (location.role == roles::kFence) return Mark::Type::kFence;
+  return location.role == roles::kBarrier ? Mark::Type::kBarrier : Mark::Type::kAccess;
 }
 
 bool lacks_order(const Finding& finding) {
@@ -43,11 +44,12 @@ void Selection::add(const Step& step) {
 void Selection::add(const Trace::Landmark& landmark) {
   using enum Trace::Landmark::Kind;
   const bool starts = landmark.kind == kStart;
-  marks_.try_emplace({landmark.tick, kTickItself},
-                     landmark.kind == kBarrier
-                         ? make_mark(Mark::Type::kBarrier, findings_.at("barrier", landmark.where))
-                         : make_mark(starts ? Mark::Type::kStart : Mark::Type::kEnd,
-                                     findings_.at(starts ? "start" : "end", landmark.activity)));
+  marks_.try_emplace(
+      {landmark.tick, kTickItself},
+      landmark.kind == kBarrier
+          ? make_mark(Mark::Type::kBarrier, findings_.at(roles::kBarrier, landmark.where))
+          : make_mark(starts ? Mark::Type::kStart : Mark::Type::kEnd,
+                      findings_.at(starts ? "start" : "end", landmark.activity)));
 }
 
 std::map<GroupId, size_t> Selection::add(FindingAt found) {

@@ -49,7 +49,7 @@ class WaitGraph {
   void add_waits() {
     for (const Wait& wait : stalled_.all()) {
       const auto mark =
-          add(Mark::Type::kWait, findings_.at("wait", wait.where, stalled_.describe(wait)),
+          add(Mark::Type::kWait, findings_.at(roles::kWait, wait.where, stalled_.describe(wait)),
               wait.activity);
       if (!mark) continue;
       waits_.emplace_back(*mark, &wait);

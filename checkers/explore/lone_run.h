@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
-#include "checkers/explore/files.h"
 #include "checkers/explore/protocol.h"
+#include "checkers/explore/user_files.h"
 #include "sim/compiler/scratch.h"
 
 namespace fenceline {

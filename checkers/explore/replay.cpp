@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "checkers/explore/files.h"
 #include "checkers/explore/lone_run.h"
 #include "checkers/explore/pool.h"
 #include "checkers/explore/replay_file.h"
 #include "checkers/explore/scenarios.h"
+#include "checkers/explore/user_files.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/driver.h"
 #include "sim/compiler/files.h"

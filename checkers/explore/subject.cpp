@@ -33,8 +33,9 @@ Subject::Subject(SubjectSpec spec) : spec_(std::move(spec)) {
   for (const std::string& file : spec_.files)
     arguments.push_back(file.starts_with('-') ? "./" + file : file);
   arguments.insert(arguments.end(), spec_.compile_flags.begin(), spec_.compile_flags.end());
-  for (const std::string& file : compile(arguments, Cache::kUse))
-    (*fingerprints_)[file] = fingerprint(file);
+  const auto sources = compile(arguments, Cache::kUse);
+  sources_.assign(sources.begin(), sources.end());
+  for (const std::string& file : sources_) (*fingerprints_)[file] = fingerprint(file);
 }
 
 Subject Subject::with_arguments(std::vector<std::string> arguments) const {

@@ -31,13 +31,16 @@ class Subject {
   const std::filesystem::path& executable() const { return executable_; }
   // What the program sees as argv. Its first element is the same wherever the program was built.
   std::vector<std::string> argv() const;
-  // A digest for each file that it was made from.
+  // The files that it was made from, headers included.
+  const std::vector<std::string>& sources() const { return sources_; }
+  // A digest for each of them, or else for the program itself.
   const Digests& fingerprints() const;
 
  private:
   SubjectSpec spec_;
   std::shared_ptr<const ScratchFolder> scratch_ = std::make_shared<ScratchFolder>();
   std::filesystem::path executable_;
+  std::vector<std::string> sources_;
   std::shared_ptr<Digests> fingerprints_ = std::make_shared<Digests>();
 };
 

@@ -49,15 +49,19 @@ class ChromeTrace {
     add(Lane::of(history_.marks[mark]), std::move(event));
   }
 
+  // Perfetto puts the id after a name, and "GPU 0 2" would read as two GPUs.
+  void add_name(const Lane& lane, const char* what, const std::string& name) {
+    add(lane, {{"ph", "M"}, {"name", what}, {"args", {{"name", "[" + name + "]"}}}});
+  }
+
   void add_lanes() {
     std::string owner;
     uint32_t next = kFirstThread;
     for (auto& [lane, thread] : threads_) {
       thread = next++;
-      if (std::exchange(owner, lane.owner()) != lane.owner())
-        add(lane, {{"ph", "M"}, {"name", "process_name"}, {"args", {{"name", owner}}}});
+      if (std::exchange(owner, lane.owner()) != lane.owner()) add_name(lane, "process_name", owner);
       const std::string stream = lane.is_work ? Lane{lane.gpu, lane.index}.name() + ", " : "";
-      add(lane, {{"ph", "M"}, {"name", "thread_name"}, {"args", {{"name", stream + lane.name()}}}});
+      add_name(lane, "thread_name", stream + lane.name());
       add(lane, {{"ph", "M"}, {"name", "thread_sort_index"}, {"args", {{"sort_index", thread}}}});
     }
   }

@@ -7,8 +7,8 @@
 
 #include <charconv>
 
-#include "checkers/explore/files.h"
 #include "checkers/explore/finding_json.h"
+#include "checkers/explore/user_files.h"
 #include "checkers/report/input_error.h"
 
 namespace fenceline {

@@ -10,7 +10,7 @@ using Result = AuditedSite::Result;
 std::string in_brief(const Finding& finding) {
   std::vector<std::string> places;
   for (const Location& location : finding.locations) {
-    if (places.size() < 2 && location.frame() && location.role != "allocation")
+    if (places.size() < 2 && location.frame() && location.role != roles::kAllocation)
       places.push_back(location.role + " " + place_of(location.frame()));
   }
   return places.empty() ? finding.message

@@ -13,8 +13,8 @@ bool same_line(const Location& a, const Location& b) {
 }
 
 bool is_access(const Location& location) {
-  return location.role == "read" || location.role == "write" || location.role == "put" ||
-         location.role == "get";
+  return location.role == roles::kRead || location.role == roles::kWrite ||
+         location.role == roles::kPut || location.role == roles::kGet;
 }
 
 void append_new(std::vector<std::string>& to, const std::vector<std::string>& from) {
@@ -29,8 +29,8 @@ void add_lines(Finding& into, const Finding& other) {
     const bool named = std::ranges::any_of(
         into.locations, [&](const Location& one) { return same_line(one, location); });
     if (named || into.locations.size() >= kMaxLocations ||
-        (!is_access(location) && !location.culprit && location.role != "wait" &&
-         location.role != "barrier")) {
+        (!is_access(location) && !location.culprit && location.role != roles::kWait &&
+         location.role != roles::kBarrier)) {
       continue;
     }
     location.role = "also " + location.role;
@@ -42,7 +42,7 @@ void merge(Finding& into, Finding other) {
   // One that shows the whole chain from write to read says more than one about the flag alone.
   const auto shows_chain = [](const Finding& one) {
     return one.kind == Kind::kRace &&
-           std::ranges::count(one.locations, "signal", &Location::role) != 0;
+           std::ranges::count(one.locations, roles::kSignal, &Location::role) != 0;
   };
   if (shows_chain(other) && !shows_chain(into)) std::swap(into, other);
   add_lines(into, other);

@@ -21,6 +21,20 @@ struct Actor {
   Time time = 0;  // In its workgroup, or 0 for the moment of the finding.
 };
 
+// The roles that decide how a location is merged, suppressed or drawn. Others are only shown.
+namespace roles {
+constexpr const char* kRead = "read";
+constexpr const char* kWrite = "write";
+constexpr const char* kPut = "put";
+constexpr const char* kGet = "get";
+constexpr const char* kSignal = "signal";
+constexpr const char* kUpdate = "update";
+constexpr const char* kWait = "wait";
+constexpr const char* kFence = "fence";
+constexpr const char* kBarrier = "barrier";
+constexpr const char* kAllocation = "allocation";
+}  // namespace roles
+
 struct Location {
   std::string role;
   std::vector<Frame> stack;  // Innermost first.

@@ -144,7 +144,7 @@ bool Suppression::matches(const Finding& finding) const {
             frame.function.starts_with(function + "<"));
   };
   return std::ranges::any_of(finding.locations, [&](const Location& location) {
-    return location.role != "allocation" && std::ranges::any_of(location.stack, fits);
+    return location.role != roles::kAllocation && std::ranges::any_of(location.stack, fits);
   });
 }
 

@@ -12,7 +12,7 @@ constexpr std::string_view kCulprit = "  <- the chain breaks here";
 
 void write_locations(Lines& lines, std::vector<Location> locations, bool as_steps) {
   // The message already says where memory was allocated.
-  std::erase_if(locations, [](const Location& one) { return one.role == "allocation"; });
+  std::erase_if(locations, [](const Location& one) { return one.role == roles::kAllocation; });
   size_t role_width = 0;
   size_t place_width = 0;
   size_t actor_width = 0;

@@ -14,6 +14,8 @@ TEST(CommandLine, BadUsageGetsOneLine) {
   const Workspace workspace;
   workspace.write("a.hip", kRacy);
   workspace.write("notes.txt", "");
+  workspace.write("b.hip", "#include \"table.def\"");
+  workspace.write("table.def", "int main() {}");
   const std::vector<std::pair<Words, std::string>> uses{
       {{}, "command"},
       {{"check"}, "files"},
@@ -30,6 +32,8 @@ TEST(CommandLine, BadUsageGetsOneLine) {
       {{"check", "a.hip", "--junit", ""}, "--junit"},
       {{"check", "a.hip", "--suppress", "notes.txt"}, "notes.txt:1"},
       {{"replay", "notes.txt"}, "not a replay file"},
+      {{"replay", "notes.txt", "--", "1"}, "are for --gdb"},
+      {{"check", "b.hip", "--json", "table.def"}, "would overwrite the input"},
       {{"cc"}, "no input files"},
   };
   for (const auto& [arguments, expected] : uses) {

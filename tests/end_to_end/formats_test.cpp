@@ -106,8 +106,8 @@ TEST_F(Formats, EachFlowOfATraceJoinsTwoSlices) {
   EXPECT_THAT(flows, testing::UnorderedElementsAre(
                          testing::Pair(testing::_, "finding: signal;finding: wait;"),
                          testing::Pair(testing::_, "finding: write;finding: read;")));
-  EXPECT_THAT(names,
-              testing::IsSupersetOf({"GPU 0", "null stream", "null stream, block 1", "pass"}));
+  EXPECT_THAT(
+      names, testing::IsSupersetOf({"[GPU 0]", "[null stream]", "[null stream, block 1]", "pass"}));
 }
 
 TEST_F(Formats, AReplayThatReachesALimitSaysSo) {

@@ -1,4 +1,4 @@
-#include "checkers/explore/files.h"
+#include "checkers/explore/user_files.h"
 
 #include <unistd.h>
 

@@ -1,19 +1,19 @@
-#include "checkers/cli/commands.h"
-
+// `check`, `run` and `audit`.
 #include <fmt/core.h>
 
 #include "checkers/audit/audit.h"
+#include "checkers/cli/commands.h"
 #include "checkers/cli/progress_line.h"
-#include "checkers/explore/files.h"
 #include "checkers/explore/interrupt.h"
 #include "checkers/explore/pool.h"
 #include "checkers/explore/replay.h"
 #include "checkers/explore/scenarios.h"
+#include "checkers/explore/user_files.h"
 #include "checkers/report/input_error.h"
 
 namespace fenceline {
 
-void CheckCommand::prepare() {
+Subject CheckCommand::prepare() {
   interrupt_after(time_limit);
   reports.prepare(subject.files);
   reports.prepare(suppression_files);
@@ -21,23 +21,23 @@ void CheckCommand::prepare() {
     const std::vector<Suppression> rules = parse_suppressions(read_input(file), file);
     options.suppressions.insert(options.suppressions.end(), rules.begin(), rules.end());
   }
+  Subject built(subject);
+  reports.prepare(built.sources());
+  return built;
 }
 
 int CheckCommand::run() {
-  prepare();
-  return run_built(Subject(subject), false, [&](Runner& runner) { return check(runner, options); });
+  return run_built(prepare(), false, [&](Runner& runner) { return check(runner, options); });
 }
 
 int CheckCommand::run_scenario() {
   subject = locate_scenario(std::move(subject));
-  prepare();
-  return run_built(Subject(subject), true, [&](Runner& runner) { return check(runner, options); });
+  return run_built(prepare(), true, [&](Runner& runner) { return check(runner, options); });
 }
 
-int CheckCommand::run_audit(bool library) {
+int AuditCommand::run() {
   subject = locate_scenario(std::move(subject));
-  prepare();
-  const Subject built(subject);
+  const Subject built = prepare();
   return run_built(built, holds_scenarios(built),
                    [&](Runner& runner) { return audit::run_audit(runner, options, library); });
 }
@@ -76,18 +76,6 @@ void CheckCommand::save(const Subject& built, const MachineOptions& machine, Che
     fmt::print(stderr, "fenceline: warning: no replay files in {}, which --replay-dir sets: {}\n",
                replay_folder, error.what());
   }
-}
-
-int ListCommand::run() {
-  subject.arguments = {names_only ? "--names" : "--list"};
-  fmt::print("{}", ask_scenario(Subject(locate_scenario(subject)), {}).text);
-  return kExitClean;
-}
-
-int ReplayCommand::run() {
-  if (gdb) return replay_in_gdb(file, gdb_arguments);
-  reports.prepare({file});
-  return reports.publish(replay(file, steps, reports.illustrations()));
 }
 
 }  // namespace fenceline
