@@ -30,7 +30,8 @@ install(FILES checkers/testing/gtest.h checkers/testing/request.h
 
 # Reports quote the scenarios' sources.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/fenceline)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios ${PROJECT_BINARY_DIR}/share/fenceline/scenarios SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios
+  ${PROJECT_BINARY_DIR}/share/fenceline/scenarios SYMBOLIC)
 install(DIRECTORY scenarios DESTINATION share/fenceline
   REGEX "/(framework|__pycache__|CMakeLists\\.txt)$" EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/fenceline)

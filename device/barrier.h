@@ -12,7 +12,10 @@ class Barrier {
   // Collective. Each use takes `teams` calls on every rank, by teams that are resident together.
   explicit Barrier(World& world, int teams = 1, Caller caller = Caller::current()) : teams_(teams) {
     world.agree("makes a barrier for " + std::to_string(teams) + " teams", caller);
-    if (teams < 1) throw Error("a barrier needs at least one team on each rank");
+    if (teams < 1) {
+      throw Error("the barrier at " + detail::place_of(caller) +
+                  " needs at least one team on each rank");
+    }
     counters_ = world.zeros<uint64_t>(2, caller);
   }
   // Collective.
@@ -24,9 +27,9 @@ class Barrier {
   // whatever any caller does after it.
   template <Team Members>
   __device__ void wait(const Heap& heap, Members team) const {
-    detail::gather(team);
+    detail::gather(team);  // So that the first member's release covers the team.
     if (team.index() == 0) meet(heap);
-    team.sync();
+    team.sync();  // Passes on what its poll has acquired.
   }
 
  private:
@@ -38,11 +41,12 @@ class Barrier {
     const uint64_t ticket =
         atomic_add<Order::kRelease, Scope::kAgent>(heap, teams_arrived, 1, heap.rank);
     if ((ticket + 1) % teams_ == 0) {
-      backend::relay_to_system();  // With the adds, pairs with every rank's poll.
+      detail::backend::relay_to_system();  // With the adds, pairs with every rank's poll.
       for (int step = 1; step <= heap.ranks; ++step) {
         atomic_add<Order::kRelaxed>(heap, ranks_arrived, 1, heap.neighbor(step));
       }
     }
+    // Pairs with the adds above, of every rank.
     // An early add for the next use may stand in for a late one: its sender has seen all arrive.
     detail::poll(heap, ranks_arrived, Compare::kGreaterOrEqual, (ticket / teams_ + 1) * heap.ranks);
   }

@@ -3,6 +3,7 @@
 
 #include "team.h"
 #include "tile.h"
+#include "translate.h"
 
 namespace fenceline::device {
 namespace detail {
@@ -106,19 +107,19 @@ __device__ void copy(const Heap& heap, const T* source, T* destination, Rank fro
 }
 
 // The tile forms share the work among the team, and do not synchronise it.
-template <Team Members, class T, class Mask = Unmasked>
+template <Team Members, class T, class Mask = detail::Unmasked>
 __device__ void get(const Heap& heap, Members team, detail::Same<Tile<const T>> source,
                     Tile<T> destination, Rank from, Mask mask = {}) {
   detail::copy_tile(team, translate(heap, source, from), destination, mask);
 }
 
-template <Team Members, class T, class Mask = Unmasked>
+template <Team Members, class T, class Mask = detail::Unmasked>
 __device__ void put(const Heap& heap, Members team, detail::Same<Tile<const T>> source,
                     Tile<T> destination, Rank to, Mask mask = {}) {
   detail::copy_tile(team, source, translate(heap, destination, to), mask);
 }
 
-template <Team Members, class T, class Mask = Unmasked>
+template <Team Members, class T, class Mask = detail::Unmasked>
 __device__ void copy(const Heap& heap, Members team, detail::Same<Tile<const T>> source,
                      Tile<T> destination, Rank from, Rank to, Mask mask = {}) {
   detail::require_party(heap, from, to);

@@ -23,6 +23,10 @@ void check(hipError_t status, Caller caller = Caller::current());
 
 namespace detail {
 
+constexpr const char* kNoGpu = "no GPU was found";
+// Throws an Error that begins with kNoGpu if there is none.
+int count_gpus();
+
 // "ring.hip:52"
 std::string place_of(Caller caller);
 std::string name_of(const std::type_info& type);

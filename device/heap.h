@@ -32,7 +32,7 @@ struct Heap {
   Rank rank;
   int ranks = 0;
 
-  // For translate() alone.
+  // The library's own, and not for programs.
   struct Layout {
     uintptr_t own = 0;
     size_t bytes = 0;

@@ -19,7 +19,7 @@ using namespace device::detail;
 template <Team Members, class T>
 __device__ void copy_range(Members team, const T* source, T* destination, size_t count) {
   size_t done = 0;
-  if constexpr (16 % sizeof(T) == 0) {
+  if constexpr (kChunkBytes % sizeof(T) == 0) {
     if (Chunk<T>::is_whole(source, ~0U) && Chunk<T>::is_whole(destination, ~0U)) {
       const size_t chunks = count / Chunk<T>::kSize;
       for (size_t i = team.index(); i < chunks; i += team.size()) {
@@ -184,7 +184,7 @@ __device__ void fence(Members team) {
   detail::gather(team);
   fenceline_note_fence();
   // By every member, since any of them may go on to a relaxed atomic without waiting for the rest.
-  backend::release_to_system();
+  detail::backend::release_to_system();
 }
 
 // Completes this GPU's puts and gets that happen before the call, whatever their rank.
@@ -192,7 +192,7 @@ template <Team Members>
 __device__ void quiet(Members team) {
   detail::gather(team);
   fenceline_note_quiet();
-  backend::complete_to_system();
+  detail::backend::complete_to_system();
 }
 
 }  // namespace fenceline::device::shmem

@@ -3,7 +3,7 @@
 
 #include <concepts>
 
-#include "translate.h"
+#include "misuse.h"
 
 namespace fenceline::device {
 
@@ -23,12 +23,14 @@ struct Workgroup {
 
 // The last wavefront of a workgroup may have fewer lanes than the others.
 struct Wavefront {
-  __device__ static int index() { return Workgroup::index() % backend::kWavefrontSize; }
+  static constexpr int kLanes = detail::backend::kWavefrontSize;
+
+  __device__ static int index() { return Workgroup::index() % kLanes; }
   __device__ static int size() {
     const int left = Workgroup::size() - (Workgroup::index() - index());
-    return left < backend::kWavefrontSize ? left : backend::kWavefrontSize;
+    return left < kLanes ? left : kLanes;
   }
-  __device__ static void sync() { backend::sync_wavefront(); }
+  __device__ static void sync() { detail::backend::sync_wavefront(); }
 };
 
 template <class T>

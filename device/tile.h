@@ -6,6 +6,16 @@
 #include "heap.h"
 
 namespace fenceline::device {
+namespace detail {
+
+constexpr size_t kChunkBytes = 16;
+
+// The mask that leaves nothing out. Any other is a function of (row, column) within the tile.
+struct Unmasked {
+  __host__ __device__ bool operator()(int /*row*/, int /*column*/) const { return true; }
+};
+
+}  // namespace detail
 
 // A view of rows that lie `stride` elements apart.
 template <class T>
@@ -40,16 +50,11 @@ struct Tile {
   int64_t stride = 0;
 };
 
-// The mask that leaves nothing out. Any other is a function of (row, column) within the tile.
-struct Unmasked {
-  __host__ __device__ bool operator()(int /*row*/, int /*column*/) const { return true; }
-};
-
 // As many elements as one instruction can move. A mask has bit i set if element i takes part.
 template <class T>
-struct alignas(16) Chunk {
-  static_assert(16 % sizeof(T) == 0, "the element's size must divide 16 bytes");
-  static constexpr int kSize = 16 / sizeof(T);
+struct alignas(detail::kChunkBytes) Chunk {
+  static_assert(detail::kChunkBytes % sizeof(T) == 0, "the element's size must divide 16 bytes");
+  static constexpr int kSize = detail::kChunkBytes / sizeof(T);
   static constexpr uint32_t kAll = (1U << kSize) - 1;
 
   // The mask of the first `count` elements, for any count.
@@ -58,7 +63,7 @@ struct alignas(16) Chunk {
   }
 
   __host__ __device__ static bool is_whole(const T* start, uint32_t mask) {
-    return (mask & kAll) == kAll && reinterpret_cast<uintptr_t>(start) % 16 == 0;
+    return (mask & kAll) == kAll && reinterpret_cast<uintptr_t>(start) % detail::kChunkBytes == 0;
   }
 
   // These touch only the elements in the mask, with one access if that is all and they are aligned.

@@ -1,18 +1,11 @@
 // From a pointer into one's own heap to the same place in a peer's.
 #pragma once
 
-#include "backend/backend.h"
 #include "heap.h"
+#include "misuse.h"
 
 namespace fenceline::device {
 namespace detail {
-
-// Ends the kernel: with a finding under Fenceline, and with a trap on a GPU. `what` has a "{}" for
-// each of the numbers that it uses.
-__device__ inline void misuse(const char* cause, const char* what, const void* pointer = nullptr,
-                              int a = 0, int b = 0, int c = 0) {
-  fenceline_note_misuse(cause, what, pointer, a, b, c);
-}
 
 __device__ inline void require_rank(const Heap& heap, Rank rank) {
   if (static_cast<unsigned>(rank.index()) >= static_cast<unsigned>(heap.ranks)) {

@@ -5,11 +5,10 @@
 #include "plan.h"
 
 namespace fenceline::kernels {
+namespace detail {
 
 // Whether ranks write to their peers' outputs, or read their peers' inputs.
 enum class Direction { kPush, kPull };
-
-namespace detail {
 
 template <class T>
 Recipe exchange_recipe(const char* name, int m, int n, Direction direction, const Config& config,
@@ -29,12 +28,15 @@ Recipe exchange_recipe(const char* name, int m, int n, Direction direction, cons
 
 // (m, n) to (W * m, n). Rank r's input becomes rows r * m onward of every output.
 struct AllGather {
-  using Variant = Direction;
+  using Variant = detail::Direction;
 
   int m = 0;
   int n = 0;
   Variant variant = Variant::kPush;
   Config config = {};
+
+ private:
+  friend detail::Recipes;
 
   template <class T>
   detail::Recipe recipe(Rank /*rank*/, int ranks) const {
@@ -47,12 +49,15 @@ struct AllGather {
 
 // (m, W * n) to the same. Column block j of rank r's input becomes block r of rank j's output.
 struct AllToAll {
-  using Variant = Direction;
+  using Variant = detail::Direction;
 
   int m = 0;
   int n = 0;
   Variant variant = Variant::kPush;
   Config config = {};
+
+ private:
+  friend detail::Recipes;
 
   template <class T>
   detail::Recipe recipe(Rank /*rank*/, int ranks) const {
@@ -65,13 +70,16 @@ struct AllToAll {
 
 // The root's (m, n) input becomes every output. The other inputs are not read.
 struct Broadcast {
-  using Variant = Direction;
+  using Variant = detail::Direction;
 
   int m = 0;
   int n = 0;
   Variant variant = Variant::kPull;
   Config config = {};
   Rank root = {};
+
+ private:
+  friend detail::Recipes;
 
   template <class T>
   detail::Recipe recipe(Rank /*rank*/, int ranks) const {

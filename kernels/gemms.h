@@ -51,6 +51,9 @@ struct GemmReduceScatter {
   Variant variant = Variant::kFused;
   Config config = {};
 
+ private:
+  friend detail::Recipes;
+
   template <class T>
   detail::Recipe recipe(Rank rank, int ranks) const {
     using namespace detail;
@@ -76,6 +79,9 @@ struct GemmAllReduce {
   Variant variant = Variant::kOneShot;
   Config config = {};
 
+ private:
+  friend detail::Recipes;
+
   template <class T>
   detail::Recipe recipe(Rank rank, int ranks) const {
     using namespace detail;
@@ -99,6 +105,9 @@ struct GemmAllScatter {
   int k = 0;
   Variant variant = Variant::kFused;
   Config config = {};
+
+ private:
+  friend detail::Recipes;
 
   template <class T>
   detail::Recipe recipe(Rank rank, int ranks) const {
@@ -134,6 +143,9 @@ struct AllGatherGemm {
   int k = 0;
   Variant variant = Variant::kPull;
   Config config = {};
+
+ private:
+  friend detail::Recipes;
 
   template <class T>
   detail::Recipe recipe(Rank rank, int ranks) const {

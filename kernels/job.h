@@ -16,7 +16,7 @@ struct Route {
   int source_columns = 0;  // These three are multiplied by r.
   int destination_rows = 0;
   int destination_columns = 0;
-  int only_sender = -1;
+  int only_sender = -1;  // A rank's index, or -1 if all send.
 };
 
 // All that is the same for every type of element.

@@ -19,8 +19,8 @@ class Plan {
   Plan(device::World& world, const Operation& operation,
        device::Caller caller = device::Caller::current())
       : plan_(std::make_unique<detail::UntypedPlan>(
-            world, operation.template recipe<T>(world.rank(), world.size()), typeid(T), sizeof(T),
-            caller)) {}
+            world, detail::Recipes::of<T>(operation, world.rank(), world.size()), typeid(T),
+            sizeof(T), caller)) {}
 
   // Enqueues one call, and returns without waiting. Every rank makes the same calls in the same
   // order, and each call of a plan must be ordered after the one before it, as in one stream.
@@ -54,7 +54,7 @@ class Plan {
 template <class T, class Operation>
 std::string objection(const Operation& operation, int ranks) {
   try {
-    detail::Recipe recipe = operation.template recipe<T>(Rank(0), ranks);
+    detail::Recipe recipe = detail::Recipes::of<T>(operation, Rank(0), ranks);
     detail::size_launches(recipe);
     return {};
   } catch (const device::Error& error) {

@@ -24,7 +24,7 @@ struct Stage {
 
 template <class T>
 Stage stage(void (*kernel)(Job<T>), Stage::Role role) {
-  return {device::backend::address_of(kernel), role};
+  return {device::detail::backend::address_of(kernel), role};
 }
 
 struct Recipe {
@@ -60,6 +60,14 @@ struct Recipe {
   size_t flags = 0;
   int scratch_matrices = 0;
   size_t scratch_element = sizeof(float);
+};
+
+// The way to an operation's recipe, which is private.
+struct Recipes {
+  template <class T, class Operation>
+  static Recipe of(const Operation& operation, Rank rank, int ranks) {
+    return operation.template recipe<T>(rank, ranks);
+  }
 };
 
 struct Launch {

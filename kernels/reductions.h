@@ -19,6 +19,9 @@ struct ReduceScatter {
   Variant variant = Variant::kRows;
   Config config = {};
 
+ private:
+  friend detail::Recipes;
+
   template <class T>
   detail::Recipe recipe(Rank rank, int ranks) const {
     using namespace detail;
@@ -48,6 +51,9 @@ struct AllReduce {
   int n = 0;
   Variant variant = Variant::kTwoShot;
   Config config = {};
+
+ private:
+  friend detail::Recipes;
 
   template <class T>
   detail::Recipe recipe(Rank /*rank*/, int ranks) const {

@@ -3,8 +3,9 @@
 
 #include "../device/tile.h"
 #include "config.h"
+#include "share.h"
 
-namespace fenceline::kernels {
+namespace fenceline::kernels::detail {
 
 // Who has a tile when tiles, not rows, are dealt out. These are Iris's two distributions.
 enum class Dealing { kRuns, kRoundRobin };
@@ -77,4 +78,4 @@ class TileMap {
   int xcds_ = 1;
 };
 
-}  // namespace fenceline::kernels
+}  // namespace fenceline::kernels::detail

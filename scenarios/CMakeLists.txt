@@ -1,9 +1,11 @@
 fenceline_public_headers(scenario ${CMAKE_CURRENT_SOURCE_DIR}/framework)
 target_sources(fenceline_host PRIVATE
+  framework/catalog.cpp
   framework/child.cpp
   framework/command.cpp
   framework/hardware.cpp
   framework/main.cpp
+  framework/parameters.cpp
   framework/report.cpp
   framework/run.cpp)
 

@@ -14,7 +14,7 @@ inline Choice<TeamKind> team_parameter() {
 
 // Two workgroups, each with a whole wavefront and part of another.
 constexpr int kTeamWorkgroups = 2;
-constexpr int kTeamThreads = backend::kWavefrontSize + 6;
+constexpr int kTeamThreads = Wavefront::kLanes + 6;
 
 template <Team Members>
 constexpr int kTeamsPerWorkgroup = std::same_as<Members, Thread>      ? kTeamThreads
@@ -28,7 +28,7 @@ template <Team Members>
 __device__ int number_of(Members team) {
   const int first = Workgroup::index() - team.index();
   return static_cast<int>(blockIdx.x) * kTeamsPerWorkgroup<Members> +
-         (std::same_as<Members, Wavefront> ? first / backend::kWavefrontSize : first);
+         (std::same_as<Members, Wavefront> ? first / Wavefront::kLanes : first);
 }
 
 template <class Body>

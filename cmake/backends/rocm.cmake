@@ -6,7 +6,8 @@ find_path(FENCELINE_INSTALLED_ROCM llvm/bin/clang++ PATHS $ENV{ROCM_PATH} /opt/r
 if(FENCELINE_INSTALLED_ROCM)
   set(FENCELINE_ROCM_PATH ${FENCELINE_INSTALLED_ROCM})
   set(FENCELINE_CLANG ${FENCELINE_ROCM_PATH}/llvm/bin/clang++)
-  find_library(FENCELINE_HIP_RUNTIME amdhip64 PATHS ${FENCELINE_ROCM_PATH}/lib NO_DEFAULT_PATH REQUIRED)
+  find_library(FENCELINE_HIP_RUNTIME amdhip64
+    PATHS ${FENCELINE_ROCM_PATH}/lib NO_DEFAULT_PATH REQUIRED)
   target_include_directories(fenceline_hip_headers SYSTEM INTERFACE ${FENCELINE_ROCM_PATH}/include)
   # Clang looks in --rocm-path only after /usr/include, where a distribution's HIP may be.
   set(toolchain_flags "-isystem \"${FENCELINE_ROCM_PATH}/include\"")

@@ -17,7 +17,7 @@ namespace fenceline::device {
 using Half = __half;
 using Bfloat16 = __nv_bfloat16;
 
-namespace backend {
+namespace detail::backend {
 
 constexpr int kWavefrontSize = 32;
 
@@ -108,5 +108,5 @@ __device__ inline uint64_t from_first_lane(uint64_t value) { return __shfl_sync(
 
 __device__ inline void pause() { __nanosleep(32); }
 
-}  // namespace backend
+}  // namespace detail::backend
 }  // namespace fenceline::device

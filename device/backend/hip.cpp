@@ -9,7 +9,7 @@ extern "C" {
 [[gnu::weak]] void fenceline_on_failure(const char* cause, const char* what);
 }
 
-namespace fenceline::device::backend {
+namespace fenceline::device::detail::backend {
 
 size_t heap_spread(size_t heap_bytes) {
   constexpr size_t kLargestSpreadHeap = size_t{32} << 30;  // So that it still fits its GPU.
@@ -36,4 +36,4 @@ void note_rank(bool /*begins*/) {}
 void note_meeting(bool /*begins*/) {}
 void note_kernel(const void* /*kernel*/, size_t /*argument_bytes*/, KernelCaller /*caller*/) {}
 
-}  // namespace fenceline::device::backend
+}  // namespace fenceline::device::detail::backend

@@ -32,7 +32,7 @@ namespace fenceline::device {
 using Half = __half;
 using Bfloat16 = hip_bfloat16;
 
-namespace backend {
+namespace detail::backend {
 
 #if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
 constexpr int kWavefrontSize = __AMDGCN_WAVEFRONT_SIZE;
@@ -138,5 +138,5 @@ __device__ inline uint64_t from_first_lane(uint64_t value) {
 // Between polls, so that a waiting wavefront leaves the memory system to others.
 __device__ inline void pause() { __builtin_amdgcn_s_sleep(1); }
 
-}  // namespace backend
+}  // namespace detail::backend
 }  // namespace fenceline::device

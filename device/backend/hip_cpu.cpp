@@ -27,7 +27,7 @@ void run_workgroup(const threaded::Launch& launch, const threaded::Extent& index
 
 struct KernelCallers {
   std::mutex mutex;
-  std::map<const void*, std::pair<size_t, device::backend::KernelCaller>> by_kernel;
+  std::map<const void*, std::pair<size_t, device::detail::backend::KernelCaller>> by_kernel;
 };
 
 KernelCallers& kernel_callers() {
@@ -63,7 +63,7 @@ hipError_t hip_cpu::launch_by_address(const void* kernel, dim3 grid, dim3 block,
   return hipSuccess;
 }
 
-namespace device::backend {
+namespace device::detail::backend {
 
 size_t heap_spread(size_t /*heap_bytes*/) { return 3; }
 void note_allocation(void* start, size_t bytes) { threaded::carve(start, bytes); }
@@ -78,5 +78,5 @@ void note_kernel(const void* kernel, size_t argument_bytes, KernelCaller caller)
   kernel_callers().by_kernel[kernel] = {argument_bytes, caller};
 }
 
-}  // namespace device::backend
+}  // namespace device::detail::backend
 }  // namespace fenceline

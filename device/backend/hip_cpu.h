@@ -45,7 +45,7 @@ struct Bfloat16 {
   uint16_t bits;
 };
 
-namespace backend {
+namespace detail::backend {
 
 constexpr int kWavefrontSize = warpSize;
 
@@ -116,5 +116,5 @@ inline int active_lanes() { return threaded::live_lanes(); }
 inline uint64_t from_first_lane(uint64_t value) { return threaded::from_first_lane(value); }
 inline void pause() {}  // A poll has let the others run already.
 
-}  // namespace backend
+}  // namespace detail::backend
 }  // namespace fenceline::device

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-namespace fenceline::device::backend {
+namespace fenceline::device::detail::backend {
 
 // How many times further apart than they need be a heap's allocations lie. The simulator watches
 // the space between them for overruns.
@@ -35,4 +35,4 @@ const void* address_of(void (*kernel)(Argument)) {
   return reinterpret_cast<const void*>(kernel);
 }
 
-}  // namespace fenceline::device::backend
+}  // namespace fenceline::device::detail::backend

@@ -13,6 +13,12 @@ void check(hipError_t status, Caller caller) {
               hipGetErrorName(status));
 }
 
+int detail::count_gpus() {
+  int gpus = 0;
+  if (hipGetDeviceCount(&gpus) == hipSuccess && gpus > 0) return gpus;
+  throw Error(kNoGpu + std::string(", so nothing ran. Fenceline checks the source without one"));
+}
+
 std::string detail::place_of(Caller caller) {
   const std::string file = caller.file_name();
   return file.substr(file.rfind('/') + 1) + ":" + std::to_string(caller.line());

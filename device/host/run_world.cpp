@@ -8,12 +8,6 @@
 namespace fenceline::device {
 namespace {
 
-int count_gpus() {
-  int gpus = 0;
-  if (hipGetDeviceCount(&gpus) == hipSuccess && gpus > 0) return gpus;
-  throw Error("no GPU was found. Without one, check this program's source with fenceline");
-}
-
 int choose_ranks(const WorldOptions& options, int gpus) {
   const int ranks = options.ranks == 0 ? std::min(gpus, kMaxRanks) : options.ranks;
   if (ranks < 1 || ranks > kMaxRanks) {
@@ -115,18 +109,18 @@ std::string failure_of(const std::function<void()>& action) {
 
 }  // namespace
 
-int ranks_per_gpu(int ranks) { return (ranks - 1) / count_gpus() + 1; }
+int ranks_per_gpu(int ranks) { return (ranks - 1) / detail::count_gpus() + 1; }
 
 void run_world(const WorldOptions& options, const std::function<void(World&)>& body) {
-  const int gpus = count_gpus();
+  const int gpus = detail::count_gpus();
   const int ranks = choose_ranks(options, gpus);
   if (options.heap_bytes == 0) throw Error("WorldOptions::heap_bytes is 0");
-  const size_t spread = backend::heap_spread(options.heap_bytes);
+  const size_t spread = detail::backend::heap_spread(options.heap_bytes);
   const Heaps heaps(ranks, gpus, options.heap_bytes * spread);
   detail::Meeting meeting(ranks);
 
   const auto run_rank = [&](int rank) {
-    backend::note_rank(true);
+    detail::backend::note_rank(true);
     World::State state{meeting,
                        detail::Allocator(options.heap_bytes),
                        spread,
@@ -142,7 +136,7 @@ void run_world(const WorldOptions& options, const std::function<void(World&)>& b
     const std::string late = failure_of([&] { state.drain(Caller::current()); });
     if (!late.empty()) meeting.leave(rank, late);
     state.streams.release();
-    backend::note_rank(false);
+    detail::backend::note_rank(false);
     meeting.end(rank);
   };
   std::vector<std::thread> threads;

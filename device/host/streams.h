@@ -17,9 +17,8 @@ class Streams {
   Streams(int gpu, bool keep) : gpu_(gpu), keep_(keep) {}
 
   hipStream_t at(int index) {
-    hipStream_t& stream = by_index_[index];
-    if (!stream) stream = keep_ ? take_spare_or_make() : make();
-    return stream;
+    if (!by_index_.contains(index)) by_index_.emplace(index, keep_ ? take_spare_or_make() : make());
+    return by_index_.at(index);
   }
 
   void synchronize(Caller caller) const {

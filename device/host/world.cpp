@@ -22,10 +22,11 @@ void World::State::synchronize(Caller caller) const {
 
 void World::State::drain(Caller caller) const {
   synchronize(caller);
-  backend::note_quiet();
+  detail::backend::note_quiet();
 }
 
-// Every order of magnitude up to a millisecond is as likely as any other.
+// Every order of magnitude up to a millisecond is as likely as any other. Delays below a
+// microsecond are left out, because a sleep takes longer than that.
 void World::dawdle() {
   constexpr int kMostBits = 20;
   if (state_.stress_seed == 0) return;
@@ -55,6 +56,7 @@ std::shared_ptr<const void> World::share(std::shared_ptr<const void> offer,
   const std::string what =
       "broadcasts " + detail::name_of(type) + " from rank " + std::to_string(root.index());
   offer = state_.meeting.meet(rank().index(), {what, caller, std::move(offer)});
+  dawdle();
   if (offer) return offer;
   throw Error("the world " + what + " at " + detail::place_of(caller) + ", but has only " +
               std::to_string(size()) + " ranks");
@@ -77,7 +79,7 @@ void* World::allocate(const Request& request, const std::function<void(void*)>& 
   }
 
   void* const start = reinterpret_cast<void*>(heap_.layout.own + *offset * state_.spread);
-  backend::note_allocation(start, bytes);
+  detail::backend::note_allocation(start, bytes);
   try {
     if (fill) fill(start);
     // A GPU's fresh memory often holds the right results of the run before.
@@ -88,7 +90,7 @@ void* World::allocate(const Request& request, const std::function<void(void*)>& 
     }
     agree("allocates " + what, caller);
   } catch (...) {
-    backend::note_free(start);
+    detail::backend::note_free(start);
     allocator.free(*offset);
     throw;
   }
@@ -106,7 +108,7 @@ void World::free(const void* allocation, Caller caller) {
   agree(what, caller);
   if (!allocation) return;
   if (!valid) throw Error("the world " + what + " at " + detail::place_of(caller));
-  backend::note_free(const_cast<void*>(allocation));
+  detail::backend::note_free(const_cast<void*>(allocation));
   state_.allocator.free(offset);
 }
 

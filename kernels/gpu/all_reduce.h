@@ -27,9 +27,10 @@ __device__ void with_lock(const Heap& heap, uint64_t* lock, Rank on, Body body) 
     while (device::atomic_cas<Order::kAcquire>(heap, lock, 0, 1, on) != 0) {
     }
   }
-  __syncthreads();
+  __syncthreads();  // Passes the acquire on to the other threads.
   body();
-  __syncthreads();
+  __syncthreads();  // So that the release covers all of them.
+  // Pairs with the next holder's acquire above.
   if (threadIdx.x == 0) device::atomic_store<Order::kRelease>(heap, lock, 0, on);
 }
 
@@ -39,16 +40,12 @@ __global__ void all_reduce_spinlock(Job<T> job) {
   const Heap& heap = job.heap;
   const Crew crew = Crew::whole_grid();
   const Tile<float> sums = job.template scratch_matrix<float>();
-  const auto convert = [&](const auto& from, const auto& to) {
-    for_each_tile(job, crew, [&](int tile) {
-      for_each_strip(job.tiles.cut(sums, tile), [&](Strip& strip) {
-        strip.add(job.tiles.cut(from, tile));
-        strip.store(job.tiles.cut(to, tile));
-      });
-    });
+  const auto convert_own = [&](const auto& from, const auto& to) {
+    for_each_tile(job, crew,
+                  [&](int tile) { convert(job.tiles.cut(from, tile), job.tiles.cut(to, tile)); });
   };
 
-  convert(job.a, sums);
+  convert_own(job.a, sums);
   meet(job, crew);  // Every rank's sums hold its own input.
   for_each_tile(job, crew, [&](int tile) {
     for (int step = 1; step < heap.ranks; ++step) {
@@ -63,7 +60,7 @@ __global__ void all_reduce_spinlock(Job<T> job) {
     }
   });
   meet(job, crew);  // Every rank has added to this workgroup's tiles.
-  convert(sums, job.output);
+  convert_own(sums, job.output);
 }
 
 template <class T>

@@ -1,5 +1,5 @@
 // Each rank computes its share of the output's columns, and sends it to all the others. The four
-// kernels differ in how the two halves overlap.
+// variants differ in how the two halves overlap.
 #pragma once
 
 #include "multiply.h"
@@ -42,6 +42,7 @@ __device__ void scatter_columns(const Job<T>& job, Crew crew, MakeReady make_rea
 
 template <class T>
 __device__ void scatter_finished(const Job<T>& job, Crew crew) {
+  // Pairs with the release in compute_columns.
   scatter_columns(job, crew, [&](int tile) { await(job.heap, job.flags + tile, job.call); });
 }
 

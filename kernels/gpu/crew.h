@@ -32,20 +32,20 @@ __device__ void for_each_owned_tile(const Context& job, Crew crew, Visit visit) 
   });
 }
 
-// Acquires for the whole workgroup.
+// Acquires for the whole workgroup. Pairs with an announce, or another release of that flag.
 __device__ inline void await(const Heap& heap, const uint64_t* flag, uint64_t value) {
   if (threadIdx.x == 0) {
     device::shmem::wait_until(heap, device::Thread{}, flag, device::shmem::Compare::kGreaterOrEqual,
                               value);
   }
-  __syncthreads();
+  __syncthreads();  // Passes the acquire on to the other threads.
 }
 
 // Releases the whole workgroup's accesses to the ranks that `wanted` picks, by adding 1 to a flag
 // of each. Pairs with an await on that flag.
 template <class Wanted>
 __device__ void announce(const Heap& heap, uint64_t* flag, Wanted wanted) {
-  __syncthreads();
+  __syncthreads();  // So that each release covers every thread's accesses.
   for (int rank = threadIdx.x; rank < heap.ranks; rank += blockDim.x) {
     if (wanted(Rank(rank))) device::atomic_add<Order::kRelease>(heap, flag, 1, Rank(rank));
   }

@@ -55,6 +55,7 @@ __global__ void gather_gemm_push(Job<T> job) {
 
   for_each_tile(job, crew, [&](int tile) {
     multiply_shares(job, tile, [&](Rank from, Share columns) {
+      // Pairs with that sender's announcement above.
       await(heap, flag(from, job.tiles.corner(tile).row / height), job.call);
       return inbox.part(0, columns.first, job.m, columns.count);
     });

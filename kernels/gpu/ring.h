@@ -30,6 +30,7 @@ __device__ void ring_all_reduce(const Job<T>& job, Crew crew, const Tile<In>& in
         strip.store(job.tiles.cut(job.output, tile));
       }
     });
+    // Pairs with the next rank's await above.
     if (step < last) announce_to(heap, job.flags + 2 * tile, next);
   };
   const auto pass_result = [&](int tile, int step) {
@@ -41,7 +42,7 @@ __device__ void ring_all_reduce(const Job<T>& job, Crew crew, const Tile<In>& in
     if (step == 2 * last) return;
     const Tile<T> result = job.tiles.cut(job.output, tile);
     put(heap, Workgroup{}, result, result, next);
-    announce_to(heap, job.flags + 2 * tile + 1, next);
+    announce_to(heap, job.flags + 2 * tile + 1, next);  // Pairs with its await above.
   };
 
   // A step waits only for the step before it, so taking them in order cannot deadlock.

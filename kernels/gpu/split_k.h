@@ -89,7 +89,7 @@ __global__ void split_k_consumer(Job<T> job) {
 template <class T>
 __global__ void split_k_ring(Job<T> job) {
   const Crew crew = Crew::whole_grid();
-  if (crew.index >= job.tiles.count()) return;
+  if (crew.index >= job.tiles.count()) return;  // As it does on every rank.
   const Tile<float> partials = job.template scratch_matrix<float>(1);
   for_each_tile(job, crew, [&](int tile) { multiply(job, tile, into(partials)); });
   __syncthreads();  // The ring gives this workgroup the same tiles, but other threads their

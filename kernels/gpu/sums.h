@@ -65,4 +65,12 @@ __device__ void sum_over_ranks(const Heap& heap, const Tile<In>& symmetric,
   });
 }
 
+template <class In, class Out>
+__device__ void convert(const Tile<In>& from, const Tile<Out>& to) {
+  for_each_strip(from, [&](Strip& strip) {
+    strip.add(from);
+    strip.store(to);
+  });
+}
+
 }  // namespace fenceline::kernels::detail

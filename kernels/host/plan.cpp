@@ -9,11 +9,11 @@ namespace {
 
 using device::Caller;
 using device::check;
+using device::detail::kChunkBytes;
 using std::to_string;
 
 // The world's stream for second stages. Programs number theirs from 0.
 constexpr int kSideStream = -1;
-constexpr size_t kChunkBytes = 16;
 
 std::string shape(int rows, int columns) { return to_string(rows) + " x " + to_string(columns); }
 

@@ -1,4 +1,4 @@
-// What the gallery's collectives share. Each is a small fp32 kernel with one fault, and is called
+// What the gallery's collectives share. Each is a small kernel with one fault, and is called
 // and judged just as the library's are.
 #pragma once
 
@@ -58,14 +58,6 @@ void run_faulty(Run& run, Collective collective, void (*kernel)(Job<T>), Shape s
 template <class T>
 __device__ void set_to_zero(const Tile<T>& tile) {
   for_each_strip(tile, [&](const Strip& zeros) { zeros.store(tile); });
-}
-
-template <class In, class Out>
-__device__ void convert(const Tile<In>& from, const Tile<Out>& to) {
-  for_each_strip(from, [&](Strip& strip) {
-    strip.add(from);
-    strip.store(to);
-  });
 }
 
 }  // namespace faulty_collective

@@ -94,8 +94,9 @@ Definition collective_scenario(const char* name, const char* summary,
       const auto setup = SetUp(arguments);
       const std::string objection = kernels::objection<T>(setup.operation, arguments.ranks());
       // The other half of the heap is for the plan's scratch.
-      const bool fits = bytes_to_exercise<T>(setup.problem, arguments[kIterations],
-                                             arguments[kPadding]) <= kHeapBytes / 2;
+      const bool fits =
+          bytes_to_exercise<T>(setup.problem, arguments[kIterations], arguments[kPadding]) <=
+          kHeapBytes / ranks_per_gpu(arguments.ranks()) / 2;
       return !objection.empty() || fits
                  ? objection
                  : "the data of all iterations does not fit in the scenario's heap";

@@ -31,8 +31,8 @@ std::vector<float> exact_values(const Problem& problem, Operand operand, int ran
   int largest = sums ? limit / problem.ranks : limit;
   int spacing = 1;
   if (is_gemm(problem)) {
-    spacing = kernels::divide_up(problem.k, limit);
-    largest = static_cast<int>(std::sqrt(limit / kernels::divide_up(problem.k, spacing)));
+    spacing = kernels::detail::divide_up(problem.k, limit);
+    largest = static_cast<int>(std::sqrt(limit / kernels::detail::divide_up(problem.k, spacing)));
   }
   const Extent extent = extent_of(problem, operand, rank);
   const int first_k =
@@ -62,7 +62,7 @@ Extent extent_of(const Problem& problem, Operand operand, int rank) {
   const auto whole = [](int size) { return Side{size, size}; };
   const auto share = [&](int size) {
     return Side{start_of_share(problem, size, rank + 1) - start_of_share(problem, size, rank),
-                kernels::divide_up(size, problem.ranks)};
+                kernels::detail::divide_up(size, problem.ranks)};
   };
   const Collective what = problem.collective;
   const bool splits_k = what == kGemmReduceScatter || what == kGemmAllReduce;

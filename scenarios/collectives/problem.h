@@ -37,7 +37,7 @@ struct Problem {
   int k = 1;
   bool sums_in_dtype = false;  // The atomic variants. All others round once, at the end.
   int root = 0;
-  std::optional<kernels::Dealing> dealing;  // For a reduce-scatter by tiles.
+  std::optional<kernels::detail::Dealing> dealing;  // For a reduce-scatter by tiles.
   kernels::Config config;
 };
 

@@ -12,7 +12,7 @@ const Choice kVariant{
 
 Setup<ReduceScatter> from(const Arguments& arguments) {
   Setup setup = set_up<ReduceScatter>(arguments, Collective::kReduceScatter, kVariant);
-  using fenceline::kernels::Dealing;
+  using fenceline::kernels::detail::Dealing;
   using enum ReduceScatter::Variant;
   if (arguments[kVariant] == kTiles) setup.problem.dealing = Dealing::kRuns;
   if (arguments[kVariant] == kTilesRoundRobin) setup.problem.dealing = Dealing::kRoundRobin;

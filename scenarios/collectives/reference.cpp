@@ -115,10 +115,11 @@ class Reference {
 
 // Iris's rules: tile t goes to rank t mod W, or each rank gets a run of ceil(tiles / W).
 void blank_others_tiles(const Problem& problem, int rank, std::vector<Within>& output) {
-  const kernels::TileMap tiles(problem.m, problem.n, problem.config);
-  const int run = kernels::divide_up(tiles.count(), problem.ranks);
+  const kernels::detail::TileMap tiles(problem.m, problem.n, problem.config);
+  const int run = kernels::detail::divide_up(tiles.count(), problem.ranks);
   for (int tile = 0; tile < tiles.count(); ++tile) {
-    if ((problem.dealing == kernels::Dealing::kRuns ? tile / run : tile % problem.ranks) == rank)
+    if ((problem.dealing == kernels::detail::Dealing::kRuns ? tile / run : tile % problem.ranks) ==
+        rank)
       continue;
     const auto part = tiles.cut(device::Tile(output.data(), problem.m, problem.n), tile);
     for (int row = 0; row < part.rows; ++row)

@@ -1,11 +1,9 @@
 // The command line of a program of scenarios.
 #pragma once
 
-#include "definition.h"
+#include "catalog.h"
 
 namespace fenceline::scenario::detail {
-
-using Catalog = std::map<std::string, Definition>;
 
 struct Command {
   // Those of one run, and its open choices in words. Throws if the scenario refuses them.
@@ -18,8 +16,7 @@ struct Command {
   std::map<const Parameter*, int> given;
 };
 
-// These throw device::Error for bad usage.
-int parse_value(const Parameter& parameter, const std::string& text);
+// Throws device::Error for bad usage.
 Command parse_command(const Catalog& catalog, std::vector<std::string> words);
 
 }  // namespace fenceline::scenario::detail

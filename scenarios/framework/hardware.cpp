@@ -137,7 +137,7 @@ class Surveyor {
       finding.message = what + " was ended by a signal: " + strsignal(outcome.signal);
     } else if (outcome.status == 2 || outcome.status == 3) {
       const bool no_gpu =
-          !finding.notes.empty() && finding.notes.back().starts_with("no GPU was found");
+          !finding.notes.empty() && finding.notes.back().starts_with(device::detail::kNoGpu);
       finding = {"unsupported", no_gpu ? "no-gpu" : "unsupported", what + " could not run",
                  finding.notes};
     }

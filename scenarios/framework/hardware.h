@@ -5,11 +5,10 @@
 
 namespace fenceline::scenario::detail {
 
-// How those lines of a scenario's output begin that tell of a run's start, of a timing, and of how
-// many GPUs all runs have ended well on.
-constexpr const char* kRunMark = "stress run ";
+// How some lines of a scenario's output begin.
+constexpr const char* kRunMark = "stress run ";  // Before each run.
 constexpr const char* kTimeMark = "timed: ";
-constexpr const char* kEndMark = "GPUs in use: ";
+constexpr const char* kEndMark = "GPUs in use: ";  // Once all runs were right.
 
 // Takes the words after --hardware, and returns the exit status. Throws device::Error for bad
 // usage.

@@ -45,7 +45,7 @@ void answer_query(const Words& words) {
 
 // Returns how many values were compared.
 size_t run_once(const Definition& scenario, const Arguments& arguments, int number) {
-  const Conditions& conditions = arguments.conditions();
+  const detail::Conditions& conditions = arguments.conditions();
   const bool delays = conditions.stress != 0 && conditions.timed_calls == 0;
   std::vector<size_t> compared(arguments.ranks());
   device::run_world({.ranks = arguments.ranks(),
@@ -64,7 +64,7 @@ size_t run_once(const Definition& scenario, const Arguments& arguments, int numb
 }
 
 void run(const detail::Command& command) {
-  const Conditions& conditions = command.conditions;
+  const detail::Conditions& conditions = command.conditions;
   size_t total = 0;
   for (int number = 0; number < std::max(conditions.stress, 1); ++number) {
     const auto [arguments, choices] = command.arguments(number);
@@ -75,8 +75,7 @@ void run(const detail::Command& command) {
     total += run_once(*command.scenario, arguments, number);
   }
   if (conditions.stress != 0) {
-    int gpus = 0;
-    device::check(hipGetDeviceCount(&gpus));
+    const int gpus = device::detail::count_gpus();
     std::printf("%s%d\n", detail::kEndMark, std::min(gpus, conditions.ranks));
   }
   std::printf("%s: all %zu values are right on %d rank%s\n", command.scenario->name.c_str(), total,
@@ -118,7 +117,7 @@ int detail::main(int argc, char** argv) {
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
-    if (status == kExitUsage) device::backend::note_failure("bad-arguments", error.what());
+    if (status == kExitUsage) device::detail::backend::note_failure("bad-arguments", error.what());
     return status;
   }
 }

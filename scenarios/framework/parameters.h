@@ -39,6 +39,13 @@ struct Choice : Parameter {
                   names} {}
 };
 
+namespace detail {
+
+// "1 to 8", or the names of its choices.
+std::string range_of(const Parameter& parameter);
+// Throws device::Error for a value that it cannot have.
+int parse_value(const Parameter& parameter, const std::string& text);
+
 // The parameters that every scenario has.
 struct Conditions {
   int ranks = 1;
@@ -46,13 +53,15 @@ struct Conditions {
   int timed_calls = 0;
 };
 
+}  // namespace detail
+
 class Arguments {
  public:
-  Arguments(Conditions conditions, std::map<const Parameter*, int> values)
+  Arguments(detail::Conditions conditions, std::map<const Parameter*, int> values)
       : conditions_(conditions), values_(std::move(values)) {}
 
   int ranks() const { return conditions_.ranks; }
-  const Conditions& conditions() const { return conditions_; }
+  const detail::Conditions& conditions() const { return conditions_; }
 
   // These throw for a parameter that the scenario does not list.
   int operator[](const Integer& parameter) const { return value_of(parameter); }
@@ -64,7 +73,7 @@ class Arguments {
  private:
   int value_of(const Parameter& parameter) const;
 
-  Conditions conditions_;
+  detail::Conditions conditions_;
   std::map<const Parameter*, int> values_;
 };
 

@@ -57,15 +57,15 @@ std::string as_json(const HardwareReport::Finding& finding) {
          ", \"locations\": [], \"notes\": [" + notes + "], \"fixes\": []}";
 }
 
-}  // namespace
-
-int HardwareReport::exit_status() const {
-  if (std::ranges::any_of(findings, is_error)) return 1;
-  return findings.empty() && runs > 0 ? 0 : 3;
+int exit_status(const HardwareReport& report) {
+  if (std::ranges::any_of(report.findings, is_error)) return 1;
+  return report.findings.empty() && report.runs > 0 ? 0 : 3;
 }
 
+}  // namespace
+
 int HardwareReport::publish(const std::string& file) const {
-  const int status = exit_status();
+  const int status = exit_status(*this);
   const char* verdict = status == 0 ? "clean" : status == 1 ? "errors" : "inconclusive";
   std::printf("%s: %zu finding%s in %ld runs\n", verdict, findings.size(),
               findings.size() == 1 ? "" : "s", runs);

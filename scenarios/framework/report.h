@@ -15,9 +15,8 @@ struct HardwareReport {
     std::vector<std::string> notes;
   };
 
-  // 0, 1 or 3, as for `fenceline check`.
-  int exit_status() const;
-  // Prints the verdict, and writes the file if one is named. Returns the exit status.
+  // Prints the verdict, and writes the file if one is named. Returns the exit status, as
+  // `fenceline check` would.
   int publish(const std::string& file) const;
 
   std::vector<Finding> findings;

@@ -10,12 +10,6 @@
 
 namespace fenceline::scenario {
 
-int Arguments::value_of(const Parameter& parameter) const {
-  const auto found = values_.find(&parameter);
-  if (found != values_.end()) return found->second;
-  throw device::Error("--" + parameter.name + " is not among the scenario's .parameters");
-}
-
 // As the host sees it, from when all ranks may start until all have finished.
 void Run::time(size_t bytes, const std::function<void()>& enqueue) {
   const int calls = conditions().timed_calls;
@@ -48,8 +42,8 @@ void Run::compare(const std::string& name, size_t count,
   if (wrong == 0) return;
   first << "; " << wrong << " of " << count << " are wrong";
   const std::string rank = std::to_string(world.rank().index());
-  device::backend::note_failure("wrong-result",
-                                ("a wrong result on rank " + rank + ": " + first.str()).c_str());
+  device::detail::backend::note_failure(
+      "wrong-result", ("a wrong result on rank " + rank + ": " + first.str()).c_str());
   throw device::Error(first.str() + " (" + device::detail::place_of(caller) + ")");
 }
 

@@ -63,7 +63,7 @@ static __global__ void push(Heap heap, Pattern p) {
     signal(heap, p.done, next);
   } else {
     map(p, p.source, translate(heap, p.destination, next), same);
-    team.sync();
+    team.sync();  // So that the store covers the team. It pairs with the next rank's await below.
     if (team.index() == 0 && orders) atomic_store<Order::kRelease>(heap, p.done, 1, next);
     if (team.index() == 0 && !orders) atomic_store<Order::kRelaxed>(heap, p.done, 1, next);
   }

@@ -61,7 +61,7 @@ class Performance {
   }
 
  private:
-  static constexpr int kThreads = backend::kWavefrontSize + 6;
+  static constexpr int kThreads = Wavefront::kLanes + 6;
   // So few workgroups that those of all streams fit on one compute unit.
   static constexpr kernels::Config kConfig{
       .tile_m = 3, .tile_n = 4, .comm_workgroups = 2, .threads = 8};

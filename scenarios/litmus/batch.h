@@ -12,7 +12,7 @@
 namespace litmus {
 
 using fenceline::device::check;
-using fenceline::device::backend::kWavefrontSize;
+using fenceline::device::detail::backend::kWavefrontSize;
 
 constexpr int kMostLoads = 4;
 constexpr int kMostStride = 64;  // Words between neighbouring instances.
@@ -38,7 +38,7 @@ struct Batch {
 };
 
 __device__ inline void make_noise(const Batch& batch) {
-  namespace backend = fenceline::device::backend;
+  namespace backend = fenceline::device::detail::backend;
   constexpr int kRounds = 32;
   unsigned place = (blockIdx.x * blockDim.x + threadIdx.x) * batch.stride;
   for (int round = 0; round < kRounds; ++round) {
@@ -50,7 +50,7 @@ __device__ inline void make_noise(const Batch& batch) {
 
 // Relaxed, so that it orders nothing.
 __device__ inline void line_up(const Batch& batch, int* arrived, int lane) {
-  namespace backend = fenceline::device::backend;
+  namespace backend = fenceline::device::detail::backend;
   if (lane == 0) {
     backend::update<fenceline::device::detail::Update::kAdd, Order::kRelaxed, Scope::kSystem>(
         arrived, 1);

@@ -1,6 +1,6 @@
 // Holds a GPU to the simulator: it fails on any outcome that the exhaustive search does not
 // produce.
-#include <fenceline/scenario/command.h>
+#include <fenceline/scenario/parameters.h>
 #include <fenceline/scenario/report.h>
 
 #include <cstdio>
@@ -20,12 +20,6 @@ constexpr const char* kUsage =
     "       fenceline-litmus --allowed            the outcomes of each test that the model has\n"
     "       fenceline-litmus --once TEST FILE     adds one instance's outcome to the file";
 
-int gpus_or_throw() {
-  int gpus = 0;
-  if (hipGetDeviceCount(&gpus) == hipSuccess && gpus > 0) return gpus;
-  throw Error("no GPU was found, so nothing ran");
-}
-
 void print_allowed() {
   for (const Test& test : all_tests()) {
     std::string line = test.name();
@@ -41,7 +35,7 @@ void record_once(const std::string& name, const std::string& file) {
   const auto test = std::ranges::find(tests, name, &Test::name);
   if (test == tests.end()) throw Error("there is no test named '" + name + "'");
   std::map<int, long> counts;
-  Stage(gpus_or_throw(), 1, 1).run(*test, counts);
+  Stage(fenceline::device::detail::count_gpus(), 1, 1).run(*test, counts);
   std::ofstream(file, std::ios::app) << test->spell(counts.begin()->first) << "\n";
 }
 
@@ -81,8 +75,9 @@ int run_all(const std::vector<std::string>& words) {
       throw Error(kUsage);
     }
   }
-  Stage stage(gpus_or_throw(), troupes, kWavefrontSize);
-  HardwareReport report{.gpus = std::min(gpus_or_throw(), Stage::kMostGpus)};
+  Stage stage(fenceline::device::detail::count_gpus(), troupes, kWavefrontSize);
+  HardwareReport report{.gpus =
+                            std::min(fenceline::device::detail::count_gpus(), Stage::kMostGpus)};
   int weak = 0;
   for (const Test& test : all_tests()) {
     std::map<int, long> counts;

@@ -69,12 +69,12 @@ inline std::vector<Test> all_tests() {
 // One thread's part. Each stores its loads' values in `seen` only when all of them are done.
 template <Order O, Scope S>
 __device__ void play(Shape shape, int role, int* x, int* y, int* seen) {
-  namespace backend = fenceline::device::backend;
+  namespace backend = fenceline::device::detail::backend;
   const auto write = [](int* word) {
-    backend::store<O == Order::kAcqRel ? Order::kRelease : O, S>(word, 1);
+    backend::store<(O == Order::kAcqRel ? Order::kRelease : O), S>(word, 1);
   };
   const auto read = [](const int* word) {
-    return backend::load < O == Order::kAcqRel ? Order::kAcquire : O, S > (word);
+    return backend::load<(O == Order::kAcqRel ? Order::kAcquire : O), S>(word);
   };
   const auto read_two = [&](const int* first, const int* second, int* into) {
     const int a = read(first);

@@ -5,7 +5,7 @@ using namespace fenceline::scenario;
 
 namespace {
 
-constexpr int kThreads = backend::kWavefrontSize + 1;
+constexpr int kThreads = Wavefront::kLanes + 1;
 
 struct Words {
   int message;

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace fenceline::kernels {
+namespace fenceline::kernels::detail {
 namespace {
 
 using device::Rank;
@@ -96,4 +96,4 @@ TEST(Shares, AreEvenAndAgreeWithTheirOwners) {
 }
 
 }  // namespace
-}  // namespace fenceline::kernels
+}  // namespace fenceline::kernels::detail

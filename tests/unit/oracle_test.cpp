@@ -44,7 +44,7 @@ void for_each_problem(const std::function<void(const Problem&)>& test) {
     problem.root = 3;
     problem.config = {.tile_m = kTile, .tile_n = kTile};
     if (other_form && problem.collective == kReduceScatter)
-      problem.dealing = kernels::Dealing::kRuns;
+      problem.dealing = kernels::detail::Dealing::kRuns;
     problem.sums_in_dtype =
         other_form && problem.collective >= kAllReduce && problem.collective <= kGemmAllReduce;
     SCOPED_TRACE("problem " + std::to_string(index));

@@ -150,7 +150,7 @@ inline hipError_t synchronize_gpu() { return call<threaded::synchronize_gpu>(); 
 #pragma GCC poison hipMemsetD32Async hipMemsetD8 hipMemsetD8Async hipModuleGetFunction
 #pragma GCC poison hipModuleGetGlobal hipModuleLaunchKernel hipModuleLoad
 #pragma GCC poison hipOccupancyMaxPotentialBlockSize hipPeekAtLastError hipRuntimeGetVersion
-#pragma GCC poison hipSetDeviceFlags hipStreamQuery
-#pragma GCC poison atomicAdd atomicSub atomicExch atomicCAS atomicMin atomicMax atomicAnd atomicOr atomicXor
-#pragma GCC poison atomicInc atomicDec __threadfence __threadfence_block __ballot
-#pragma GCC poison __shfl __shfl_up __shfl_down __shfl_xor
+#pragma GCC poison hipSetDeviceFlags hipStreamQuery hipStreamCreate hipEventCreate
+#pragma GCC poison atomicAdd atomicSub atomicExch atomicCAS atomicMin atomicMax atomicAnd atomicOr
+#pragma GCC poison atomicXor atomicInc atomicDec __threadfence __threadfence_block __ballot
+#pragma GCC poison __all __any __shfl __shfl_up __shfl_down __shfl_xor
