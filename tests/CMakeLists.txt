@@ -65,9 +65,12 @@ fenceline_test(end_to_end
     end_to_end/formats_test.cpp
     end_to_end/fuzz_test.cpp
     end_to_end/hardware_test.cpp
+    end_to_end/hip_cpu_test.cpp
     end_to_end/install_test.cpp
     end_to_end/limits_test.cpp
+    end_to_end/litmus_table_test.cpp
     end_to_end/manual_test.cpp
+    end_to_end/own_scenarios_test.cpp
     end_to_end/page_test.cpp
     end_to_end/programs_test.cpp
     end_to_end/replay_test.cpp
@@ -116,8 +119,8 @@ fenceline_test(conformance
   SOURCES conformance/litmus_readers.cpp conformance/litmus_test.cpp conformance/litmus_to_hip.cpp
           conformance/progress_test.cpp
   LINKS fenceline_test_support fmt::fmt
-  PARTS litmus=Litmus.*)
+  PARTS litmus.ptx=Litmus.Ptx litmus.opencl=Litmus.OpenCl litmus.hsa=Litmus.Hsa)
 
 # These need what is not part of the project.
-set_tests_properties(conformance litmus hip-cpu PROPERTIES
+set_tests_properties(conformance litmus.ptx litmus.opencl litmus.hsa hip-cpu PROPERTIES
   SKIP_REGULAR_EXPRESSION "is absent")

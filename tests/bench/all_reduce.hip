@@ -1,4 +1,3 @@
-// expect: clean
 // Scale: a one-shot all-reduce in which every thread is live at once. Arguments: GPUS BLOCKS
 // ROUNDS. "8 304 2" is a full MI300X node, 622,592 threads. "2 1 1" measures the cost of one
 // schedule.

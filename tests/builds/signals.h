@@ -1,4 +1,4 @@
-// A small project with device code in three files, for make and for CMake.
+// A small project with device code in two files, for make and for CMake.
 #pragma once
 
 #include <hip/hip_runtime.h>

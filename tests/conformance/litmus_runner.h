@@ -8,8 +8,7 @@
 #include <map>
 #include <vector>
 
-// Lifting moves each workgroup to a GPU of its own, and each scope one level out.
-enum Variant { kAsWritten, kLifted, kPlainAsRelaxed };
+#include "tests/conformance/litmus_variant.h"
 
 constexpr int kMaxThreads = 8;
 constexpr int kMaxRegisters = 16;

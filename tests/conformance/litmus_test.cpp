@@ -3,13 +3,11 @@
 
 #include <fmt/core.h>
 
+#include "tests/conformance/litmus_variant.h"
 #include "tests/support/product.h"
 
 namespace fenceline::test {
 namespace {
-
-// As in litmus_runner.h.
-enum Variant : uint8_t { kAsWritten, kLifted, kPlainAsRelaxed };
 
 // A program with fewer kernels starts sooner, but each program costs a compilation.
 constexpr size_t kBatch = 24;
@@ -125,9 +123,12 @@ void run_suite(const std::string& name, std::vector<Litmus> (*read)(const std::f
   constexpr size_t kSampleStep = 4;
   std::vector<Litmus> chosen;
   size_t index = 0;
+  Exceptions unmatched = read_exceptions(name);
   for (Litmus& test : read(folder)) {
+    unmatched.erase(test.name);
     if (index++ % kSampleStep == 0 || is_whole_sweep()) chosen.push_back(std::move(test));
   }
+  EXPECT_EQ(unmatched, Exceptions{});
   Suite(name, std::move(chosen)).run();
 }
 

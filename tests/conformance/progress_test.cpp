@@ -65,6 +65,8 @@ TEST(Progress, NoFalseDeadlock) {
                           findings.empty() ? "clean" : findings[0]["kind"].get<std::string>())];
     }
   }
+  EXPECT_EQ(tally["one resident, may hang: deadlock"], 42);
+  EXPECT_EQ(tally["one resident, may hang: limit"], 1);
   for (const auto& [what, count] : tally) fmt::print("progress: {} {}\n", count, what);
 }
 

@@ -14,7 +14,8 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 using testing::HasSubstr;
 
-const std::string kFaulty = "fuzz rare/flags-alias --cases 40 --gpus 3 --json report.json";
+const std::string kFaulty =
+    "fuzz rare/flags-alias --cases 40 --gpus 3 --max-seconds 0 --json report.json";
 const std::string kCorrect =
     "fuzz fence-order --cases 9 --gpus 2 --max-seconds 0 --json report.json";
 
@@ -29,6 +30,7 @@ class Campaign : public testing::Test {
     Words command = split_words(
         "mpirun --allow-run-as-root --oversubscribe --mca plm isolated --mca oob_tcp_if_include lo "
         "-n 2");
+    command.insert(command.end(), {"--mca", "orte_tmpdir_base", workspace_.path()});
     command.emplace_back(FENCELINE_PROGRAM);
     std::ranges::copy(split_words(words), std::back_inserter(command));
     return workspace_.run(command);

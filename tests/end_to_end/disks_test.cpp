@@ -12,7 +12,9 @@ using testing::HasSubstr;
 
 // Root may write anywhere, until it gives up that right.
 Words without_privilege(Words command) {
-  if (geteuid() == 0) command.insert(command.begin(), {"setpriv", "--bounding-set=-dac_override"});
+  if (geteuid() == 0)
+    command.insert(command.begin(),
+                   {"setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"});
   return command;
 }
 
@@ -74,7 +76,12 @@ TEST(Disks, AReportFollowsALinkAndOutlivesAClosedPipe) {
   const Workspace work;
   const std::string name(250, 'n');
   fs::create_symlink(name, work.path() / "link");
-  work.run({"sh", "-c", "\"$0\" run bug/missing-fence --junit link | true", FENCELINE_PROGRAM});
+  // Descriptor 3 is the pipe's only reader.
+  const Outcome outcome = work.run(
+      {"sh", "-c",
+       "mkfifo pipe; exec 3<>pipe >pipe 3<&-; exec \"$0\" run bug/missing-fence --junit link",
+       FENCELINE_PROGRAM});
+  EXPECT_NE(outcome.status, 1);
   EXPECT_THAT(work.read(name), testing::EndsWith("</testsuites>\n"));
 }
 

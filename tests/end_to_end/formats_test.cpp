@@ -135,8 +135,7 @@ TEST_F(Formats, OnlyATerminalGetsColour) {
   const auto is_coloured = [](const std::string& variables, const char* redirection = "") {
     const std::string command = "env -u NO_COLOR TERM=xterm " + variables +
                                 " '" FENCELINE_PROGRAM "' check program " + redirection;
-    const Outcome outcome =
-        work_->run({"sh", "-c", "script -qc \"$0\" /dev/null </dev/null", command});
+    const Outcome outcome = work_->run({"sh", "-c", "script -qc \"$0\" /dev/null", command});
     EXPECT_THAT(outcome.out, HasSubstr("does not release"));
     return outcome.out.find("\x1b[0m") != std::string::npos;
   };

@@ -17,19 +17,14 @@ class Installed : public testing::Test {
  protected:
   Installed() { fs::copy(source_path("tests/consumer"), work_.path() / "their project"); }
 
-  std::string succeed(const Words& command) const {
-    const Outcome outcome = work_.run(command);
-    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-    return outcome.out;
-  }
-
   void configure(const std::string& setting) const {
-    succeed({"cmake", "-S", "their project", "-B", "their build", setting});
+    work_.succeed(
+        {"cmake", "-G", "Unix Makefiles", "-S", "their project", "-B", "their build", setting});
   }
 
   void build_and_test() const {
-    succeed({"cmake", "--build", "their build"});
-    EXPECT_THAT(succeed({"ctest", "--test-dir", "their build", "--output-on-failure"}),
+    work_.succeed({"cmake", "--build", "their build"});
+    EXPECT_THAT(work_.succeed({"ctest", "--test-dir", "their build", "--output-on-failure"}).out,
                 HasSubstr("0 tests failed out of 7"));
   }
 
@@ -37,7 +32,7 @@ class Installed : public testing::Test {
 };
 
 TEST_F(Installed, AMovedPrefixServesFindPackage) {
-  succeed({"cmake", "--install", kBuild, "--prefix", work_.path() / "first"});
+  work_.succeed({"cmake", "--install", kBuild, "--prefix", work_.path() / "first"});
   const fs::path prefix = work_.path() / "d\u00e9plac\u00e9 ici";
   fs::rename(work_.path() / "first", prefix);
   configure("-DCMAKE_PREFIX_PATH=" + prefix.string());
@@ -45,40 +40,43 @@ TEST_F(Installed, AMovedPrefixServesFindPackage) {
 
   // Nothing comes from the checkout or its build.
   const std::string headers =
-      succeed({"sh", "-c", "find 'their build' -name '*.d' -exec cat {} +"});
+      work_.succeed({"sh", "-c", "find 'their build' -name '*.d' -exec cat {} +"}).out;
   EXPECT_THAT(headers, AllOf(HasSubstr("ici/include/fenceline/scenario/scenario.h"),
-                             Not(HasSubstr(FENCELINE_SOURCE_DIR "/"))));
+                             Not(HasSubstr(" " FENCELINE_SOURCE_DIR "/"))));
   for (const fs::path& program :
        {prefix / "bin/fenceline-scenarios", fs::path("their build/fenced")})
-    EXPECT_THAT(succeed({"ldd", program}), Not(HasSubstr(kBuild + "/")));
+    EXPECT_THAT(work_.succeed({"ldd", program}).out, Not(HasSubstr(kBuild + "/")));
 }
 
 TEST_F(Installed, TheDebianPackageWorksWhereverItIsUnpacked) {
-  succeed({"cpack", "--config", kBuild + "/CPackConfig.cmake", "-B", work_.path(), "-D",
-           "CPACK_DEBIAN_FILE_NAME=fenceline.deb"});
-  EXPECT_THAT(succeed({"dpkg-deb", "--field", "fenceline.deb", "Depends"}),
+  work_.succeed({"cpack", "--config", kBuild + "/CPackConfig.cmake", "-B", work_.path(), "-D",
+                 "CPACK_DEBIAN_FILE_NAME=fenceline.deb"});
+  EXPECT_THAT(work_.succeed({"dpkg-deb", "--field", "fenceline.deb", "Depends"}).out,
               AllOf(HasSubstr("clang-19"), HasSubstr("libamdhip64-dev"), HasSubstr("libllvm19"),
                     HasSubstr("libtbb12")));
-  succeed({"dpkg-deb", "--extract", "fenceline.deb", "root"});
-  EXPECT_THAT(succeed({"root/usr/bin/fenceline", "doctor"}), Not(HasSubstr(kBuild + "/")));
+  work_.succeed({"dpkg-deb", "--extract", "fenceline.deb", "root"});
+  EXPECT_THAT(work_.succeed({"root/usr/bin/fenceline", "doctor"}).out,
+              Not(HasSubstr(kBuild + "/")));
   const Outcome outcome =
       work_.run({"root/usr/bin/fenceline", "run", "bug/missing-quiet", "--html", "page.html"});
   EXPECT_EQ(outcome.status, 1) << outcome.err;
   EXPECT_THAT(work_.read("page.html"), HasSubstr("__global__ void exchange"));
 }
 
-// The whole of it builds the simulator once more.
+// With FENCELINE_SWEEP=whole, this also builds the simulator once more.
 TEST_F(Installed, FetchContentTakesAGitUrl) {
   fs::create_directory(work_.path() / "repository");
   for (const char* name : {"CMakeLists.txt", "LICENSE", "README.md", "checkers", "cmake", "device",
                            "docs", "kernels", "scenarios", "sim"})
     fs::copy(source_path(name), work_.path() / "repository" / name, fs::copy_options::recursive);
-  succeed({"sh", "-c",
-           "cd repository && git init -qb main && git add . && "
-           "git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit "
-           "-qm all"});
+  work_.succeed(
+      {"sh", "-c",
+       "cd repository && git init -qb main && git add . && "
+       "git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit "
+       "-qm all"});
   configure("-DREPOSITORY=file://" + (work_.path() / "repository").string());
-  EXPECT_THAT(succeed({"ctest", "--test-dir", "their build", "-N"}), HasSubstr("Total Tests: 7"));
+  EXPECT_THAT(work_.succeed({"ctest", "--test-dir", "their build", "-N"}).out,
+              HasSubstr("Total Tests: 7"));
   if (is_whole_sweep()) build_and_test();
 }
 

@@ -36,8 +36,9 @@ class Limits : public testing::Test {
 TEST_F(Limits, EachNamesItsFlag) {
   for (const std::string words :
        {"--max-iterations 1000 -- endless_kernel", "--max-threads 1000 -- endless_launches",
-        "--max-memory 50 -- hoards_host_memory", "--max-output 1 -- endless_output",
-        "--max-seconds 1 -- endless_launches", "--time-limit 1 -- endless_launches",
+        "--max-memory 50 -- hoards_host_memory", "--max-memory 100 -- hoards_in_a_thread",
+        "--max-output 1 -- endless_output", "--max-seconds 1 -- endless_launches",
+        "--time-limit 1 -- endless_launches",
         "--time-limit 1 --schedules 1000000 -- huge_allocation"}) {
     SCOPED_TRACE(words);
     expect_limit(check(words), split_words(words).front());
@@ -53,7 +54,7 @@ TEST_F(Limits, HoldUnderAMemoryCap) {
   expect_limit(check("-- hoards_host_memory", cap), "--max-memory");
   expect_limit(check("-- hoards_commands", cap), "--max-memory");
   expect_limit(check("--max-memory 0 -- hoards_commands", cap), "refused a schedule more memory");
-  EXPECT_EQ(check("-- huge_allocation", cap).status, 0);
+  EXPECT_EQ(check("--jobs 2 -- huge_allocation", cap).status, 0);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ const Pairs kNotRun{
 
 const Pairs kShortened{
     {"--(seconds|cases) [0-9]+", "--cases 1"},
-    {"mpirun -n 16", "mpirun --oversubscribe -n 2"},
+    {"mpirun -n 16", "mpirun --oversubscribe --mca plm isolated --mca oob_tcp_if_include lo -n 2"},
     {"--gtest_filter=.*", "$& --gtest_list_tests | grep '^  '"},
 };
 
@@ -71,18 +71,17 @@ class Manual : public testing::Test {
     work_.write("CMakeLists.txt",
                 "cmake_minimum_required(VERSION 3.25)\nproject(Mine CXX)\n"
                 "add_executable(my_test main.cpp)");
+    // For the script, all is built and installed already.
+    fs::copy(source_path("dev"), work_.path());
+    for (const char* tool : {"cmake", "apt-get", "sudo"}) {
+      fs::permissions(work_.write(std::string("stand-ins/") + tool, "#!/bin/sh\n"),
+                      fs::perms::owner_all);
+    }
   }
 
   void try_command(std::string command) {
     for (const auto& [part, reason] : kNotRun) {
       if (command.find(part) != std::string::npos) return;
-    }
-    // These act on the checkout's own build folder, which must be the one under test.
-    if (command.starts_with("./dev ")) {
-      if (std::error_code absent;
-          !fs::equivalent(source_path("build"), FENCELINE_BUILD_DIR, absent))
-        return;
-      command = "cd '" FENCELINE_SOURCE_DIR "' && " + command;
     }
     for (const auto& [pattern, shorter] : kShortened)
       command = std::regex_replace(command, std::regex(pattern), shorter);
@@ -90,10 +89,13 @@ class Manual : public testing::Test {
     for (const auto& [part, other] : kStatuses) {
       if (command.find(part) != std::string::npos) status = other;
     }
+    // It must not build in a folder that other tests are using.
+    if (command.starts_with("./dev ")) command = "PATH=$PWD/stand-ins:$PATH; " + command;
     const Outcome outcome = work_.run(
         {"env", "HOME=" + work_.path().string(), std::string("FENCELINE=") + FENCELINE_BUILD_DIR,
-         "HIP_VISIBLE_DEVICES=-1", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-         "sh", "-c", "PATH=$FENCELINE/bin:$PATH; " + command});
+         "HIP_VISIBLE_DEVICES=-1", "RC_PARAMS=seed=1 max_success=20",
+         "OMPI_MCA_orte_tmpdir_base=" + work_.path().string(), "OMPI_ALLOW_RUN_AS_ROOT=1",
+         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "sh", "-c", "PATH=$FENCELINE/bin:$PATH; " + command});
     EXPECT_EQ(outcome.status, status) << command << outcome.out << outcome.err;
   }
 

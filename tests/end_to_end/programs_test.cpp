@@ -110,8 +110,7 @@ TEST_P(Programs, MeetsItsExpectation) {
   if (!note.empty()) EXPECT_TRUE(has_note);
 
   // Each of these cases has one fault, so the change that the finding proposes must cure it.
-  const std::string cause = finding["cause"];
-  if (cause == "missing-release" || cause == "missing-acquire" || cause == "scope-too-narrow") {
+  if (is_cured_by_an_order_or_scope(finding["cause"])) {
     EXPECT_EQ(finding.value("rerun", nlohmann::json::object()).value("result", ""), "clean");
   }
 }

@@ -82,7 +82,8 @@ TEST(Gallery, EachBugIsOneFindingWithItsCauseAndLine) {
     // An oracle does not know where a result went wrong, and a missing edge is in a program's data.
     EXPECT_EQ(names_line(finding, file, marked_line(file)),
               bug.cause != "wrong-result" && bug.name != "bug/missing-edge");
-    EXPECT_EQ(finding.value("rerun", nlohmann::json::object()).value("result", "clean"), "clean");
+    if (finding.contains("rerun") || is_cured_by_an_order_or_scope(bug.cause))
+      EXPECT_EQ(finding.value("rerun", nlohmann::json::object()).value("result", ""), "clean");
     for (const auto& location : finding["locations"]) {
       EXPECT_THAT(location.value("file", ""), testing::Not(HasSubstr("device/")));
     }

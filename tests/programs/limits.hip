@@ -1,4 +1,4 @@
-// Programs that want more than a check may take. limits_test.cpp also runs them under a memory cap.
+// Programs that want more than a check may take. limits_test.cpp runs some under a memory cap.
 #include <cstdio>
 #include <thread>
 

@@ -1,11 +1,19 @@
 // For generated programs in which any number is a valid instruction.
 #pragma once
 
+#include <rapidcheck.h>
+
 #include <cstdint>
 #include <initializer_list>
 #include <utility>
 
 namespace fenceline::test {
+
+// `scale` sets how long programs get.
+inline rc::Gen<std::vector<uint64_t>> instructions(double scale) {
+  return rc::gen::scale(scale, rc::gen::container<std::vector<uint64_t>>(rc::gen::resize(
+                                   rc::kNominalSize, rc::gen::arbitrary<uint64_t>())));
+}
 
 // Takes an instruction apart into choices.
 class Digits {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include "tests/property/digits.h"
 #include "tests/property/twin_run.h"
 
 namespace fenceline::test {
@@ -11,11 +12,9 @@ namespace {
 TEST(Reference, AgreesOnGeneratedPrograms) {
   TwinStatistics statistics;
   uint64_t programs = 0;
-  const auto instructions = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint64_t>());
   EXPECT_TRUE(rc::check([&] {
     ++programs;
-    run_twins(*rc::gen::scale(3, rc::gen::container<std::vector<uint64_t>>(instructions)),
-              statistics);
+    run_twins(*instructions(3), statistics);
   }));
   fmt::print("{} programs: {} racing accesses, {} synchronised conflicts, {} stale loads\n",
              programs, statistics.racing, statistics.synchronized, statistics.stale);

@@ -193,18 +193,13 @@ class Patterns {
   std::array<Stream, 2> streams_;
 };
 
-rc::Gen<std::vector<uint64_t>> instructions() {
-  return rc::gen::scale(2, rc::gen::container<std::vector<uint64_t>>(
-                               rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint64_t>())));
-}
-
 TEST(Shadow, AgreesWithAListOfAllAccesses) {
   PatternCounts counts;
   uint64_t programs = 0;
   EXPECT_TRUE(rc::check([&] {
     ++programs;
     Patterns patterns(counts);
-    for (const uint64_t instruction : *instructions()) patterns.execute(Digits(instruction));
+    for (const uint64_t instruction : *instructions(2)) patterns.execute(Digits(instruction));
   }));
   fmt::print("{} programs: {} clean accesses, {} racing ones in global memory and {} in LDS\n",
              programs, counts.clean, counts.racing, counts.racing_in_lds);

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "sim/model/store_history.h"
+#include "tests/property/digits.h"
 
 namespace fenceline::test {
 namespace {
@@ -68,7 +69,7 @@ class TransferTwins {
 
   // Returns false once the program has had a race of either kind, after which anything goes.
   bool step(uint64_t digits) {
-    digits_ = digits;
+    digits_ = Digits(digits);
     self_ = below(kThreads);
     expected_ = racy_ = false;
     switch (below(12)) {
@@ -87,7 +88,7 @@ class TransferTwins {
   }
 
  private:
-  uint64_t below(uint64_t count) { return std::exchange(digits_, digits_ / count) % count; }
+  uint64_t below(uint64_t count) { return digits_.below(count); }
   uint32_t gpu() const { return self_ / 2; }
   Thread thread() { return {groups_[gpu()], self_ % 2 * kWaveSize}; }
   Knowledge& known() { return known_[self_]; }
@@ -195,7 +196,7 @@ class TransferTwins {
   std::vector<uint32_t> targets_;
   std::vector<Held> held_;
 
-  uint64_t digits_ = 0;
+  Digits digits_{0};
   uint32_t self_ = 0;
   bool expected_ = false;
   bool racy_ = false;
@@ -204,10 +205,9 @@ class TransferTwins {
 // A step that would end the program is tried and then left out, so that programs get long.
 TEST(Transfers, AgreeWithTheReference) {
   EXPECT_TRUE(rc::check([] {
-    const auto digits = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint64_t>());
     std::vector<uint64_t> kept;
     auto twins = std::make_unique<TransferTwins>();
-    for (const uint64_t step : *rc::gen::container<std::vector<uint64_t>>(digits)) {
+    for (const uint64_t step : *instructions(1)) {
       if (twins->step(step)) {
         kept.push_back(step);
         continue;

@@ -56,8 +56,9 @@ int Workspace::start(const Words& command) const {
   setpgid(0, 0);
   if (chdir(path().c_str()) != 0) _exit(127);
   setenv("FENCELINE_CACHE", (folder_ / "cache").c_str(), 1);
-  dup2(open("stdout", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDOUT_FILENO);
-  dup2(open("stderr", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDERR_FILENO);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(open("stdout", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), STDOUT_FILENO);
+  dup2(open("stderr", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), STDERR_FILENO);
   execvp(argv[0], const_cast<char* const*>(argv.data()));
   _exit(127);
 }
@@ -68,6 +69,12 @@ Outcome Workspace::finish(int process) const {
   Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("stdout"), read("stderr")};
   if (fs::exists(folder_ / "report.json"))
     outcome.report = nlohmann::json::parse(read("report.json"));
+  return outcome;
+}
+
+Outcome Workspace::succeed(const Words& command) const {
+  Outcome outcome = run(command);
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   return outcome;
 }
 

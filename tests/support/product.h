@@ -29,6 +29,8 @@ class Workspace {
   int start(const Words& command) const;
   Outcome finish(int process) const;
   Outcome run(const Words& command) const { return finish(start(command)); }
+  // The test fails unless the status is 0.
+  Outcome succeed(const Words& command) const;
 
   Outcome fenceline(Words arguments) const;
   // `fenceline check`, with a JSON report.
@@ -51,6 +53,10 @@ Words split_words(const std::string& text);
 std::filesystem::path source_path(const std::string& relative);
 // Material that is not part of the project, and may be absent.
 std::filesystem::path shared_path(const std::string& relative);
+
+inline bool is_cured_by_an_order_or_scope(const std::string& cause) {
+  return cause == "missing-release" || cause == "missing-acquire" || cause == "scope-too-narrow";
+}
 
 // Whether the finding has that line of that file in one of its stacks.
 bool names_line(const nlohmann::json& finding, const std::filesystem::path& file, int line);
