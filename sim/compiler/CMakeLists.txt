@@ -4,6 +4,7 @@ fenceline_library(fenceline_driver STATIC SOURCES
   driver.cpp
   files.cpp
   front_end.cpp
+  hip_headers.cpp
   link_inputs.cpp
   make_rule.cpp
   process.cpp
@@ -46,6 +47,7 @@ add_executable(fenceline_llvm
   builtins_wave.cpp
   cache_bits.cpp
   convergence.cpp
+  descriptor.cpp
   device_globals.cpp
   device_pass.cpp
   flatten.cpp
@@ -54,12 +56,19 @@ add_executable(fenceline_llvm
   gpu_resources.cpp
   host_loops.cpp
   host_pass.cpp
+  host_symbols.cpp
   intrinsics.cpp
+  ir.cpp
   llvm_passes.cpp
   main.cpp
   marks.cpp
+  math_libraries.cpp
   plain_access.cpp
+  private_bounds.cpp
   relocatable.cpp
+  retarget.cpp
+  runtime_access.cpp
+  saturation.cpp
   statement.cpp
   strided_reads.cpp
   supported.cpp

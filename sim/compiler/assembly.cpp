@@ -8,6 +8,7 @@
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/barriers.h"
 #include "sim/compiler/builtin.h"
+#include "sim/compiler/hardware_registers.h"
 #include "sim/compiler/statement.h"
 #include "sim/compiler/target.h"
 
@@ -126,12 +127,14 @@ Value* register_field(BuiltinCall& c, Statement& s, size_t index) {
   StringRef text = s.text(index);
   if (!text.consume_front("hwreg(") || !text.consume_back(")")) return c.getInt32(s.number(index));
   const auto [name, field] = text.split(',');
-  const std::map<StringRef, uint64_t> ids{
-      {"HW_REG_MODE", 1}, {"HW_REG_HW_ID", 4}, {"HW_REG_XCC_ID", 20}, {"HW_REG_HW_ID1", 23}};
+  const std::map<StringRef, uint64_t> ids{{"HW_REG_MODE", kModeRegister},
+                                          {"HW_REG_HW_ID", kPlaceRegister},
+                                          {"HW_REG_XCC_ID", kChipletRegister},
+                                          {"HW_REG_HW_ID1", kRdnaPlaceRegister}};
   const uint64_t id = ids.contains(name.trim()) ? ids.at(name.trim()) : s.number_in(name);
   const uint64_t offset = field.empty() ? 0 : s.number_in(field.split(',').first);
   const uint64_t size = field.empty() ? 32 : s.number_in(field.split(',').second);
-  return c.getInt32(id | offset << 6 | (size - 1) << 11);
+  return c.getInt32(RegisterField{id, offset, size}.encode());
 }
 
 void set_register_instruction(BuiltinCall& c, Statement& s) {
@@ -145,7 +148,7 @@ void wait_instruction(BuiltinCall& c, Statement& s) {
     const auto [counter, count] = s.text(i).split('(');
     if (count.empty()) return emit_wait(c, decode_waits(c.unit, s.number(i)));
     const bool all = s.number_in(count.rtrim(')')) == 0;
-    waits.stores |= all && counter == "vmcnt" && !is_rdna(c.unit.manifest.target);
+    waits.stores |= all && counter == "vmcnt" && vmcnt_covers_stores(c.unit.manifest.target);
     waits.lds |= all && counter == "lgkmcnt";
   }
   emit_wait(c, waits);

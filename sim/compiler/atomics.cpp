@@ -15,6 +15,16 @@ namespace {
 constexpr uint64_t kMaxAtomicBytes = 8;
 constexpr uint64_t kMaxVolatileBytes = 1024;
 
+Order order_of(AtomicOrdering ordering) {
+  switch (ordering) {
+    case AtomicOrdering::Acquire: return Order::kAcquire;
+    case AtomicOrdering::Release: return Order::kRelease;
+    case AtomicOrdering::AcquireRelease: return Order::kAcqRel;
+    case AtomicOrdering::SequentiallyConsistent: return Order::kSeqCst;
+    default: return Order::kRelaxed;
+  }
+}
+
 Rmw rmw_of(AtomicRMWInst::BinOp op) {
   switch (op) {
     case AtomicRMWInst::Add: return Rmw::kAdd;
@@ -194,16 +204,6 @@ class Lowering {
 };
 
 }  // namespace
-
-Order order_of(AtomicOrdering ordering) {
-  switch (ordering) {
-    case AtomicOrdering::Acquire: return Order::kAcquire;
-    case AtomicOrdering::Release: return Order::kRelease;
-    case AtomicOrdering::AcquireRelease: return Order::kAcqRel;
-    case AtomicOrdering::SequentiallyConsistent: return Order::kSeqCst;
-    default: return Order::kRelaxed;
-  }
-}
 
 SyncScope::ID scope_id(LLVMContext& context, Scope scope) {
   return context.getOrInsertSyncScopeID(

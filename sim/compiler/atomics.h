@@ -14,7 +14,6 @@ enum class Side : uint8_t { kDevice, kHost };
 void lower_atomic(Unit& unit, llvm::Instruction& instruction, Side side, EmitOperation emit);
 
 llvm::SyncScope::ID scope_id(llvm::LLVMContext& context, Scope scope);
-Order order_of(llvm::AtomicOrdering ordering);
 Scope scope_of(const llvm::Instruction& instruction, llvm::SyncScope::ID id);
 
 }  // namespace fenceline::compiler

@@ -1,9 +1,11 @@
+#include "sim/compiler/back_edges.h"
+
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/PostDominators.h>
 
-#include "sim/compiler/convergence.h"
 #include "sim/compiler/loop_facts.h"
 #include "sim/compiler/plain_access.h"
+#include "sim/compiler/runtime_access.h"
 #include "sim/compiler/suspension.h"
 #include "sim/compiler/waiting.h"
 

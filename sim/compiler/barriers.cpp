@@ -2,6 +2,7 @@
 
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/builtin.h"
+#include "sim/compiler/runtime_access.h"
 #include "sim/compiler/suspension.h"
 #include "sim/compiler/target.h"
 
@@ -112,8 +113,11 @@ void for_each_call(Function& function, StringRef callee, function_ref<void(CallI
 
 Waits decode_waits(const Unit& unit, uint64_t operand) {
   const std::string& target = unit.manifest.target;
-  if (!is_rdna(target)) return {(operand & 0xc00f) == 0, (operand & 0xf00) == 0};
-  return {false, (operand & (target.starts_with("gfx10") ? 0x3f00 : 0x3f0)) == 0};
+  constexpr uint64_t kVmcnt = 0xc00f;
+  uint64_t lgkmcnt = 0xf00;
+  if (is_rdna(target)) lgkmcnt = target.starts_with("gfx10") ? 0x3f00 : 0x3f0;
+  return {.stores = vmcnt_covers_stores(target) && (operand & kVmcnt) == 0,
+          .lds = (operand & lgkmcnt) == 0};
 }
 
 void emit_wait(Builder& builder, Waits waits) {

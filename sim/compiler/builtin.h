@@ -51,7 +51,4 @@ llvm::Value* emit_workgroup_extent(Builder& builder, size_t offset, unsigned dim
 
 // Once their accesses are translated, removes the 128-bit pointers that stood for buffers.
 void remove_buffer_resources(llvm::Function& function);
-// In a function that sets FP16_OVFL, makes half arithmetic follow that mode.
-void saturate_halves(llvm::Function& function);
-
 }  // namespace fenceline::compiler

@@ -1,6 +1,7 @@
 // Raw buffer accesses, scoped 16-byte accesses, and cache invalidation.
 #include <llvm/Analysis/ValueTracking.h>
 
+#include "sim/compiler/address_spaces.h"
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/builtin.h"
 #include "sim/compiler/cache_bits.h"
@@ -12,12 +13,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned kResourceSpace = 8;
 constexpr uint64_t kAddressMask = (uint64_t{1} << 48) - 1;
-
-bool is_resource(const Type* type) {
-  return type->isPointerTy() && type->getPointerAddressSpace() == kResourceSpace;
-}
 
 // A descriptor's 128 bits:
 //
@@ -64,8 +60,9 @@ struct BufferOperands {
     constexpr uint64_t kSwizzled = 8;
     constexpr uint64_t kAddsLaneIndex = 23;
     DenseMap<Value*, Value*> known;
-    Value* descriptor =
-        is_resource(c[first]->getType()) ? descriptor_of(c[first], known) : to_integer(c, c[first]);
+    Value* descriptor = in_space(c[first]->getType(), kResourceSpace)
+                            ? descriptor_of(c[first], known)
+                            : to_integer(c, c[first]);
     const auto* policy = dyn_cast<ConstantInt>(c[first + 3]);
     if (!descriptor || !policy || (policy->getZExtValue() & kSwizzled) != 0) {
       c.refuse("a buffer access that is swizzled, or whose descriptor or policy is not in view");
@@ -191,7 +188,7 @@ std::span<const Builtin> buffer_builtins() { return kBufferBuiltins; }
 
 void remove_buffer_resources(Function& function) {
   for (Instruction* instruction : instructions_of(function)) {
-    if (is_resource(instruction->getType())) replace(*instruction, nullptr);
+    if (in_space(instruction->getType(), kResourceSpace)) replace(*instruction, nullptr);
   }
 }
 

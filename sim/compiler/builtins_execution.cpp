@@ -1,6 +1,7 @@
 // Builtins for a thread's identity, its workgroup, the clock and failure.
 #include "sim/compiler/builtin.h"
 #include "sim/compiler/cache_bits.h"
+#include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
 

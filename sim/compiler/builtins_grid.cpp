@@ -3,6 +3,7 @@
 
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/builtin.h"
+#include "sim/compiler/runtime_access.h"
 #include "sim/compiler/suspension.h"
 
 namespace fenceline::compiler {

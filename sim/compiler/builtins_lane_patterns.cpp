@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "sim/compiler/builtin.h"
+#include "sim/compiler/runtime_access.h"
 #include "sim/compiler/suspension.h"
 
 namespace fenceline::compiler {

@@ -1,6 +1,7 @@
 // The device library's notes to the checker. On a GPU they are the plain functions that
 // device/backend/hip.h defines.
 #include "sim/compiler/builtin.h"
+#include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
 

@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "sim/compiler/builtin.h"
+#include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
 

@@ -1,6 +1,7 @@
 // The v_mfma instructions. sim/engine/matrix.cpp has their layouts and arithmetic.
 
 #include "sim/compiler/builtin.h"
+#include "sim/compiler/runtime_access.h"
 #include "sim/compiler/suspension.h"
 
 namespace fenceline::compiler {

@@ -1,6 +1,7 @@
 // Arithmetic on bytes, bit fields, packed vectors and 8-bit floats.
 
 #include "sim/compiler/builtin.h"
+#include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
 

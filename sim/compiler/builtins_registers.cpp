@@ -1,8 +1,9 @@
 // Hardware registers, and the launch data that code can read from memory.
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
 #include "sim/compiler/builtin.h"
+#include "sim/compiler/hardware_registers.h"
+#include "sim/compiler/runtime_access.h"
 #include "sim/engine/occupancy.h"
 
 namespace fenceline::compiler {
@@ -11,27 +12,10 @@ using namespace llvm;
 
 namespace {
 
-// The operand of s_getreg and s_setreg.
-struct RegisterField {
-  explicit RegisterField(uint64_t operand)
-      : id(operand & 63), offset(operand >> 6 & 31), size((operand >> 11 & 31) + 1) {}
-
-  uint32_t id;
-  uint32_t offset;
-  uint32_t size;
-};
-
-constexpr uint32_t kModeRegister = 1;
-constexpr uint32_t kPlaceRegister = 4;
-constexpr uint32_t kChipletRegister = 20;
-constexpr uint32_t kRdnaPlaceRegister = 23;
-constexpr uint32_t kSaturationBit = 23;
-constexpr const char* kSetRegister = "llvm.amdgcn.s.setreg";
-
 // Compute units are dealt out to the chiplets in turn, and there to four shader engines. A unit's
 // wavefronts are dealt out to four SIMDs.
 Value* get_register(BuiltinCall& c) {
-  const RegisterField field(c.constant(0));
+  const auto field = RegisterField::decode(c.constant(0));
   if (field.id != kChipletRegister && field.id != kPlaceRegister && field.id != kRdnaPlaceRegister)
     return c.refuse("s_getreg of anything but a wavefront's place");
   Value* unit =
@@ -54,7 +38,7 @@ Value* get_register(BuiltinCall& c) {
 
 // Programs also clear the bit after FP16_OVFL, which is for graphics.
 Value* set_register(BuiltinCall& c) {
-  const RegisterField field(c.constant(0));
+  const auto field = RegisterField::decode(c.constant(0));
   if (field.id != kModeRegister || field.offset != kSaturationBit || field.size > 2)
     return c.refuse("s_setreg of anything but FP16_OVFL");
   store_own(c, c.CreateTrunc(c.CreateAnd(c[1], 1), c.getInt8Ty()),
@@ -69,6 +53,11 @@ bool is_used_within(const Value& pointer, uint64_t size, const DataLayout& layou
     APInt offset(64, 0);
     return !step || !step->accumulateConstantOffset(layout, offset) || offset.ult(size);
   });
+}
+
+AllocaInst* add_local(Builder& builder, Type* type) {
+  BasicBlock& entry = builder.GetInsertBlock()->getParent()->front();
+  return Builder(&entry, entry.begin()).CreateAlloca(type, 0, nullptr);
 }
 
 // A local copy of the first `size` bytes, of which `fill` sets those that are not zero.
@@ -103,36 +92,6 @@ Value* dispatch_packet(BuiltinCall& c) {
   });
 }
 
-bool may_overflow_half(const Instruction& instruction) {
-  if (!instruction.getType()->getScalarType()->isHalfTy()) return false;
-  const StringRef callee = callee_name(instruction);
-  return isa<BinaryOperator, FPTruncInst>(instruction) || callee.starts_with("llvm.fma") ||
-         callee.starts_with("llvm.fmuladd") || callee.starts_with("llvm.amdgcn.rcp") ||
-         callee.starts_with("__ocml_fma_");
-}
-
-// An infinity that comes from an infinity, or from a division by zero, is no overflow.
-void saturate(Instruction& operation) {
-  constexpr double kLargestHalf = 65504;
-  const SmallVector<Use*> uses(make_pointer_range(operation.uses()));
-  Builder builder(operation.getNextNode());
-  Value* overflows = builder.createIsFPClass(&operation, fcInf);
-  const bool divides =
-      operation.getOpcode() == Instruction::FDiv || callee_name(operation).contains(".rcp");
-  for (Value* operand : operation.operands()) {
-    if (operand->getType()->isFPOrFPVectorTy())
-      overflows = builder.CreateAnd(
-          overflows, builder.createIsFPClass(operand, divides ? fcFinite & ~fcZero : fcFinite));
-  }
-  Value* largest =
-      builder.CreateCopySign(ConstantFP::get(operation.getType(), kLargestHalf), &operation);
-  Value* mode =
-      load_own(builder, builder.getInt8Ty(), lane_field(builder, offsetof(abi::Lane, saturates)));
-  Value* result = builder.CreateSelect(builder.CreateIsNull(mode), &operation,
-                                       builder.CreateSelect(overflows, largest, &operation));
-  for (Use* use : uses) use->set(result);
-}
-
 constexpr auto kRegisterBuiltins = std::to_array<Builtin>({
     {"llvm.amdgcn.s.getreg", get_register},
     {kSetRegister, set_register},
@@ -143,14 +102,5 @@ constexpr auto kRegisterBuiltins = std::to_array<Builtin>({
 }  // namespace
 
 std::span<const Builtin> register_builtins() { return kRegisterBuiltins; }
-
-void saturate_halves(Function& function) {
-  const std::vector<Instruction*> all = instructions_of(function);
-  if (none_of(all, [](const Instruction* one) { return callee_name(*one) == kSetRegister; }))
-    return;
-  for (Instruction* instruction : all) {
-    if (may_overflow_half(*instruction)) saturate(*instruction);
-  }
-}
 
 }  // namespace fenceline::compiler

@@ -1,5 +1,6 @@
 // Ballots, shuffles and lane counting, built from the engine's four lane operations.
 #include "sim/compiler/builtin.h"
+#include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
 

@@ -4,7 +4,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
-#include "sim/compiler/gpu_layout.h"
+#include "sim/compiler/address_spaces.h"
+#include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
 
@@ -60,10 +61,6 @@ void for_each_pointer(const Constant& value, uint64_t offset, const DataLayout& 
 }
 
 }  // namespace
-
-bool is_kernel(const Function& function) {
-  return function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
-}
 
 DeviceGlobals::DeviceGlobals(Unit& unit, Module& module) : unit_(unit), module_(module) {
   for (GlobalVariable& global : make_early_inc_range(module.globals())) {

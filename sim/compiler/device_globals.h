@@ -44,6 +44,4 @@ class DeviceGlobals {
 int32_t shared_variable_of(const llvm::Value* pointer,
                            const std::vector<llvm::GlobalVariable*>& shared);
 
-bool is_kernel(const llvm::Function& function);
-
 }  // namespace fenceline::compiler

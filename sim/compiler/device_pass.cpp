@@ -2,11 +2,11 @@
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Linker/Linker.h>
 
 #include "sim/compiler/arguments.h"
 #include "sim/compiler/assembly.h"
 #include "sim/compiler/atomics.h"
+#include "sim/compiler/back_edges.h"
 #include "sim/compiler/barriers.h"
 #include "sim/compiler/builtin.h"
 #include "sim/compiler/convergence.h"
@@ -16,8 +16,11 @@
 #include "sim/compiler/intrinsics.h"
 #include "sim/compiler/llvm_passes.h"
 #include "sim/compiler/marks.h"
+#include "sim/compiler/math_libraries.h"
+#include "sim/compiler/private_bounds.h"
+#include "sim/compiler/retarget.h"
+#include "sim/compiler/saturation.h"
 #include "sim/compiler/strided_reads.h"
-#include "sim/compiler/toolchain.h"
 #include "sim/compiler/uses.h"
 
 namespace fenceline::compiler {
@@ -25,57 +28,6 @@ namespace fenceline::compiler {
 using namespace llvm;
 
 namespace {
-
-bool is_in_runtime(StringRef function) {
-  return function.starts_with("fenceline") || function.starts_with("__ockl_printf_") ||
-         function.starts_with("__ockl_fprintf_");
-}
-
-// AMD's device libraries, for the functions in them that only compute.
-class MathLibraries {
- public:
-  explicit MathLibraries(LLVMContext& context) : context_(context) {}
-
-  bool defines(StringRef function) {
-    const char* library = library_of(function);
-    if (!library) return false;
-    std::unique_ptr<Module>& module = modules_[library];
-    if (!module) module = load_lazily(device_library(library), context_);
-    return module->getFunction(function) != nullptr;
-  }
-
-  void link_into(Module& device) {
-    for (auto& [name, module] : modules_) {
-      // The runtime's own versions must not be replaced.
-      for (Function& function : *module) {
-        if (is_in_runtime(function.getName())) function.setName(function.getName() + ".unused");
-      }
-      module->setDataLayout(device.getDataLayout());
-      Linker::linkModules(device, std::move(module), Linker::LinkOnlyNeeded);
-    }
-    // The oldest ISA with fast FMA keeps the libraries off instructions that are not modelled.
-    for (GlobalVariable& option : device.globals()) {
-      if (!option.getName().starts_with("__oclc_")) continue;
-      uint64_t value = option.getName() == "__oclc_ISA_version" ? 9000 : 0;
-      if (option.getName().contains("sqrt32") || option.getName().contains("size64")) value = 1;
-      option.setInitializer(ConstantInt::get(option.getValueType(), value));
-      option.setLinkage(GlobalValue::InternalLinkage);
-    }
-  }
-
- private:
-  static const char* library_of(StringRef function) {
-    if (function.starts_with("__ocml_")) return "ocml";
-    if (!function.consume_front("__ockl_")) return nullptr;
-    const std::array kPure{"mul24_", "mul_hi_", "clz_",      "ctz_",     "sadd_",   "sdot",
-                           "udot",   "fdot2",   "popcount_", "add_sat_", "sub_sat_"};
-    return any_of(kPure, [&](StringRef prefix) { return function.starts_with(prefix); }) ? "ockl"
-                                                                                         : nullptr;
-  }
-
-  LLVMContext& context_;
-  std::map<std::string, std::unique_ptr<Module>> modules_;
-};
 
 // Translates builtins, and refuses every call that nothing will define.
 void lower_calls(Unit& unit, Function& function, MathLibraries& libraries) {
@@ -175,47 +127,6 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   unit.manifest.kernels.push_back(std::move(info));
 }
 
-// Attributes are promises to the optimiser, which a faulty program breaks. Those that say how a
-// value is passed stay.
-AttributeList passing_only(LLVMContext& context, const AttributeList& list, unsigned parameters) {
-  const auto kept = [&](const AttributeSet& set) {
-    AttrBuilder builder(context);
-    for (const auto kind :
-         {Attribute::ByVal, Attribute::StructRet, Attribute::ZExt, Attribute::SExt}) {
-      if (set.hasAttribute(kind)) builder.addAttribute(set.getAttribute(kind));
-    }
-    return AttributeSet::get(context, builder);
-  };
-  SmallVector<AttributeSet> sets;
-  for (unsigned i = 0; i < parameters; ++i) sets.push_back(kept(list.getParamAttrs(i)));
-  return AttributeList::get(context, {}, kept(list.getRetAttrs()), sets);
-}
-
-void retarget(Function& function) {
-  LLVMContext& context = function.getContext();
-  const bool coroutine = function.isPresplitCoroutine();
-  function.setAttributes(passing_only(context, function.getAttributes(), function.arg_size()));
-  function.setCallingConv(CallingConv::C);
-  function.setVisibility(GlobalValue::DefaultVisibility);
-  function.setDoesNotThrow();
-  if (function.isDeclaration()) {
-    function.setDSOLocal(false);
-    function.setSubprogram(nullptr);
-    return function.addFnAttr(Attribute::NonLazyBind);
-  }
-  if (coroutine) function.setPresplitCoroutine();
-  if (!coroutine) function.setLinkage(GlobalValue::InternalLinkage);
-  function.setUWTableKind(UWTableKind::Default);
-  if (has_fused_multiply_add()) function.addFnAttr("target-features", "+avx2,+fma,+f16c");
-  for (Instruction* instruction : instructions_of(function)) {
-    instruction->dropUnknownNonDebugMetadata(LLVMContext::MD_prof);
-    auto* call = dyn_cast<CallInst>(instruction);
-    if (!call) continue;
-    call->setCallingConv(CallingConv::C);
-    call->setAttributes(passing_only(context, call->getAttributes(), call->arg_size()));
-  }
-}
-
 std::vector<Function*> definitions_in(Module& module) {
   std::vector<Function*> functions;
   for (Function& function : module) {
@@ -246,21 +157,7 @@ DeviceSymbols translate_device(Unit& unit, Module& device, const Module& host) {
     lower_gpu_layout(unit, *function);
   }
 
-  for (Function& function : make_early_inc_range(device)) {
-    if (function.isDeclaration() && function.use_empty()) {
-      function.eraseFromParent();
-    } else if (!function.isIntrinsic()) {
-      retarget(function);
-    }
-  }
-  for (GlobalVariable& global : device.globals()) {
-    if (!global.getName().starts_with("fenceline")) global.setLinkage(GlobalValue::InternalLinkage);
-  }
-  for (NamedMDNode& node : make_early_inc_range(device.named_metadata())) {
-    if (node.getName() != "llvm.dbg.cu") device.eraseNamedMetadata(&node);
-  }
-  device.setDataLayout(host.getDataLayout());
-  device.setTargetTriple(host.getTargetTriple());
+  retarget(device, host);
   return symbols;
 }
 

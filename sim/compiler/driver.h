@@ -3,17 +3,12 @@
 
 #include <filesystem>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-namespace fenceline {
+#include "sim/compiler/compile_error.h"
 
-// The message is ready to show. For a fault in the source it is clang's own.
-class CompileError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace fenceline {
 
 // The cache follows -I and -isystem, but no other flag that names files or folders.
 enum class Cache : bool { kNone, kUse };

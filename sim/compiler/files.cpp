@@ -10,7 +10,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "sim/compiler/request.h"
+#include "sim/compiler/compile_error.h"
 
 namespace fenceline {
 

@@ -62,8 +62,8 @@ void internalize(Module& module) {
   for (Function& function : module) {
     if (is_builtin(function.getName())) function.deleteBody();
     if (function.isDeclaration()) continue;
-    const bool kernel = function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
-    function.setLinkage(kernel ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+    function.setLinkage(is_kernel(function) ? GlobalValue::ExternalLinkage
+                                            : GlobalValue::InternalLinkage);
   }
   // The host may name a variable that no kernel uses.
   for (GlobalVariable& variable : module.globals()) {

@@ -9,10 +9,10 @@
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
 
-#include "sim/compiler/device_globals.h"
-#include "sim/compiler/driver.h"
+#include "sim/compiler/address_spaces.h"
+#include "sim/compiler/compile_error.h"
 #include "sim/compiler/files.h"
-#include "sim/compiler/toolchain.h"
+#include "sim/compiler/ir.h"
 
 namespace fenceline::compiler {
 
@@ -72,8 +72,6 @@ void restore_resources(Module& module) {
 
 // Each of Triton's loads from global memory is of values. Clang says that with a type tag.
 void mark_loads_as_typed(Module& module) {
-  constexpr unsigned kGlobalSpace = 1;
-
   MDBuilder builder(module.getContext());
   MDNode* type = builder.createTBAAScalarTypeNode("element", builder.createTBAARoot("triton"));
   for (Function& function : module) {
@@ -93,7 +91,7 @@ constexpr const char* kGpuLayout =
 
 }  // namespace
 
-// This is the name that its last stage gives a module.
+// Triton makes its LLVM IR with MLIR, which gives every module this name.
 bool is_from_triton(const Module& module) {
   return module.getSourceFileName() == "LLVMDialectModule";
 }

@@ -1,8 +1,10 @@
 #include "sim/compiler/front_end.h"
 
+#include <algorithm>
 #include <fstream>
 
 #include "sim/compiler/files.h"
+#include "sim/compiler/hip_headers.h"
 #include "sim/compiler/scratch.h"
 #include "sim/compiler/toolchain.h"
 #include "sim/engine/packing.h"
@@ -110,8 +112,7 @@ CompiledUnit compile_unit(const Request& request, const Source& source) {
   std::optional<Half> host;
   if (source.language == Language::kHip)
     job.device = {device.emplace(request, source, scratch, "device").bitcode};
-  if (job.kind <= Job::Kind::kRelocatableUnit)
-    job.host = host.emplace(request, source, scratch, "host").bitcode;
+  if (job.needs_host_bitcode()) job.host = host.emplace(request, source, scratch, "host").bitcode;
   if (job.kind == Job::Kind::kForeignCode) job.device = {source.file};
 
   // The device pass repeats the host's warnings.

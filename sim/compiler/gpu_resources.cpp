@@ -4,7 +4,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "sim/compiler/driver.h"
+#include "sim/compiler/compile_error.h"
 #include "sim/compiler/target.h"
 
 namespace fenceline {

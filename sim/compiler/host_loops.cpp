@@ -1,3 +1,5 @@
+#include "sim/compiler/host_loops.h"
+
 #include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
@@ -6,8 +8,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 
-#include "sim/compiler/host_pass.h"
 #include "sim/compiler/plain_access.h"
+#include "sim/compiler/runtime_access.h"
 #include "sim/compiler/waiting.h"
 
 namespace fenceline::compiler {

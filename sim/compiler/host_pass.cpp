@@ -1,25 +1,22 @@
 #include "sim/compiler/host_pass.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "sim/compiler/atomics.h"
+#include "sim/compiler/host_loops.h"
+#include "sim/compiler/host_symbols.h"
 #include "sim/compiler/llvm_passes.h"
 #include "sim/compiler/plain_access.h"
+#include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
 
 using namespace llvm;
 
 namespace {
-
-bool is_hip_call(StringRef name) {
-  name.consume_front("__");
-  return name.consume_front("hip") && !name.empty() && (isUpper(name.front()) || name == "_init");
-}
 
 // Wrappers whose insides must be seen together with the user's line and loop.
 bool must_inline(const Function& function) {
@@ -57,72 +54,6 @@ void set_call_site(Builder& builder, Value* site) {
   store_own(builder, site, port_field(builder, offsetof(abi::Port, call_site)));
 }
 
-// HIP calls are linked weakly, so that one which the runtime lacks is refused when it is reached.
-void refuse_missing_hip_calls(Unit& unit, Module& host) {
-  for (Function& function : host) {
-    if (!function.isDeclaration() || function.use_empty() || !is_hip_call(function.getName()))
-      continue;
-    for (User* user : make_early_inc_range(function.users())) {
-      auto* call = dyn_cast<CallBase>(user);
-      if (!call || call->getCalledOperand() != &function) continue;
-      Builder builder(call);
-      function.setLinkage(GlobalValue::ExternalWeakLinkage);
-      enter_rare_branch(builder, builder.CreateIsNull(&function));
-      call_hook(builder, "fenceline_host_unsupported", builder.getVoidTy(),
-                {unit.emit_site(builder, {.op = Op::kHipCall, .text = function.getName().str()})});
-    }
-  }
-}
-
-void redirect(Module& host, StringRef from, StringRef to) {
-  if (Function* function = host.getFunction(from)) function->setName(to);
-}
-
-// With -fgpu-default-stream=per-thread, HIP's headers add a suffix to the calls that use a stream.
-void note_per_thread_stream(Unit& unit, Module& host) {
-  for (Function& function : make_early_inc_range(host)) {
-    StringRef name = function.getName();
-    if (!function.isDeclaration() || !is_hip_call(name) || !name.consume_back("_spt")) continue;
-    unit.manifest.per_thread_stream = true;
-    function.replaceAllUsesWith(
-        host.getOrInsertFunction(name, function.getFunctionType()).getCallee());
-    function.eraseFromParent();
-  }
-}
-
-// A kernel is a variable on the host, which its stub passes on. Registering it is no use of it.
-void list_named_kernels(Unit& unit, const Module& host) {
-  const auto is_used = [](const GlobalValue& value) {
-    return any_of(value.users(), [&](const User* user) {
-      const auto* instruction = dyn_cast<Instruction>(user);
-      const StringRef caller = instruction ? instruction->getFunction()->getName() : "";
-      return instruction
-                 ? !caller.contains("__device_stub__") && !caller.starts_with("__hip_register")
-                 : !isa<Function>(value);
-    });
-  };
-  for (const GlobalVariable& handle : host.globals()) {
-    const auto* stub =
-        handle.hasInitializer() ? dyn_cast<Function>(handle.getInitializer()) : nullptr;
-    if (stub ? is_used(*stub) || is_used(handle) : handle.isDeclaration() && handle.isConstant())
-      unit.manifest.named_kernels.push_back(handle.getName().str());
-  }
-}
-
-// The guard's first byte is set by an atomic, because the fast path reads it with one.
-void redirect_static_guards(Module& host) {
-  if (Function* release = host.getFunction("__cxa_guard_release")) {
-    for (User* user : release->users()) {
-      Builder builder(cast<Instruction>(user));
-      builder.CreateAlignedStore(builder.getInt8(1), user->getOperand(0), Align(1))
-          ->setAtomic(AtomicOrdering::Release);
-    }
-  }
-  redirect(host, "__cxa_guard_acquire", "fenceline_guard_acquire");
-  redirect(host, "__cxa_guard_release", "fenceline_guard_release");
-  redirect(host, "__cxa_guard_abort", "fenceline_guard_abort");
-}
-
 // Lets a failing exit status be reported at the return statement that chose it.
 void note_returns_of_main(Unit& unit, Function& main) {
   for (Instruction* instruction : instructions_of(main)) {
@@ -142,7 +73,7 @@ void note_returns_of_main(Unit& unit, Function& main) {
     }
     set_call_site(builder, builder.CreateLoad(builder.getInt32Ty(), chosen));
   }
-  // The last call of some file's constructors is no place of main's.
+  // Constructors of globals have run by now. Their last call must not be taken for one of main's.
   Builder at_start(&*main.front().getFirstNonPHIOrDbgOrAlloca());
   set_call_site(at_start, at_start.getInt32(raw(kNoSite)));
 }
@@ -187,7 +118,7 @@ class FunctionPass {
                      {id, operands.address, given(operands.value), given(operands.compare)});
   }
 
-  // Even locals and globals can be, after hipHostRegister.
+  // hipHostRegister can turn a global, or a local whose address is passed on, into HIP memory.
   bool may_be_hip_memory(const Value* pointer) const {
     if (!pointer || pointer->getType()->getPointerAddressSpace() != 0) return false;
     const Value* object = getUnderlyingObject(pointer, 0);
@@ -257,9 +188,7 @@ class FunctionPass {
 
 void instrument_host(Unit& unit, Module& host) {
   list_named_kernels(unit, host);
-  note_per_thread_stream(unit, host);
-  redirect_static_guards(host);
-  redirect(host, "_ZNSt13random_device9_M_getvalEv", "fenceline_random_device");
+  redirect_host_symbols(unit, host);
   for (Function& function : host) {
     if (function.isDeclaration()) continue;
     if (function.getName() == "main") note_returns_of_main(unit, function);

@@ -7,7 +7,4 @@ namespace fenceline::compiler {
 
 void instrument_host(Unit& unit, llvm::Module& host);
 
-// Lets the runtime see loops that may be waiting. Atomics must have been lowered.
-void add_host_back_edges(Unit& unit, llvm::Function& function);
-
 }  // namespace fenceline::compiler

@@ -23,6 +23,9 @@ struct Job {
     all(x.kind, x.device, x.host, x.object, x.target, x.hip_version);
   }
 
+  bool needs_host_bitcode() const { return kind == Kind::kUnit || kind == Kind::kRelocatableUnit; }
+  bool makes_code_object() const { return kind == Kind::kCodeObject || kind == Kind::kForeignCode; }
+
   Kind kind = Kind::kUnit;
   std::vector<std::string> device;
   std::string host;

@@ -16,7 +16,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "sim/compiler/driver.h"
+#include "sim/compiler/compile_error.h"
 
 namespace fenceline::compiler {
 

@@ -4,6 +4,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "sim/compiler/runtime_access.h"
+
 namespace fenceline::compiler {
 
 using namespace llvm;
@@ -20,8 +22,7 @@ bool is_private_object(const Value* object) {
     return global->isConstant() && !global->isExternallyInitialized();
   }
   if (const auto* argument = dyn_cast<llvm::Argument>(object)) {
-    return argument->hasByRefAttr() &&
-           argument->getParent()->getCallingConv() == CallingConv::AMDGPU_KERNEL;
+    return argument->hasByRefAttr() && is_kernel(*argument->getParent());
   }
   return isa<AllocaInst>(object);
 }

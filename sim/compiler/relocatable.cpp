@@ -7,7 +7,9 @@
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "sim/compiler/driver.h"
+#include <set>
+
+#include "sim/compiler/compile_error.h"
 #include "sim/compiler/files.h"
 #include "sim/compiler/job.h"
 

@@ -1,12 +1,14 @@
 #include "sim/compiler/request.h"
-#include "sim/compiler/files.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
-
 #include <llvm/Support/Error.h>
+
 #include <algorithm>
 #include <span>
+
+#include "sim/compiler/files.h"
+#include "sim/compiler/target.h"
 
 namespace fenceline {
 
@@ -80,6 +82,8 @@ std::vector<std::string> with_response_files(const std::vector<std::string>& arg
   return {words.begin(), words.end()};
 }
 
+Request::Goal prevailing(Request::Goal a, Request::Goal b) { return std::max(a, b); }
+
 class RequestParser {
  public:
   explicit RequestParser(Dialect dialect) : dialect_(dialect) {}
@@ -131,7 +135,6 @@ class RequestParser {
     list.insert(list.end(), whole.begin(), whole.end());
   }
 
-  // Of several, the one that stops earliest counts.
   bool take_goal(StringRef flag) {
     using enum Request::Goal;
     Request::Goal goal = kProgram;
@@ -139,7 +142,7 @@ class RequestParser {
     if (flag == "--emit-static-lib") goal = kArchive;
     if (is_contained<StringRef>({"--genco", "--cuda-device-only", "--offload-device-only"}, flag))
       goal = kCodeObject;
-    request_.goal = std::max(request_.goal, goal);
+    request_.goal = prevailing(request_.goal, goal);
     return goal != kProgram;
   }
 
@@ -200,8 +203,6 @@ class RequestParser {
 };
 
 }  // namespace
-
-void refuse_request(const std::string& why) { throw CompileError("fenceline: " + why + "\n"); }
 
 Request Request::parse(const std::vector<std::string>& arguments, Dialect dialect) {
   Request request = RequestParser(dialect).parse(with_response_files(arguments));

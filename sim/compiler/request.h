@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "sim/compiler/driver.h"
-#include "sim/compiler/target.h"
+#include "sim/compiler/hip_headers.h"
 
 namespace fenceline {
 
@@ -26,6 +26,7 @@ struct DependencyFlags {
 };
 
 struct Request {
+  // In rising order of precedence, for when the flags ask for several.
   enum class Goal : uint8_t {
     kProgram,
     kObjects,
@@ -49,8 +50,5 @@ struct Request {
   bool relocatable = false;
   DependencyFlags dependencies;
 };
-
-// Throws a CompileError that names Fenceline.
-[[noreturn]] void refuse_request(const std::string& why);
 
 }  // namespace fenceline

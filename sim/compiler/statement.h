@@ -24,10 +24,10 @@ class Statement {
   llvm::Value* address(size_t index, size_t base);
   // Notes a failure if there are more operands or modifiers.
   void expect_at_most(size_t count) { understood_ &= size() <= count; }
-  void give_up() { understood_ = false; }
   bool understood() const { return understood_; }
 
  private:
+  void give_up() { understood_ = false; }
   llvm::Value** register_in(llvm::StringRef text);
   bool take_modifier(llvm::StringRef word);
 

@@ -6,6 +6,7 @@
 
 #include "sim/compiler/loop_facts.h"
 #include "sim/compiler/plain_access.h"
+#include "sim/compiler/runtime_access.h"
 #include "sim/model/events.h"
 
 namespace fenceline::compiler {

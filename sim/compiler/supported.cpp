@@ -5,7 +5,7 @@
 #include <set>
 
 #include "sim/compiler/assembly.h"
-#include "sim/compiler/driver.h"
+#include "sim/compiler/compile_error.h"
 #include "sim/compiler/intrinsics.h"
 #include "sim/compiler/toolchain.h"
 

@@ -2,6 +2,8 @@
 
 #include <llvm/IR/Module.h>
 
+#include "sim/compiler/runtime_access.h"
+
 namespace fenceline::compiler {
 
 using namespace llvm;

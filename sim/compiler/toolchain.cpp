@@ -2,9 +2,8 @@
 
 #include <cstring>
 
-#include "sim/compiler/driver.h"
+#include "sim/compiler/compile_error.h"
 #include "sim/compiler/files.h"
-#include "sim/compiler/request.h"
 
 namespace fenceline {
 

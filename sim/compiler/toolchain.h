@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/compiler/hip_headers.h"
 #include "sim/compiler/process.h"
 
 namespace fenceline {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "sim/compiler/marks.h"
+#include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
 

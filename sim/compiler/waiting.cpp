@@ -8,6 +8,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "sim/compiler/plain_access.h"
+#include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
 
@@ -170,11 +171,8 @@ Value* emit_differs(Builder& builder, Value* a, Value* b) {
     return builder.CreateICmpNE(to_integer(builder, builder.CreateFreeze(a)),
                                 to_integer(builder, builder.CreateFreeze(b)));
   }
-  Type* type = a->getType();
-  const uint64_t count =
-      type->isStructTy() ? type->getStructNumElements() : type->getArrayNumElements();
   Value* differs = builder.getFalse();
-  for (unsigned i = 0; i < count; ++i) {
+  for (unsigned i = 0; i < element_count(a->getType()); ++i) {
     differs = builder.CreateOr(differs, emit_differs(builder, builder.CreateExtractValue(a, i),
                                                      builder.CreateExtractValue(b, i)));
   }

@@ -1,0 +1,16 @@
+// The table by which the runtime finds a unit's manifest, kernels and variables.
+#pragma once
+
+#include "sim/compiler/device_globals.h"
+#include "sim/compiler/job.h"
+
+namespace fenceline::compiler {
+
+// Lays out an abi::Module.
+llvm::GlobalVariable* add_descriptor(llvm::Module& module, const Manifest& manifest,
+                                     const DeviceSymbols& symbols);
+
+// Tells the runtime where the descriptor is: at start-up, or by a name that it looks up.
+void announce_descriptor(const Job& job, llvm::Module& module, llvm::GlobalVariable* descriptor);
+
+}  // namespace fenceline::compiler

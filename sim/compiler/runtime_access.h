@@ -1,0 +1,24 @@
+// How instrumented code calls the runtime and reaches its memory.
+#pragma once
+
+#include "sim/compiler/ir.h"
+#include "sim/model/abi.h"
+
+namespace fenceline::compiler {
+
+// Calls a function of the runtime.
+llvm::CallInst* call_hook(Builder& builder, llvm::StringRef name, llvm::Type* result,
+                          llvm::ArrayRef<llvm::Value*> arguments);
+
+// A variable that the runtime or the descriptor defines.
+llvm::Constant* external_variable(Builder& builder, llvm::StringRef name, size_t size);
+
+// The runtime's own memory. These accesses are marked so that no pass takes them for the program's.
+llvm::Value* port_field(Builder& builder, size_t offset);
+llvm::Value* lane_field(Builder& builder, size_t offset);
+llvm::Value* workgroup_field(Builder& builder, size_t offset);
+llvm::Value* load_own(Builder& builder, llvm::Type* type, llvm::Value* address);
+void store_own(Builder& builder, llvm::Value* value, llvm::Value* address);
+bool is_own(const llvm::Instruction& instruction);
+
+}  // namespace fenceline::compiler
