@@ -32,8 +32,26 @@ CompiledUnit cached_unit(const Request& request, const Source& source) {
 
 std::string output_for(const Request& request, const Source& source) {
   if (!request.output.empty()) return request.output;
-  if (request.goal != Goal::kObjects && request.goal != Goal::kCodeObject) return "a.out";
   return source.file.filename().replace_extension(request.goal == Goal::kObjects ? ".o" : ".co");
+}
+
+fs::path rule_file_for(const Request& request, const Source& source) {
+  if (!request.dependencies.file.empty()) return request.dependencies.file;
+  return fs::path(output_for(request, source)).replace_extension(".d");
+}
+
+void refuse_to_overwrite_inputs(const Request& request) {
+  std::set<fs::path> outputs{request.output};
+  for (const Source& source : request.sources) {
+    outputs.insert(output_for(request, source));
+    if (request.dependencies.wanted) outputs.insert(rule_file_for(request, source));
+  }
+  for (const fs::path& output : outputs) {
+    for (const std::string& input : request.files) {
+      if (std::error_code absent; fs::equivalent(output, input, absent))
+        refuse_request(output.string() + " is both an input and the output");
+    }
+  }
 }
 
 void ask_clang(const Request& request) {
@@ -66,7 +84,8 @@ void link_device_code(Request& request, const ScratchFolder& scratch) {
 
 // The runtime comes before libc, so that its pthreads and clocks are the ones found. Symbols are
 // bound at the start, and so once for all schedules.
-void link_program(Request& request, const std::string& output, const ScratchFolder& scratch) {
+void link_program(Request& request, const ScratchFolder& scratch) {
+  const std::string& output = request.output;
   link_device_code(request, scratch);
   const fs::path runtime = runtime_library();
   // Fenceline's own programs move together with the runtime.
@@ -83,7 +102,16 @@ void link_program(Request& request, const std::string& output, const ScratchFold
   Clang(link, scratch / "link.log").require_success();
 }
 
-void make_archive(const Request& request, const std::string& output) {
+void link_code_object(const Request& request, const ScratchFolder& scratch) {
+  const Source& source = request.sources.front();
+  Clang({"-fuse-ld=lld", "-shared", "-Wl,--as-needed", "-o", output_for(request, source),
+         request.link_inputs[source.place]},
+        scratch / "link.log")
+      .require_success();
+}
+
+void make_archive(const Request& request) {
+  const std::string& output = request.output;
   Arguments command{beside_clang("llvm-ar"), "qcsDL", output};
   std::ranges::copy_if(request.link_inputs, std::back_inserter(command),
                        [](const std::string& input) { return fs::is_regular_file(input); });
@@ -109,12 +137,10 @@ std::set<std::string> compile(const Arguments& arguments, Cache cache, Dialect d
     ask_clang(request);
     return request.files;
   }
+  refuse_to_overwrite_inputs(request);
   const ScratchFolder scratch;
-  std::string output = request.output.empty() ? "a.out" : request.output;
   for (const Source& source : request.sources) {
-    output = output_for(request, source);
-    if (std::error_code ignored; fs::equivalent(output, source.file, ignored))
-      refuse_request(output + " is both an input and the output");
+    const std::string output = output_for(request, source);
     const bool cached = cache == Cache::kUse && request.goal != Goal::kCodeObject;
     const CompiledUnit unit = cached ? cached_unit(request, source) : compile_unit(request, source);
     std::cerr << unit.warnings;
@@ -123,22 +149,17 @@ std::set<std::string> compile(const Arguments& arguments, Cache cache, Dialect d
                  ? output
                  : (scratch / (std::to_string(source.place) + ".o")).string();
     write_or_refuse(object, unit.object);
-    if (const DependencyFlags& flags = request.dependencies; flags.wanted)
-      write_or_refuse(
-          flags.file.empty() ? fs::path(output).replace_extension(".d") : fs::path(flags.file),
-          make_rule(flags, output, source, unit.headers));
+    if (request.dependencies.wanted)
+      write_or_refuse(rule_file_for(request, source),
+                      make_rule(request.dependencies, output, source, unit.headers));
     std::ranges::copy_if(unit.headers, std::inserter(request.files, request.files.end()),
                          [](const std::string& header) {
                            return fs::is_regular_file(header) && !is_system_source(header);
                          });
   }
-  if (request.goal == Goal::kProgram) link_program(request, output, scratch);
-  if (request.goal == Goal::kArchive) make_archive(request, output);
-  if (request.goal == Goal::kCodeObject)
-    Clang({"-fuse-ld=lld", "-shared", "-Wl,--as-needed", "-o", output,
-           request.link_inputs[request.sources.front().place]},
-          scratch / "link.log")
-        .require_success();
+  if (request.goal == Goal::kProgram) link_program(request, scratch);
+  if (request.goal == Goal::kArchive) make_archive(request);
+  if (request.goal == Goal::kCodeObject) link_code_object(request, scratch);
   return request.files;
 }
 

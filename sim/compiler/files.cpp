@@ -16,17 +16,27 @@ namespace fenceline {
 
 namespace fs = std::filesystem;
 
-bool write_file(const fs::path& path, const std::string& contents, std::ios::openmode mode) {
-  std::ofstream file(path, std::ios::binary | mode);
+namespace {
+
+bool write_and_close(std::ofstream& file, const std::string& contents) {
   file << contents;
   file.close();
   return !file.fail();
 }
 
+}  // namespace
+
+bool write_file(const fs::path& path, const std::string& contents, std::ios::openmode mode) {
+  std::ofstream file(path, std::ios::binary | mode);
+  return write_and_close(file, contents);
+}
+
 void write_or_refuse(const fs::path& path, const std::string& contents) {
-  if (write_file(path, contents)) return;
+  std::ofstream file(path, std::ios::binary);
+  const bool opened = file.is_open();
+  if (opened && write_and_close(file, contents)) return;
   const std::string why = std::strerror(errno);
-  if (fs::is_regular_file(path)) unlink(path.c_str());
+  if (opened && fs::is_regular_file(path)) unlink(path.c_str());
   refuse_request("cannot write " + path.string() + ": " + why);
 }
 

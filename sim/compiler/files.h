@@ -16,7 +16,8 @@ bool file_contains(const std::filesystem::path& path, std::string_view text);
 
 [[nodiscard]] bool write_file(const std::filesystem::path& path, const std::string& contents,
                               std::ios::openmode mode = std::ios::trunc);
-// Throws a CompileError that says why it could not, and leaves no part of the file.
+// Throws a CompileError that says why it could not. A file that it began is removed, and one that
+// it could not open stays as it was.
 void write_or_refuse(const std::filesystem::path& path, const std::string& contents);
 
 // SHA-256, in hexadecimal.

@@ -72,6 +72,10 @@ std::optional<Language> language_of(const fs::path& file, Dialect dialect) {
                                                                                  : Language::kCxx;
 }
 
+bool has_device_code(Language language) {
+  return language == Language::kHip || language == Language::kDeviceIr;
+}
+
 std::vector<std::string> with_response_files(const std::vector<std::string>& arguments) {
   llvm::SmallVector<const char*> words;
   for (const std::string& argument : arguments) words.push_back(argument.c_str());
@@ -214,8 +218,13 @@ Request Request::parse(const std::vector<std::string>& arguments, Dialect dialec
       (request.sources.size() != 1 || request.files.size() != 1))
     refuse_request(
         "a code object is built from one source or IR file, and loaded with hipModuleLoad");
+  if (request.goal == Goal::kCodeObject && !has_device_code(request.sources.front().language))
+    refuse_request("a code object needs HIP or IR, and " + request.sources.front().file.string() +
+                   " is compiled as plain C or C++");
   if (request.goal == Goal::kObjects && request.sources.size() > 1 && !request.output.empty())
     refuse_request("-c with -o takes one source file");
+  if (request.output.empty() && (request.goal == Goal::kProgram || request.goal == Goal::kArchive))
+    request.output = "a.out";
   return request;
 }
 

@@ -44,7 +44,7 @@ struct Request {
   std::vector<std::string>
       link_inputs;  // Sources stand in their place among objects and libraries.
   std::set<std::string> files;
-  std::string output;
+  std::string output;  // If it is empty, each source gives its name to its own output.
   std::string target;
   HipHeaders hip;
   bool relocatable = false;

@@ -113,6 +113,15 @@ TEST_F(Builds, LaterHeadersGetTheirOwnNumbering) {
               HasSubstr("HIP version: 6.2.7"));
 }
 
+// Not even root can open a running program for writing.
+TEST_F(Builds, OutputThatCannotBeOpenedStays) {
+  work_.write("plain.c", "int word;");
+  fs::copy_file("/bin/sh", work_.path() / "sh");
+  EXPECT_THAT(work_.run({"./sh", "-c", "\"$0\" -c plain.c -o sh; exit", kHipcc}).err,
+              HasSubstr("cannot write sh"));
+  EXPECT_TRUE(fs::exists(work_.path() / "sh"));
+}
+
 TEST_F(Builds, BadRequestsAreNamed) {
   const auto expect_refusal = [&](Words arguments, const char* words) {
     arguments.insert(arguments.begin(), kHipcc);
@@ -124,6 +133,11 @@ TEST_F(Builds, BadRequestsAreNamed) {
   expect_refusal({"--genco", "module.hip", "signals.hip"}, "one source");
   expect_refusal({"-fsanitize=thread", "main.cpp"}, "not supported");
   expect_refusal({"main.cpp", "-o", "./main.cpp"}, "both an input and the output");
+  work_.write("old.a", "!<arch>\n");
+  expect_refusal({"--emit-static-lib", "old.a", "-o", "old.a"}, "both an input and the output");
+  expect_refusal({"-c", "-MD", "-MF", "main.cpp", "main.cpp"}, "both an input and the output");
+  work_.write("plain.c", "int word;");
+  expect_refusal({"--genco", "plain.c"}, "plain.c is compiled as plain C");
   work_.write("bad.ll", "\ndefine nonsense");
   expect_refusal({"bad.ll"}, "bad.ll:2: error");
   work_.write("empty.ll", "");
