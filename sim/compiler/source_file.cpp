@@ -39,10 +39,19 @@ bool is_library_path(llvm::StringRef path) {
   });
 }
 
+// A project may have an include/hip of its own, which lacks the file that names HIP's version.
+bool is_hip_path(llvm::StringRef path) {
+  constexpr llvm::StringRef kFolder = "/include/hip/";
+  const size_t start = path.rfind(kFolder);
+  if (start == llvm::StringRef::npos) return false;
+  std::error_code ignored;
+  return fs::exists(path.take_front(start + kFolder.size()).str() + "hip_version.h", ignored);
+}
+
 bool is_system_path(llvm::StringRef path) {
   if (is_collective_path(path)) return false;
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
-         path.starts_with("/usr/local/include/") || path.contains("/include/hip/") ||
+         path.starts_with("/usr/local/include/") || is_hip_path(path) ||
          path.contains("/triton/language/") || is_library_path(path);
 }
 
@@ -71,7 +80,7 @@ bool is_system_source(const fs::path& path) {
 SourceFile::SourceFile(const fs::path& path) {
   const fs::path whole = resolved(path);
   const fs::path relative = whole.lexically_relative(fs::current_path());
-  system_ = is_system_path(whole.string());
+  system_ = is_system_source(path);
   library_ = is_library_path(whole.string());
   shown_ = system_ || relative.empty() || *relative.begin() == ".." ? whole : relative;
   if (!system_) lines_ = source_lines(whole);

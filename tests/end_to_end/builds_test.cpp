@@ -113,6 +113,17 @@ TEST_F(Builds, LaterHeadersGetTheirOwnNumbering) {
               HasSubstr("HIP version: 6.2.7"));
 }
 
+TEST_F(Builds, OnlyHipsOwnFolderHoldsSystemHeaders) {
+  for (const std::string root : {"project", "rocm"}) {
+    fs::create_directories(work_.path() / root / "include/hip");
+    work_.write(root + "/include/hip/" + root + ".h", "");
+  }
+  work_.write("rocm/include/hip/hip_version.h", "");
+  work_.write("plain.c", "#include <hip/project.h>\n#include <hip/rocm.h>\n");
+  succeed({kHipcc, "-c", "-MMD", "-Iproject/include", "-Irocm/include", "plain.c"});
+  EXPECT_EQ(work_.read("plain.d"), "plain.o: plain.c \\\n  project/include/hip/project.h\n");
+}
+
 // Not even root can open a running program for writing.
 TEST_F(Builds, OutputThatCannotBeOpenedStays) {
   work_.write("plain.c", "int word;");
