@@ -15,6 +15,10 @@ namespace {
 constexpr uint64_t kMaxAtomicBytes = 8;
 constexpr uint64_t kMaxVolatileBytes = 1024;
 
+// By Scope.
+constexpr auto kScopeNames =
+    std::to_array<StringRef>({"singlethread", "wavefront", "workgroup", "agent", ""});
+
 Order order_of(AtomicOrdering ordering) {
   switch (ordering) {
     case AtomicOrdering::Acquire: return Order::kAcquire;
@@ -23,6 +27,12 @@ Order order_of(AtomicOrdering ordering) {
     case AtomicOrdering::SequentiallyConsistent: return Order::kSeqCst;
     default: return Order::kRelaxed;
   }
+}
+
+StringRef scope_name_of(const Instruction& instruction) {
+  SmallVector<StringRef> names;
+  instruction.getContext().getSyncScopeNames(names);
+  return names[getAtomicSyncScopeID(&instruction).value_or(SyncScope::System)];
 }
 
 Rmw rmw_of(AtomicRMWInst::BinOp op) {
@@ -55,11 +65,12 @@ FloatType float_type_of(const Type* type) {
 }
 
 // HIP 5 writes these two with an intrinsic that LLVM now upgrades to seq_cst. They are relaxed.
-bool is_upgraded_wrap(const AtomicRMWInst& rmw) {
+bool is_upgraded_wrap(Unit& unit, const AtomicRMWInst& rmw) {
   const DILocation* location = rmw.getDebugLoc().get();
-  const StringRef function = location ? location->getScope()->getSubprogram()->getName() : "";
-  return (rmw.getOperation() == AtomicRMWInst::UIncWrap && function.starts_with("atomicInc")) ||
-         (rmw.getOperation() == AtomicRMWInst::UDecWrap && function.starts_with("atomicDec"));
+  if (!location || !unit.file_of(*location).is_system()) return false;
+  const StringRef function = location->getScope()->getSubprogram()->getName();
+  return (rmw.getOperation() == AtomicRMWInst::UIncWrap && function == "atomicInc") ||
+         (rmw.getOperation() == AtomicRMWInst::UDecWrap && function == "atomicDec");
 }
 
 class Lowering {
@@ -72,7 +83,7 @@ class Lowering {
         !isa<MDNode>(fence.getMetadata(LLVMContext::MD_mmra)->getOperand(0))) {
       return refuse("a fence that is limited to one address space");
     }
-    const Scope scope = scope_of(fence, fence.getSyncScopeID());
+    const Scope scope = *scope_of(fence);
     if (scope != Scope::kThread) {
       emit_(builder_, {.op = Op::kFence, .order = order_of(fence.getOrdering()), .scope = scope},
             {});
@@ -85,15 +96,14 @@ class Lowering {
     if (size > kMaxAtomicBytes) return refuse("an atomic of more than 8 bytes");
     Site site{.op = op,
               .order = order_of(ordering),
-              .scope = scope_of(instruction_,
-                                getAtomicSyncScopeID(&instruction_).value_or(SyncScope::System)),
+              .scope = *scope_of(instruction_),
               .float_type = float_type_of(type),
               .size = static_cast<uint8_t>(size)};
     Operands operands{address(pointer, 0), operand ? to_bits(builder_, operand) : nullptr};
     if (auto* rmw = dyn_cast<AtomicRMWInst>(&instruction_)) {
       site.rmw = rmw_of(rmw->getOperation());
       site.result_ignored = rmw->use_empty();
-      if (is_upgraded_wrap(*rmw)) site.order = Order::kRelaxed;
+      if (is_upgraded_wrap(unit_, *rmw)) site.order = Order::kRelaxed;
     }
     auto* cas = dyn_cast<AtomicCmpXchgInst>(&instruction_);
     if (cas) {
@@ -127,12 +137,12 @@ class Lowering {
     replace(instruction_, isa<LoadInst>(instruction_) ? from_bits(builder_, value, type) : nullptr);
   }
 
- private:
   void refuse(const std::string& what) {
     unit_.emit_unsupported(builder_, what);
     replace(instruction_, nullptr);
   }
 
+ private:
   Value* address(Value* pointer, uint64_t offset) {
     Value* start = to_bits(builder_, to_flat(builder_, pointer));
     return offset == 0 ? start : builder_.CreateAdd(start, builder_.getInt64(offset));
@@ -206,23 +216,28 @@ class Lowering {
 }  // namespace
 
 SyncScope::ID scope_id(LLVMContext& context, Scope scope) {
-  return context.getOrInsertSyncScopeID(
-      std::array{"singlethread", "wavefront", "workgroup", "agent", ""}[raw(scope)]);
+  return context.getOrInsertSyncScopeID(kScopeNames[raw(scope)]);
 }
 
 // The "-one-as" scopes count as the full ones.
-Scope scope_of(const Instruction& instruction, SyncScope::ID id) {
-  SmallVector<StringRef> names;
-  instruction.getContext().getSyncScopeNames(names);
-  if (names[id].starts_with("singlethread")) return Scope::kThread;
-  if (names[id].starts_with("wavefront")) return Scope::kWavefront;
-  if (names[id].starts_with("workgroup")) return Scope::kWorkgroup;
-  return names[id].starts_with("agent") ? Scope::kAgent : Scope::kSystem;
+std::optional<Scope> scope_named(StringRef name) {
+  if (name == "one-as") return Scope::kSystem;
+  if (name != "-one-as") name.consume_back("-one-as");
+  const auto* found = find(kScopeNames, name);
+  if (found == kScopeNames.end()) return std::nullopt;
+  return static_cast<Scope>(found - kScopeNames.begin());
 }
+
+std::optional<Scope> scope_of(const Instruction& instruction) {
+  return scope_named(scope_name_of(instruction));
+}
+
+std::string describe_scope(StringRef name) { return "the scope \"" + name.str() + "\""; }
 
 void lower_atomic(Unit& unit, Instruction& instruction, Side side, EmitOperation emit) {
   if (!instruction.isAtomic() && !instruction.isVolatile()) return;
   Lowering lowering(unit, instruction, emit);
+  if (!scope_of(instruction)) return lowering.refuse(describe_scope(scope_name_of(instruction)));
   if (auto* fence = dyn_cast<FenceInst>(&instruction)) return lowering.fence(*fence);
   if (auto* rmw = dyn_cast<AtomicRMWInst>(&instruction)) {
     return lowering.atomic(Op::kRmw, rmw->getOrdering(), rmw->getPointerOperand(), rmw->getType(),

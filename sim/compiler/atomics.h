@@ -14,6 +14,10 @@ enum class Side : uint8_t { kDevice, kHost };
 void lower_atomic(Unit& unit, llvm::Instruction& instruction, Side side, EmitOperation emit);
 
 llvm::SyncScope::ID scope_id(llvm::LLVMContext& context, Scope scope);
-Scope scope_of(const llvm::Instruction& instruction, llvm::SyncScope::ID id);
+// These two are empty for a name that the model does not have.
+std::optional<Scope> scope_named(llvm::StringRef name);
+std::optional<Scope> scope_of(const llvm::Instruction& instruction);
+// What a refusal calls such a name.
+std::string describe_scope(llvm::StringRef name);
 
 }  // namespace fenceline::compiler

@@ -64,8 +64,7 @@ enum class Covers : uint8_t { kOther, kLds, kAll };
 
 Covers coverage_of(const Instruction* instruction, AtomicOrdering ordering) {
   const auto* fence = dyn_cast_or_null<FenceInst>(instruction);
-  if (!fence || fence->getOrdering() != ordering ||
-      scope_of(*fence, fence->getSyncScopeID()) != Scope::kWorkgroup)
+  if (!fence || fence->getOrdering() != ordering || scope_of(*fence) != Scope::kWorkgroup)
     return Covers::kOther;
   const MDNode* tag = fence->getMetadata(LLVMContext::MD_mmra);
   if (!tag) return Covers::kAll;

@@ -140,10 +140,11 @@ Value* scoped_access(BuiltinCall& c) {
   StringRef name;
   if (!getConstantStringInfo(c[c.call.arg_size() - 1], name))
     return c.refuse("a 16-byte access whose scope is not a literal");
-  const Scope scope = scope_of(c.call, c.getContext().getOrInsertSyncScopeID(name));
+  const std::optional<Scope> scope = scope_named(name);
+  if (!scope) return c.refuse(describe_scope(name));
   return emit_access(c.unit, c,
                      {c[0], value ? value->getType() : c.type(), value,
-                      scope >= Scope::kWorkgroup ? std::optional(scope) : std::nullopt});
+                      *scope >= Scope::kWorkgroup ? scope : std::nullopt});
 }
 
 Value* invalidate_first_level(BuiltinCall& c) {

@@ -21,6 +21,7 @@ class Unit {
   LocalSite add_site(Site site, const llvm::DebugLoc& location);
   Site& operator[](LocalSite site) { return manifest.sites[raw(site)]; }
 
+  const SourceFile& file_of(const llvm::DILocation& location);
   bool has_user_frame(const llvm::DebugLoc& location);
 
   // Emits the run-time id of a new site at the builder's debug location.
@@ -34,7 +35,6 @@ class Unit {
   std::filesystem::path folder;  // What relative paths in the debug information start from.
 
  private:
-  const SourceFile& file_of(const llvm::DILocation& location);
   std::vector<uint32_t> stack_of(const llvm::DebugLoc& location);
 
   std::map<const llvm::DIFile*, SourceFile> files_;

@@ -248,6 +248,14 @@ CASE(scoped_16_bytes, "clean") {
   });
 }
 
+CASE(unknown_scope, "unsupported") {
+  const auto address = reinterpret_cast<uintptr_t>(zeros(4));
+  launch(0, 1, 1, [=] __device__ {
+    const auto* words = reinterpret_cast<__attribute__((address_space(1))) int*>(address);
+    __builtin_amdgcn_global_load_b128(words, "block");  // <- unknown_scope
+  });
+}
+
 CASE(packet_by_nontemporal_store, "race/plain-flag note=nontemporal") {
   auto* packet = zeros<uint64_t>();
   launch(0, 1, 1, [=] __device__ {

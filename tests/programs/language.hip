@@ -137,6 +137,35 @@ CASE(atomic_arithmetic, "clean") {
   assert(ints[5] == 72 && *floats == 64 && *doubles == 32);
 }
 
+__device__ void atomicIncAndRelease(int* flag) {
+  __builtin_amdgcn_atomic_inc32(reinterpret_cast<unsigned*>(flag), 9, kRelease, "");
+}
+
+CASE(own_increment_keeps_its_order, "clean") {
+  int* words = zeros(2);
+  launch(0, 1, 1, [=] __device__ {
+    words[1] = 1;
+    atomicIncAndRelease(words);
+  });
+  launch(1, 1, 1, [=] __device__ {
+    await(words);
+    assert(words[1] == 1);
+  });
+}
+
+CASE(hips_increment_is_relaxed, "race") {
+  int* words = zeros(2);
+  launch(0, 2, 1, [=] __device__ {
+    if (blockIdx.x == 0) {
+      words[1] = 1;  // <- hips_increment_is_relaxed
+      atomicInc(reinterpret_cast<unsigned*>(words), 9);
+    } else {
+      await<kAcquire, kAgent>(words);
+      assert(words[1] == 1);
+    }
+  });
+}
+
 __device__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 
 __device__ void count_down(int* word, int n) {
