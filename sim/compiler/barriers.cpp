@@ -1,7 +1,7 @@
 #include "sim/compiler/barriers.h"
 
 #include "sim/compiler/atomics.h"
-#include "sim/compiler/builtin.h"
+#include "sim/compiler/intrinsics.h"
 #include "sim/compiler/runtime_access.h"
 #include "sim/compiler/suspension.h"
 #include "sim/compiler/target.h"
@@ -38,10 +38,10 @@ uint64_t literal(const Instruction& call, unsigned index) {
   return cast<ConstantInt>(call.getOperand(index))->getZExtValue();
 }
 
-bool is_hint(StringRef callee) {
-  return callee.consume_front("llvm.amdgcn.") &&
-         (callee.starts_with("sched.") ||
-          is_contained({"s.setprio", "s.sleep", "s.nop", "wave.barrier"}, callee));
+// LLVM counts fences and hints as accesses too, only to keep them in their places.
+bool may_access_memory(const Instruction& instruction) {
+  return instruction.mayReadOrWriteMemory() && !isa<FenceInst>(instruction) &&
+         !is_hint(instruction) && callee_name(instruction) != "llvm.amdgcn.wave.barrier";
 }
 
 // The waits that stand next to the instruction, with no access between.
@@ -52,8 +52,7 @@ Waits waits_beside(Instruction& instruction, bool before) {
     if (callee_name(*next) == kWait) {
       waits.stores |= literal(*next, 0) != 0;
       waits.lds |= literal(*next, 1) != 0;
-    } else if (next->mayReadOrWriteMemory() && !isa<FenceInst>(next) &&
-               !is_hint(callee_name(*next))) {
+    } else if (may_access_memory(*next)) {
       break;
     }
   }

@@ -27,13 +27,14 @@ struct BuiltinCall : Builder {
 };
 
 struct Builtin {
-  // An intrinsic matches with any type suffixes.
+  // That of an overloaded intrinsic is without its types.
   const char* name;
   // Returns the call's result, null if it has none, or the call itself to keep it for now.
   llvm::Value* (*lower)(BuiltinCall& call);
 };
 
 std::span<const Builtin> execution_builtins();
+std::span<const Builtin> hint_builtins();
 std::span<const Builtin> wave_builtins();
 std::span<const Builtin> math_builtins();
 std::span<const Builtin> library_builtins();

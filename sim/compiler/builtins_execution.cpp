@@ -1,4 +1,4 @@
-// Builtins for a thread's identity, its workgroup, the clock and failure.
+// Builtins for a thread's identity, its workgroup, the clock and failure, and hints.
 #include "sim/compiler/builtin.h"
 #include "sim/compiler/cache_bits.h"
 #include "sim/compiler/runtime_access.h"
@@ -106,6 +106,8 @@ constexpr auto kExecutionBuiltins = std::to_array<Builtin>({
     {"llvm.amdgcn.is.shared", is_shared},
     {"llvm.amdgcn.global.atomic.fadd", float_update<AtomicRMWInst::FAdd>},
     {"llvm.amdgcn.flat.atomic.fadd", float_update<AtomicRMWInst::FAdd>},
+    {"llvm.amdgcn.global.atomic.fadd.v2bf16", float_update<AtomicRMWInst::FAdd>},
+    {"llvm.amdgcn.flat.atomic.fadd.v2bf16", float_update<AtomicRMWInst::FAdd>},
     {"__ockl_atomic_add_noret_f32", float_update<AtomicRMWInst::FAdd>},
     {"llvm.amdgcn.global.atomic.fmin", float_update<AtomicRMWInst::FMin>},
     {"llvm.amdgcn.global.atomic.fmax", float_update<AtomicRMWInst::FMax>},
@@ -116,11 +118,13 @@ constexpr auto kExecutionBuiltins = std::to_array<Builtin>({
     {"llvm.debugtrap", trap},
     {"__assert_fail", assertion},
     {"__assertfail", trap},
-    // These affect only timing or the optimiser.
+});
+
+// These affect only timing or the optimiser.
+constexpr auto kHintBuiltins = std::to_array<Builtin>({
     {"llvm.amdgcn.s.sleep", nothing},
     {"llvm.amdgcn.s.nop", nothing},
     {"llvm.amdgcn.s.setprio", nothing},
-
     {"llvm.amdgcn.sched.barrier", nothing},
     {"llvm.amdgcn.sched.group.barrier", nothing},
     {"llvm.amdgcn.iglp.opt", nothing},
@@ -139,5 +143,6 @@ Value* emit_workgroup_extent(Builder& builder, size_t offset, unsigned dimension
 }
 
 std::span<const Builtin> execution_builtins() { return kExecutionBuiltins; }
+std::span<const Builtin> hint_builtins() { return kHintBuiltins; }
 
 }  // namespace fenceline::compiler

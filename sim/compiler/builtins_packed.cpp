@@ -139,6 +139,7 @@ constexpr auto kPackedBuiltins = std::to_array<Builtin>({
     {"llvm.amdgcn.ubfe", extract_field<false>},
     {"llvm.amdgcn.sbfe", extract_field<true>},
     {"llvm.amdgcn.fdot2", dot_of_halves},
+    {"llvm.amdgcn.fdot2.f32.bf16", dot_of_halves},
     {"llvm.amdgcn.sdot2", dot_of_integers<2, true>},
     {"llvm.amdgcn.sdot4", dot_of_integers<4, true>},
     {"llvm.amdgcn.sdot8", dot_of_integers<8, true>},

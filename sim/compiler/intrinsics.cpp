@@ -1,6 +1,6 @@
 #include "sim/compiler/intrinsics.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace fenceline::compiler {
 
@@ -8,29 +8,29 @@ using namespace llvm;
 
 namespace {
 
-bool is_type_suffix(StringRef suffix) {
-  suffix.consume_front("v");
-  suffix = suffix.ltrim("0123456789");
-  return (suffix.consume_front("i") || suffix.consume_front("f") || suffix.consume_front("p") ||
-          suffix.consume_front("bf")) &&
-         !suffix.empty() && isDigit(suffix.front());
-}
-
 const Builtin* find_builtin(StringRef name) {
   for (const BuiltinFamily& family : builtin_families()) {
     for (const Builtin& builtin : family.builtins) {
       if (name == builtin.name) return &builtin;
     }
   }
-  const auto [rest, suffix] = name.rsplit('.');
-  return name.starts_with("llvm.") && is_type_suffix(suffix) ? find_builtin(rest) : nullptr;
+  return nullptr;
+}
+
+// Only LLVM knows which suffixes are types: fdot2.f16.f16 is no form of fdot2.
+StringRef name_in_table(const Instruction& call) {
+  const auto* intrinsic = dyn_cast<IntrinsicInst>(&call);
+  if (!intrinsic || intrinsic->getIntrinsicID() == Intrinsic::not_intrinsic)
+    return callee_name(call);
+  return Intrinsic::getBaseName(intrinsic->getIntrinsicID());
 }
 
 }  // namespace
 
 std::span<const BuiltinFamily> builtin_families() {
   static const auto kFamilies = std::to_array<BuiltinFamily>({
-      {"Identity, barriers, atomics, clocks and hints", execution_builtins()},
+      {"Identity, barriers, atomics and clocks", execution_builtins()},
+      {"Hints", hint_builtins()},
       {"Cooperative groups", grid_builtins()},
       {"Hardware registers and launch data", register_builtins()},
       {"Buffers and caches", buffer_builtins()},
@@ -46,8 +46,13 @@ std::span<const BuiltinFamily> builtin_families() {
 
 bool is_builtin(StringRef name) { return !name.starts_with("llvm.") && find_builtin(name); }
 
+bool is_hint(const Instruction& instruction) {
+  const StringRef name = name_in_table(instruction);
+  return any_of(hint_builtins(), [&](const Builtin& hint) { return name == hint.name; });
+}
+
 bool lower_builtin(Unit& unit, CallInst& call) {
-  const Builtin* builtin = find_builtin(callee_name(call));
+  const Builtin* builtin = find_builtin(name_in_table(call));
   if (!builtin) return false;
   BuiltinCall translation(unit, call);
   if (Value* result = builtin->lower(translation); result != &call) replace(call, result);

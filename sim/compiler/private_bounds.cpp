@@ -40,9 +40,9 @@ void check_bounds(Unit& unit, Instruction& instruction, Value* pointer, Value* b
   Value* limit = builder.getInt64(*object_size);
   Value* offset = builder.CreateSub(to_bits(builder, to_flat(builder, pointer)),
                                     to_bits(builder, to_flat(builder, object)));
-  enter_rare_branch(
-      builder, builder.CreateOr(builder.CreateICmpUGT(size, limit),
-                                builder.CreateICmpUGT(offset, builder.CreateSub(limit, size))));
+  Value* outside = builder.CreateOr(builder.CreateICmpUGT(size, limit),
+                                    builder.CreateICmpUGT(offset, builder.CreateSub(limit, size)));
+  enter_rare_branch(builder, builder.CreateAnd(outside, builder.CreateIsNotNull(size)));
   call_hook(builder, "fenceline_object_overrun", builder.getVoidTy(),
             {unit.emit_site(builder, {}), offset, size, limit, builder.getInt32(writes ? 1 : 0)});
 }

@@ -152,6 +152,14 @@ CASE(full_wait_orders_the_workgroup, "clean") {
     __builtin_amdgcn_s_barrier();
   });
 }
+CASE(hints_between_wait_and_barrier, "clean") {
+  exchange_across<false>([] __device__ {
+    __builtin_amdgcn_s_waitcnt(0);
+    __builtin_amdgcn_iglp_opt(0);
+    __builtin_amdgcn_sched_barrier(0);
+    __builtin_amdgcn_s_barrier();
+  });
+}
 CASE(lds_wait_need_not_be_adjacent, "clean") {
   exchange_across<true>([] __device__ {
     asm volatile("s_waitcnt lgkmcnt(0)" ::: "memory");
@@ -295,6 +303,15 @@ CASE(packed_arithmetic, "clean") {
     asm("v_pk_add_i16 %0, %1, %2" : "=v"(shorts) : "v"(0x0001ffff), "v"(0x00020001));
     assert(shorts == 0x00030000);
   });
+}
+
+CASE(packed_bfloat_atomics, "clean") {
+  using Pair = short __attribute__((ext_vector_type(2)));
+  Pair* sums = zeros<Pair>();
+  launch(0, 1, 2,
+         [=] __device__ { __builtin_amdgcn_flat_atomic_fadd_v2bf16(sums, Pair{0x3f80, 0x4000}); });
+  finish_all();
+  assert(sums->x == 0x4000 && sums->y == 0x4080);
 }
 
 CASE(registers_and_clock, "clean") {
