@@ -59,9 +59,11 @@ add_executable(fenceline_llvm
   host_symbols.cpp
   intrinsics.cpp
   ir.cpp
+  library_buffers.cpp
   llvm_passes.cpp
   main.cpp
   marks.cpp
+  masked_access.cpp
   math_libraries.cpp
   plain_access.cpp
   private_bounds.cpp

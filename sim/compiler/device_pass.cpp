@@ -1,6 +1,7 @@
 #include "sim/compiler/device_pass.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "sim/compiler/arguments.h"
@@ -29,6 +30,20 @@ using namespace llvm;
 
 namespace {
 
+// An intrinsic that means the same on the host, and makes no access that would go unchecked.
+bool is_portable(const CallInst& call) {
+  const auto* intrinsic = dyn_cast<IntrinsicInst>(&call);
+  if (!intrinsic || intrinsic->getIntrinsicID() == Intrinsic::not_intrinsic) return false;
+  const Function& callee = *intrinsic->getCalledFunction();
+  if (callee.isTargetIntrinsic() || callee.getName().contains("_register") ||
+      callee.getName().starts_with("llvm.stack"))
+    return false;
+  const bool takes_pointer =
+      any_of(call.args(), [](const Value* one) { return one->getType()->isPtrOrPtrVectorTy(); });
+  return !takes_pointer || callee.onlyAccessesInaccessibleMemory() || isa<MemIntrinsic>(call) ||
+         intrinsic->isAssumeLikeIntrinsic();
+}
+
 // Translates builtins, and refuses every call that nothing will define.
 void lower_calls(Unit& unit, Function& function, MathLibraries& libraries) {
   for (Instruction* instruction : instructions_of(function)) {
@@ -36,9 +51,7 @@ void lower_calls(Unit& unit, Function& function, MathLibraries& libraries) {
     const auto* callee = call ? dyn_cast<Function>(call->getCalledOperand()) : nullptr;
     if (!callee || !callee->isDeclaration() || lower_builtin(unit, *call)) continue;
     const StringRef name = callee->getName();
-    const bool portable = callee->isIntrinsic() && !name.starts_with("llvm.amdgcn.") &&
-                          !name.contains("_register") && !name.starts_with("llvm.stack");
-    if (portable || is_in_runtime(name) || libraries.defines(name)) continue;
+    if (is_portable(*call) || is_in_runtime(name) || libraries.defines(name)) continue;
     Builder builder(call);
     unit.emit_unsupported(
         builder,

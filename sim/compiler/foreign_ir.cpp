@@ -13,6 +13,7 @@
 #include "sim/compiler/compile_error.h"
 #include "sim/compiler/files.h"
 #include "sim/compiler/ir.h"
+#include "sim/compiler/masked_access.h"
 
 namespace fenceline::compiler {
 
@@ -119,6 +120,7 @@ std::unique_ptr<Module> load_foreign(const std::string& file, LLVMContext& conte
   raw_string_ostream stream(problems);
   if (verifyModule(*module, &stream))
     throw CompileError("fenceline: " + file + " is not valid for LLVM 19:\n" + problems);
+  for (Function& function : *module) expand_masked_accesses(function);
   if (is_from_triton(*module)) mark_loads_as_typed(*module);
   return module;
 }

@@ -8,7 +8,9 @@
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/host_loops.h"
 #include "sim/compiler/host_symbols.h"
+#include "sim/compiler/library_buffers.h"
 #include "sim/compiler/llvm_passes.h"
+#include "sim/compiler/masked_access.h"
 #include "sim/compiler/plain_access.h"
 #include "sim/compiler/runtime_access.h"
 
@@ -25,30 +27,6 @@ bool must_inline(const Function& function) {
                               "St10lock_guard",  "St5mutex"};
   return any_of(kParts, [&](StringRef part) { return function.getName().contains(part); });
 }
-
-// A buffer that a library function reads or writes, by the positions of its arguments.
-struct BufferArgument {
-  StringRef function;
-  bool writes;
-  unsigned pointer;
-  unsigned size;
-  unsigned count = 0;  // Of items of that size, if it has one.
-};
-
-constexpr auto kBufferArguments = std::to_array<BufferArgument>({
-    {"memcmp", false, 0, 2},
-    {"memcmp", false, 1, 2},
-    {"bcmp", false, 0, 2},
-    {"bcmp", false, 1, 2},
-    {"fread", true, 0, 1, 2},
-    {"fwrite", false, 0, 1, 2},
-    {"read", true, 1, 2},
-    {"write", false, 1, 2},
-    {"pread", true, 1, 2},
-    {"pwrite", false, 1, 2},
-    {"_ZNSi4readEPcl", true, 1, 2},     // std::istream::read
-    {"_ZNSo5writeEPKcl", false, 1, 2},  // std::ostream::write
-});
 
 void set_call_site(Builder& builder, Value* site) {
   store_own(builder, site, port_field(builder, offsetof(abi::Port, call_site)));
@@ -78,11 +56,22 @@ void note_returns_of_main(Unit& unit, Function& main) {
   set_call_site(at_start, at_start.getInt32(raw(kNoSite)));
 }
 
+// Clang always emits them, since device code needs them to tell values from bytes. The optimiser
+// must not rely on them, because the program may have been written for -fno-strict-aliasing.
+void drop_type_tags(Function& function) {
+  for (Instruction* instruction : instructions_of(function)) {
+    instruction->setMetadata(LLVMContext::MD_tbaa, nullptr);
+    instruction->setMetadata(LLVMContext::MD_tbaa_struct, nullptr);
+  }
+}
+
 class FunctionPass {
  public:
   FunctionPass(Unit& unit, Function& function) : unit_(unit), function_(function) {}
 
   void run() {
+    drop_type_tags(function_);
+    expand_masked_accesses(function_);
     promote_locals(function_);
     for (const Instruction& local : function_.getEntryBlock()) {
       if (isa<AllocaInst>(local) && !PointerMayBeCaptured(&local, true, true))
@@ -151,6 +140,7 @@ class FunctionPass {
 
   void instrument_call(CallBase& call) {
     const StringRef name = callee_name(call);
+    if (name.starts_with("llvm.x86.") && call.mayWriteToMemory()) return note_escapes(call);
     if (call.isInlineAsm() || name.starts_with("llvm.") || name.starts_with("fenceline_host_"))
       return;
     if (unit_.has_user_frame(call.getDebugLoc())) {
@@ -158,19 +148,16 @@ class FunctionPass {
       set_call_site(
           builder, unit_.emit_site(builder, {.op = Op::kCall, .result_ignored = call.use_empty()}));
     }
-    for (const BufferArgument& buffer : kBufferArguments) {
-      if (name != buffer.function || call.arg_size() <= std::max(buffer.size, buffer.count))
-        continue;
-      Builder builder(&call);
-      Value* size = call.getArgOperand(buffer.size);
-      if (buffer.count != 0) size = builder.CreateMul(size, call.getArgOperand(buffer.count));
-      Value* pointer = call.getArgOperand(buffer.pointer);
-      check(call, {buffer.writes ? nullptr : pointer, buffer.writes ? pointer : nullptr, size});
-    }
-    if (is_contained(map_range(kBufferArguments, std::mem_fn(&BufferArgument::function)), name))
-      return;
+    const std::vector<PlainAccess> accesses = library_accesses(call);
+    for (const PlainAccess& access : accesses) check(call, access);
+    if (!accesses.empty()) return;
     const Function* callee = call.getCalledFunction();
     if (!callee || !callee->isDeclaration() || is_hip_call(name) || name.starts_with("_Zd")) return;
+    note_escapes(call);
+  }
+
+  // What the callee does with its pointers is not seen, so their memory counts as written.
+  void note_escapes(CallBase& call) {
     for (Value* argument : call.args()) {
       if (!argument->getType()->isPointerTy() || !may_be_hip_memory(argument)) continue;
       Builder builder(&call);

@@ -119,6 +119,11 @@ void normalize_loops(Function& function) {
   Pipeline().run("loop-simplify", function);
 }
 
+// A pipeline without a target takes none of them for an instruction of the processor.
+void scalarize_masked_intrinsics(Function& function) {
+  Pipeline().run("scalarize-masked-mem-intrin", function);
+}
+
 void inline_small_functions(Module& module) {
   Pipeline().run(
       "function(sroa<preserve-cfg>),always-inline,cgscc(inline,function(sroa<preserve-cfg>)),"

@@ -23,6 +23,9 @@ void promote_locals(llvm::Function& function);
 // Makes the control flow reducible, and gives each loop one latch and its own exit blocks.
 void normalize_loops(llvm::Function& function);
 
+// Turns each llvm.masked.* into branches and accesses of single elements.
+void scalarize_masked_intrinsics(llvm::Function& function);
+
 // Inlines what is cheap, and does nothing else but promote locals.
 void inline_small_functions(llvm::Module& module);
 

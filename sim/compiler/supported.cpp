@@ -26,7 +26,8 @@ are refused too; [limits](limits.md#what-is-refused) has them.
 A name that starts with a dot is an LLVM intrinsic: `.ds.bpermute` is `llvm.amdgcn.ds.bpermute`,
 which `__builtin_amdgcn_ds_bpermute` becomes. Beside these, there are atomics and fences with any
 order and scope, `s_barrier`, `s_waitcnt`, `printf`, the math library, and the intrinsics that
-belong to no target.
+belong to no target. Of those that access memory, only copies, fills and, in an IR file,
+`llvm.masked.*` are supported.
 )";
 
 std::string section(const std::string& heading, const std::set<std::string>& names) {

@@ -85,6 +85,13 @@ TEST_F(Builds, CodeObjectsLoadFromFilesAndMemory) {
               testing::AllOf(HasSubstr("v_not_b32"), HasSubstr("hipDestroyTextureObject"),
                              Not(HasSubstr("s_ttracedata"))));
 
+  succeed({kHipcc, "intrinsics.ll"});
+  EXPECT_THAT(work_.check({program, "--", "intrinsics.co", "masked"}).out,
+              HasSubstr("error: race"));
+  EXPECT_THAT(work_.check({program, "--", "intrinsics.co", "unknown"}).out,
+              testing::AllOf(HasSubstr("llvm.vp.store"), HasSubstr("the scope \"cluster\""),
+                             HasSubstr("fdot2.f16.f16")));
+
   work_.write("short.co", work_.read("module.co").substr(0, 999));
   EXPECT_THAT(work_.check({program, "--", "short.co", "add"}).out,
               HasSubstr("hipErrorInvalidImage"));
@@ -111,6 +118,16 @@ TEST_F(Builds, LaterHeadersGetTheirOwnNumbering) {
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   EXPECT_THAT(succeed({"env", "ROCM_PATH=my rocm", kHipcc, "--version"}).out,
               HasSubstr("HIP version: 6.2.7"));
+}
+
+TEST_F(Builds, FlagsHideNoAccessOfTheHost) {
+  for (const char* flag : {"-D_FORTIFY_SOURCE=2", "-fno-builtin"}) {
+    succeed({kHipcc, flag, "-fno-strict-aliasing", "host_accesses.c", "-o", "program"});
+    succeed({"./program", "none"});
+    for (const char* access : {"memcpy", "memmove", "memset", "masked"})
+      EXPECT_THAT(work_.run({"./program", access}).err, HasSubstr("out-of-bounds"))
+          << flag << access;
+  }
 }
 
 TEST_F(Builds, OnlyHipsOwnFolderHoldsSystemHeaders) {
