@@ -11,7 +11,9 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   all_checkers.cpp
   barriers.cpp
   bounds.cpp
+  causes/accessors.cpp
   causes/chain.cpp
+  causes/conclusion.cpp
   causes/diagnosis.cpp
   causes/early_uses.cpp
   causes/hardware.cpp
@@ -23,6 +25,7 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   coarse_signals.cpp
   coverage.cpp
   deadlock.cpp
+  describer.cpp
   diagrams/history.cpp
   diagrams/selection.cpp
   diagrams/timeline.cpp
@@ -46,7 +49,10 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libbacktrace.a
   OUTPUT_VARIABLE backtrace OUTPUT_STRIP_TRAILING_WHITESPACE)
 cmake_path(GET backtrace PARENT_PATH gcc_folder)
 fenceline_library(fenceline_threaded STATIC SOURCES
+  threaded/access_hooks.cpp
+  threaded/host.cpp
   threaded/host_calls.cpp
+  threaded/host_notes.cpp
   threaded/kernel_calls.cpp
   threaded/memory.cpp
   threaded/monitor.cpp
@@ -69,6 +75,7 @@ fenceline_library(fenceline_exploration STATIC SOURCES
   explore/check.cpp
   explore/exploration.cpp
   explore/interrupt.cpp
+  explore/messages.cpp
   explore/protocol.cpp
   LINKS fenceline_report fenceline_schedule)
 
@@ -97,7 +104,8 @@ target_compile_definitions(fenceline_explore PRIVATE FENCELINE_SCENARIOS="fencel
 
 fenceline_library(fenceline_fuzz STATIC SOURCES
   fuzz/campaign.cpp
-  fuzz/progress.cpp
+  fuzz/merge.cpp
+  fuzz/share.cpp
   fuzz/share_files.cpp
   fuzz/shrink.cpp
   fuzz/space.cpp

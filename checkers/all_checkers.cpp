@@ -110,7 +110,7 @@ std::vector<Finding> AllCheckers::take_findings() {
   diagnose_races(findings_, races_, trace_ ? &*trace_ : nullptr);
   diagnose_early_uses(findings_, transfers_, trace_ ? &*trace_ : nullptr);
   std::vector<Finding> all = findings_.take();
-  if (detail_ != Detail::kSteps || !trace_) return all;
+  if (detail_ != Detail::kSteps) return all;
   for (Finding& finding : all)
     finding.steps =
         steps_leading_to(findings_, *trace_, groups_of(finding), ticks_.at(finding.key));

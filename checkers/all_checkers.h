@@ -43,7 +43,8 @@ class AllCheckers final : public Observer {
 
   // Once the run has ended.
   std::vector<Finding> take_findings();
-  // These two take its findings. They draw nothing unless the detail kept a trace.
+  // These two draw findings that take_findings has returned. All but a deadlock's wait-for graph
+  // need a trace, and are empty if the detail kept none.
   Diagram draw(const Finding& finding) const;
   Diagram draw_history(std::span<const Finding* const> marked) const;
   const Coverage& coverage() const { return coverage_; }

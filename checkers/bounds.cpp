@@ -49,8 +49,8 @@ void BoundsChecker::explain(const StrayAccess& access, Finding& finding) const {
       finding.cause = offset < 0 ? "before-start" : "past-end";
       // One index that is not checked overruns every array that it is used with.
       if (const KernelInfo* kernel = findings_.roster.activity_of(access.thread.group()).kernel) {
-        finding.faults = {fmt::format("index {} in {} by {}",
-                                      offset / static_cast<int64_t>(access.size), kernel->symbol,
+        const int64_t element = std::max<int64_t>(access.size, 1);  // A copy may be of no bytes.
+        finding.faults = {fmt::format("index {} in {} by {}", offset / element, kernel->symbol,
                                       access.thread.index())};
       }
       finding.message = fmt::format("out-of-bounds {} at offset {} of {}, which has {} bytes", what,

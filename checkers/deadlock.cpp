@@ -53,7 +53,7 @@ class Explanation {
   bool waits_on(const ReportedRace& race) const {
     return std::ranges::any_of(waits_, [&](const Wait& wait) {
       if (!wait.word || !wait.word->region) return false;
-      const auto span = race.spans.find({wait.word->region->id, wait.word->region->name});
+      const auto span = race.spans.find(RegionKey(*wait.word->region));
       return span != race.spans.end() && wait.word->offset < span->second.end &&
              span->second.first < wait.word->offset + wait.word->size;
     });

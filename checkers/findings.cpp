@@ -3,48 +3,6 @@
 #include <fmt/core.h>
 
 namespace fenceline {
-namespace {
-
-std::vector<uint32_t> coordinates(const Dim3& extent, uint64_t index) {
-  const Dim3 at = extent.coordinates(index);
-  if (extent.z > 1) return {at.x, at.y, at.z};
-  return extent.y > 1 ? std::vector{at.x, at.y} : std::vector{at.x};
-}
-
-Actor actor_of(const Activity& activity) {
-  return {.kind = activity.kind,
-          .gpu = raw(activity.device),
-          .ordinal = activity.ordinal,
-          .kernel = activity.kernel ? activity.kernel->name : "",
-          .stream = activity.stream};
-}
-
-// The variable in a line such as `hipMalloc((void**)&inbox[r], bytes)`, without its subscripts.
-std::string allocated_name(std::string_view line) {
-  const size_t call =
-      line.find("alloc") < line.find("Alloc") ? line.find("alloc") : line.find("Alloc");
-  if (call == std::string_view::npos) return {};
-  line = line.substr(call, line.find(',', call) - call);
-  if (line.find('&') == std::string_view::npos) return {};
-  std::string name;
-  int depth = 0;
-  for (const char c : line.substr(line.find('&') + 1)) {
-    depth += c == '[' ? 1 : 0;
-    if (depth == 0 && c != '(' && c != ')' && c != ' ') name += c;
-    depth -= c == ']' ? 1 : 0;
-  }
-  return name;
-}
-
-// The variable in a line such as `float* inbox = world.zeros<float>(count);`.
-std::string assigned_name(std::string_view line) {
-  if (std::ranges::count(line, '=') != 1) return {};
-  line = line.substr(0, line.find_first_of("[="));
-  line = line.substr(0, line.find_last_not_of(' ') + 1);
-  return std::string(line.substr(line.find_last_of(" *&.>") + 1));
-}
-
-}  // namespace
 
 std::string Findings::path_of(SiteId site) const {
   std::string path;
@@ -60,7 +18,8 @@ Finding* Findings::find(const std::string& key) {
 }
 
 Finding* Findings::add(Kind kind, SiteId first, SiteId second, std::string_view detail) {
-  const auto [known, is_new] = by_sites_.try_emplace({kind, first, second}, all_.size());
+  const auto [known, is_new] =
+      by_sites_.try_emplace({kind, first, second, std::string(detail)}, all_.size());
   if (is_new) {
     const std::string a = path_of(first);
     const std::string b = path_of(second);
@@ -88,72 +47,6 @@ void Findings::forget_since(size_t size) {
 void Findings::forget(Kind kind) {
   std::erase_if(all_, [&](const Finding& finding) { return finding.kind == kind; });
   by_sites_.clear();
-}
-
-Location Findings::at(std::string role, SiteId site, std::string note) const {
-  return {std::move(role), sites.stack(site), std::nullopt, std::move(note)};
-}
-
-Location Findings::at(std::string role, ActivityId activity, std::string note) const {
-  Location location = at(std::move(role), roster[activity].site, std::move(note));
-  location.actor = actor_of(roster[activity]);
-  return location;
-}
-
-Location Findings::at(std::string role, const ThreadAt& where, std::string note, Time time) const {
-  Location location = at(std::move(role), where.site, std::move(note));
-  const GroupId group = where.thread.group();
-  if (group == GroupId{}) return location;
-  const Activity& activity = roster.activity_of(group);
-  Actor& actor = location.actor.emplace(actor_of(activity));
-  actor.origin = where;
-  actor.time = time;
-  if (activity.kernel) {
-    actor.block = coordinates(activity.grid, roster[group].index);
-    actor.thread = coordinates(activity.block, activity.rank_of(where.thread));
-  }
-  return location;
-}
-
-std::string Findings::line_of(SiteId site) const {
-  const Frame* frame = sites.user_frame(site);
-  if (!frame) return "an unknown line";
-  return fmt::format("{}:{}", frame->file.substr(frame->file.rfind('/') + 1), frame->line);
-}
-
-std::string Findings::describe(const Region& region) const {
-  if (region.device == kHost) return "a host variable";
-  if (region.kind == RegionKind::kShared) return "__shared__ " + *region.name;
-  if (region.name && region.kind == RegionKind::kManaged) return "managed " + *region.name;
-  if (region.name) return fmt::format("GPU {}'s {}", raw(region.device), *region.name);
-
-  const Frame* frame = sites.user_frame(region.allocated_at);
-  const std::string name =
-      frame ? (region.symmetric ? assigned_name : allocated_name)(frame->text) : "";
-  std::string owner = fmt::format("GPU {}'s", raw(region.device));
-  if (region.kind != RegionKind::kDevice) {
-    owner = region.kind == RegionKind::kPinned ? "pinned" : "managed";
-  }
-  return fmt::format("{} {} (allocated at {})", owner, name.empty() ? "memory" : name,
-                     line_of(region.allocated_at));
-}
-
-std::string Findings::describe(const Region& region, int64_t offset, uint64_t size) const {
-  if (size == 1) return fmt::format("byte {} of {}", offset, describe(region));
-  return fmt::format("bytes {}..{} of {}", offset, offset + static_cast<int64_t>(size) - 1,
-                     describe(region));
-}
-
-std::string Findings::describe_operation(SiteId id) const {
-  const Site& site = sites[id];
-  const std::string_view what = name(site.op);
-  if (site.is_volatile && site.order == Order::kRelaxed) return fmt::format("volatile {}", what);
-  return fmt::format("{} {}, {} scope", name(site.order), what, name(site.scope));
-}
-
-void Findings::add_allocation(Finding& finding, const Region& region) const {
-  if (region.allocated_at != kNoSite)
-    finding.locations.push_back(at(roles::kAllocation, region.allocated_at));
 }
 
 }  // namespace fenceline

@@ -1,31 +1,19 @@
-// The findings of one run, and what every checker needs to describe one.
+// The findings of one run.
 #pragma once
 
 #include <functional>
 #include <map>
 
-#include "checkers/report/finding.h"
-#include "sim/model/events.h"
+#include "checkers/describer.h"
 
 namespace fenceline {
 
-// From the lowest to the highest of some bytes of a region.
-struct ByteSpan {
-  void add(uint64_t offset, uint64_t size) {
-    first = std::min(first, offset);
-    end = std::max(end, offset + size);
-  }
-
-  uint64_t first = UINT64_MAX;
-  uint64_t end = 0;
-};
-
-class Findings {
+class Findings : public Describer {
  public:
-  Findings(const SiteTable& sites, const Roster& roster) : sites(sites), roster(roster) {}
+  using Describer::Describer;
 
   // Starts a finding, or counts another occurrence and returns null if there is one of this kind
-  // for these lines already. The order of the two sites does not matter.
+  // and detail for these lines already. The order of the two sites does not matter.
   Finding* add(Kind kind, SiteId first, SiteId second = kNoSite, std::string_view detail = {});
   // The finding that `add` last started or counted.
   Finding& latest() { return all_[latest_]; }
@@ -36,27 +24,6 @@ class Findings {
   void forget(Kind kind);
   std::vector<Finding> take() { return std::move(all_); }
 
-  // `time` is that of something which happened before the finding.
-  Location at(std::string role, const ThreadAt& where, std::string note = {}, Time time = 0) const;
-  // A launch, copy or fill as a whole, at the call that made it.
-  Location at(std::string role, ActivityId activity, std::string note = {}) const;
-  Location at(std::string role, SiteId site, std::string note = {}) const;
-  // "ring.hip:17"
-  std::string line_of(SiteId site) const;
-  // "GPU 1's inbox (allocated at ring.hip:52)"
-  std::string describe(const Region& region) const;
-  // "bytes 0..1023 of GPU 1's inbox (allocated at ring.hip:52)"
-  std::string describe(const Region& region, int64_t offset, uint64_t size) const;
-  std::string describe(const Region& region, ByteSpan bytes) const {
-    return describe(region, static_cast<int64_t>(bytes.first), bytes.end - bytes.first);
-  }
-  // "relaxed store, system scope"
-  std::string describe_operation(SiteId site) const;
-  // Adds where the region was allocated, if the program did that with a call.
-  void add_allocation(Finding& finding, const Region& region) const;
-
-  const SiteTable& sites;
-  const Roster& roster;
   // Called as each finding starts, with its key.
   std::function<void(const std::string&)> on_new;
 
@@ -64,7 +31,7 @@ class Findings {
   std::string path_of(SiteId site) const;
 
   std::vector<Finding> all_;
-  std::map<std::tuple<Kind, SiteId, SiteId>, size_t> by_sites_;
+  std::map<std::tuple<Kind, SiteId, SiteId, std::string>, size_t> by_sites_;
   size_t latest_ = 0;
 };
 

@@ -51,7 +51,8 @@ void IncidentChecker::on_incident(const Incident& incident) {
   if (wording.fix) finding->fixes = {wording.fix};
   finding->return_addresses = incident.return_addresses;
   finding->cause = incident.cause;
-  if (incident.cause == "not-reached") finding->notes = {"the run stopped before it came here"};
+  if (incident.cause == causes::kNotReached)
+    finding->notes = {"the run stopped before it came here"};
   if (!incident.region) return;
   finding->message += ": it points into " + findings_.describe(*incident.region);
   findings_.add_allocation(*finding, *incident.region);

@@ -38,7 +38,7 @@ void RaceChecker::report(const Access& access, const Race& race) {
   }
   ReportedRace& reported = races_[findings_.latest().key];
   reported.equal_values = reported.equal_values && stores_equal_value(access, race);
-  reported.spans[{region.id, region.name}].add(race.offset, race.size);
+  reported.spans[RegionKey(region)].add(race.offset, race.size);
 }
 
 void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
@@ -46,7 +46,7 @@ void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
        by ? detector_.unordered_accesses(region, *by) : std::vector<RacingAccess>{}) {
     Finding* finding = findings_.add(Kind::kUseAfterFree, access.where.site, region.freed_at);
     if (!finding) continue;
-    finding->cause = "missing-host-dependency";
+    finding->cause = causes::kMissingHostDependency;
     finding->message =
         fmt::format("{} is freed while it may still be in use", findings_.describe(region));
     finding->locations = {locate(findings_, access, access.time),
@@ -65,7 +65,7 @@ void RaceChecker::on_run_ended() {
     if (!finding) continue;
     const Region& region = reported.region;
     finding->message =
-        "race on " + findings_.describe(region, reported.spans.at({region.id, region.name}));
+        "race on " + findings_.describe(region, reported.spans.at(RegionKey(region)));
     if (reported.equal_values) finding->notes.emplace_back("the two writes store equal values");
   }
 }

@@ -3,6 +3,7 @@
 
 #include "checkers/findings.h"
 #include "checkers/race_detector.h"
+#include "checkers/region_key.h"
 #include "sim/model/observer.h"
 
 namespace fenceline {
@@ -12,7 +13,7 @@ struct ReportedRace {
   Race race;
   Region region;
   // Of all occurrences. Ranks that run the same code each have the race in a region of their own.
-  std::map<std::pair<RegionId, const std::string*>, ByteSpan> spans;
+  std::map<RegionKey, ByteSpan> spans;
   bool equal_values = false;
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "checkers/region_key.h"
+
 namespace fenceline {
 namespace {
 
@@ -81,7 +83,7 @@ void TransferChecker::report(const BufferInUse& buffer, const Access& use, const
         fence_orders_it, *use.region};
   }
   EarlyUse& first = early_uses_[findings_.latest().key];
-  if (first.region.id == use.region->id) first.bytes.add(use.offset, use.size);
+  if (RegionKey(first.region) == RegionKey(*use.region)) first.bytes.add(use.offset, use.size);
 }
 
 void TransferChecker::record(const Access& range, const BufferInUse& buffer) {

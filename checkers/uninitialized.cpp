@@ -28,19 +28,10 @@ void UninitializedChecker::check(const Access& access) {
   if (access.typed && !written.all(access.offset, access.size)) report(access);
   if (!access.writes || access.only_claims) return;
   if (access.source && !written_[raw(access.source->id)].all(access.source_offset, access.size)) {
-    return copy(access);
+    return written.copy(access.offset, access.size, written_[raw(access.source->id)],
+                        access.source_offset);
   }
   written.set(access.offset, access.size, true);
-}
-
-void UninitializedChecker::copy(const Access& access) {
-  const WrittenBytes& source = written_[raw(access.source->id)];
-  std::vector<bool> states(access.size);  // Read first, since the ranges may overlap.
-  for (uint64_t i = 0; i < access.size; ++i) states[i] = source.all(access.source_offset + i, 1);
-  for (uint64_t first = 0, end = 0; first < access.size; first = end) {
-    while (end < access.size && states[end] == states[first]) ++end;
-    written_[raw(access.region->id)].set(access.offset + first, end - first, states[first]);
-  }
 }
 
 void UninitializedChecker::report(const Access& access) {

@@ -26,7 +26,6 @@ class UninitializedChecker final : public Observer {
   void check(const Access& access);
   void check(const Access& first, Repeats repeats);
   void report(const Access& access);
-  void copy(const Access& access);
 
   Findings& findings_;
   std::vector<WrittenBytes> written_;  // By region.

@@ -1,5 +1,6 @@
 #include "checkers/written_bytes.h"
 
+#include <array>
 #include <bit>
 
 namespace fenceline {
@@ -48,6 +49,64 @@ void WrittenBytes::set_in_pages(uint64_t offset, uint64_t size, bool written) {
     }
     if (count == page_size || page.missing == all_one_way) page = {{}, all_one_way};
     missing_ += page.missing;
+  }
+}
+
+bool WrittenBytes::pages_are_blank(uint64_t offset, uint64_t size) const {
+  if (pages_.empty()) return missing_ != 0;
+  for (uint64_t index = offset / kPageBytes; index * kPageBytes < offset + size; ++index) {
+    if (pages_[index].missing != size_of_page(index)) return false;
+  }
+  return true;
+}
+
+ByteMask WrittenBytes::states_from(uint64_t offset, uint64_t size) const {
+  ByteMask states = 0;
+  for_each_line_of(offset, size, [&](uint64_t line, ByteMask mask) {
+    const Page& page = pages_[line / kPageBytes];
+    if (!page.bits.empty()) {
+      mask &= page.bits[line % kPageBytes / kLineBytes];
+    } else if (page.missing != 0) {
+      mask = 0;
+    }
+    states |= line < offset ? mask >> (offset - line) : mask << (line - offset);
+  });
+  return states;
+}
+
+void WrittenBytes::copy_in_page(uint64_t offset, uint64_t size, const WrittenBytes& source,
+                                uint64_t from) {
+  if (source.all(from, size)) return set(offset, size, true);
+  if (source.pages_are_blank(from, size)) return set(offset, size, false);
+
+  // All are read first, since the ranges may overlap.
+  std::array<ByteMask, kPageBytes / kLineBytes> states;
+  const uint64_t first = offset % kPageBytes;
+  for_each_line_of(first, size, [&](uint64_t line, ByteMask mask) {
+    const int skipped = std::countr_zero(mask);
+    states[line / kLineBytes] =
+        source.states_from(from + (line + skipped - first), std::popcount(mask)) << skipped;
+  });
+
+  set(offset, size, false);
+  Page& page = pages_[offset / kPageBytes];
+  page.bits.resize((size_of_page(offset / kPageBytes) + kLineBytes - 1) / kLineBytes);
+  for_each_line_of(first, size, [&](uint64_t line, ByteMask /*mask*/) {
+    const ByteMask written = states[line / kLineBytes];
+    page.bits[line / kLineBytes] |= written;
+    page.missing -= std::popcount(written);
+    missing_ -= std::popcount(written);
+  });
+}
+
+void WrittenBytes::copy(uint64_t offset, uint64_t size, const WrittenBytes& source, uint64_t from) {
+  // As in memmove, no page is changed before it has been read.
+  const bool backwards = &source == this && from < offset;
+  for (uint64_t left = size, count = 0; left > 0; left -= count) {
+    const uint64_t next = offset + (backwards ? left - 1 : size - left);
+    count = std::min(left, backwards ? next % kPageBytes + 1 : kPageBytes - next % kPageBytes);
+    const uint64_t skipped = backwards ? left - count : size - left;
+    copy_in_page(offset + skipped, count, source, from + skipped);
   }
 }
 

@@ -21,6 +21,8 @@ class WrittenBytes {
   void set(uint64_t offset, uint64_t size, bool written) {
     if (missing_ != 0 || !written) set_in_pages(offset, size, written);
   }
+  // Gives bytes the states of those from `from` in `source`, which may overlap them.
+  void copy(uint64_t offset, uint64_t size, const WrittenBytes& source, uint64_t from);
 
  private:
   static constexpr uint64_t kPageBytes = 1 << 16;
@@ -32,6 +34,11 @@ class WrittenBytes {
 
   bool all_in_pages(uint64_t offset, uint64_t size) const;
   void set_in_pages(uint64_t offset, uint64_t size, bool written);
+  void copy_in_page(uint64_t offset, uint64_t size, const WrittenBytes& source, uint64_t from);
+  // Whether nothing is written in any page that the bytes touch.
+  bool pages_are_blank(uint64_t offset, uint64_t size) const;
+  // Of at most a line's worth of bytes, the first in the lowest bit.
+  ByteMask states_from(uint64_t offset, uint64_t size) const;
   uint64_t size_of_page(uint64_t index) const {
     return std::min(kPageBytes, size_ - index * kPageBytes);
   }

@@ -4,7 +4,6 @@ namespace fenceline {
 namespace {
 
 constexpr int kMaxLinks = 8;
-constexpr size_t kMaxSequence = 4096;
 constexpr size_t kMaxWork = 20'000'000;
 
 // The search runs backwards from the later access: first the waits that lead to it, then the
@@ -39,11 +38,10 @@ class Search {
   void extend(const Partial& partial, bool anywhere, std::vector<Partial>& next) {
     const auto try_wait = [&](const Step& wait) {
       if (work_ > kMaxWork || !is_wait(trace_, wait) || !leads_to(wait, *partial.start)) return;
-      const Step* signal = trace_.writer_of(wait.atomic->read_from);
-      for (size_t length = 0; signal && length < kMaxSequence; ++length) {
-        try_link({signal, &wait}, partial, next);
-        signal = signal->reads() ? trace_.writer_of(signal->atomic->read_from) : nullptr;
-      }
+      trace_.walk_release_sequence(wait, [&](const Step& signal) {
+        try_link({&signal, &wait}, partial, next);
+        return true;
+      });
     };
     // Latest first, so that of equal chains the one nearest to the access wins.
     if (anywhere) {

@@ -9,8 +9,6 @@ namespace {
 
 using Role = BufferInUse::Role;
 
-constexpr size_t kMaxSignalsBack = 4096;
-
 // In the order of BufferInUse::Role.
 constexpr std::array kBufferWords{"the source of a non-blocking put is in use until a quiet",
                                   "nothing shows that the put has arrived",
@@ -23,20 +21,21 @@ std::optional<Link> find_signal(const Trace& trace, const EarlyUse& use) {
   const Transfer& transfer = use.buffer.transfer;
   const Moment put{use.buffer.where(), transfer.issued.time};
   const Moment later{use.where, use.time, use.last_barrier, use.known.before};
+  std::optional<Link> to_target;
   std::optional<Link> elsewhere;
   for (const Step& wait : trace.steps) {
     if (!is_wait(trace, wait) || !trace.happens_before(wait, later)) continue;
-    const Step* signal = trace.writer_of(wait.atomic->read_from);
-    for (size_t length = 0; signal && length < kMaxSignalsBack; ++length) {
-      const Region& flag = trace.regions[signal->region];
-      if (trace.roster.place_of(signal->thread()).device == transfer.issuer &&
-          flag.kind != RegionKind::kShared && trace.happens_before(put, *signal) &&
-          trace.happens_before(*signal, later) && signal->group() != wait.group()) {
-        if (flag.device == transfer.target) return Link{signal, &wait};
-        if (!elsewhere || flag.device != transfer.issuer) elsewhere = Link{signal, &wait};
+    trace.walk_release_sequence(wait, [&](const Step& signal) {
+      const Region& flag = trace.regions[signal.region];
+      if (trace.roster.place_of(signal.thread()).device == transfer.issuer &&
+          flag.kind != RegionKind::kShared && trace.happens_before(put, signal) &&
+          trace.happens_before(signal, later) && signal.group() != wait.group()) {
+        if (flag.device == transfer.target) to_target = Link{&signal, &wait};
+        if (!elsewhere || flag.device != transfer.issuer) elsewhere = Link{&signal, &wait};
       }
-      signal = signal->reads() ? trace.writer_of(signal->atomic->read_from) : nullptr;
-    }
+      return !to_target;
+    });
+    if (to_target) return to_target;
   }
   return elsewhere;
 }

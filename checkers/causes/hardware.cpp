@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "checkers/causes/plain_flags.h"
+
 namespace fenceline {
 
 namespace {
@@ -27,12 +29,8 @@ std::optional<SiteId> wait_for_stores_in(const SiteTable& sites, const KernelInf
 }  // namespace
 
 std::vector<std::string> reliance_of_accesses(const Findings& findings, const ReportedRace& race) {
-  const auto is_packet = [&](const RacingAccess& access, const RacingAccess& other) {
-    const Site& site = findings.sites[access.where.site];
-    return site.nontemporal && (other.atomic || (!access.writes && site.polls));
-  };
   const auto& [earlier, later, offset, size] = race.race;
-  if (is_packet(earlier, later) || is_packet(later, earlier))
+  if (is_packet(earlier, later, findings.sites) || is_packet(later, earlier, findings.sites))
     return {outside_model(
         "a nontemporal access is a plain one; a packet that carries its own flag this way counts "
         "on the compiler neither splitting, merging nor dropping it")};

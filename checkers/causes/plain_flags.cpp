@@ -2,6 +2,11 @@
 
 namespace fenceline {
 
+bool is_packet(const RacingAccess& access, const RacingAccess& other, const SiteTable& sites) {
+  const Site& site = sites[access.where.site];
+  return site.nontemporal && (other.atomic || (!access.writes && site.polls));
+}
+
 bool is_put_to_flag(const Race& race, const SiteTable& sites) {
   const auto is = [&](const RacingAccess& put, const RacingAccess& wait) {
     return put.writes && sites[put.where.site].in_transfer && wait.atomic && !wait.writes;
@@ -13,11 +18,11 @@ bool is_plain_flag(const Race& race, const SiteTable& sites) {
   const auto polls = [&](const RacingAccess& access) {
     return !access.writes && !access.atomic && sites[access.where.site].polls;
   };
-  const auto is_packet = [&](const RacingAccess& store, const RacingAccess& poll) {
-    return sites[store.where.site].nontemporal && poll.atomic && !poll.writes;
+  const auto sends_packet = [&](const RacingAccess& store, const RacingAccess& poll) {
+    return poll.atomic && !poll.writes && is_packet(store, poll, sites);
   };
-  return polls(race.earlier) || polls(race.later) || is_packet(race.earlier, race.later) ||
-         is_packet(race.later, race.earlier) || is_put_to_flag(race, sites);
+  return polls(race.earlier) || polls(race.later) || sends_packet(race.earlier, race.later) ||
+         sends_packet(race.later, race.earlier) || is_put_to_flag(race, sites);
 }
 
 const std::string* plain_flag_between(const Trace& trace, const RaceChecker& races,

@@ -6,6 +6,9 @@
 
 namespace fenceline {
 
+// Whether `access` treats data as its own flag: it is nontemporal, and polls or meets an atomic.
+bool is_packet(const RacingAccess& access, const RacingAccess& other, const SiteTable& sites);
+
 bool is_plain_flag(const Race& race, const SiteTable& sites);
 // One kind of those: a put sets the flag.
 bool is_put_to_flag(const Race& race, const SiteTable& sites);

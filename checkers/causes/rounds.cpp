@@ -17,7 +17,7 @@ bool on_same_timeline(const Trace& trace, const Moment& a, const Moment& b) {
 }
 
 std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait,
-                                            const Moment& write, RegionId region) {
+                                            const Moment& write, RegionKey region) {
   uint64_t waits = 0;
   uint64_t signals = 0;
   const Step* before = nullptr;
@@ -30,8 +30,10 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
       if (trace.happens_before(write, step)) {
         if (!after) after = &step;
       } else if (trace.happens_before(step, write) || step.group() == write.group()) {
-        if (!before || same_part(trace, step, *before)) ++signals;
-        if (!before || same_part(trace, step, *before)) before = &step;
+        // Several threads may signal in one round, so only the first one's signals count.
+        if (before && !same_part(trace, step, *before)) continue;
+        ++signals;
+        before = &step;
       }
     }
   }
@@ -56,7 +58,7 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
 }  // namespace
 
 std::optional<RoundMismatch> find_round_mismatch(const Trace& trace, const Moment& read,
-                                                 const Moment& write, RegionId region) {
+                                                 const Moment& write, RegionKey region) {
   constexpr size_t kMaxFlags = 64;
   std::set<uintptr_t> tried;
   for (auto wait = trace.steps.rbegin(); wait != trace.steps.rend() && tried.size() < kMaxFlags;

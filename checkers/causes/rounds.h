@@ -20,6 +20,6 @@ struct RoundMismatch {
 
 // Compares how often the reader has waited on a flag with how often the writer has signalled it.
 std::optional<RoundMismatch> find_round_mismatch(const Trace& trace, const Moment& read,
-                                                 const Moment& write, RegionId region);
+                                                 const Moment& write, RegionKey region);
 
 }  // namespace fenceline

@@ -29,8 +29,7 @@ void Trace::add_step(Step step) {
 }
 
 uint32_t Trace::region_index(const Region& region) {
-  const auto [entry, is_new] =
-      region_indices_.try_emplace({region.id, region.name}, regions.size());
+  const auto [entry, is_new] = region_indices_.try_emplace(RegionKey(region), regions.size());
   if (is_new) regions.push_back(region);
   return entry->second;
 }
@@ -51,7 +50,7 @@ void Trace::on_access(const Access& access) {
               region_index(*access.region), log.last_site == access.site});
   } else if (const ActivityKind kind = roster.activity_of(group.id).kind;
              access.writes && kind != ActivityKind::kFill && !access.only_claims) {
-    first_writes.try_emplace({group.timeline, access.region->id, kind},
+    first_writes.try_emplace({group.timeline, RegionKey(*access.region), kind},
                              now(access.thread, access.site));
   }
   // A poll may read its flag's address from memory, and hand its result on through LDS.
@@ -90,8 +89,7 @@ void Trace::on_barrier(const Group& group, std::span<const LanesAt> arrivals) {
                        group.now});
 }
 
-void Trace::on_activity_started(ActivityId activity, const Clock& start) {
-  starts[activity] = start.before;
+void Trace::on_activity_started(ActivityId activity, const Clock& /*start*/) {
   landmarks.push_back({Landmark::Kind::kStart, tick(), activity});
 }
 

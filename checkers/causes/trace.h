@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "checkers/region_key.h"
 #include "sim/model/observer.h"
 
 namespace fenceline {
@@ -24,8 +25,8 @@ struct Moment {
 struct Step : Moment {
   std::optional<AtomicDetail> atomic;
   uintptr_t address = 0;
-  uint32_t region = 0;        // An index into Trace::regions.
-  bool repeats_poll = false;  // The thread has done nothing else since the same read.
+  uint32_t region = 0;        // An atomic's, as an index into Trace::regions.
+  bool repeats_poll = false;  // The thread's last access, a poll's helpers aside, was here too.
   size_t tick = 0;
 
   bool signals() const { return atomic && atomic->wrote != kNoStore; }
@@ -62,14 +63,23 @@ class Trace final : public Observer {
   // The step that made a store, or null.
   const Step* writer_of(StoreId store) const;
 
+  // Calls back with the store that the wait saw, and then with the earlier ones of its release
+  // sequence, for as long as `visit` returns true.
+  template <class Visit>
+  void walk_release_sequence(const Step& wait, const Visit& visit) const {
+    constexpr size_t kMaxLength = 4096;
+    const Step* signal = writer_of(wait.atomic->read_from);
+    for (size_t length = 0; signal && length < kMaxLength && visit(*signal); ++length)
+      signal = signal->reads() ? writer_of(signal->atomic->read_from) : nullptr;
+  }
+
   const SiteTable& sites;
   const Roster& roster;
   std::vector<Step> steps;  // In the order of execution.
   std::vector<Region> regions;
   std::map<GroupId, std::vector<uint32_t>> steps_by_group;
-  std::map<ActivityId, TimeMap> starts;
   // Each timeline's first plain write to each region by each kind of activity, other than a fill.
-  std::map<std::tuple<TimelineId, RegionId, ActivityKind>, Moment> first_writes;
+  std::map<std::tuple<TimelineId, RegionKey, ActivityKind>, Moment> first_writes;
   struct Landmark {
     enum class Kind : uint8_t { kBarrier, kStart, kEnd };
 
@@ -103,7 +113,7 @@ class Trace final : public Observer {
   std::unordered_map<uint64_t, ThreadLog> threads_;
   std::unordered_map<StoreId, uint32_t> writers_;
   std::map<ActivityId, std::set<SiteId>> barriers_;
-  std::map<std::pair<RegionId, const std::string*>, uint32_t> region_indices_;
+  std::map<RegionKey, uint32_t> region_indices_;
   size_t views_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "checkers/cli/flags.h"
 
+#include "checkers/explore/capacity.h"
 #include "sim/schedule/seeded.h"
 
 namespace fenceline {

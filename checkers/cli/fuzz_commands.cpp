@@ -3,6 +3,7 @@
 #include "checkers/cli/progress_line.h"
 #include "checkers/explore/pool.h"
 #include "checkers/explore/scenarios.h"
+#include "checkers/fuzz/merge.h"
 #include "checkers/fuzz/share_files.h"
 #include "checkers/report/input_error.h"
 #include "checkers/report/lines.h"
@@ -57,7 +58,7 @@ int FuzzCommand::run() {
 
   Report report = fuzz::merge({progress});
   report.interrupted = std::erase_if(report.findings, [](const Finding& one) {
-                         return one.cause == "unfinished-share";
+                         return one.cause == causes::kUnfinishedShare;
                        }) != 0;
   return reports.publish(report);
 }

@@ -27,7 +27,7 @@ Mark::Type type_of(const Location& location) {
 
 bool lacks_order(const Finding& finding) {
   return finding.kind == Kind::kRace ||
-         (finding.kind == Kind::kUseAfterFree && finding.cause == "missing-host-dependency");
+         (finding.kind == Kind::kUseAfterFree && finding.cause == causes::kMissingHostDependency);
 }
 
 }  // namespace

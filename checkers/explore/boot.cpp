@@ -8,12 +8,12 @@
 #include <cstdio>
 
 #include "checkers/explore/capacity.h"
+#include "checkers/explore/messages.h"
 #include "checkers/explore/run.h"
 #include "checkers/report/collection.h"
 #include "sim/engine/allocator.h"
 #include "sim/engine/host/process.h"
 #include "sim/engine/machine.h"
-#include "sim/schedule/seeded.h"
 
 // Defined by <fenceline/testing/gtest.h>.
 extern "C" [[gnu::weak, gnu::visibility("default")]] const int fenceline_is_test_program;
@@ -48,17 +48,14 @@ void serve(int socket, Image& image) {
 }
 
 void report_alone(RunResult result, uint32_t gpus) {
-  Collection collection;
-  collection.add(std::move(result.findings), 0);
-  Report report{.schedules = 1, .gpus = gpus};
-  collection.conclude({}, report);
+  const Report report = report_of_run(std::move(result.findings), gpus);
   std::fputs(render_text(report, wants_colour(stderr)).c_str(), stderr);
   exit_process_now(exit_status(report.verdict()));
 }
 
 void run_alone(Image& image) {
   RunRequest request{.machine = {.max_memory = usable_memory_mib(), .max_output = 0},
-                     .schedule = {std::string(policy_names().front())},
+                     .schedule = default_schedule(),
                      .detail = Detail::kCauses};
   if (const char* path = std::getenv(kRequestVariable)) {
     const int file = open(path, O_RDONLY);
@@ -77,7 +74,7 @@ void run_tests(Image& image) {
                                        .max_seconds = 0,
                                        .max_threads = 0,
                                        .max_output = 0},
-                           .schedule = {std::string(policy_names().front())},
+                           .schedule = default_schedule(),
                            .detail = Detail::kCauses};
   start_run(image, request, [gpus = request.machine.gpus](RunResult result) {
     const auto only_status = [](const Finding& one) { return one.kind == Kind::kProgramFailed; };
@@ -85,6 +82,7 @@ void run_tests(Image& image) {
       exit_process_now(result.findings.empty() ? kExitClean : kExitErrors);
     report_alone(std::move(result), gpus);
   });
+  Machine::current()->attached<TestProgram>().runs_by_itself = true;
 }
 
 }  // namespace

@@ -6,13 +6,10 @@
 namespace fenceline {
 namespace {
 
+constexpr uint64_t kDefaultSchedules = 64;
+constexpr uint64_t kDefaultExhaustiveSchedules = 20'000;
 // By default, a program gets about this many accesses and loop iterations over all its schedules.
 constexpr uint64_t kWorkBudget = 400'000'000;
-
-bool has(const RunResult& result, Severity severity) {
-  return std::ranges::any_of(result.findings,
-                             [&](const Finding& one) { return severity_of(one.kind) == severity; });
-}
 
 }  // namespace
 
@@ -77,7 +74,7 @@ RunRequest Exploration::request(Schedule schedule, bool first) const {
 
 // Returns whether more schedules are worth running: the next would stop at the same limit.
 bool Exploration::take(const Schedule& schedule, RunResult result, uint64_t total) {
-  const bool go_on = version_.watch(result) && !has(result, Severity::kInconclusive);
+  const bool go_on = version_.watch(result) && !result.has(Severity::kInconclusive);
   reached_exit_ |= result.reached_exit;
   const size_t before = collection.distinct().size();
   const bool replaces = std::ranges::any_of(
@@ -89,8 +86,7 @@ bool Exploration::take(const Schedule& schedule, RunResult result, uint64_t tota
 }
 
 Schedule Exploration::seeded(uint64_t index, uint64_t expected_steps) const {
-  const SeededSchedule schedule = schedule_at(index, options_.seed, options_.strategy);
-  return {std::string(schedule.policy), schedule.seed, schedule.variant, expected_steps};
+  return schedule_of(schedule_at(index, options_.seed, options_.strategy), expected_steps);
 }
 
 // The first schedule runs alone: it shows the program's output, and measures its length.
@@ -101,7 +97,7 @@ void Exploration::sample() {
   uint64_t total = options_.schedules;
   if (total == 0) {
     total = std::clamp<uint64_t>(kWorkBudget / (first->work + 1), policy_names().size(),
-                                 CheckOptions::kDefaultSchedules);
+                                 kDefaultSchedules);
   }
   if (!take(seeded(0, 0), std::move(*first), total)) return;
   runner_.run_all(
@@ -112,8 +108,7 @@ void Exploration::sample() {
 }
 
 void Exploration::search() {
-  const uint64_t limit =
-      options_.schedules != 0 ? options_.schedules : CheckOptions::kDefaultExhaustiveSchedules;
+  const uint64_t limit = options_.schedules != 0 ? options_.schedules : kDefaultExhaustiveSchedules;
   ExhaustiveSearch search;
   std::optional<Script> script = Script{};
   finished_ = false;

@@ -7,9 +7,6 @@
 namespace fenceline {
 
 struct CheckOptions {
-  static constexpr uint64_t kDefaultSchedules = 64;
-  static constexpr uint64_t kDefaultExhaustiveSchedules = 20'000;
-
   MachineOptions machine;
   uint64_t schedules = 0;  // 0 for the default, which is lower for a long-running program.
   uint64_t seed = 0;

@@ -8,9 +8,9 @@ namespace {
 // A run that keeps a trace takes more memory and time, so it can reach a limit that the check did
 // not. Returns that limit's message, or nothing.
 std::string new_limit(const RunResult& rerun, const Report& report) {
-  const auto limit = std::ranges::find(rerun.findings, Kind::kLimit, &Finding::kind);
-  const bool is_new = limit != rerun.findings.end() &&
-                      std::ranges::count(report.findings, limit->message, &Finding::message) == 0;
+  const Finding* limit = rerun.limit();
+  const bool is_new =
+      limit && std::ranges::count(report.findings, limit->message, &Finding::message) == 0;
   return is_new ? limit->message : "";
 }
 

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "checkers/explore/capacity.h"
 #include "checkers/explore/interrupt.h"
 #include "sim/compiler/symbolize.h"
 

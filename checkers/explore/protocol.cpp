@@ -1,14 +1,10 @@
 #include "checkers/explore/protocol.h"
 
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <csignal>
 #include <cstring>
 
 #include "checkers/explore/finding_json.h"
 #include "sim/engine/packing.h"
-#include "sim/model/abi.h"
 
 namespace fenceline {
 
@@ -19,9 +15,7 @@ namespace {
 
 using nlohmann::json;
 
-// A message's length, and then its type with the version above it.
-using Header = std::array<uint64_t, 2>;
-constexpr uint64_t kVersionMark = uint64_t{abi::kVersion} << 32;
+constexpr const char* kLostKey = "lost";
 
 struct MessageFields {
   template <class T>
@@ -44,8 +38,8 @@ struct MessageFields {
     } else if constexpr (kIs<T, RunRequest>) {
       all(x.machine, x.schedule, x.detail, x.show_output, x.break_at, x.sites, x.draw, x.history);
     } else {
-      all(x.steps, x.work, x.peak_memory, x.reached_exit, x.recording, x.recording_incomplete,
-          x.abandoned, x.disturbances);
+      all(x.steps, x.work, x.peak_memory, x.reached_exit, x.too_large, x.recording,
+          x.recording_incomplete, x.abandoned, x.disturbances);
       rare_fields(x, all);
     }
   }
@@ -71,30 +65,30 @@ struct MessageFields {
   }
 };
 
-template <class Transfer>
-bool transfer_all(size_t size, const Transfer& transfer) {
-  for (size_t done = 0; done < size;) {
-    const ssize_t count = transfer(done);
-    if (count == 0 || (count < 0 && errno != EINTR)) return false;
-    done += std::max<ssize_t>(count, 0);
-  }
-  return true;
-}
-
-bool read_all(int descriptor, void* data, size_t size) {
-  return transfer_all(size, [&](size_t done) {
-    return read(descriptor, static_cast<char*>(data) + done, size - done);
-  });
-}
-
 }  // namespace
 
+Schedule default_schedule() { return {std::string(policy_names().front())}; }
+
+Schedule schedule_of(const SeededSchedule& seeded, uint64_t expected_steps) {
+  return {std::string(seeded.policy), seeded.seed, seeded.variant, expected_steps};
+}
+
+bool RunResult::has(Severity severity) const {
+  return std::ranges::any_of(findings,
+                             [&](const Finding& one) { return severity_of(one.kind) == severity; });
+}
+
+const Finding* RunResult::limit() const {
+  const auto found = std::ranges::find(findings, Kind::kLimit, &Finding::kind);
+  return found == findings.end() ? nullptr : &*found;
+}
+
 RunResult lost_run(std::string why) {
-  return {{Finding{.kind = Kind::kLimit, .message = std::move(why), .key = "lost"}}};
+  return {{Finding{.kind = Kind::kLimit, .message = std::move(why), .key = kLostKey}}};
 }
 
 bool is_lost(const RunResult& result) {
-  return std::ranges::count(result.findings, "lost", &Finding::key) != 0;
+  return std::ranges::count(result.findings, kLostKey, &Finding::key) != 0;
 }
 
 RunResult dead_run(int signal) {
@@ -114,26 +108,6 @@ RunRequest decode_request(const std::vector<uint8_t>& bytes) {
 }
 RunResult decode_result(const std::vector<uint8_t>& bytes) {
   return unpack<MessageFields, RunResult>(bytes);
-}
-
-bool send(int socket, const Message& message) {
-  const Header header{message.body.size(), kVersionMark + raw(message.type)};
-  std::vector<uint8_t> bytes(sizeof header);
-  std::memcpy(bytes.data(), header.data(), sizeof header);
-  bytes.insert(bytes.end(), message.body.begin(), message.body.end());
-  return transfer_all(bytes.size(), [&](size_t done) {
-    return ::send(socket, bytes.data() + done, bytes.size() - done, MSG_NOSIGNAL);
-  });
-}
-
-std::optional<Message> receive(int descriptor) {
-  Header header{};
-  if (!read_all(descriptor, header.data(), sizeof header) ||
-      header[1] - kVersionMark > raw(MessageType::kStatus))
-    return std::nullopt;
-  Message message{static_cast<MessageType>(header[1]), std::vector<uint8_t>(header[0])};
-  if (!read_all(descriptor, message.body.data(), message.body.size())) return std::nullopt;
-  return message;
 }
 
 }  // namespace fenceline

@@ -25,6 +25,10 @@ struct Schedule {
   std::vector<StepRange> calm;  // See SeededSchedule.
 };
 
+// The first policy's first schedule, for a program that runs only once.
+Schedule default_schedule();
+Schedule schedule_of(const SeededSchedule& seeded, uint64_t expected_steps);
+
 // What a result says of the atomics, fences and barriers in the kernels that ran.
 enum class SiteListing : uint8_t { kNone, kCoverage, kExecuted };
 
@@ -40,10 +44,16 @@ struct RunRequest {
 };
 
 struct RunResult {
+  bool has(Severity severity) const;
+  // The finding which says that the run could not go on to its end, or null.
+  const Finding* limit() const;
+
   std::vector<Finding> findings;
   uint64_t steps = 0;
   uint64_t work = 0;  // Accesses and loop iterations.
   bool reached_exit = false;
+  // That limit is one of size or time. A crash of the simulator, or a process that died, is not.
+  bool too_large = false;
   // Of a scripted schedule.
   std::vector<RecordedStep> recording;
   bool recording_incomplete = false;
@@ -62,21 +72,9 @@ RunResult lost_run(std::string why);
 RunResult dead_run(int signal);
 bool is_lost(const RunResult& result);
 
-// A worker answers a request with the result, unless the run dies, and then with its status.
-enum class MessageType : uint8_t { kRequest, kResult, kStatus };
-
-struct Message {
-  MessageType type = MessageType::kRequest;
-  std::vector<uint8_t> body;
-};
-
 std::vector<uint8_t> encode(const RunRequest& request);
 std::vector<uint8_t> encode(const RunResult& result);
 RunRequest decode_request(const std::vector<uint8_t>& bytes);
 RunResult decode_result(const std::vector<uint8_t>& bytes);
-
-// These fail if the other side has gone.
-bool send(int socket, const Message& message);
-std::optional<Message> receive(int descriptor);
 
 }  // namespace fenceline

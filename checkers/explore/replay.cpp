@@ -52,10 +52,7 @@ void save_replays(const Subject& subject, const MachineOptions& machine, CheckRe
   std::map<Kind, int> counts;
   for (Finding& finding : result.report.findings) {
     if (severity_of(finding.kind) == Severity::kInconclusive) continue;
-    std::error_code error;
-    fs::create_directories(folder, error);
-    if (error)
-      throw InputError(fmt::format("cannot create {}: {}", folder.string(), error.message()));
+    make_folder(folder);
     const fs::path path =
         folder / fmt::format("{}.{}-{}.json", stem, name(finding.kind), ++counts[finding.kind]);
     write_output(
@@ -84,16 +81,15 @@ Report replay(const fs::path& file, bool with_steps, Illustrations wanted) {
 
   std::vector<Finding>& findings = result->findings;
   const auto found = std::ranges::find(findings, saved.key, &Finding::key);
-  const auto limit = std::ranges::find(findings, Kind::kLimit, &Finding::kind);
-  if (limit != findings.end()) report.history_cut_short = limit->message;
+  const Finding* limit = result->limit();
+  if (limit) report.history_cut_short = limit->message;
   if (found != findings.end()) {
     pool.locate_crash(*found);
     report.findings.push_back(std::move(*found));
-  } else if (limit != findings.end()) {
-    limit->notes.emplace_back(
+  } else if (limit) {
+    report.findings.emplace_back(*limit).notes.emplace_back(
         "a replay keeps a trace, and needs more than the check did; its limits are under "
         "\"machine\" in the replay file");
-    report.findings.push_back(std::move(*limit));
   } else {
     report.findings.push_back(
         {.kind = Kind::kLimit,

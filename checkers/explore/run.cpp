@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "checkers/all_checkers.h"
+#include "checkers/explore/messages.h"
 #include "sim/engine/host/process.h"
 #include "sim/engine/host/watchdog.h"
 #include "sim/engine/machine.h"
@@ -66,11 +67,18 @@ class Run {
     if (request_.history) result.history = checkers_.draw_history(drawn);
   }
 
+  // Only a signal leaves return addresses: the watchdog's tick, or a crash inside the simulator.
+  bool is_too_large(const RunResult& result) const {
+    const Finding* limit = result.limit();
+    return limit && (limit->return_addresses.empty() || exceeded_limit(request_.machine));
+  }
+
   void finish() {
     if (machine_.wavefront && fenceline_port.lane->trap != 0) std::raise(SIGTRAP);
     std::fflush(nullptr);
     RunResult result{checkers_.take_findings(), machine_.scheduler.steps(),
                      machine_.accesses + machine_.iterations, machine_.reached_exit};
+    result.too_large = is_too_large(result);
     result.peak_memory = peak_memory_mib();
     result.disturbances = strategy_->disturbances();
     if (request_.sites == SiteListing::kCoverage) result.coverage = checkers_.coverage().sites();
@@ -80,8 +88,6 @@ class Run {
       result.recording = scripted_->steps();
       result.recording_incomplete = scripted_->incomplete();
       result.abandoned = abandoned_;
-      // The program had no chance to look at its last errors.
-      if (abandoned_) result.findings.clear();
     }
     deliver_(std::move(result));
   }

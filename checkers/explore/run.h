@@ -6,6 +6,11 @@
 
 namespace fenceline {
 
+// Attached to a run's machine. Only the run in which a test program starts may check bodies.
+struct TestProgram {
+  bool runs_by_itself = false;
+};
+
 // It must end the process.
 using Deliver = std::function<void(RunResult)>;
 

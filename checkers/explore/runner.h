@@ -3,7 +3,6 @@
 
 #include <functional>
 
-#include "checkers/explore/capacity.h"
 #include "checkers/explore/protocol.h"
 
 namespace fenceline {

@@ -6,7 +6,6 @@
 #include "sim/compiler/driver.h"
 #include "sim/compiler/files.h"
 #include "sim/compiler/toolchain.h"
-#include "sim/schedule/seeded.h"
 
 namespace fenceline {
 namespace {
@@ -58,7 +57,7 @@ ScenarioAnswer ask_scenario(const Subject& subject, const MachineOptions& machin
   command.insert(command.end(), subject.spec().arguments.begin(), subject.spec().arguments.end());
   const ScratchFolder scratch;
   {
-    const LoneRun run({machine, {std::string(policy_names().front())}});
+    const LoneRun run({machine, default_schedule()});
     Process(command, scratch / "answer", scratch / "errors").wait();
   }
 

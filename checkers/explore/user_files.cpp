@@ -54,6 +54,12 @@ std::string why_unwritable(const fs::path& path) {
   return "cannot write in " + folder.string() + ": " + std::strerror(errno);
 }
 
+void make_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) fail("create", path, error.value());
+}
+
 void write_output(const fs::path& path, const std::string& contents) {
   if (is_stream(path)) {
     if (!write_file(path, contents, std::ios::app)) fail("write", path, errno);

@@ -14,6 +14,9 @@ bool is_stream(const std::filesystem::path& path);
 // Empty if nothing yet stands in the way.
 std::string why_unwritable(const std::filesystem::path& path);
 
+// With the folders above it, unless it is there.
+void make_folder(const std::filesystem::path& path);
+
 // Replaces the file whole or not at all.
 void write_output(const std::filesystem::path& path, const std::string& contents);
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <spawn.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
@@ -10,10 +9,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <csignal>
 #include <cstring>
 
+#include "checkers/explore/deadline.h"
+#include "checkers/explore/messages.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/process.h"
 
@@ -22,7 +22,6 @@ namespace {
 
 // Above the descriptors that a program expects to get first.
 constexpr int kWorkerDescriptor = 200;
-constexpr int kPollMilliseconds = 50;
 
 RunResult decode(const Message& result) {
   try {
@@ -81,15 +80,12 @@ void Worker::end() {
 
 std::optional<RunResult> Worker::run(const RunRequest& request,
                                      const std::function<bool()>& cancelled) {
-  // The run limits its own processor time. This catches one that is blocked outside the simulator.
-  const auto patience = std::chrono::seconds(4 * uint64_t{request.machine.max_seconds} + 10);
-  const auto start = std::chrono::steady_clock::now();
+  const Deadline deadline(request.machine);
   send(socket_, {MessageType::kRequest, encode(request)});
 
   std::optional<RunResult> result;
   while (true) {
-    pollfd readable{socket_, POLLIN, 0};
-    if (poll(&readable, 1, kPollMilliseconds) > 0) {
+    if (can_receive(socket_)) {
       const std::optional<Message> message = receive(socket_);
       if (!message) break;
       if (message->type == MessageType::kStatus)
@@ -98,12 +94,9 @@ std::optional<RunResult> Worker::run(const RunRequest& request,
     } else if (cancelled()) {
       end();
       return std::nullopt;
-    } else if (request.machine.max_seconds != 0 &&
-               std::chrono::steady_clock::now() - start > patience) {
+    } else if (deadline.has_passed()) {
       end();
-      return lost_run(fmt::format(
-          "a schedule was blocked outside the simulator for {} s; --max-seconds raises the limit",
-          patience.count()));
+      return deadline.overdue_run();
     }
   }
   end();

@@ -9,6 +9,7 @@
 #include <chrono>
 
 #include "checkers/explore/pool.h"
+#include "checkers/fuzz/merge.h"
 #include "checkers/fuzz/shrink.h"
 
 namespace fenceline::fuzz {
@@ -44,10 +45,9 @@ bool reduce(const Space& space, Case& one) {
   return one.values != before;
 }
 
-bool has_error(const RunResult& result) {
-  return std::ranges::any_of(result.findings, [](const Finding& one) {
-    return severity_of(one.kind) == Severity::kError;
-  });
+// An error that it has found is worth more than a smaller case that runs to its end.
+bool gives_way(const RunResult& result) {
+  return result.too_large && !result.has(Severity::kError);
 }
 
 class Campaign {
@@ -117,23 +117,32 @@ class Campaign {
     return attempt;
   }
 
+  std::optional<RunResult> run_case(const Space& space, const Case& one) const {
+    const auto run = [&] {
+      return Trial(program_, space, one, options_.machine)
+          .run(one.schedule, detail(), SiteListing::kCoverage);
+    };
+    std::optional<RunResult> result = run();
+    // A signal to a whole job may reach the worker before it reaches this process.
+    if (result && is_lost(*result)) result = run();
+    return result;
+  }
+
   Attempt execute(Attempt attempt) const {
     if (failed_[attempt.space]) return attempt;
     const Space& space = spaces_[attempt.space];
     const Case generated = attempt.one;
-    const auto run = [&] {
-      return Trial(program_, space, attempt.one, options_.machine)
-          .run(attempt.one.schedule, detail(), SiteListing::kCoverage);
-    };
-    while (true) {
-      attempt.result = run();
-      // A signal to a whole job may reach the worker before it reaches this process.
-      if (attempt.result && is_lost(*attempt.result)) attempt.result = run();
-      if (!attempt.result || !reached_limit(*attempt.result) || has_error(*attempt.result) ||
-          !reduce(space, attempt.one))
-        return attempt;
+    attempt.result = run_case(space, generated);
+    Case smaller = generated;
+    while (attempt.result && gives_way(*attempt.result) && reduce(space, smaller)) {
+      std::optional<RunResult> result = run_case(space, smaller);
+      // A refused case checks nothing, so it cannot stand in for one that reached a limit.
+      if (result && was_refused(*result)) continue;
+      attempt.one = smaller;
+      attempt.result = std::move(result);
       attempt.too_large = generated;
     }
+    return attempt;
   }
 
   // A suppression may name a signal or a wait, and only the search for causes finds those.
@@ -170,10 +179,8 @@ class Campaign {
   }
 
   void judge(const Attempt& attempt, FuzzTally& tally) {
-    Collection collection;
-    collection.add(attempt.result->findings, 0);
-    Report report;
-    collection.conclude(options_.suppressions, report);
+    const Report report = report_of_run(attempt.result->findings, attempt.one.values[Space::kGpus],
+                                        options_.suppressions);
     add_uses(progress_.suppressions, report.suppressions);
     ScenarioProgress& own = progress_.scenarios[attempt.space];
     if (report.findings.empty() ||
@@ -204,8 +211,11 @@ class Campaign {
   void keep(size_t space, const Case& one, Finding finding, FuzzedCase described) {
     finding.schedule = 0;
     finding.fuzzed = std::move(described);
+    const Subject subject = subject_of(space, one);
+    // A limit is not shrunk, which is where other findings get their lines.
+    if (finding.kind == Kind::kLimit) Pool(subject, 1).locate_crash(finding);
     CheckResult result{{.findings = {std::move(finding)}}, {{0, one.schedule}}};
-    keeper_.save_replay(subject_of(space, one), machine_of(one, options_.machine), result);
+    keeper_.save_replay(subject, machine_of(one, options_.machine), result);
     progress_.scenarios[space].failure = std::move(result.report.findings.front());
   }
 

@@ -1,6 +1,7 @@
-// How far one process has come with its share of a campaign, and what the shares say together.
+// How far one process has come with its share of a campaign.
 #pragma once
 
+#include "checkers/fuzz/share.h"
 #include "checkers/report/report.h"
 
 namespace fenceline::fuzz {
@@ -10,14 +11,6 @@ struct Budget {
   uint32_t seconds = 0;
 
   bool operator==(const Budget&) const = default;
-};
-
-// Of each scenario's cases, those whose number leaves `index` when divided by `count`.
-struct Share {
-  static constexpr uint32_t kMaxCount = 1 << 16;
-
-  uint32_t index = 0;
-  uint32_t count = 1;
 };
 
 struct ScenarioProgress {
@@ -41,12 +34,5 @@ struct Progress {
   std::vector<ScenarioProgress> scenarios;
   std::vector<SuppressionUse> suppressions;
 };
-
-// Keeps the higher count of each suppression.
-void add_uses(std::vector<SuppressionUse>& all, const std::vector<SuppressionUse>& more);
-
-// Takes shares of one campaign, in any order. A scenario's finding is the one from its earliest
-// failing case, which is the one that a single process stops at.
-Report merge(std::vector<Progress> shares);
 
 }  // namespace fenceline::fuzz

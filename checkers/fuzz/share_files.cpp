@@ -5,8 +5,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <charconv>
-
 #include "checkers/explore/finding_json.h"
 #include "checkers/explore/user_files.h"
 #include "checkers/report/input_error.h"
@@ -91,40 +89,9 @@ std::vector<fs::path> share_files_in(const fs::path& folder) {
 
 }  // namespace
 
-std::optional<Share> parse_share(std::string_view text) {
-  Share share;
-  const char* const end = text.data() + text.size();
-  const auto [slash, first] = std::from_chars(text.data(), end, share.index);
-  if (first != std::errc{} || slash == end || *slash != '/') return std::nullopt;
-  const auto [rest, second] = std::from_chars(slash + 1, end, share.count);
-  if (second != std::errc{} || rest != end || share.index >= share.count ||
-      share.count > Share::kMaxCount)
-    return std::nullopt;
-  return share;
-}
-
-// A batch script has SLURM_NTASKS although it is one process; only srun sets the step's count.
-std::optional<Share> share_from_environment() {
-  for (const auto& [index_name, count_name] :
-       {std::pair{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_SIZE"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}) {
-    const char* index = std::getenv(index_name);
-    const char* count = std::getenv(count_name);
-    if (!index || !count) continue;
-    if (const auto share = parse_share(fmt::format("{}/{}", index, count))) return share;
-    throw InputError(fmt::format("{} is '{}' and {} is '{}', which is no share", index_name, index,
-                                 count_name, count));
-  }
-  return std::nullopt;
-}
-
 ShareFile::ShareFile(const fs::path& folder, Share share)
     : path_(folder / fmt::format("{}{}-of-{}.json", kPrefix, share.index, share.count)) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error)
-    throw InputError(fmt::format("cannot create {}: {}", folder.string(), error.message()));
+  make_folder(folder);
   // Some clusters' file systems have no locks, and then there is none.
   lock_ =
       open(fs::path(path_).replace_extension(".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);

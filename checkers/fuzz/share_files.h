@@ -7,11 +7,6 @@
 
 namespace fenceline::fuzz {
 
-// The share that mpirun or srun has given this process, if either has started it.
-std::optional<Share> share_from_environment();
-// Reads "INDEX/COUNT". Empty if that is not a share.
-std::optional<Share> parse_share(std::string_view text);
-
 // One process's hold on its share's file. Failures, here and below, are InputErrors.
 class ShareFile {
  public:

@@ -36,7 +36,8 @@ class Shrinker {
   }
 
   void prefer_calm() {
-    const Schedule calm{.policy = std::string(policy_names().front()), .calm = {kAllSteps}};
+    Schedule calm = default_schedule();
+    calm.calm = {kAllSteps};
     if (keeps_finding(Trial(program_, space_, best_, limits_).run(calm))) best_.schedule = calm;
   }
 
@@ -50,9 +51,8 @@ class Shrinker {
         best_ = std::move(candidate);
         return true;
       }
-      if (!result || was_refused(*result) || reached_limit(*result)) break;
-      const SeededSchedule other = schedule_at(index, best_.schedule.seed, "");
-      candidate.schedule = {std::string(other.policy), other.seed, other.variant, result->steps};
+      if (!result || was_refused(*result) || result->limit()) break;
+      candidate.schedule = schedule_of(schedule_at(index, best_.schedule.seed, ""), result->steps);
     }
     return false;
   }

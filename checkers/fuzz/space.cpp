@@ -71,8 +71,7 @@ Gen<Case> any_case(const Space& space) {
 
     const uint64_t seed = *rc::gen::arbitrary<uint64_t>();
     const SeededSchedule schedule = schedule_at(*between(1, kSchedulesInMix), seed, "");
-    one.schedule = {std::string(schedule.policy), schedule.seed, schedule.variant,
-                    uint64_t{1} << *between(4, kStepBits)};
+    one.schedule = schedule_of(schedule, uint64_t{1} << *between(4, kStepBits));
     return one;
   });
 }
@@ -111,7 +110,7 @@ std::vector<Space> parse_spaces(const std::string& description, const MachineOpt
 
 Case generate(const Space& space, uint64_t seed, uint64_t index) {
   if (index == 0) {
-    Case defaults{.schedule = {std::string(policy_names().front())}};
+    Case defaults{.schedule = default_schedule()};
     for (const Dimension& one : space.dimensions) defaults.values.push_back(one.fallback);
     return defaults;
   }

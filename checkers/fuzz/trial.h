@@ -29,11 +29,7 @@ class Trial {
 
 // The scenario has said that the values make no sense together.
 inline bool was_refused(const RunResult& result) {
-  return std::ranges::count(result.findings, "bad-arguments", &Finding::cause) != 0;
-}
-
-inline bool reached_limit(const RunResult& result) {
-  return std::ranges::count(result.findings, Kind::kLimit, &Finding::kind) != 0;
+  return std::ranges::count(result.findings, causes::kBadArguments, &Finding::cause) != 0;
 }
 
 }  // namespace fenceline::fuzz

@@ -155,7 +155,7 @@ void Collection::conclude(const std::vector<Suppression>& suppressions, Report& 
 
   std::vector<Finding> bugs = merged(kept);
   std::ranges::sort(bugs, {}, [](const Finding& one) {
-    return std::tuple(one.kind, one.cause == "not-reached", one.schedule, one.key);
+    return std::tuple(one.kind, one.cause == causes::kNotReached, one.schedule, one.key);
   });
   for (size_t i = bugs.size(); i-- > 0;) {
     const auto cause = std::ranges::find_if(
@@ -165,6 +165,15 @@ void Collection::conclude(const std::vector<Suppression>& suppressions, Report& 
     bugs.erase(bugs.begin() + static_cast<ptrdiff_t>(i));
   }
   report.findings = std::move(bugs);
+}
+
+Report report_of_run(std::vector<Finding> findings, uint32_t gpus,
+                     const std::vector<Suppression>& suppressions) {
+  Collection collection;
+  collection.add(std::move(findings), 0);
+  Report report{.schedules = 1, .gpus = gpus};
+  collection.conclude(suppressions, report);
+  return report;
 }
 
 }  // namespace fenceline

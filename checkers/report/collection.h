@@ -25,6 +25,10 @@ class Collection {
   std::vector<Finding> distinct_;
 };
 
+// The report of a single schedule.
+Report report_of_run(std::vector<Finding> findings, uint32_t gpus,
+                     const std::vector<Suppression>& suppressions = {});
+
 // The keys of the findings that were merged into this one, and its own.
 std::set<std::string> keys_of(const Finding& finding);
 

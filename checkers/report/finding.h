@@ -83,6 +83,16 @@ struct FuzzedCase {
   bool shrunk = false;
 };
 
+// The causes that code looks for. Others are only shown.
+namespace causes {
+constexpr const char* kBadArguments = "bad-arguments";  // From scenarios/framework/main.cpp.
+constexpr const char* kNotReached = "not-reached";      // From sim/engine/unsupported.cpp.
+constexpr const char* kPlainFlag = "plain-flag";
+constexpr const char* kMissingBarrier = "missing-barrier";
+constexpr const char* kMissingHostDependency = "missing-host-dependency";
+constexpr const char* kUnfinishedShare = "unfinished-share";
+}  // namespace causes
+
 // How a note begins that says which behaviour of the hardware a protocol may be counting on.
 constexpr std::string_view kOutsideModel = "outside the model: ";
 

@@ -134,14 +134,12 @@ class CellCheck {
     if (displaced.lanes != 0 && !has_stand_in(displaced)) add(kPlainReads, displaced);
   }
 
-  // Nobody learns of part of a kernel that has no atomics. Once two of its workgroups have read a
-  // cell, a write races with one of those reads or with none of the kernel's.
+  // Whether the cell has reads by two workgroups of the launch, and those suffice.
   bool has_stand_in(const Record& read) const {
     if (!cell_.more || access_.region->kind == RegionKind::kShared) return false;
     const GroupId own = thread_.group().id;
     const ActivityId launch = roster()[own].activity;
-    const KernelInfo* kernel = roster()[launch].kernel;
-    if (!kernel || kernel->has_atomics || roster()[group_of(read.wave)].activity != launch)
+    if (!two_readers_suffice(roster()[launch]) || roster()[group_of(read.wave)].activity != launch)
       return false;
     const std::vector<Record>& others = bucket_of(cell_, kPlainReads).records;
     if (others.empty()) return false;

@@ -30,6 +30,12 @@ using ReportRace = std::function<void(const Access& access, const Race& race)>;
 // A byte keeps this many accesses that have raced.
 constexpr size_t kMaxRacingRecords = 64;
 
+// Nobody learns of part of a kernel that has no atomics. Once two of its workgroups have read a
+// byte, a write races with one of those reads or with none of the kernel's.
+inline bool two_readers_suffice(const Activity& launch) {
+  return launch.kernel && !launch.kernel->has_atomics;
+}
+
 // One instruction's accesses to a piece by some lanes of a wavefront at one time. Packed, because
 // there are two in every cell.
 struct [[gnu::packed, gnu::aligned(4)]] Record {

@@ -16,8 +16,7 @@ bool stands_in_for(const Strip& later, const Strip& read) {
          (read.lanes & ~later.lanes) == 0;
 }
 
-// Nobody learns of part of a kernel that has no atomics. Once two of its workgroups have read a
-// byte, a write races with one of those reads or with none of the kernel's.
+// Drops the reads of each byte that follow those of two workgroups.
 void keep_two_workgroups(std::span<Strip*> reads) {
   ByteMask twice = 0;
   for (size_t i = 0; i < reads.size(); ++i) {
@@ -78,8 +77,7 @@ void Line::tidy(const Strip& incoming, const Group& group) {
     read_again |= strip->bytes;
     own[count++] = &*strip;
   }
-  const KernelInfo* kernel = roster[launch].kernel;
-  if (kernel && !kernel->has_atomics) keep_two_workgroups(std::span(own).first(count));
+  if (two_readers_suffice(roster[launch])) keep_two_workgroups(std::span(own).first(count));
 
   for (Strip& strip : strips_) {
     if (!strip.writes && (strip.bytes & read_again) != 0 &&

@@ -31,7 +31,8 @@ class Line {
     return true;
   }
 
-  // The same for an access that is known to have raced with nothing, however long ago.
+  // Records a plain access that is known to have raced with nothing, in strips or in cells. It asks
+  // no clock, so the access may be from long ago.
   void restore(const Strip& one, const Group& group);
 
   // Calls back with each cell of the bytes, its first byte and its width.

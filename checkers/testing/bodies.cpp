@@ -6,8 +6,12 @@
 
 #include <csignal>
 #include <deque>
+#include <thread>
 
+#include "checkers/explore/capacity.h"
 #include "checkers/explore/check.h"
+#include "checkers/explore/deadline.h"
+#include "checkers/explore/messages.h"
 #include "checkers/explore/run.h"
 #include "checkers/testing/request.h"
 #include "sim/hip/call.h"
@@ -16,6 +20,16 @@ namespace fenceline {
 namespace {
 
 using testing::detail::Request;
+
+// The installed header cannot include the engine's, so it has copies of these.
+static_assert([] {
+  const testing::Options copy;
+  const MachineOptions own;
+  return copy.gpus == own.gpus && copy.compute_units == own.compute_units &&
+         copy.hardware_queues == own.hardware_queues && copy.max_iterations == own.max_iterations &&
+         copy.max_seconds == own.max_seconds && copy.max_threads == own.max_threads &&
+         copy.max_output == own.max_output;
+}());
 
 // Each schedule is a copy of this process, on a machine of its own.
 class Forks final : public Runner {
@@ -37,21 +51,20 @@ class Forks final : public Runner {
       running.pop_front();
       if (!take(due, std::move(result))) break;
     }
-    for (const Child& child : running) {
-      if (child.process > 0) kill(child.process, SIGKILL);
-      finish(child);
-    }
+    for (const Child& child : running) reap(child);
   }
 
  private:
   struct Child {
+    Deadline deadline;
     pid_t process = -1;
     int socket = -1;
   };
 
   Child start(const RunRequest& request) const {
+    const Deadline deadline(request.machine);
     std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return {};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return {deadline};
     std::fflush(nullptr);
     const pid_t process = fork();
     if (process == 0) {
@@ -62,17 +75,38 @@ class Forks final : public Runner {
       Machine::current()->exit_program(0);
     }
     close(ends[1]);
-    return {process, ends[0]};
+    return {deadline, process, ends[0]};
+  }
+
+  // Kills it first, if it is still there.
+  static void reap(const Child& child) {
+    close(child.socket);
+    if (child.process < 0) return;
+    kill(child.process, SIGKILL);
+    waitpid(child.process, nullptr, 0);
+  }
+
+  // Empty if it is overdue.
+  static std::optional<RunResult> wait_for(const Child& child) {
+    if (child.process < 0) return lost_run("a schedule's process could not be started");
+    while (!can_receive(child.socket)) {
+      if (child.deadline.has_passed()) return std::nullopt;
+    }
+    if (const auto message = receive(child.socket)) return decode_result(message->body);
+    // The body may have closed the socket and gone on. The process is left for `reap`.
+    siginfo_t ended{};
+    while (waitid(P_PID, child.process, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           ended.si_pid == 0) {
+      if (child.deadline.has_passed()) return std::nullopt;
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    return dead_run(ended.si_code == CLD_EXITED ? 0 : ended.si_status);
   }
 
   static RunResult finish(const Child& child) {
-    const std::optional<Message> message = receive(child.socket);
-    close(child.socket);
-    if (child.process < 0) return lost_run("a schedule's process could not be started");
-    int status = 0;
-    waitpid(child.process, &status, 0);
-    return message ? decode_result(message->body)
-                   : dead_run(WIFSIGNALED(status) ? WTERMSIG(status) : 0);
+    std::optional<RunResult> result = wait_for(child);
+    reap(child);
+    return result ? std::move(*result) : child.deadline.overdue_run();
   }
 
   Machine& outer_;
@@ -83,7 +117,7 @@ class Forks final : public Runner {
 // Why the body cannot be checked, or null.
 const char* objection(Machine& outer, const Request& request) {
   const testing::Options& options = request.options;
-  if (outer.options.max_iterations != UINT64_MAX)
+  if (!outer.attached<TestProgram>().runs_by_itself)
     return "this assertion is inside another's body, or under 'fenceline check'; run the test "
            "program by itself";
   if (&outer.host() != &outer.hosts.front() ||
@@ -95,6 +129,9 @@ const char* objection(Machine& outer, const Request& request) {
   const hip::Runtime& runtime = outer.attached<hip::Runtime>();
   if (!runtime.streams.empty() || !runtime.events.empty())
     return "a stream or an event is alive outside the body, which has GPUs of its own";
+  static_assert(MachineOptions::kMaxGpus == 64 && MachineOptions::kMaxComputeUnits == 1024 &&
+                    MachineOptions::kMaxHardwareQueues == 64,
+                "the messages below name these");
   if (options.gpus < 1 || options.gpus > MachineOptions::kMaxGpus)
     return "gpus must be from 1 to 64";
   if (options.compute_units < 1 || options.compute_units > MachineOptions::kMaxComputeUnits)

@@ -26,7 +26,7 @@ class Result : public ::testing::AssertionResult {
   using AssertionResult::AssertionResult;
 };
 
-// RapidCheck calls this by name.
+// RapidCheck calls this by name, and finds it only in the namespace of Result.
 inline void showValue(const Result& result, std::ostream& out) { out << result.message(); }
 
 namespace detail {

@@ -33,13 +33,29 @@ Region& Memory::add(Region region) {
   return all_.back();
 }
 
+// The first free addresses at or after `from`, which is in no live allocation, made accessible.
+std::optional<uintptr_t> Memory::find_room(uintptr_t from, uint64_t span) const {
+  for (auto one = wholes_.lower_bound(from); one != wholes_.end() && one->first < from + span;
+       ++one) {
+    if (!one->second->freed) from = one->first + span_for(one->second->size);
+  }
+  if (from + span > arena_ + kArenaBytes ||
+      mprotect(pointer(from), span, PROT_READ | PROT_WRITE) != 0)
+    return std::nullopt;
+  return from;
+}
+
+// A freed address is used again only when all others have been, so that a stale pointer is seen.
 void* Memory::allocate(DeviceId gpu, uint64_t bytes, SiteId site) {
-  if (wholes_.empty()) used_ = 0;
-  const uint64_t span = (bytes / kGuardBytes + 2) * kGuardBytes;
-  if (bytes > kArenaBytes || span > kArenaBytes - used_ ||
-      mprotect(pointer(arena_ + used_), span, PROT_READ | PROT_WRITE) != 0)
-    return nullptr;
-  const uintptr_t base = arena_ + std::exchange(used_, used_ + span);
+  if (bytes > kArenaBytes) return nullptr;
+  const uint64_t span = span_for(bytes);
+  std::optional<uintptr_t> room = find_room(next_, span);
+  if (!room) room = find_room(first_, span);
+  if (!room) return nullptr;
+  const uintptr_t base = *room;
+  next_ = base + span;
+  for (Regions* freed : {&wholes_, &parts_})
+    freed->erase(freed->lower_bound(base), freed->lower_bound(next_));
   wholes_[base] = &add({.device = gpu, .base = base, .size = bytes, .allocated_at = site});
   return pointer(base);
 }
@@ -61,12 +77,15 @@ void Memory::destroy(Region& region, Thread by, SiteId site) {
 
 void Memory::free(uintptr_t start, bool carved, Thread by, SiteId site) {
   if (carved) return destroy(*parts_.at(start), by, site);
-  Region& whole = *wholes_.extract(start).mapped();
+  Region& whole = *wholes_.at(start);
   for (auto part = parts_.lower_bound(start);
-       part != parts_.end() && part->first <= start + whole.size; part = parts_.erase(part))
+       part != parts_.end() && part->first <= start + whole.size; ++part)
     destroy(*part->second, by, site);
   destroy(whole, by, site);
-  madvise(pointer(start), whole.size, MADV_DONTNEED);
+  // A new mapping gives back the page tables too. It stays accessible, because an access is
+  // carried out after it has been checked, without the lock.
+  (void)mmap(pointer(start), span_for(whole.size), PROT_READ | PROT_WRITE, kMapping | MAP_FIXED, -1,
+             0);
 }
 
 Region* Memory::at_or_before(const Regions& regions, uintptr_t address) {
@@ -91,6 +110,9 @@ const Region* Memory::locate(Thread thread, SiteId site, uintptr_t address, uint
   if (const Region* region = find(address, size)) return region;
   using Why = StrayAccess::Why;
   const Region* near = nearest(address);
+  // The far half of a guard belongs to the allocation that follows it.
+  const auto next = wholes_.upper_bound(address);
+  if (next != wholes_.end() && next->first - address <= kGuardBytes / 2) near = next->second;
   const Why why = !near ? Why::kUnmapped : near->freed ? Why::kFreed : Why::kOutside;
   observer_.on_stray_access({thread.id(), site, writes, why, address, size, near});
   return nullptr;

@@ -28,13 +28,10 @@ void Monitor::note_progress() {
 
 int Monitor::report() {
   // A scenario that refuses its arguments has its own message and status.
-  if (failure && failure->cause == "bad-arguments") return kExitClean;
+  if (failure && failure->cause == causes::kBadArguments) return kExitClean;
   if (failure) checkers.on_incident(*failure);
   checkers.on_run_ended();
-  Collection collection;
-  collection.add(checkers.take_findings(), 0);
-  Report report{.schedules = 1, .gpus = kGpus};
-  collection.conclude({}, report);
+  const Report report = report_of_run(checkers.take_findings(), kGpus);
   std::fflush(nullptr);
   if (!report.findings.empty())
     std::fputs(render_text(report, wants_colour(stderr)).c_str(), stderr);

@@ -36,13 +36,24 @@ bool is_in_library(const std::string& path) {
 
 }  // namespace
 
+// HIP-CPU has its headers in PREFIX/include/hip and PREFIX/src/include/hip.
+bool is_hip_header(const std::string& path) {
+  const size_t folder = path.rfind("/include/hip/");
+  if (folder == std::string::npos) return false;
+  const fs::path above = path.substr(0, folder);
+  const auto holds_hip = [](const fs::path& prefix) {
+    std::error_code ignored;
+    return fs::exists(prefix.string() + "/include/hip/hip_runtime.h", ignored);
+  };
+  return holds_hip(above) || (above.filename() == "src" && holds_hip(above.parent_path()));
+}
+
 Frame Sites::frame_at(const std::string& file, const char* function, uint32_t line) {
   std::error_code ignored;
   const fs::path path = fs::weakly_canonical(file, ignored);
   Frame frame{.file = path, .function = function, .line = line, .library = is_in_library(path)};
   frame.system = frame.library || line == 0 || frame.file.starts_with("/usr/") ||
-                 frame.file.find("/include/hip/") != std::string::npos ||
-                 !fs::is_regular_file(path, ignored);
+                 is_hip_header(frame.file) || !fs::is_regular_file(path, ignored);
   if (frame.system) return frame;
 
   const auto [source, is_new] = sources_.try_emplace(frame.file);

@@ -10,6 +10,9 @@ namespace fenceline::threaded {
 
 using ReturnAddresses = std::vector<uintptr_t>;
 
+// Whether the file is one of HIP's own. A user's project may have an include/hip too.
+bool is_hip_header(const std::string& path);
+
 class Sites {
  public:
   // `site` lacks only its stack and its position.

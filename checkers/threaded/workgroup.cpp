@@ -139,8 +139,7 @@ void Workgroup::access(const void* frame, uintptr_t address, uint64_t size, bool
 uint64_t Workgroup::atomic(const void* frame, const Atomic& operation) {
   const Pause pause;
   Lock lock(monitor_.mutex);
-  const auto op = static_cast<Op>(raw(Op::kLoad) + raw(operation.kind));
-  const SiteId site = site_of(frame, {.op = op,
+  const SiteId site = site_of(frame, {.op = op_of(operation.kind),
                                       .order = order_of(operation.order),
                                       .failure_order = order_of(operation.failure_order),
                                       .scope = scope_of(operation.scope),

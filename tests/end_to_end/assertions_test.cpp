@@ -16,6 +16,10 @@ TEST(UsersTests, PassAndFailWithTheReport) {
     return workspace.run(
         {"env", "RC_PARAMS=seed=1 max_success=20", program, "--gtest_filter=" + filter});
   };
+  // This one only waits, so the others run meanwhile.
+  const Workspace aside;
+  const int slow = aside.start({(workspace.path() / program).string(), "--gtest_filter=Slow.*"});
+
   const Outcome passing = run("Assertions.*");
   EXPECT_EQ(passing.status, 0) << passing.out << passing.err;
   EXPECT_THAT(passing.out, HasSubstr("[  PASSED  ] 5 tests."));
@@ -31,6 +35,8 @@ TEST(UsersTests, PassAndFailWithTheReport) {
   EXPECT_EQ(property.status, 1);
   EXPECT_THAT(property.out, HasSubstr("threads:\n65\n"));
   EXPECT_THAT(property.out, HasSubstr("error: race on"));
+
+  EXPECT_THAT(aside.finish(slow).out, HasSubstr("[  PASSED  ] 1 test."));
 }
 
 }  // namespace

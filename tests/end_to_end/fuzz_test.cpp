@@ -9,8 +9,9 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
+// With no limit of time, what is found does not depend on the clock.
 Outcome fuzz(const Workspace& workspace, const std::string& words) {
-  return workspace.fenceline(split_words("fuzz --json report.json " + words));
+  return workspace.fenceline(split_words("fuzz --max-seconds 0 --json report.json " + words));
 }
 
 // Checks that it passes at its defaults, and that its replay works. Returns the shrunk case.
@@ -47,7 +48,7 @@ TEST(Fuzz, KeepsTheDisturbancesThatAFindingNeeds) {
 }
 
 TEST(Fuzz, DependsOnItsSeedAndNotOnItsJobs) {
-  const std::string command = "fence-order --cases 8 --gpus 3 --max-seconds 0 ";
+  const std::string command = "fence-order --cases 8 --gpus 3 ";
   const Outcome one = fuzz({}, command + "--jobs 1");
   EXPECT_EQ(one.status, 0);
   EXPECT_EQ(one.report, fuzz({}, command + "--jobs 3").report);
@@ -120,6 +121,20 @@ TEST_F(OwnFuzz, SaysWhichCasesWereTooLarge) {
                           .at(0)["parameters"]["workgroups"]
                           .get<std::string>()),
             8);
+}
+
+TEST_F(OwnFuzz, NamesATooLargeCaseWhoseSmallerOnesAreRefused) {
+  const Outcome outcome = fuzz_own("--max-iterations 100000", "endless-if-large");
+  EXPECT_THAT(outcome.out, HasSubstr("not checked: "));
+}
+
+TEST_F(OwnFuzz, TakesNoCrashForATooLargeCase) {
+  for (const auto& [name, words] : {std::pair{"killed-if-large", "a schedule was killed"},
+                                    {"crashes-if-large", "the simulator itself crashed"}}) {
+    const Outcome outcome = fuzz_own("", name);
+    EXPECT_EQ(outcome.status, 3) << name;
+    EXPECT_THAT(outcome.out, HasSubstr(words));
+  }
 }
 
 TEST_F(OwnFuzz, WarnsOfHangsWithFewQueues) {

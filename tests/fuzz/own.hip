@@ -1,5 +1,8 @@
 // Scenarios as a user might write them, for tests/end_to_end/fuzz_test.cpp.
 #include <fenceline/scenario/scenario.h>
+#include <sys/mman.h>
+
+#include <csignal>
 
 using namespace fenceline::scenario;
 
@@ -81,3 +84,39 @@ const Scenario kSlow({.name = "slow", .parameters = {&kWorkgroups}, .body = [](R
                           spin<<<1, 1>>>(counter, uint64_t{10000} * run[kWorkgroups]);
                         });
                       }});
+
+// Every large case passes through refused values on its way back to the default.
+const Scenario kEndlessIfLarge({.name = "endless-if-large",
+                                .parameters = {&kWorkgroups},
+                                .refuse =
+                                    [](const Arguments& arguments) {
+                                      const int count = arguments[kWorkgroups];
+                                      return std::string(count > 8 && count < 16 ? "in the gap"
+                                                                                 : "");
+                                    },
+                                .body =
+                                    [](Run& run) {
+                                      count_to(run, 1, [&](Heap, int* counter) {
+                                        spin<<<1, 1>>>(counter,
+                                                       run[kWorkgroups] > 8 ? UINT64_MAX : 1);
+                                      });
+                                    }});
+
+const Scenario kKilledIfLarge(
+    {.name = "killed-if-large", .parameters = {&kWorkgroups}, .body = [](Run& run) {
+       if (run[kWorkgroups] > 8) std::raise(SIGKILL);
+       count_to(run, 1, [](Heap, int* counter) { spin<<<1, 1>>>(counter, 1); });
+     }});
+
+__global__ void print(const char* text) { printf("%s", text); }
+
+// The simulator reads the text itself, so it is the one to crash on a page that is barred.
+const Scenario kCrashesIfLarge(
+    {.name = "crashes-if-large", .parameters = {&kWorkgroups}, .body = [](Run& run) {
+       char* text = nullptr;
+       check(hipHostMalloc(&text, 1));
+       *text = 0;
+       if (run[kWorkgroups] > 8) mprotect(text, 1, PROT_NONE);
+       print<<<1, 1>>>(text);
+       count_to(run, 1, [](Heap, int* counter) { spin<<<1, 1>>>(counter, 1); });
+     }});

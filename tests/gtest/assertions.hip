@@ -2,6 +2,7 @@
 #include <fenceline/device/device.h>
 #include <fenceline/testing/gtest.h>
 #include <rapidcheck/gtest.h>
+#include <unistd.h>
 
 #include <thread>
 
@@ -64,7 +65,10 @@ TEST(Assertions, SeeWhatGoesWrongInTheBody) {
   };
   EXPECT_TRUE(says(is_clean(fails_and_exits, kSmall), "seen at once"));
   EXPECT_TRUE(says(is_clean([] { std::abort(); }, kSmall), "aborted"));
-  EXPECT_TRUE(says(is_clean([] { EXPECT_TRUE(is_clean([] {})); }, kSmall), "inside another"));
+  const auto nests = [] { EXPECT_TRUE(is_clean([] {})); };
+  EXPECT_TRUE(says(is_clean(nests, kSmall), "inside another"));
+  EXPECT_TRUE(
+      says(is_clean(nests, {.schedules = 1, .max_iterations = UINT64_MAX}), "inside another"));
 }
 
 TEST(Assertions, GiveEachScheduleFreshGpusAndVariables) {
@@ -97,6 +101,17 @@ TEST(Assertions, RefuseWhatABodyCouldNotTakeAlong) {
 RC_GTEST_PROP(Assertions, WorkInProperties, ()) {
   const int extra = *rc::gen::inRange(1, 100);
   RC_ASSERT(finds("race", [&] { fill_with(64 + extra); }, {.gpus = 1, .schedules = 1}));
+}
+
+// It is idle for 14 s, which is the shortest wait that there is.
+TEST(Slow, GivesUpOnABodyThatIsBlocked) {
+  const auto reads_for_ever = [] {
+    int ends[2];
+    char byte = 0;
+    ASSERT_EQ(pipe(ends), 0);
+    EXPECT_EQ(read(ends[0], &byte, 1), 1);
+  };
+  EXPECT_TRUE(says(is_clean(reads_for_ever, {.max_seconds = 1}), "blocked outside the simulator"));
 }
 
 TEST(Failing, AfterSettingAVariable) {

@@ -243,3 +243,38 @@ CASE(registered_host_memory, "race/missing-host-dependency") {
   launch(0, 1, 1, [=] __device__ { mapped[0] = 1; });
   data[1] = data[0];  // <- registered_host_memory
 }
+
+// The simulator gives the id of the first kernel's LDS to the allocation that follows it.
+CASE(signal_before_data_after_lds, "race/signal-before-data") {
+  int* flag = zeros(2);
+  const hipStream_t producer = new_stream();
+  launch(
+      0, 1, 1,
+      [=] __device__ {
+        __shared__ int tile[2];
+        tile[flag[1]] = 1;
+      },
+      producer);
+  finish_all();
+  int* data = zeros(2);
+  launch(
+      0, 1, 1,
+      [=] __device__ {
+        post(flag);
+        data[0] = 1;  // <- signal_before_data_after_lds
+      },
+      producer);
+  launch(1, 1, 1, [=] __device__ {
+    await(flag);
+    data[1] = data[0];  // <- signal_before_data_after_lds
+  });
+}
+
+CASE(empty_copy_past_a_local_array, "out-of-bounds/past-end") {
+  int* data = zeros(2);
+  launch(0, 1, 1, [=] __device__ {
+    int local[4] = {};
+    __builtin_memcpy(local + 100 + data[0], data, data[0]);  // <- empty_copy_past_a_local_array
+    data[1] = local[data[0]];
+  });
+}

@@ -1,9 +1,12 @@
 // The checkers under free-running threads. A workgroup of one thread needs no executor.
 #include <gtest/gtest.h>
 
+#include <filesystem>
+#include <fstream>
 #include <thread>
 
 #include "checkers/threaded/calls.h"
+#include "checkers/threaded/sites.h"
 
 extern "C" {
 void __tsan_read4(const void* address);
@@ -13,11 +16,11 @@ void __tsan_write4(const void* address);
 namespace fenceline::threaded {
 namespace {
 
-void start(int gpu, std::function<void()> kernel, uint32_t workgroups = 1) {
+void start(int gpu, std::function<void()> kernel, uint32_t threads = 1) {
   set_gpu(gpu);
   launch({"kernel",
-          {workgroups, 1, 1},
           {1, 1, 1},
+          {threads, 1, 1},
           0,
           std::move(kernel),
           [](const Launch&, const Extent&, const std::function<void()>& item) { item(); },
@@ -112,15 +115,16 @@ TEST(ThreadedDeathTest, TakesAtomicsThatChangeNothingForNoHang) {
   EXPECT_EXIT(store_many_zeros(), ExitedWithCode(0), "^$");
 }
 
-// The host waits for neither fill, and the second stream is made when the first has long been idle.
+// The host learns that the first fill is over by looking at the word, which orders nothing.
 [[noreturn]] void fill_in_successive_streams() {
-  void* word = allocate(sizeof(int));
-  for (int round = 0; round < 2; ++round) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    Stream* stream = make_stream();
-    fill(word, 0, round, sizeof(int), 1, stream);
-    retire_stream(stream);
-  }
+  int* word = static_cast<int*>(allocate(sizeof(int)));
+  Stream* first = make_stream();
+  fill(word, 0, 1, sizeof(int), 1, first);
+  retire_stream(first);
+  while (__atomic_load_n(word, __ATOMIC_RELAXED) == 0) std::this_thread::yield();
+  Stream* second = make_stream();
+  if (second != first) std::abort();
+  fill(word, 0, 2, sizeof(int), 1, second);
   std::exit(0);
 }
 
@@ -132,6 +136,58 @@ TEST(ThreadedDeathTest, OrdersStreamsByEventsAndChecksBounds) {
   EXPECT_EXIT(write_twice(true), ExitedWithCode(0), "^$");
   EXPECT_EXIT(write_twice(false), ExitedWithCode(1), "nothing orders work in two streams");
   EXPECT_EXIT(write_twice(true, 1), ExitedWithCode(1), "out-of-bounds write");
+  EXPECT_EXIT(write_twice(true, -1), ExitedWithCode(1), "out-of-bounds write");
+}
+
+// Frees a word, allocates some more, and then uses the word.
+[[noreturn]] void after_freeing(int allocations, void (*use)(int* word)) {
+  int* word = static_cast<int*>(allocate(sizeof(int)));
+  deallocate(word);
+  for (int i = 0; i < allocations; ++i) allocate(sizeof(int));
+  use(word);
+  std::exit(0);
+}
+
+TEST(ThreadedDeathTest, FindsAUseAfterFree) {
+  const auto write = [](int* word) { start(0, [=] { __tsan_write4(word); }); };
+  EXPECT_EXIT(after_freeing(0, write), ExitedWithCode(1), "after it was freed");
+  EXPECT_EXIT(after_freeing(1, write), ExitedWithCode(1), "after it was freed");
+  EXPECT_EXIT(after_freeing(1, [](int* word) { deallocate(word); }), ExitedWithCode(1),
+              "not a live allocation");
+}
+
+// Together the heaps are larger than all the addresses that there are for them.
+[[noreturn]] void allocate_heaps_in_turn() {
+  constexpr size_t kHeapBytes = size_t{1} << 30;
+  int* kept = static_cast<int*>(allocate(sizeof(int)));
+  *kept = 1;
+  for (int i = 0; i < 4200; ++i) {
+    void* heap = allocate(kHeapBytes);
+    if (!heap) std::abort();
+    deallocate(heap);
+  }
+  if (*kept != 1) std::abort();
+  deallocate(kept);
+  std::exit(0);
+}
+
+TEST(ThreadedDeathTest, UsesFreedAddressesWhenNoOthersAreLeft) {
+  EXPECT_EXIT(allocate_heaps_in_turn(), ExitedWithCode(0), "^$");
+}
+
+TEST(ThreadedDeathTest, RefusesABlockThatIsTooLarge) {
+  EXPECT_EXIT(start(0, [] {}, 1025), ExitedWithCode(1), "1 to 1024 threads");
+}
+
+TEST(Threaded, TellsHipsHeadersFromAUsersOwn) {
+  std::string prefix = testing::TempDir() + "fenceline-XXXXXX";
+  ASSERT_TRUE(mkdtemp(prefix.data()));
+  std::filesystem::create_directories(prefix + "/include/hip");
+  EXPECT_FALSE(is_hip_header(prefix + "/include/hip/ring.h"));
+  std::ofstream(prefix + "/include/hip/hip_runtime.h").close();
+  EXPECT_TRUE(is_hip_header(prefix + "/include/hip/hip_api.h"));
+  EXPECT_TRUE(is_hip_header(prefix + "/src/include/hip/detail/api.hpp"));
+  std::filesystem::remove_all(prefix);
 }
 
 }  // namespace

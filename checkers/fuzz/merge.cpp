@@ -1,4 +1,4 @@
-#include "checkers/fuzz/progress.h"
+#include "checkers/fuzz/merge.h"
 
 #include <fmt/format.h>
 
@@ -75,7 +75,8 @@ void add_gaps(Report& report, const std::vector<Progress>& shares) {
   std::vector<uint32_t> unfinished;
   // A share that has finished a smaller budget than another's has not been extended yet.
   const auto size = [](const Progress& one) {
-    return std::pair(one.budget.cases - 1, one.budget.seconds - 1);
+    const auto bound = [](uint64_t limit) { return limit == 0 ? UINT64_MAX : limit; };
+    return std::pair(bound(one.budget.cases), bound(one.budget.seconds));
   };
   const Budget whole = std::ranges::max_element(shares, {}, size)->budget;
   auto next = shares.begin();
@@ -87,17 +88,19 @@ void add_gaps(Report& report, const std::vector<Progress>& shares) {
     if (!next->finished || next->budget != whole) unfinished.push_back(index);
     ++next;
   }
-  for (const auto& [indices, state] : {std::pair{missing, "missing"}, {unfinished, "unfinished"}}) {
-    if (indices.empty()) continue;
+  const auto add = [&](const std::vector<uint32_t>& indices, const char* cause, const char* state) {
+    if (indices.empty()) return;
     report.findings.push_back(
         {.kind = Kind::kLimit,
-         .cause = fmt::format("{}-share", state),
+         .cause = cause,
          .message = fmt::format("{} of {} {} {}", name_shares(indices), count,
                                 indices.size() == 1 ? "is" : "are", state),
          .fixes = {
              fmt::format("run the same fuzz command again, or only that part with --share {}/{}",
                          indices.front(), count)}});
-  }
+  };
+  add(missing, "missing-share", "missing");
+  add(unfinished, causes::kUnfinishedShare, "unfinished");
 }
 
 }  // namespace

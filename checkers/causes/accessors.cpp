@@ -1,0 +1,127 @@
+#include "checkers/causes/accessors.h"
+
+#include <fmt/core.h>
+
+#include "checkers/causes/conclusion.h"
+#include "checkers/causes/plain_flags.h"
+#include "checkers/causes/repairs.h"
+
+namespace fenceline {
+namespace {
+
+class AccessorDiagnosis {
+ public:
+  AccessorDiagnosis(const Findings& findings, const Race& race, Finding& finding)
+      : findings_(findings),
+        sites_(findings.sites),
+        race_(race),
+        finding_(finding),
+        conclusion_(findings, race, finding),
+        repairs_(findings, finding) {}
+
+  void run() {
+    const Roster& roster = findings_.roster;
+    const Place a = roster.place_of(race_.earlier.where.thread);
+    const Place b = roster.place_of(race_.later.where.thread);
+    if (race_.earlier.atomic && race_.later.atomic) return blame_atomics(distance(a, b));
+
+    const Activity& x = roster.activity_of(a.thread.group());
+    const Activity& y = roster.activity_of(b.thread.group());
+    if (is_plain_flag(race_, sites_)) {
+      conclusion_.draw(
+          {causes::kPlainFlag, "a flag is accessed without an atomic"},
+          is_put_to_flag(race_, sites_)
+              ? "set the flag with shmem::signal_op; a put is not atomic"
+              : "store the flag with a release atomic and poll it with an acquire atomic");
+    } else if (distance(a, b) <= Scope::kWorkgroup) {
+      // One barrier would separate all that the kernel does in these two stretches of code.
+      const auto [first, second] = std::minmax(sites_[race_.earlier.where.site].position,
+                                               sites_[race_.later.where.site].position);
+      conclusion_.add_fault(race_.earlier.where.site, race_.later.where.site);
+      if (x.kernel)
+        finding_.faults.push_back(fmt::format("in {} {} {}", x.kernel->symbol, first, second));
+      conclusion_.draw(
+          {causes::kMissingBarrier, "no barrier separates two threads of one workgroup"},
+          a.thread.wave == b.thread.wave
+              ? "put __syncthreads() or a fence between the accesses; lockstep alone orders "
+                "no memory"
+              : "put __syncthreads() between the accesses, where both threads reach it");
+    } else if (&x == &y) {
+      conclusion_.draw(
+          {"no-synchronization", "nothing orders two workgroups of one kernel"},
+          "give each workgroup its own memory, use atomics, or signal with a release and an "
+          "acquire");
+    } else {
+      blame_dependency(x, y);
+    }
+    if (&x == &y && race_.earlier.atomic != race_.later.atomic &&
+        finding_.cause != causes::kPlainFlag) {
+      finding_.fixes.emplace_back(
+          "or, if the two are meant to overlap, make the plain access atomic too");
+    }
+  }
+
+ private:
+  void blame_dependency(const Activity& x, const Activity& y) {
+    const auto site_of = [](const Activity& activity, const RacingAccess& access) {
+      return activity.kind == ActivityKind::kHostThread ? access.where.site : activity.site;
+    };
+    conclusion_.add_fault(site_of(x, race_.earlier), site_of(y, race_.later));
+    for (const Activity* activity : {&x, &y}) {
+      if (activity->kernel) finding_.locations.push_back(findings_.at("launch", activity->site));
+    }
+    if (x.device == kHost || y.device == kHost) {
+      conclusion_.draw(
+          {causes::kMissingHostDependency, "nothing orders the host's access"},
+          "synchronise the stream, or join the thread, before the host uses the memory");
+    } else if (x.issuer != y.issuer) {
+      conclusion_.draw(
+          {causes::kMissingHostDependency, "nothing orders work from two host threads"},
+          "synchronise the stream on one thread, and then meet the other thread at a host barrier");
+    } else if (x.device == y.device) {
+      conclusion_.draw(
+          {"missing-stream-dependency", "nothing orders work in two streams"},
+          "use one stream, or record an event after the first and call hipStreamWaitEvent "
+          "before the second");
+    } else {
+      conclusion_.draw(
+          {"missing-event-dependency", "nothing orders work on two GPUs"},
+          "record a system-scope event after the first and call hipStreamWaitEvent before the "
+          "second,"
+          " or synchronise the first GPU on the host");
+    }
+    const auto signals = [](const Activity& one) { return one.kernel && one.kernel->signals; };
+    if (x.device != y.device && x.device != kHost && y.device != kHost &&
+        (signals(x) || signals(y))) {
+      finding_.fixes.emplace_back(
+          "or let the kernel wait, before its access, for a signal that the other GPU sends after "
+          "its own");
+    }
+  }
+
+  void blame_atomics(Scope needed) {
+    for (size_t i = 0; i < 2; ++i) {
+      const SiteId site = (i == 0 ? race_.earlier : race_.later).where.site;
+      if (sites_[site].scope >= needed) continue;
+      finding_.locations[i].culprit = true;
+      repairs_.add(site, sites_[site].order, needed);
+    }
+    conclusion_.draw(kScopeTooNarrow, "");
+    repairs_.describe();
+  }
+
+  const Findings& findings_;
+  const SiteTable& sites_;
+  const Race& race_;
+  Finding& finding_;
+  Conclusion conclusion_;
+  Repairs repairs_;
+};
+
+}  // namespace
+
+void diagnose_by_accessors(const Findings& findings, const Race& race, Finding& finding) {
+  AccessorDiagnosis(findings, race, finding).run();
+}
+
+}  // namespace fenceline

@@ -1,0 +1,25 @@
+// How requests and results travel over a socket.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace fenceline {
+
+// A worker answers a request with the result, unless the run dies, and then with its status.
+enum class MessageType : uint8_t { kRequest, kResult, kStatus };
+
+struct Message {
+  MessageType type = MessageType::kRequest;
+  std::vector<uint8_t> body;
+};
+
+// These fail if the other side has gone.
+bool send(int socket, const Message& message);
+std::optional<Message> receive(int descriptor);
+
+// Waits for a moment, and returns whether a message has begun or the other side has gone.
+bool can_receive(int descriptor);
+
+}  // namespace fenceline
