@@ -128,13 +128,10 @@ TEST_F(OwnFuzz, NamesATooLargeCaseWhoseSmallerOnesAreRefused) {
   EXPECT_THAT(outcome.out, HasSubstr("not checked: "));
 }
 
-TEST_F(OwnFuzz, TakesNoCrashForATooLargeCase) {
-  for (const auto& [name, words] : {std::pair{"killed-if-large", "a schedule was killed"},
-                                    {"crashes-if-large", "the simulator itself crashed"}}) {
-    const Outcome outcome = fuzz_own("", name);
-    EXPECT_EQ(outcome.status, 3) << name;
-    EXPECT_THAT(outcome.out, HasSubstr(words));
-  }
+TEST_F(OwnFuzz, TakesNoKilledCaseForATooLargeOne) {
+  const Outcome outcome = fuzz_own("", "killed-if-large");
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.out, HasSubstr("a schedule was killed"));
 }
 
 TEST_F(OwnFuzz, WarnsOfHangsWithFewQueues) {

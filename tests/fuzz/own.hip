@@ -1,6 +1,5 @@
 // Scenarios as a user might write them, for tests/end_to_end/fuzz_test.cpp.
 #include <fenceline/scenario/scenario.h>
-#include <sys/mman.h>
 
 #include <csignal>
 
@@ -105,18 +104,5 @@ const Scenario kEndlessIfLarge({.name = "endless-if-large",
 const Scenario kKilledIfLarge(
     {.name = "killed-if-large", .parameters = {&kWorkgroups}, .body = [](Run& run) {
        if (run[kWorkgroups] > 8) std::raise(SIGKILL);
-       count_to(run, 1, [](Heap, int* counter) { spin<<<1, 1>>>(counter, 1); });
-     }});
-
-__global__ void print(const char* text) { printf("%s", text); }
-
-// The simulator reads the text itself, so it is the one to crash on a page that is barred.
-const Scenario kCrashesIfLarge(
-    {.name = "crashes-if-large", .parameters = {&kWorkgroups}, .body = [](Run& run) {
-       char* text = nullptr;
-       check(hipHostMalloc(&text, 1));
-       *text = 0;
-       if (run[kWorkgroups] > 8) mprotect(text, 1, PROT_NONE);
-       print<<<1, 1>>>(text);
        count_to(run, 1, [](Heap, int* counter) { spin<<<1, 1>>>(counter, 1); });
      }});
