@@ -28,6 +28,7 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   engine/heap.cpp
   engine/host/callbacks.cpp
   engine/host/clocks.cpp
+  engine/host/entropy.cpp
   engine/host/hooks.cpp
   engine/host/locks.cpp
   engine/host/objects.cpp
@@ -35,6 +36,7 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   engine/host/rendezvous.cpp
   engine/host/threads.cpp
   engine/host/watchdog.cpp
+  engine/host_access.cpp
   engine/host_thread.cpp
   engine/image.cpp
   engine/lane_ops.cpp
@@ -44,6 +46,7 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   engine/math_support.cpp
   engine/matrix.cpp
   engine/memory.cpp
+  engine/memory_commands.cpp
   engine/occupancy.cpp
   engine/plain_hooks.cpp
   engine/poller.cpp
@@ -52,7 +55,6 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   engine/stalls.cpp
   engine/stream.cpp
   engine/stream_value.cpp
-  engine/transfer.cpp
   engine/unsupported.cpp
   engine/wavefront.cpp
   engine/wavefront_memory.cpp

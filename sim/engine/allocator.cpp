@@ -8,11 +8,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstdlib>
 #include <new>
 #include <utility>
 
 #include "sim/engine/host/process.h"
+#include "sim/engine/round_up.h"
 #include "sim/model/abi.h"
 
 namespace {
@@ -38,7 +38,7 @@ struct Arena {
   // Small sizes step by the granule, and larger ones by a quarter of a power of two.
   static size_t rounded(size_t size) {
     const size_t step = size <= kLargestSmall ? kGranule : std::bit_floor(size) / 4;
-    return (size + step - 1) / step * step;
+    return fenceline::round_up(size, step);
   }
 
   Header*& free_list(size_t size) {

@@ -105,11 +105,11 @@ class Memory::Operation {
     return site.op == Op::kStore && !site.is_volatile;
   }
 
-  // A release beyond the workgroup has an s_waitcnt before it, and a volatile has one after it.
+  // A volatile access has an s_waitcnt after it.
   void track_stores_in_flight(bool writes) const {
     StoresInFlight& stores = memory_.in_flight;
     const Stamp own = by_.thread.stamp();
-    if (releases(access_.order) && site_.scope >= Scope::kAgent) stores.wait(own.wave);
+    stores.wait_if_release(own.wave, access_.order, site_.scope);
     if (writes) stores.tell(own.wave);
     if (can_be_in_flight(site_) && by_.thread.group().device != kHost) stores.add(own);
     if (site_.is_volatile) stores.wait(own.wave);

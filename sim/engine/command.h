@@ -27,9 +27,9 @@ struct Knowledge {
 };
 
 struct Completion {
-  Resource resource(Resource::Use use) const { return {Resource::Kind::kCompletion, id, use}; }
+  Resource resource(Resource::Use use) const { return {Resource::Kind::kCompletion, raw(id), use}; }
 
-  uint64_t id = 0;
+  CompletionId id{};
   bool done = false;
   DeviceId device{};
   std::optional<ActivityId> activity;  // The last at or before it in its stream.

@@ -59,9 +59,9 @@ const std::vector<uintptr_t>& Device::variables(const LoadedModule& module) {
   return addresses;
 }
 
-void Device::give_back(uint32_t unit, const Room& room) {
-  free_room[unit].simd_parts += room.simd_parts;
-  free_room[unit].lds += room.lds;
+void Device::give_back(ComputeUnitId unit, const Room& room) {
+  free_room[raw(unit)].simd_parts += room.simd_parts;
+  free_room[raw(unit)].lds += room.lds;
   for (Stream* stream : dispatching) {
     stream->launch()->offer(unit);
     stream->wake();

@@ -1,7 +1,6 @@
 // One simulated GPU.
 #pragma once
 
-#include <array>
 #include <deque>
 #include <map>
 #include <vector>
@@ -22,21 +21,21 @@ class Device {
   HardwareQueue& take_queue(int priority);
 
   bool may_access(const Block& block) const {
-    return block.device == id || block.kind == RegionKind::kPinned ||
-           block.kind == RegionKind::kManaged || peers[raw(block.device)] || block.is_open_to(id);
+    return block.device == id || block.is_pinned_or_managed() || peers[raw(block.device)] ||
+           block.is_open_to(id);
   }
 
   // The addresses of this GPU's copies of a module's variables, which are made on first use.
   const std::vector<uintptr_t>& variables(const LoadedModule& module);
 
   // A workgroup has left the compute unit; waiting launches may move in.
-  void give_back(uint32_t unit, const Room& room);
+  void give_back(ComputeUnitId unit, const Room& room);
 
   DeviceId id;
   std::deque<Stream> streams;
-  std::vector<Room> free_room;              // For each compute unit.
-  std::vector<bool> peers;                  // The GPUs whose memory this one may use.
-  std::map<uint32_t, uint64_t> wave_slots;  // Those that are taken, by compute unit.
+  std::vector<Room> free_room;                   // For each compute unit.
+  std::vector<bool> peers;                       // The GPUs whose memory this one may use.
+  std::map<ComputeUnitId, uint64_t> wave_slots;  // Those that are taken.
   std::vector<Stream*> dispatching;
   std::shared_ptr<Completion> last_cooperative;
   uint64_t bytes_allocated = 0;

@@ -1,12 +1,17 @@
-#include "sim/engine/device_printf.h"
-
+// Formats what a kernel passes to printf.
 #include <cstdio>
 #include <map>
+#include <span>
+#include <string>
+#include <variant>
 
 #include "sim/engine/machine.h"
 
 namespace fenceline {
 namespace {
+
+// Integers and pointers arrive widened to 64 bits, and floating-point values as a double's bits.
+using PrintfArgument = std::variant<uint64_t, std::string>;
 
 template <class Value>
 std::string format_one(const std::string& conversion, Value value) {
@@ -33,6 +38,26 @@ std::string convert(std::string conversion, const PrintfArgument& argument) {
     return format_one(conversion, std::bit_cast<double>(number_of(argument)));
   }
   return letter == 'n' ? "" : format_one(conversion, number_of(argument));
+}
+
+std::string format_printf(std::string_view format, std::span<const PrintfArgument> arguments) {
+  size_t used = 0;
+  const auto next = [&] { return used < arguments.size() ? arguments[used++] : PrintfArgument{}; };
+  std::string text;
+  while (true) {
+    const size_t percent = format.find('%');
+    text += format.substr(0, percent);
+    if (percent == std::string_view::npos) return text;
+    const size_t letter = format.find_first_not_of("-+ #0123456789.*hlLjzt", percent + 1);
+    if (letter == std::string_view::npos) return text;
+
+    std::string conversion;
+    for (const char c : format.substr(percent, letter - percent + 1)) {
+      conversion += c == '*' ? std::to_string(static_cast<int>(number_of(next()))) : std::string{c};
+    }
+    text += format[letter] == '%' ? "%" : convert(conversion, next());
+    format.remove_prefix(letter + 1);
+  }
 }
 
 // Calls that have begun and not yet had their last argument.
@@ -63,26 +88,6 @@ struct Messages {
 Messages& messages() { return Machine::current()->attached<Messages>(); }
 
 }  // namespace
-
-std::string format_printf(std::string_view format, std::span<const PrintfArgument> arguments) {
-  size_t used = 0;
-  const auto next = [&] { return used < arguments.size() ? arguments[used++] : PrintfArgument{}; };
-  std::string text;
-  while (true) {
-    const size_t percent = format.find('%');
-    text += format.substr(0, percent);
-    if (percent == std::string_view::npos) return text;
-    const size_t letter = format.find_first_not_of("-+ #0123456789.*hlLjzt", percent + 1);
-    if (letter == std::string_view::npos) return text;
-
-    std::string conversion;
-    for (const char c : format.substr(percent, letter - percent + 1)) {
-      conversion += c == '*' ? std::to_string(static_cast<int>(number_of(next()))) : std::string{c};
-    }
-    text += format[letter] == '%' ? "%" : convert(conversion, next());
-    format.remove_prefix(letter + 1);
-  }
-}
 
 FENCELINE_EXPORT uint64_t __ockl_printf_begin(uint64_t /*version*/) {
   return messages().begin(stdout);

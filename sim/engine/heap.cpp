@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "sim/engine/port.h"
+#include "sim/engine/round_up.h"
 
 namespace fenceline {
 
@@ -24,7 +25,7 @@ Block& Heap::add(Region region) {
 bool Heap::map_up_to(uint64_t end) {
   constexpr uint64_t kAtOnce = 64 * kSlotBytes;
   if (end <= mapped_) return true;
-  const uint64_t bytes = (end - mapped_ + kAtOnce - 1) / kAtOnce * kAtOnce;
+  const uint64_t bytes = round_up(end - mapped_, kAtOnce);
   void* const start = to_pointer(abi::kHeapBase + mapped_);
   const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
   if (mmap(start, bytes, PROT_READ | PROT_WRITE, flags, -1, 0) != start) return false;

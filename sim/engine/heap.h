@@ -16,6 +16,9 @@ class Heap {
  public:
   explicit Heap(Observer& observer) : observer_(observer) {}
 
+  // Whether the address is among those of allocations. Registered host memory is not.
+  static bool spans(uintptr_t address) { return address - abi::kHeapBase < abi::kHeapSize; }
+
   // Sets the region's id and base. Null if this computer cannot map it.
   Block* allocate(Region region);
   // Tracks host memory where it is, for hipHostRegister.

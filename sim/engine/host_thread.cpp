@@ -3,7 +3,7 @@
 #include <linux/futex.h>
 #include <sys/syscall.h>
 
-#include "sim/engine/host/libc.h"
+#include "sim/engine/host/syscall.h"
 #include "sim/engine/machine.h"
 
 namespace fenceline {
@@ -108,12 +108,9 @@ void HostThread::back_edge(SiteId site, uint64_t wanted) {
   }
   if (!poller.idle(machine_.sites[site].position, true, machine_.progress())) return spin(site);
 
-  poller.watch(*this);
+  poller.watch(*this, machine_.scheduler);
   parked_at_ = site;
   wanted_ = wanted;
-  if (const auto nap = poller.needs().clock ? poller.next_nap() : std::nullopt) {
-    machine_.scheduler.set_alarm(*this, machine_.scheduler.now() + *nap);
-  }
   give_way();
   poller.restart(machine_.progress());
 }

@@ -8,8 +8,6 @@
 
 namespace fenceline {
 
-constexpr bool is_lane_op(Op op) { return op >= Op::kBallot && op <= Op::kFirstLane; }
-
 // What the lanes left at the latest kShare. They all read it before any other wavefront runs.
 struct SharedValues {
   std::array<uint64_t, kWaveSize> first;

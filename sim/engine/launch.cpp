@@ -1,7 +1,5 @@
 #include "sim/engine/launch.h"
 
-#include <numeric>
-
 #include "sim/engine/machine.h"
 
 namespace fenceline {
@@ -14,18 +12,17 @@ Launch::Launch(Machine& machine, Stream& stream, ActivityId activity, const Kern
       call(call),
       start(start),
       occupancy_(occupancy(*call.kernel.info, call.block.volume(), call.dynamic_lds)),
-      units_(stream.gpu.free_room.size()),
       retired_(start) {
-  std::iota(units_.begin(), units_.end(), 0);
+  for (uint32_t unit = 0; unit < machine.options.compute_units; ++unit) offer(ComputeUnitId{unit});
   stream.gpu.dispatching.push_back(&stream);
 }
 
 void Launch::dispatch() {
   const Room& need = occupancy_.per_workgroup;
   while (may_dispatch()) {
-    const uint32_t unit = units_.front();
+    const ComputeUnitId unit = units_.front();
     units_.pop_front();
-    Room& room = stream.gpu.free_room[unit];
+    Room& room = stream.gpu.free_room[raw(unit)];
     if (!room.holds(need)) continue;
     room.simd_parts -= need.simd_parts;
     room.lds -= need.lds;
@@ -46,7 +43,7 @@ void Launch::dispatch() {
 
 void Launch::retire(Workgroup& workgroup) {
   fenceline::retire(workgroup.group, retired_);
-  const uint32_t unit = workgroup.compute_unit;
+  const ComputeUnitId unit = workgroup.compute_unit;
   resident_.erase(machine.roster[workgroup.group.id].index);
   machine.strategy.touch({Resource::Kind::kRoom, raw(stream.device), Resource::Use::kShared});
   stream.gpu.give_back(unit, occupancy_.per_workgroup);
@@ -59,7 +56,8 @@ void Launch::describe(Stall& stall) const {
   for_each_wavefront([&](const Wavefront& wavefront) { wavefront.describe(stall); });
   if (started_ == call.grid.volume()) return;
   stall.not_resident.push_back({activity, started_, occupancy_.workgroups,
-                                machine.options.compute_units, std::string(occupancy_.limited_by)});
+                                machine.options.compute_units,
+                                std::string(name(occupancy_.limited_by))});
 }
 
 }  // namespace fenceline

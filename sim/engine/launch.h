@@ -19,7 +19,7 @@ class Launch {
   bool finished() const { return resident_.empty() && started_ == call.grid.volume(); }
   void dispatch();
   // The compute unit has more room than when it was last tried.
-  void offer(uint32_t unit) { units_.push_back(unit); }
+  void offer(ComputeUnitId unit) { units_.push_back(unit); }
 
   // Destroys the workgroup.
   void retire(Workgroup& workgroup);
@@ -41,7 +41,7 @@ class Launch {
 
  private:
   Occupancy occupancy_;
-  std::deque<uint32_t> units_;  // Those that may have room, in the order to try them.
+  std::deque<ComputeUnitId> units_;  // Those that may have room, in the order to try them.
   std::map<uint64_t, std::unique_ptr<Workgroup>> resident_;
   uint64_t started_ = 0;
   bool contended_ = false;

@@ -42,6 +42,7 @@ FENCELINE_EXPORT void fenceline_on_quiet(SiteId site) {
   machine().observer.on_quiet(lane());
 }
 
+// Whether a thread of the lane's workgroup returned before its latest barrier.
 FENCELINE_EXPORT int fenceline_on_absence(SiteId /*site*/) {
   return machine().roster[lane().group().id].left_at ? 1 : 0;
 }

@@ -17,9 +17,6 @@ namespace fenceline {
 
 class Machine {
  public:
-  // Roughly what an atomic costs to simulate, in plain accesses.
-  static constexpr uint64_t kAccessesPerAtomic = 20;
-
   // Becomes the current run, with the calling thread as its first host thread. `finish` is called
   // when the run ends for any reason, and must end the process.
   Machine(Image& image, Roster& roster, MachineOptions options, Strategy& strategy,

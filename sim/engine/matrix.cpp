@@ -1,6 +1,5 @@
 // The v_mfma instructions. Each lane works out its own results from the operands of all 64.
 #include <bit>
-#include <cstring>
 
 #include "sim/engine/fp8.h"
 #include "sim/engine/machine.h"

@@ -36,8 +36,7 @@ void Memory::wake_watchers(const Accessor& by, Block& block, uint64_t offset, ui
 void Memory::fence(const Lanes& lanes, SiteId site) {
   const Site& info = sites_[site];
   observer_.on_fence(lanes.group, {wave_of(lanes.group.id, lanes.wave), lanes.mask, site});
-  if (releases(info.order) && info.scope >= Scope::kAgent)
-    in_flight.wait(wave_of(lanes.group.id, lanes.wave));
+  in_flight.wait_if_release(wave_of(lanes.group.id, lanes.wave), info.order, info.scope);
   if (info.order == Order::kSeqCst) {
     strategy_.touch({Resource::Kind::kSeqCstOrder});
     seq_cst.seq_cst_fence(lanes, info.scope);

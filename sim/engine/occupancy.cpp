@@ -1,5 +1,7 @@
 #include "sim/engine/occupancy.h"
 
+#include "sim/engine/round_up.h"
+
 namespace fenceline {
 namespace {
 
@@ -8,10 +10,6 @@ constexpr uint32_t kVectorRegistersPerSimd = 512;
 constexpr uint32_t kVectorRegisterGranule = 8;
 constexpr uint32_t kScalarRegistersPerSimd = 800;
 constexpr uint32_t kLdsGranule = 512;
-
-uint64_t round_up(uint64_t value, uint64_t granule) {
-  return (value + granule - 1) / granule * granule;
-}
 
 uint32_t waves_per_simd(const KernelInfo& kernel) {
   const auto vector = static_cast<uint32_t>(
@@ -24,17 +22,18 @@ uint32_t waves_per_simd(const KernelInfo& kernel) {
 }  // namespace
 
 Occupancy occupancy(const KernelInfo& kernel, uint32_t threads, uint64_t dynamic_lds) {
+  using enum Occupancy::Limit;
   const Room whole;
   if (dynamic_lds > whole.lds || kernel.static_lds + dynamic_lds > whole.lds) {
-    return {whole, 0, "LDS"};
+    return {whole, 0, kLds};
   }
   // Two wavefronts of 32 lanes count as one.
   const uint32_t waves = (threads + kWaveSize - 1) / kWaveSize;
   const Room need{waves * (Room::kSimdParts / waves_per_simd(kernel)),
                   static_cast<uint32_t>(round_up(kernel.static_lds + dynamic_lds, kLdsGranule))};
   const uint32_t by_simd = whole.simd_parts / need.simd_parts;
-  if (need.lds != 0 && whole.lds / need.lds < by_simd) return {need, whole.lds / need.lds, "LDS"};
-  return {need, by_simd, by_simd < kWavesPerComputeUnit / waves ? "registers" : "wavefront slots"};
+  if (need.lds != 0 && whole.lds / need.lds < by_simd) return {need, whole.lds / need.lds, kLds};
+  return {need, by_simd, by_simd < kWavesPerComputeUnit / waves ? kRegisters : kWavefrontSlots};
 }
 
 }  // namespace fenceline

@@ -1,6 +1,7 @@
 // How many workgroups fit on a compute unit of an MI300X.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "sim/model/program.h"
@@ -12,6 +13,8 @@ constexpr uint32_t kWavesPerComputeUnit = 32;
 constexpr uint32_t kChipletsPerGpu = 8;
 constexpr uint32_t kLdsPerComputeUnit = 64 * 1024;
 constexpr uint64_t kMemoryPerGpu = uint64_t{192} << 30;
+
+enum class ComputeUnitId : uint32_t {};  // Within one GPU.
 
 // A share of a compute unit.
 struct Room {
@@ -25,10 +28,16 @@ struct Room {
 };
 
 struct Occupancy {
+  enum class Limit : uint8_t { kLds, kRegisters, kWavefrontSlots };
+
   Room per_workgroup;
   uint32_t workgroups = 0;
-  std::string_view limited_by;
+  Limit limited_by = Limit::kLds;
 };
+
+constexpr std::string_view name(Occupancy::Limit limit) {
+  return std::array{"LDS", "registers", "wavefront slots"}[raw(limit)];
+}
 
 Occupancy occupancy(const KernelInfo& kernel, uint32_t threads, uint64_t dynamic_lds);
 

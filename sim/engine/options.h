@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/model/site.h"
+#include "sim/model/override.h"
 
 namespace fenceline {
 

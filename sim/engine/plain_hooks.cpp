@@ -11,11 +11,11 @@ namespace fenceline {
 
 [[gnu::always_inline]] Block* Wavefront::usable_block(const Site& site, uintptr_t address,
                                                       uint64_t size) {
-  if (Block* block = workgroup_.shared_for(site, address))
+  if (Block* block = workgroup_.begin_lds_access(site, address))
     return block->contains(address, size) ? block : nullptr;
   Block* block = machine_.memory.heap.find(address);
-  const bool usable = block && !block->freed && block->contains(address, size) &&
-                      workgroup_.launch.stream.gpu.may_access(*block);
+  const bool usable =
+      block && block->holds(address, size) && workgroup_.launch.stream.gpu.may_access(*block);
   return usable ? block : nullptr;
 }
 

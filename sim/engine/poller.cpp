@@ -1,5 +1,7 @@
 #include "sim/engine/poller.h"
 
+#include "sim/engine/scheduler.h"
+
 namespace fenceline {
 namespace {
 
@@ -68,12 +70,14 @@ bool Poller::idle(uint32_t position, bool unchanged, uint64_t context) {
   return false;
 }
 
-void Poller::watch(Task& task) {
+void Poller::watch(Task& task, Scheduler& scheduler) {
   for (const Read& read : std::span(reads_).subspan(probes_.back().first_read)) {
     Block::Watcher& watcher = read.block->signalling().watchers[{read.offset, task.id}];
     watcher = {&task, std::max(watcher.size, read.size)};
     watched_.push_back(read);
   }
+  if (const auto nap = needs().clock ? next_nap() : std::nullopt)
+    scheduler.set_alarm(task, scheduler.now() + *nap);
 }
 
 void Poller::unwatch(Task& task) {

@@ -9,6 +9,8 @@
 
 namespace fenceline {
 
+class Scheduler;
+
 // One for each wavefront and host thread. The compiler says whether an iteration left unchanged
 // the private state that steers the loop. The poller then records the next iteration: if that
 // one changes nothing either, and all that it read still holds, every later one would be the same.
@@ -40,22 +42,19 @@ class Poller {
     while (recording() && probes_.back().position < position) drop_probe();
   }
 
+  // Starts recording a loop that the engine itself runs, which has no back edge to say so.
+  void enter_loop() { probes_.push_back({.first_read = reads_.size()}); }
+
   // Called at a back edge. `context` must be equal at both ends of the recorded iteration.
   bool idle(uint32_t position, bool unchanged, uint64_t context);
   Needs needs() const { return probes_.back().needs; }
 
-  // After an idle iteration: makes a change to anything that it read wake the task.
-  void watch(Task& task);
+  // After an idle iteration: makes a change to anything that it read wake the task, and the
+  // end of a nap too if it read the clock.
+  void watch(Task& task, Scheduler& scheduler);
   void unwatch(Task& task);
   std::span<const Read> watched() const { return watched_; }
 
-  // When a loop that waits on the clock should look again. Its deadline is not known, so naps grow
-  // by a quarter: it is met soon and not overshot by much. Empty once the loop has waited for days
-  // of virtual time, as it will then not end by itself.
-  std::optional<Nanoseconds> next_nap() {
-    nap_ += nap_ / 4;
-    return nap_ < kLongestNap ? std::optional(nap_) : std::nullopt;
-  }
   void shorten_naps() { nap_ = kShortestNap; }
 
   // Starts recording the next iteration of the innermost loop.
@@ -73,6 +72,13 @@ class Poller {
     bool spoiled = false;
   };
 
+  // When a loop that waits on the clock should look again. Its deadline is not known, so naps grow
+  // by a quarter: it is met soon and not overshot by much. Empty once the loop has waited for days
+  // of virtual time, as it will then not end by itself.
+  std::optional<Nanoseconds> next_nap() {
+    nap_ += nap_ / 4;
+    return nap_ < kLongestNap ? std::optional(nap_) : std::nullopt;
+  }
   void drop_probe();
 
   std::vector<Probe> probes_;  // Outermost loop first.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "sim/model/abi.h"
 #include "sim/schedule/strategy.h"
@@ -10,6 +9,8 @@
 namespace fenceline {
 
 class HostThread;
+
+enum class CompletionId : uint64_t {};
 
 // There is no scheduler thread: the host thread that gives way steps the GPUs on its own stack
 // until the strategy chooses a host thread, and then hands over to it.
@@ -19,7 +20,7 @@ class Scheduler {
 
   TaskId new_task_id() { return TaskId{tasks_++}; }
 
-  uint64_t new_completion_id() { return completions_++; }
+  CompletionId new_completion_id() { return CompletionId{completions_++}; }
 
   // Does nothing if the task is ready already.
   void ready(Task& task);

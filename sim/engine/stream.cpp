@@ -3,8 +3,8 @@
 #include "sim/engine/host/callbacks.h"
 #include "sim/engine/launch.h"
 #include "sim/engine/machine.h"
+#include "sim/engine/memory_commands.h"
 #include "sim/engine/stream_value.h"
-#include "sim/engine/transfer.h"
 
 namespace fenceline {
 namespace {
@@ -63,7 +63,13 @@ void Stream::add_null_stream_dependencies(std::vector<Dependency>& after) const 
   }
 }
 
+void Stream::account_for(const Work& work) {
+  if (const auto* call = std::get_if<KernelCall>(&work))
+    machine_.spend_threads(call->grid, call->block);
+}
+
 std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<Dependency> after) {
+  account_for(work);
   if (std::holds_alternative<HostCallback>(work) && !callbacks_) {
     callbacks_ = std::make_unique<CallbackThread>(machine_, [this](const Knowledge& known) {
       known_.join(known);

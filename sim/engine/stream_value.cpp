@@ -1,7 +1,7 @@
 #include "sim/engine/stream_value.h"
 
+#include "sim/engine/host_access.h"
 #include "sim/engine/machine.h"
-#include "sim/engine/transfer.h"
 
 namespace fenceline {
 
@@ -11,7 +11,7 @@ StreamValue::StreamValue(Machine& machine, Task& stream, ActivityId activity,
       stream_(stream),
       operation_(operation),
       group_(machine.roster, activity, 0, 1, start) {
-  poller_.idle(0, true, 0);
+  poller_.enter_loop();
 }
 
 bool StreamValue::attempt() {
@@ -25,7 +25,7 @@ bool StreamValue::attempt() {
       machine_.memory.atomic(by, *block, operation_.address, {operation_.value}, shared);
   ++group_.now;
   if (site.op == Op::kStore || operation_.is_awaited(value)) return true;
-  poller_.watch(stream_);
+  poller_.watch(stream_, machine_.scheduler);
   return false;
 }
 

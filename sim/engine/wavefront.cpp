@@ -13,6 +13,8 @@ constexpr uint32_t kIterationsPerTurn = 1 << 14;
 constexpr Nanoseconds kClockTick = 100;
 constexpr Nanoseconds kTurnTime = 10'000;
 
+constexpr bool is_lane_op(Op op) { return op >= Op::kBallot && op <= Op::kFirstLane; }
+
 // Whether another task can tell, by the values that it reads, when this instruction ran.
 bool is_visible(const Site& site) {
   return is_atomic(site.op) || (site.op == Op::kFence && site.order == Order::kSeqCst);
@@ -173,13 +175,10 @@ Wavefront::Next Wavefront::back_edge(const LanesAt& lanes) {
   if (poller_.idle(site.position, unchanged, lanes.lanes)) {
     const Poller::Needs needs = poller_.needs();
     if (!needs.barrier || !workgroup_.barrier_in_progress()) {
-      poller_.watch(*this);
+      poller_.watch(*this, machine_.scheduler);
       poller_.restart(lanes.lanes);
       parked_ |= lanes.lanes;
       polls_through_barrier_ |= needs.barrier;
-      if (const auto nap = needs.clock ? poller_.next_nap() : std::nullopt) {
-        machine_.scheduler.set_alarm(*this, machine_.scheduler.now() + *nap);
-      }
       return Next::kGoOn;
     }
     poller_.restart(lanes.lanes);

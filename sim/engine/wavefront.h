@@ -40,7 +40,6 @@ class Wavefront final : public Task {
 
   // Returns whether that lets any lanes go on.
   bool set_lockstep(Lockstep lockstep);
-  bool out_of_lockstep() const { return parked_ != 0 && lockstep_ != Lockstep::kStrict; }
   ThreadAt waiting_lane() const;
   void describe(Stall& stall) const;
 
@@ -74,6 +73,7 @@ class Wavefront final : public Task {
   void run_lane(uint32_t lane, const Run& run);
 
   Next advance(bool& acted);
+  bool out_of_lockstep() const { return parked_ != 0 && lockstep_ != Lockstep::kStrict; }
   bool may_run_ahead(Op op) const;
   std::optional<LanesAt> before_barrier(const LanesAt& waiting, LaneMask others);
   Next back_edge(const LanesAt& lanes);

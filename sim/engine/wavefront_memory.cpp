@@ -1,15 +1,22 @@
 // What a wavefront's addresses mean, and its atomics.
 #include "sim/engine/launch.h"
 #include "sim/engine/machine.h"
+#include "sim/engine/round_up.h"
 #include "sim/engine/wavefront.h"
 
 namespace fenceline {
+namespace {
+
+// Roughly what an atomic costs to simulate, in plain accesses.
+constexpr uint64_t kAccessesPerAtomic = 20;
+
+}  // namespace
 
 using Why = StrayAccess::Why;
 
 void* Wavefront::allocate_frame(uint64_t size, uint64_t alignment) {
   if (!frames_) {
-    frame_size_ = (size + alignment - 1) / alignment * alignment;
+    frame_size_ = round_up(size, alignment);
     frames_ = std::make_unique<std::byte[]>(frame_size_ * lanes_.size() + alignment);
   }
   const uintptr_t first = (reinterpret_cast<uintptr_t>(frames_.get()) / alignment + 1) * alignment;
@@ -36,7 +43,7 @@ Block* Wavefront::stray(const Accessor& by, Why why, uintptr_t address, uint64_t
 }
 
 Block* Wavefront::locate(const Accessor& by, uintptr_t address, uint64_t size, bool writes) {
-  if (Block* block = workgroup_.shared_for(machine_.sites[by.site], address)) {
+  if (Block* block = workgroup_.begin_lds_access(machine_.sites[by.site], address)) {
     if (block->contains(address, size)) return block;
     return stray(by, Why::kOutside, address, size, writes, block);
   }
@@ -59,7 +66,7 @@ Block* Wavefront::locate(const Accessor& by, uintptr_t address, uint64_t size, b
 const Block* Wavefront::block_holding(uintptr_t address, uint64_t size) {
   const Block* block = workgroup_.in_lds(address) ? &workgroup_.shared_near(address)
                                                   : machine_.memory.heap.find(address);
-  return block && !block->freed && block->contains(address, size) ? block : nullptr;
+  return block && block->holds(address, size) ? block : nullptr;
 }
 
 void Wavefront::execute_atomic(const LanesAt& lanes) {
@@ -82,7 +89,7 @@ void Wavefront::execute_atomic(const LanesAt& lanes) {
   });
   in_atomic_ = false;
   ++workgroup_.group.now;
-  machine_.accesses += std::popcount(lanes.lanes) * Machine::kAccessesPerAtomic;
+  machine_.accesses += std::popcount(lanes.lanes) * kAccessesPerAtomic;
   just_signalled = writes;
 }
 

@@ -25,7 +25,7 @@ uint64_t reduce(Reduction reduction, const std::vector<std::unique_ptr<Wavefront
 
 }  // namespace
 
-Workgroup::Workgroup(Launch& launch, uint64_t index, uint32_t compute_unit)
+Workgroup::Workgroup(Launch& launch, uint64_t index, ComputeUnitId compute_unit)
     : launch(launch),
       compute_unit(compute_unit),
       group(launch.machine.roster, launch.activity, index, launch.call.block.volume(),
@@ -35,7 +35,7 @@ Workgroup::Workgroup(Launch& launch, uint64_t index, uint32_t compute_unit)
   abi.size = to_array(launch.call.block);
   abi.count = to_array(launch.call.grid);
   abi.variables = launch.stream.gpu.variables(*launch.call.kernel.module).data();
-  abi.compute_unit = compute_unit;
+  abi.compute_unit = raw(compute_unit);
   create_lds();
   for (uint32_t wave = 0; wave < group.waves(); ++wave) {
     wavefronts_.push_back(std::make_unique<Wavefront>(launch.machine, *this, wave));

@@ -13,7 +13,7 @@ class Launch;
 
 class Workgroup {
  public:
-  Workgroup(Launch& launch, uint64_t index, uint32_t compute_unit);
+  Workgroup(Launch& launch, uint64_t index, ComputeUnitId compute_unit);
   Workgroup(const Workgroup&) = delete;
   Workgroup& operator=(const Workgroup&) = delete;
   ~Workgroup();
@@ -24,7 +24,8 @@ class Workgroup {
   // The variable that holds the address, or else the nearest.
   Block& shared_near(uintptr_t address);
   // The variable that the running lane's access at the site means, or null if it is not to LDS.
-  Block* shared_for(const Site& site, uintptr_t address) {
+  // If it is, the lane has an LDS access pending from now on.
+  Block* begin_lds_access(const Site& site, uintptr_t address) {
     if (site.shared_variable < 0 && !in_lds(address)) return nullptr;
     fenceline_port.lane->lds_pending = 1;
     return site.shared_variable >= 0 ? &shared[site.shared_variable] : &shared_near(address);
@@ -41,7 +42,7 @@ class Workgroup {
   void wavefront_returned();
 
   Launch& launch;
-  const uint32_t compute_unit;
+  const ComputeUnitId compute_unit;
   Group group;
   abi::Workgroup abi{};
   std::vector<Block> shared;  // In the order of the kernel's shared variables.

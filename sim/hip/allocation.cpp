@@ -1,6 +1,7 @@
 // Allocating and freeing memory.
 #include <fmt/core.h>
 
+#include "sim/engine/round_up.h"
 #include "sim/hip/allocation.h"
 
 using namespace fenceline;
@@ -33,14 +34,12 @@ hipError_t allocate_pinned(Call& call, void** pointer, size_t size, unsigned fla
   return allocate(call, pointer, size, RegionKind::kPinned, coarse, flags);
 }
 
-bool is_registered(const Block& block) { return block.base - abi::kHeapBase >= abi::kHeapSize; }
-
 hipError_t free_block(Call& call, void* pointer, bool registered) {
   if (!pointer && !registered) return hipSuccess;
   if (!call.is_safe_to_interrupt_captures()) return call.error;
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   Block* block = call.machine.memory.heap.find_whole(address);
-  if (!block || block->base != address || block->name || is_registered(*block) != registered) {
+  if (!block || block->base != address || block->name || Heap::spans(address) == registered) {
     return call.fail(registered ? hipErrorHostMemoryNotRegistered : hipErrorInvalidValue,
                      "the pointer is not the start of an allocation of this kind");
   }
@@ -79,7 +78,7 @@ FENCELINE_EXPORT hipError_t hipMalloc(void** pointer, size_t size) {
 FENCELINE_EXPORT hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width,
                                            size_t height) {
   Call call(__func__);
-  const size_t rounded = (width + kPitchAlignment - 1) / kPitchAlignment * kPitchAlignment;
+  const size_t rounded = round_up(width, kPitchAlignment);
   if (call.give(pitch, rounded) != hipSuccess) return call.error;
   return allocate(call, pointer, rounded * height, RegionKind::kDevice, true);
 }

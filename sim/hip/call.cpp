@@ -76,13 +76,11 @@ uint32_t Call::hip_version() const {
 Block* Call::block_at(const void* pointer) const {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   Block* block = machine.memory.heap.find_whole(address);
-  return block && !block->freed && block->contains(address, 1) ? block : nullptr;
+  return block && block->holds(address, 1) ? block : nullptr;
 }
 
 Recorded Call::submit(Stream& stream, Work work) {
   if (const auto open = capture_of(stream)) return capture(*open, stream, {std::move(work)});
-  if (const auto* launch = std::get_if<KernelCall>(&work))
-    machine.spend_threads(launch->grid, launch->block);
   stream.enqueue(std::move(work), site);
   return {};
 }

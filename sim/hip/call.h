@@ -119,6 +119,8 @@ class Call {
   Recorded capture(Capture& capture, const Stream& stream, Node node);
   // Null unless the stream is capturing.
   std::shared_ptr<Capture> capture_of(const Stream& stream) const;
+  // Fails, and makes the capture's later calls and its end fail too.
+  Recorded spoil(Capture& capture, hipError_t code, std::string_view why);
   // For a call that allocates or waits: fails, and spoils them, if captures in progress forbid it.
   bool is_safe_to_interrupt_captures();
 

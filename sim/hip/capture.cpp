@@ -15,9 +15,14 @@ hip::Recorded Call::capture(Capture& capture, const Stream& stream, Node node) {
   if (capture.invalidated) return decline(hipErrorStreamCaptureInvalidated);
   node.device = stream.device;
   node.site = site;
-  node.after = std::exchange(capture.frontiers[&stream], {capture.graph->nodes.size()});
+  node.after = std::exchange(capture.frontiers[&stream], {capture.graph->next_index()});
   capture.graph->nodes.push_back(std::move(node));
   return {};
+}
+
+hip::Recorded Call::spoil(Capture& capture, hipError_t code, std::string_view why) {
+  capture.invalidated = true;
+  return fail(code, why);
 }
 
 bool Call::is_safe_to_interrupt_captures() {
@@ -28,11 +33,10 @@ bool Call::is_safe_to_interrupt_captures() {
             : capture->mode != hipStreamCaptureModeGlobal ||
                   thread.capture_mode != hipStreamCaptureModeGlobal)
       continue;
-    capture->invalidated = true;
-    fail(hipErrorStreamCaptureUnsupported,
-         own ? "this thread is capturing a stream"
-             : "another thread is capturing in global mode; ranks that are threads need "
-               "hipStreamCaptureModeThreadLocal");
+    spoil(*capture, hipErrorStreamCaptureUnsupported,
+          own ? "this thread is capturing a stream"
+              : "another thread is capturing in global mode; ranks that are threads need "
+                "hipStreamCaptureModeThreadLocal");
     return false;
   }
   return true;

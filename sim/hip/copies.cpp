@@ -37,9 +37,7 @@ bool check_range(Call& call, Rows range, size_t width, size_t height, const char
   return call.error == hipSuccess;
 }
 
-bool on_gpu(const Block* block) {
-  return block && (block->kind == RegionKind::kDevice || block->kind == RegionKind::kVariable);
-}
+bool on_gpu(const Block* block) { return block && !block->is_pinned_or_managed(); }
 
 hipError_t submit(Call& call, Stream& stream, Work work, bool blocks) {
   if (call.submit(stream, std::move(work)) != hipSuccess) return call.error;
@@ -55,8 +53,8 @@ Stream* stream_for(Call& call, Async async) {
     if (capture->thread != call.host.id &&
         (origin.stream_kind != StreamKind::kBlocking || origin.device != call.host.device))
       continue;
-    capture->invalidated = true;
-    call.fail(hipErrorStreamCaptureImplicit, "a stream is capturing; use the asynchronous call");
+    call.spoil(*capture, hipErrorStreamCaptureImplicit,
+               "a stream is capturing; use the asynchronous call");
     return nullptr;
   }
   return call.stream(nullptr);

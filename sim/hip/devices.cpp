@@ -1,6 +1,4 @@
 // Choosing, synchronising and connecting GPUs.
-#include <hip/hip_version.h>
-
 #include "sim/hip/call.h"
 
 using namespace fenceline;
@@ -74,8 +72,8 @@ FENCELINE_EXPORT hipError_t hipDeviceSynchronize() {
   Call call(__func__);
   for (const auto& capture : call.runtime.captures) {
     if (capture->origin->device != call.host.device) continue;
-    capture->invalidated = true;
-    return call.fail(hipErrorStreamCaptureUnsupported, "a stream of this GPU is capturing");
+    return call.spoil(*capture, hipErrorStreamCaptureUnsupported,
+                      "a stream of this GPU is capturing");
   }
   call.machine.drain(call.device(), call.name);
   return hipSuccess;

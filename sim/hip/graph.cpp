@@ -18,24 +18,24 @@ class Replay {
     std::map<NodeIndex, Stream*> path_ends;
     bool trunk_is_free = true;
     for (const NodeIndex index : graph.order().value_or(std::vector<NodeIndex>{})) {
-      const Node& node = graph.nodes[index];
+      const Node& node = graph[index];
       std::vector<Dependency> needs{begun};
       Stream* stream = nullptr;
       for (const NodeIndex earlier : node.after) {
-        needs.push_back(done[earlier]);
-        if (!stream && path_ends.contains(earlier) && graph.nodes[earlier].device == node.device)
+        needs.push_back(done[raw(earlier)]);
+        if (!stream && path_ends.contains(earlier) && graph[earlier].device == node.device)
           stream = path_ends.extract(earlier).mapped();
       }
       if (!stream && node.device == trunk.device && std::exchange(trunk_is_free, false))
         stream = &trunk;
       if (!stream) stream = &branch_on(node.device);
       enqueue(node, *stream, std::move(needs));
-      done[index] = {stream->last()};
+      done[raw(index)] = {stream->last()};
       path_ends[index] = stream;
     }
     std::vector<Dependency> ends;
     ends.reserve(path_ends.size());
-    for (const auto& [index, stream] : path_ends) ends.push_back(done[index]);
+    for (const auto& [index, stream] : path_ends) ends.push_back(done[raw(index)]);
     trunk.enqueue(Marker{}, call_.site, std::move(ends));
   }
 
@@ -43,8 +43,6 @@ class Replay {
   void enqueue(const Node& node, Stream& stream, std::vector<Dependency> needs) {
     if (node.child) return run(*node.child, stream, std::move(needs));
     if (node.waits_for && node.waits_for->recorded) needs.push_back(node.waits_for->dependency());
-    if (const auto* launch = std::get_if<KernelCall>(&node.work))
-      call_.machine.spend_threads(launch->grid, launch->block);
     stream.enqueue(node.work, node.site, std::move(needs));
     if (node.records) node.records->recorded = stream.last();
   }
@@ -70,14 +68,14 @@ std::optional<std::vector<NodeIndex>> Graph::order() const {
   std::vector<std::vector<NodeIndex>> followers(nodes.size());
   std::vector<size_t> unmet(nodes.size());
   std::vector<NodeIndex> order;
-  for (NodeIndex index = 0; index < nodes.size(); ++index) {
-    for (const NodeIndex earlier : nodes[index].after) followers[earlier].push_back(index);
-    unmet[index] = nodes[index].after.size();
-    if (unmet[index] == 0) order.push_back(index);
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    for (const NodeIndex earlier : nodes[i].after) followers[raw(earlier)].push_back(NodeIndex{i});
+    unmet[i] = nodes[i].after.size();
+    if (unmet[i] == 0) order.push_back(NodeIndex{i});
   }
   for (size_t next = 0; next < order.size(); ++next) {
-    for (const NodeIndex follower : followers[order[next]]) {
-      if (--unmet[follower] == 0) order.push_back(follower);
+    for (const NodeIndex follower : followers[raw(order[next])]) {
+      if (--unmet[raw(follower)] == 0) order.push_back(follower);
     }
   }
   return order.size() == nodes.size() ? std::optional(order) : std::nullopt;
@@ -89,8 +87,8 @@ std::set<NodeIndex> Graph::leading_to(const std::set<NodeIndex>& ends) const {
   while (!next.empty()) {
     const NodeIndex index = next.back();
     next.pop_back();
-    if (found.insert(index).second)
-      next.insert(next.end(), nodes[index].after.begin(), nodes[index].after.end());
+    const std::set<NodeIndex>& after = (*this)[index].after;
+    if (found.insert(index).second) next.insert(next.end(), after.begin(), after.end());
   }
   return found;
 }

@@ -13,7 +13,7 @@ class Call;
 struct Event;
 struct Graph;
 
-using NodeIndex = size_t;
+enum class NodeIndex : size_t {};  // Within one graph.
 
 // One that has an event or a child has only a marker as its work.
 struct Node {
@@ -27,6 +27,11 @@ struct Node {
 };
 
 struct Graph {
+  Node& operator[](NodeIndex index) { return nodes[raw(index)]; }
+  const Node& operator[](NodeIndex index) const { return nodes[raw(index)]; }
+  // That of the next node to be added.
+  NodeIndex next_index() const { return NodeIndex{nodes.size()}; }
+
   // Each node comes after those that it depends on. Empty if there is a cycle.
   std::optional<std::vector<NodeIndex>> order() const;
   // These nodes and all that they depend on.

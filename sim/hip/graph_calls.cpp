@@ -56,8 +56,9 @@ hipError_t add_node(Call& call, hipGraphNode_t* added, hipGraph_t handle,
   }
   node.device = call.host.device;
   node.site = call.site;
+  const NodeIndex index = graph->next_index();
   graph->nodes.push_back(std::move(node));
-  return call.give(added, handles(call).handle_of({graph, graph->nodes.size() - 1}));
+  return call.give(added, handles(call).handle_of({graph, index}));
 }
 
 Work kernel_work(Call& call, const hipKernelNodeParams& p) {
@@ -215,7 +216,7 @@ FENCELINE_EXPORT hipError_t hipGraphAddDependencies(hipGraph_t handle, const hip
     const auto earlier = index_in(call, *graph, from[i]);
     const auto later = index_in(call, *graph, to[i]);
     if (!earlier || !later) break;
-    graph->nodes[*later].after.insert(*earlier);
+    (*graph)[*later].after.insert(*earlier);
   }
   return call.error;
 }
@@ -226,8 +227,8 @@ FENCELINE_EXPORT hipError_t hipGraphGetNodes(hipGraph_t handle, hipGraphNode_t* 
   const auto graph = graph_of(call, handle);
   if (!graph) return call.error;
   if (!nodes || !count) return call.give(count, graph->nodes.size());
-  for (NodeIndex i = 0; i < *count; ++i)
-    nodes[i] = i < graph->nodes.size() ? handles(call).handle_of({graph, i}) : nullptr;
+  for (size_t i = 0; i < *count; ++i)
+    nodes[i] = i < graph->nodes.size() ? handles(call).handle_of({graph, NodeIndex{i}}) : nullptr;
   return call.give(count, std::min(*count, graph->nodes.size()));
 }
 
@@ -237,14 +238,14 @@ FENCELINE_EXPORT hipError_t hipGraphNodeGetType(hipGraphNode_t handle, hipGraphN
   if (!place) return call.error;
   // HIP 6 numbers them from 0.
   const int shift = call.is_hip_6_or_later() ? hipGraphNodeTypeKernel : 0;
-  return call.give(type, type_of(call, place->first->nodes[place->second]) - shift);
+  return call.give(type, type_of(call, (*place->first)[place->second]) - shift);
 }
 
 FENCELINE_EXPORT hipError_t hipGraphKernelNodeSetParams(hipGraphNode_t handle,
                                                         const hipKernelNodeParams* parameters) {
   Call call(__func__, hip::kQuery);
   const NodePlace* place = call.find(handles(call).nodes, handle, "the node");
-  return place ? change_kernel(call, place->first->nodes[place->second], *parameters) : call.error;
+  return place ? change_kernel(call, (*place->first)[place->second], *parameters) : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t graph,
@@ -272,9 +273,9 @@ FENCELINE_EXPORT hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t handl
   const auto executable = executable_of(call, handle);
   const auto index = executable ? index_in(call, *executable->source, node) : std::nullopt;
   if (!index) return call.error;
-  if (*index >= executable->graph.nodes.size())
+  if (*index >= executable->graph.next_index())
     return call.fail(hipErrorInvalidValue, "the node was added after the graph was instantiated");
-  return change_kernel(call, executable->graph.nodes[*index], *parameters);
+  return change_kernel(call, executable->graph[*index], *parameters);
 }
 
 FENCELINE_EXPORT hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t graph_handle,

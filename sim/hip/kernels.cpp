@@ -1,6 +1,4 @@
 // What a kernel needs, and how many of its workgroups fit.
-#include <fmt/core.h>
-
 #include "sim/hip/launch.h"
 
 using namespace fenceline;

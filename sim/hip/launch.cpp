@@ -23,7 +23,8 @@ hipError_t check_shape(Call& call, const KernelCall& launch, size_t dynamic_lds)
   }
   if (std::max<uint64_t>({block.x, block.y, block.z, threads}) > kMaxWorkgroupThreads) {
     return call.fail(hipErrorInvalidConfiguration,
-                     fmt::format("a block of {} threads is above the limit of 1024", threads));
+                     fmt::format("a block of {} threads is above the limit of {}", threads,
+                                 kMaxWorkgroupThreads));
   }
   if (std::max({uint64_t{grid.x} * block.x, uint64_t{grid.y} * block.y,
                 uint64_t{grid.z} * block.z}) > UINT32_MAX) {
@@ -36,8 +37,10 @@ hipError_t check_shape(Call& call, const KernelCall& launch, size_t dynamic_lds)
   }
   const Occupancy fit = occupancy(info, threads, dynamic_lds);
   if (fit.workgroups != 0) return hipSuccess;
-  return call.fail(fit.limited_by == "LDS" ? hipErrorInvalidValue : hipErrorLaunchOutOfResources,
-                   fmt::format("one block needs more {} than a compute unit has", fit.limited_by));
+  const bool lacks_lds = fit.limited_by == Occupancy::Limit::kLds;
+  return call.fail(
+      lacks_lds ? hipErrorInvalidValue : hipErrorLaunchOutOfResources,
+      fmt::format("one block needs more {} than a compute unit has", name(fit.limited_by)));
 }
 
 // `extra` has pairs of a key and a value.

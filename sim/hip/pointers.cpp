@@ -19,13 +19,9 @@ const Block* pinned_block(Call& call, const void* pointer) {
 hipMemoryType memory_type(const Call& call, const Block* block) {
   if (!block) return {};
   const bool managed = block->kind == RegionKind::kManaged;
-  const bool on_host = managed || block->kind == RegionKind::kPinned;
+  const bool on_host = block->is_pinned_or_managed();
   if (!call.is_hip_6_or_later()) return on_host ? hipMemoryTypeHost : hipMemoryTypeDevice;
   return static_cast<hipMemoryType>(managed ? 3 : on_host ? 1 : 2);
-}
-
-bool host_can_use(const Block& block) {
-  return block.kind == RegionKind::kManaged || block.kind == RegionKind::kPinned;
 }
 
 hip::Recorded give_attribute(Call& call, void* out, hipPointer_attribute attribute, void* pointer) {
@@ -36,7 +32,7 @@ hip::Recorded give_attribute(Call& call, void* out, hipPointer_attribute attribu
     case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE: return give(memory_type(call, block));
     case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER: return give(pointer);
     case HIP_POINTER_ATTRIBUTE_HOST_POINTER:
-      return host_can_use(*block) ? give(pointer) : call.decline(hipErrorInvalidValue);
+      return block->is_pinned_or_managed() ? give(pointer) : call.decline(hipErrorInvalidValue);
     case HIP_POINTER_ATTRIBUTE_BUFFER_ID: return give(uint32_t{raw(block->id)});
     case HIP_POINTER_ATTRIBUTE_IS_MANAGED:
       return give(block->kind == RegionKind::kManaged ? 1U : 0U);
@@ -94,7 +90,7 @@ FENCELINE_EXPORT hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attri
   void* same = const_cast<void*>(pointer);
   return call.give(
       attributes, hipPointerAttribute_t{memory_type(call, block), raw(block->device), same,
-                                        host_can_use(*block) ? same : nullptr,
+                                        block->is_pinned_or_managed() ? same : nullptr,
                                         block->kind == RegionKind::kManaged ? 1 : 0, block->flags});
 }
 

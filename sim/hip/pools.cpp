@@ -134,7 +134,8 @@ FENCELINE_EXPORT hipError_t hipMemPoolSetAccess(hipMemPool_t handle, const hipMe
   return hipSuccess;
 }
 
-// The others say when memory may be reused.
+// Only the release threshold is kept, to be read back. The other attributes say when memory may be
+// reused, which it never is.
 FENCELINE_EXPORT hipError_t hipMemPoolSetAttribute(hipMemPool_t handle, hipMemPoolAttr attribute,
                                                    void* value) {
   Call call(__func__, hip::kQuery);

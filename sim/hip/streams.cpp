@@ -36,8 +36,7 @@ hipError_t create_event(std::string_view name, hipEvent_t* handle, unsigned flag
 // Captured work has not been started, so the host cannot ask about it.
 bool is_outside_capture(Call& call, const std::shared_ptr<hip::Capture>& capture, hipError_t code) {
   if (!capture) return true;
-  capture->invalidated = true;
-  call.fail(code, "its work is being captured");
+  call.spoil(*capture, code, "its work is being captured");
   return false;
 }
 

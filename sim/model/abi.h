@@ -80,7 +80,8 @@ constexpr uint32_t kLdsGap = 512;
 
 constexpr uint32_t kStagingBytes = 256;
 
-// The one global: how instrumented code and the C API reach the current run.
+// How instrumented code and the C API reach the current run. It is the one global that holds a
+// run's state; the runtime's allocator and the free lists of Pooled belong to the process.
 struct Port {
   Lane* lane;
   const Workgroup* workgroup;

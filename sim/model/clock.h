@@ -35,7 +35,14 @@ struct Stamp {
 // range of keys.
 namespace clock_key {
 
+// Slot 0 is the last barrier of all threads.
+constexpr uint64_t kFirstWaveSlot = 1;
+constexpr uint64_t kIncompleteBarrierSlot = 512;
+constexpr uint64_t kFirstThreadSlot = 1024;
 constexpr uint64_t kLastSlot = 0xfff;
+static_assert(kFirstWaveSlot + kMaxWavesPerGroup <= kIncompleteBarrierSlot);
+static_assert(kFirstThreadSlot + uint64_t{kMaxWavesPerGroup} * kWaveSize <= kLastSlot);
+
 constexpr uint64_t kLastTimeline = (uint64_t{1} << 22) - 1;
 
 constexpr uint64_t finished(TimelineId timeline) { return raw(timeline); }
@@ -43,13 +50,13 @@ constexpr uint64_t barrier(TimelineId timeline, GroupId group) {
   return (uint64_t{raw(timeline)} + 1) << 40 | uint64_t{raw(group)} << 12;
 }
 constexpr uint64_t incomplete_barrier(TimelineId timeline, GroupId group) {
-  return barrier(timeline, group) + 512;
+  return barrier(timeline, group) + kIncompleteBarrierSlot;
 }
 constexpr uint64_t wave(TimelineId timeline, WaveId wave) {
-  return barrier(timeline, group_of(wave)) + 1 + index_in_group(wave);
+  return barrier(timeline, group_of(wave)) + kFirstWaveSlot + index_in_group(wave);
 }
 constexpr uint64_t thread(TimelineId timeline, ThreadId thread) {
-  return barrier(timeline, thread.group()) + 1024 + thread.index();
+  return barrier(timeline, thread.group()) + kFirstThreadSlot + thread.index();
 }
 
 // Sets of payloads are kept in the same kind of map, above the keys of any group.

@@ -13,7 +13,7 @@ enum class TimelineId : uint32_t {};  // A stream or a host thread.
 enum class ActivityId : uint32_t {};  // A launch, a copy, a fill or a host thread.
 enum class GroupId : uint32_t {};     // A workgroup. Any other activity is a group of one thread.
 enum class WaveId : uint32_t {};      // A group and the index of a wavefront in it.
-enum class RegionId : uint32_t {};    // An allocation or a variable. Reused once it has gone.
+enum class RegionId : uint32_t {};    // An allocation or a variable. Only those of LDS are reused.
 enum class StoreId : uint64_t {};     // An atomic store or read-modify-write.
 enum class PayloadId : uint64_t {};   // The put of a put_signal.
 

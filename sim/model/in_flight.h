@@ -23,6 +23,11 @@ class StoresInFlight {
     if (const auto found = waves_.find(wave); found != waves_.end()) found->second.waited = true;
   }
 
+  // An atomic or a fence that releases beyond the workgroup has an s_waitcnt before it.
+  void wait_if_release(WaveId wave, Order order, Scope scope) {
+    if (releases(order) && scope >= Scope::kAgent) wait(wave);
+  }
+
   void tell(WaveId wave) {
     if (const auto found = waves_.find(wave); found != waves_.end() && found->second.waited)
       waves_.erase(found);

@@ -12,7 +12,8 @@ class Observer {
   virtual ~Observer() = default;
 
   virtual void on_region_created(const Region& /*region*/) {}
-  // `by` is the host thread that frees it, and null when a workgroup's LDS ends with it.
+  // `by` frees it: a host thread, or a stream's own thread for hipFreeAsync. It is null when a
+  // workgroup's LDS ends with the workgroup.
   virtual void on_region_destroyed(const Region& /*region*/, const Thread* /*by*/) {}
   // All accesses to the region so far come before all that follow.
   virtual void on_region_settled(const Region& /*region*/) {}

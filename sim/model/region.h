@@ -34,6 +34,12 @@ struct Region {
   bool contains(uintptr_t address, uint64_t bytes) const {
     return bytes <= size && address - base <= size - bytes;
   }
+  // It contains the bytes and has not been freed.
+  bool holds(uintptr_t address, uint64_t bytes) const { return !freed && contains(address, bytes); }
+  // The host and every GPU may use it, with no peer access.
+  bool is_pinned_or_managed() const {
+    return kind == RegionKind::kPinned || kind == RegionKind::kManaged;
+  }
 };
 
 }  // namespace fenceline

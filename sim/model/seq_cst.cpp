@@ -34,13 +34,7 @@ void SeqCstOrder::seq_cst_fence(const Lanes& lanes, Scope scope) {
                  .with(number_key(lanes.group.roster, first.place(), level), number);
     clock.seen = TimeMap::join(clock.seen, fenced);
   }
-  for_each_lane(lanes.mask, [&](uint32_t lane) {
-    ThreadState& state = lanes.thread(lane).state();
-    state.clock = clock;
-    for (const Scope level : kSharedScopes) {
-      if (level <= scope) state.fenced[level] = clock;
-    }
-  });
+  end_fence(lanes, clock, Order::kSeqCst, scope);
 }
 
 bool SeqCstOrder::binds(const Witness& witness, Thread reader, Order order, Scope scope) const {

@@ -5,6 +5,18 @@
 namespace fenceline {
 namespace {
 
+// Joins many threads' clocks into one. Neighbours mostly have the same clock, which is skipped.
+struct ClockSum {
+  void add(const Clock& clock) {
+    if (clock == last) return;
+    last = clock;
+    sum.join(last);
+  }
+
+  Clock& sum;
+  Clock last;  // One that `sum` includes.
+};
+
 void add_last_barrier(Group& group, Clock& clock) {
   if (group.last_barrier == 0) return;
   const uint64_t key = group.roster[group.id].left_at
@@ -22,12 +34,8 @@ void add_last_barrier(Group& group, Clock& clock) {
 Clock release_together(const Lanes& lanes) {
   Group& group = lanes.group;
   Clock clock;
-  Clock previous;
-  for_each_lane(lanes.mask, [&](uint32_t lane) {
-    if (lanes.thread(lane).clock() == previous) return;
-    previous = lanes.thread(lane).clock();
-    clock.join(previous);
-  });
+  ClockSum all{clock};
+  for_each_lane(lanes.mask, [&](uint32_t lane) { all.add(lanes.thread(lane).clock()); });
   add_last_barrier(group, clock);
 
   TimeMap own;
@@ -85,12 +93,8 @@ bool only_shares_clock(const ThreadState& state) {
 // __syncthreads by every live thread: afterwards they all share one clock again.
 void full_barrier(Group& group, std::span<const BarrierArrival> waves) {
   note_returned_threads(group, waves);
-  Clock previous = group.shared;
-  for_each_state(group, waves, [&](uint32_t, auto& state) {
-    if (state->clock == previous) return;
-    previous = state->clock;
-    group.shared.join(previous);
-  });
+  ClockSum all{group.shared, group.shared};
+  for_each_state(group, waves, [&](uint32_t, auto& state) { all.add(state->clock); });
   group.last_barrier = group.now++;
   group.with_barrier = {};
   if (!group.roster[group.id].left_at) {
@@ -123,12 +127,9 @@ void partial_barrier(Group& group, std::span<const BarrierArrival> waves) {
   };
   fence_all(Order::kRelease);
   Clock published;
-  Clock previous;
-  for_each_state(group, waves, [&](uint32_t, auto& state) {
-    if (state->fenced[Scope::kWorkgroup] == previous) return;
-    previous = state->fenced[Scope::kWorkgroup];
-    published.join(previous);
-  });
+  ClockSum all{published};
+  for_each_state(group, waves,
+                 [&](uint32_t, auto& state) { all.add(state->fenced[Scope::kWorkgroup]); });
   for (uint32_t wave = 0; wave < waves.size() && !published.empty(); ++wave) {
     for_each_lane(waves[wave].lanes, [&](uint32_t lane) {
       Thread(group, wave * kWaveSize + lane).state().pending[Scope::kWorkgroup].join(published);
@@ -177,7 +178,10 @@ void fence(const Lanes& lanes, Order order, Scope scope) {
   if (acquires(order)) {
     for_each_lane(lanes.mask, [&](uint32_t lane) { acquire_pending(lanes.thread(lane), scope); });
   }
-  const Clock clock = release_together(lanes);
+  end_fence(lanes, release_together(lanes), order, scope);
+}
+
+void end_fence(const Lanes& lanes, const Clock& clock, Order order, Scope scope) {
   for_each_lane(lanes.mask, [&](uint32_t lane) {
     ThreadState& state = lanes.thread(lane).state();
     state.clock = clock;
@@ -200,16 +204,14 @@ void barrier(Group& group, std::span<const BarrierArrival> waves) {
 
 void retire(const Group& group, Clock& launch) {
   launch.join(group.shared);
-  Clock previous;
+  ClockSum all{launch};
   for (const auto& state : group.states) {
     if (!state) continue;
     // A kernel ends with an acquire fence at agent scope.
     for (const Scope level : kSharedScopes) {
       if (level <= Scope::kAgent) launch.join(state->pending[level]);
     }
-    if (state->clock == previous) continue;
-    previous = state->clock;
-    launch.join(previous);
+    all.add(state->clock);
   }
 }
 

@@ -30,6 +30,9 @@ struct Lanes {
 // The lanes synchronise with each other too, so a relaxed fence is a wave barrier.
 void fence(const Lanes& lanes, Order order, Scope scope);
 
+// The last step of a fence: the lanes take `clock`, and a release publishes it up to its scope.
+void end_fence(const Lanes& lanes, const Clock& clock, Order order, Scope scope);
+
 struct BarrierArrival {
   LaneMask lanes = 0;  // Those at the barrier.
   LaneMask live = 0;   // Those that have not returned.

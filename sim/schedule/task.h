@@ -35,7 +35,10 @@ class Task {
   bool queued = false;          // Handed to the strategy and not yet chosen.
   bool just_signalled = false;  // Its last atomic was a write.
   bool about_to_poll = false;   // Its next step begins with an atomic read.
-  uint32_t spins = 0;           // Polls and time slices since it last gave way.
+
+  // Polls since the strategy last put it behind all others, which it does at kSpinsPerTurn. A long
+  // loop that does not poll sets that number at once.
+  uint32_t spins = 0;
 
   Nanoseconds busy_until = 0;  // How far its own polling has taken virtual time.
 

@@ -1,6 +1,7 @@
 // Virtual time, sleeps and yields for host threads.
+#include "sim/engine/host/clocks.h"
+
 #include <sched.h>
-#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 // What compiled host code calls.
+#include "sim/engine/host_access.h"
 #include "sim/engine/machine.h"
-#include "sim/engine/transfer.h"
 
 namespace fenceline {
 namespace {
@@ -63,7 +63,7 @@ FENCELINE_EXPORT void fenceline_host_copy(SiteId site, uintptr_t to, uint64_t si
 FENCELINE_EXPORT void fenceline_host_escape(uintptr_t address) {
   Machine* machine = Machine::current();
   const Block* block = machine ? machine->memory.heap.find(address) : nullptr;
-  if (block && !block->freed && block->contains(address, 1)) {
+  if (block && block->holds(address, 1)) {
     machine->observer.on_region_escaped(*block, address - block->base);
   }
 }

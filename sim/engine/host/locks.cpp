@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <climits>
 
-#include "sim/engine/host/libc.h"
+#include "sim/engine/host/clocks.h"
 #include "sim/engine/host/objects.h"
 
 namespace fenceline {

@@ -9,9 +9,9 @@
 #include <cassert>
 #include <csignal>
 #include <cstdlib>
-#include <random>
 
 #include "sim/engine/host/libc.h"
+#include "sim/engine/host/syscall.h"
 #include "sim/engine/host/watchdog.h"
 #include "sim/engine/machine.h"
 
@@ -92,11 +92,6 @@ void on_program_exit(int status, void* /*unused*/) {
   exit_process_now(kBadUsage);
 }
 
-// Stands in for the hardware's random numbers, so that runs repeat.
-struct Entropy {
-  std::mt19937 generator;
-};
-
 }  // namespace
 
 std::vector<std::byte> install_signal_stack() {
@@ -113,7 +108,9 @@ void load_unwinder() {
 }
 
 void watch_process() {
-  static const auto* const kSignalStack = new std::vector<std::byte>(install_signal_stack());
+  // Never freed, because the program can still crash while statics are being destroyed.
+  [[maybe_unused]] static const auto* const kSignalStack =
+      new std::vector<std::byte>(install_signal_stack());
   struct sigaction action{};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
@@ -125,7 +122,7 @@ void watch_process() {
   sigaction(SIGPROF, &action, nullptr);
   start_ticks();
   // Registered before the program's own handlers and destructors, so it runs after them.
-  on_exit(on_program_exit, const_cast<std::vector<std::byte>*>(kSignalStack));
+  on_exit(on_program_exit, nullptr);
 }
 
 void stop_for_memory() {
@@ -166,9 +163,4 @@ FENCELINE_EXPORT void __assert_fail(const char* assertion, const char* /*file*/,
 FENCELINE_EXPORT pid_t fork() noexcept {
   if (Machine* machine = Machine::current()) machine->refuse("fork: ranks must be threads");
   return FENCELINE_REAL(fork)();
-}
-
-// The compiler sends std::random_device here.
-FENCELINE_EXPORT unsigned fenceline_random_device() {
-  return Machine::current()->attached<Entropy>().generator();
 }

@@ -8,8 +8,10 @@
 #include <cerrno>
 #include <cstdarg>
 
+#include "sim/engine/host/clocks.h"
 #include "sim/engine/host/libc.h"
 #include "sim/engine/host/objects.h"
+#include "sim/engine/host/syscall.h"
 
 namespace fenceline {
 namespace {
@@ -77,15 +79,6 @@ long futex(Machine& machine, const uint32_t* word, int operation, uint32_t value
 }
 
 }  // namespace
-
-long raw_syscall6(long number, long a, long b, long c, long d, long e, long f) {
-  long result = 0;
-  asm volatile("mov %5, %%r10\n mov %6, %%r8\n mov %7, %%r9\n syscall"
-               : "=a"(result)
-               : "a"(number), "D"(a), "S"(b), "d"(c), "r"(d), "r"(e), "r"(f)
-               : "rcx", "r8", "r9", "r10", "r11", "memory");
-  return result;
-}
 
 }  // namespace fenceline
 
