@@ -46,12 +46,18 @@ struct Block : Region {
     return value;
   }
 
+  // As a HIP call sees it. A graph that has been launched again has allocated it anew, even if its
+  // stream has yet to get there.
+  bool is_allocated() const { return !freed || pending_allocations != 0; }
   bool is_open_to(DeviceId gpu) const { return open_to.contains(gpu); }
 
   std::unique_ptr<Signalling> signalling_if_any;
   std::multiset<DeviceId> open_to;    // GPUs that reach it through an IPC handle or its pool.
   uint32_t flags = 0;                 // As given to the HIP call that made it.
   std::map<uintptr_t, Block*> parts;  // Of a symmetric heap, by address. They hide the whole.
+  uint32_t pending_allocations = 0;   // Those of it that are enqueued and have not run.
+  bool from_graph = false;            // Each launch of a graph allocates it anew.
+  bool counted = false;               // It takes up its GPU's memory.
 };
 
 }  // namespace fenceline

@@ -114,7 +114,6 @@ struct ValueOperation {
 struct Lifetime {
   Block* block = nullptr;
   bool ends = false;
-  bool repeats = false;  // In a graph, each of whose launches makes the allocation anew.
 };
 
 using Work = std::variant<Marker, KernelCall, Copy, Fill, HostCallback, ValueOperation, Lifetime>;

@@ -59,6 +59,11 @@ const std::vector<uintptr_t>& Device::variables(const LoadedModule& module) {
   return addresses;
 }
 
+void Device::set_counted(Block& block, bool counted) {
+  if (std::exchange(block.counted, counted) == counted) return;
+  bytes_allocated_ = counted ? bytes_allocated_ + block.size : bytes_allocated_ - block.size;
+}
+
 void Device::give_back(ComputeUnitId unit, const Room& room) {
   free_room[raw(unit)].simd_parts += room.simd_parts;
   free_room[raw(unit)].lds += room.lds;

@@ -28,6 +28,10 @@ class Device {
   // The addresses of this GPU's copies of a module's variables, which are made on first use.
   const std::vector<uintptr_t>& variables(const LoadedModule& module);
 
+  // Says whether one of its blocks takes up memory. Saying the same again changes nothing.
+  void set_counted(Block& block, bool counted);
+  uint64_t free_bytes() const { return kMemoryPerGpu - std::min(bytes_allocated_, kMemoryPerGpu); }
+
   // A workgroup has left the compute unit; waiting launches may move in.
   void give_back(ComputeUnitId unit, const Room& room);
 
@@ -38,12 +42,12 @@ class Device {
   std::map<ComputeUnitId, uint64_t> wave_slots;  // Those that are taken.
   std::vector<Stream*> dispatching;
   std::shared_ptr<Completion> last_cooperative;
-  uint64_t bytes_allocated = 0;
   uint32_t launches = 0;
   uint32_t flags = 0;
 
  private:
   Machine& machine_;
+  uint64_t bytes_allocated_ = 0;
   std::map<int, std::vector<HardwareQueue>> queues_;
   std::map<const LoadedModule*, std::vector<uintptr_t>> variables_;
 };

@@ -7,7 +7,8 @@ namespace fenceline {
 
 void run_lifetime(Machine& machine, const Accessor& by, const Lifetime& lifetime) {
   Block& block = *lifetime.block;
-  if (!lifetime.ends && block.freed && lifetime.repeats) {
+  if (!lifetime.ends) --block.pending_allocations;
+  if (!lifetime.ends && block.freed && block.from_graph) {
     machine.strategy.touch({Resource::Kind::kMappings});
     machine.memory.heap.revive(block);
   }
@@ -21,7 +22,6 @@ void run_lifetime(Machine& machine, const Accessor& by, const Lifetime& lifetime
                                        .only_claims = true});
   }
   machine.strategy.touch({Resource::Kind::kMappings});
-
   machine.memory.heap.free(block, by.thread, by.site);
 }
 

@@ -66,6 +66,11 @@ void Stream::add_null_stream_dependencies(std::vector<Dependency>& after) const 
 void Stream::account_for(const Work& work) {
   if (const auto* call = std::get_if<KernelCall>(&work))
     machine_.spend_threads(call->grid, call->block);
+  if (const auto* life = std::get_if<Lifetime>(&work)) {
+    Block& block = *life->block;
+    if (!life->ends) ++block.pending_allocations;
+    machine_.devices[raw(block.device)].set_counted(block, !life->ends);
+  }
 }
 
 std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<Dependency> after) {

@@ -64,7 +64,7 @@ class Stream final : public Task {
     std::shared_ptr<Completion> completion;
   };
 
-  // What work costs as soon as it is enqueued, whether by a call or by a graph.
+  // Work takes its threads and memory as soon as it is enqueued, by a call or by a graph.
   void account_for(const Work& work);
   std::optional<ActivityId> register_activity(const Work& work, SiteId site);
   static Completion* unfinished_dependency(const Command& command);

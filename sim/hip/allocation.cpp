@@ -45,9 +45,9 @@ hipError_t free_block(Call& call, void* pointer, bool registered) {
   }
   // Only the owner's work is waited for, not that of its peers.
   Device& owner = call.machine.devices[raw(block->device)];
-  if (!block->freed) call.machine.drain(owner, call.name);
+  if (block->is_allocated()) call.machine.drain(owner, call.name);
   if (block->freed) return call.fail(hipErrorInvalidValue, "the allocation was freed already");
-  if (block->kind == RegionKind::kDevice) owner.bytes_allocated -= block->size;
+  owner.set_counted(*block, false);
   call.machine.strategy.touch({Resource::Kind::kMappings});
   call.machine.memory.heap.free(*block, call.host.thread(), call.site);
   return hipSuccess;
@@ -58,14 +58,14 @@ hipError_t free_block(Call& call, void* pointer, bool registered) {
 Block* hip::allocate_on(Call& call, Device& device, void** pointer, Region region) {
   if (call.give(pointer, nullptr) != hipSuccess || region.size == 0) return nullptr;
   const bool on_device = region.kind == RegionKind::kDevice;
-  if (region.size > kMemoryPerGpu - (on_device ? device.bytes_allocated : 0)) {
+  if (region.size > (on_device ? device.free_bytes() : kMemoryPerGpu)) {
     call.fail(hipErrorOutOfMemory, fmt::format("{} bytes do not fit", region.size));
     return nullptr;
   }
-  if (on_device) device.bytes_allocated += region.size;
   region.device = device.id;
   region.allocated_at = call.site;
   Block& block = call.machine.allocate_or_stop(region);
+  device.set_counted(block, on_device);
   *pointer = to_pointer(block.base);
   return &block;
 }

@@ -76,7 +76,7 @@ uint32_t Call::hip_version() const {
 Block* Call::block_at(const void* pointer) const {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   Block* block = machine.memory.heap.find_whole(address);
-  return block && block->holds(address, 1) ? block : nullptr;
+  return block && block->is_allocated() && block->contains(address, 1) ? block : nullptr;
 }
 
 Recorded Call::submit(Stream& stream, Work work) {

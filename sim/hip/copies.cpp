@@ -6,6 +6,7 @@
 using namespace fenceline;
 using hip::Call;
 using hip::rows;
+using hip::Target;
 
 namespace {
 
@@ -15,8 +16,18 @@ constexpr size_t kStagingLimit = size_t{1} << 20;
 // The stream of an asynchronous call; empty for the synchronous form.
 using Async = std::optional<hipStream_t>;
 
+Target target_of(const Call& call, const Stream& stream) {
+  return call.capture_of(stream) ? Target::kGraph : Target::kStream;
+}
+
+// By the time that a graph is launched, another may have made its own allocation anew.
+bool is_usable(const Block& block, Target target) {
+  return block.is_allocated() || (block.from_graph && target == Target::kGraph);
+}
+
 // Sets the call's error for a bad range.
-bool check_range(Call& call, Rows range, size_t width, size_t height, const char* role) {
+bool check_range(Call& call, Rows range, size_t width, size_t height, const char* role,
+                 Target target) {
   const size_t size = (height - 1) * range.pitch + width;
   const Block* block = call.machine.memory.heap.find(range.address);
   // HIP sees a symmetric heap only as a whole, so a bad range in one is found when it is accessed.
@@ -25,7 +36,7 @@ bool check_range(Call& call, Rows range, size_t width, size_t height, const char
     call.fail(hipErrorInvalidValue, fmt::format("the {} is null", role));
   } else if (height > 1 && range.pitch < width) {
     call.fail(hipErrorInvalidPitchValue, fmt::format("the {}'s pitch is below the width", role));
-  } else if (known && block->freed) {
+  } else if (known && !is_usable(*block, target)) {
     call.fail(hipErrorInvalidValue, fmt::format("the {} has been freed", role),
               Incident::Kind::kApiUseAfterFree);
   } else if (known && !block->contains(range.address, size)) {
@@ -63,7 +74,7 @@ Stream* stream_for(Call& call, Async async) {
 hipError_t copy(Call& call, Copy work, Async async) {
   Stream* stream = stream_for(call, async);
   if (!stream || work.width == 0 || work.height == 0) return call.error;
-  if (!hip::is_valid(call, work)) return call.error;
+  if (!hip::is_valid(call, work, target_of(call, *stream))) return call.error;
   const Block* to = call.machine.memory.heap.find(work.to.address);
   const Block* from = call.machine.memory.heap.find(work.from.address);
 
@@ -103,7 +114,7 @@ hipError_t fill(std::string_view name, const Fill& work, Async async = {}) {
   Call call(name);
   Stream* stream = stream_for(call, async);
   if (!stream || work.width == 0 || work.height == 0) return call.error;
-  if (!hip::is_valid(call, work)) return call.error;
+  if (!hip::is_valid(call, work, target_of(call, *stream))) return call.error;
   const Block* block = call.machine.memory.heap.find(work.to.address);
   const bool returns_early = on_gpu(block) && block->coarse && work.to.address == block->base;
   return submit(call, *stream, work, !async && !returns_early);
@@ -142,13 +153,13 @@ hipError_t copy_from_symbol(std::string_view name, void* to, const void* symbol,
 
 }  // namespace
 
-bool hip::is_valid(Call& call, const Copy& copy) {
-  return check_range(call, copy.to, copy.width, copy.height, "destination") &&
-         check_range(call, copy.from, copy.width, copy.height, "source");
+bool hip::is_valid(Call& call, const Copy& copy, Target target) {
+  return check_range(call, copy.to, copy.width, copy.height, "destination", target) &&
+         check_range(call, copy.from, copy.width, copy.height, "source", target);
 }
 
-bool hip::is_valid(Call& call, const Fill& fill) {
-  if (!check_range(call, fill.to, fill.width, fill.height, "destination")) return false;
+bool hip::is_valid(Call& call, const Fill& fill, Target target) {
+  if (!check_range(call, fill.to, fill.width, fill.height, "destination", target)) return false;
   if (!call.machine.memory.heap.find(fill.to.address))
     call.fail(hipErrorInvalidValue, "the destination is not HIP memory");
   return call.error == hipSuccess;

@@ -85,9 +85,9 @@ FENCELINE_EXPORT hipError_t hipDeviceReset() {
   call.machine.drain(device, call.name);
   for (Block& block : call.machine.memory.heap.blocks()) {
     if (block.kind != RegionKind::kDevice || block.device != device.id || block.freed) continue;
+    device.set_counted(block, false);
     call.machine.memory.heap.free(block, call.host.thread(), call.site);
   }
-  device.bytes_allocated = 0;
   device.peers.assign(device.peers.size(), false);
   return hipSuccess;
 }

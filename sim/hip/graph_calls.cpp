@@ -147,8 +147,9 @@ FENCELINE_EXPORT hipError_t hipGraphAddMemcpyNode(hipGraphNode_t* node, hipGraph
   Call call(__func__, hip::kQuery);
   const std::vector<Copy> slices = hip::slices_of(call, *parameters);
   if (slices.size() != 1) call.refuse("for other than one slice");
-  return hip::is_valid(call, slices[0]) ? add_node(call, node, graph, after, count, {slices[0]})
-                                        : call.error;
+  return hip::is_valid(call, slices[0], hip::Target::kGraph)
+             ? add_node(call, node, graph, after, count, {slices[0]})
+             : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t* node, hipGraph_t graph,
@@ -157,7 +158,9 @@ FENCELINE_EXPORT hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t* node, hipGra
                                                     hipMemcpyKind /*kind*/) {
   Call call(__func__, hip::kQuery);
   const Copy copy{hip::rows(to), hip::rows(from), size};
-  return hip::is_valid(call, copy) ? add_node(call, node, graph, after, count, {copy}) : call.error;
+  return hip::is_valid(call, copy, hip::Target::kGraph)
+             ? add_node(call, node, graph, after, count, {copy})
+             : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipGraphAddMemsetNode(hipGraphNode_t* node, hipGraph_t graph,
@@ -168,7 +171,9 @@ FENCELINE_EXPORT hipError_t hipGraphAddMemsetNode(hipGraphNode_t* node, hipGraph
     return call.fail(hipErrorInvalidValue, "an element must have 1, 2 or 4 bytes");
   const Fill fill{hip::rows(p->dst, p->pitch), p->width * p->elementSize, p->height,
                   hip::repeated(p->value, p->elementSize)};
-  return hip::is_valid(call, fill) ? add_node(call, node, graph, after, count, {fill}) : call.error;
+  return hip::is_valid(call, fill, hip::Target::kGraph)
+             ? add_node(call, node, graph, after, count, {fill})
+             : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipGraphAddHostNode(hipGraphNode_t* node, hipGraph_t graph,

@@ -43,8 +43,8 @@ hipError_t allocate_in_order(Call& call, void** pointer, size_t size, hipMemPool
   if (!block) return call.error;
   block->open_to.insert(pool->open_to.begin(), pool->open_to.end());
   pool->blocks.push_back(block);
-  return call.submit(stream,
-                     Lifetime{.block = block, .repeats = call.capture_of(stream) != nullptr});
+  block->from_graph = call.capture_of(stream) != nullptr;
+  return call.submit(stream, Lifetime{block});
 }
 
 }  // namespace
@@ -72,8 +72,7 @@ FENCELINE_EXPORT hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
   if (!block || to_pointer(block->base) != pointer || block->kind != RegionKind::kDevice)
     return call.fail(hipErrorInvalidValue, "the pointer is not the start of a device allocation");
   // Later allocations could reuse its bytes without waiting.
-  uint64_t& allocated = call.machine.devices[raw(block->device)].bytes_allocated;
-  allocated -= std::min(allocated, block->size);
+  call.machine.devices[raw(block->device)].set_counted(*block, false);
   return call.submit(*stream, Lifetime{block, true});
 }
 

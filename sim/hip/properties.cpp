@@ -215,7 +215,7 @@ FENCELINE_EXPORT hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t ordinal
 
 FENCELINE_EXPORT hipError_t hipMemGetInfo(size_t* free, size_t* total) {
   Call call(__func__, kQuery);
-  if (free) *free = kMemoryPerGpu - call.device().bytes_allocated;
+  if (free) *free = call.device().free_bytes();
   if (total) *total = kMemoryPerGpu;
   return hipSuccess;
 }

@@ -193,3 +193,57 @@ CASE(graph_allocates_at_each_launch, "clean") {
   (void)hipStreamSynchronize(stream);
   assert(*sum == 3);
 }
+
+// The graph allocates a word and sets it. After each launch, `use` must free it.
+template <class Use>
+void free_outside_the_graph(Use use) {
+  hipStream_t stream = new_stream();
+  int* word = nullptr;
+  hipGraphExec_t graph = instantiated(captured(stream, [&] {
+    (void)hipMallocAsync(&word, sizeof(int), stream);
+    launch(0, 1, 1, [word] __device__ { *word = 7; }, stream);
+  }));
+  for (int i = 0; i < 2; ++i) {
+    (void)hipGraphLaunch(graph, stream);
+    use(word, stream);
+    (void)hipStreamSynchronize(stream);
+  }
+}
+
+CASE(allocation_of_a_relaunch_is_live_at_once, "clean") {
+  int* copy = zeros();
+  free_outside_the_graph([&](int* word, hipStream_t stream) {
+    size_t size = 0;
+    assert(hipMemPtrGetInfo(word, &size) == hipSuccess);
+    (void)hipMemcpyAsync(copy, word, size, hipMemcpyDeviceToDevice, stream);
+    (void)hipFreeAsync(word, stream);
+  });
+  assert(*copy == 7);
+}
+
+CASE(allocation_of_a_relaunch_is_counted, "clean") {
+  const auto bytes_in_use = [] {
+    size_t unused = 0;
+    size_t total = 0;
+    (void)hipMemGetInfo(&unused, &total);
+    return total - unused;
+  };
+  free_outside_the_graph([&](int* word, hipStream_t /*stream*/) {
+    assert(bytes_in_use() == sizeof(int));
+    assert(hipFree(word) == hipSuccess && bytes_in_use() == 0);
+  });
+}
+
+CASE(allocation_between_launches_can_be_captured, "clean") {
+  free_outside_the_graph([](int* word, hipStream_t stream) {
+    (void)hipFree(word);
+    assert(captured(stream, [&] { (void)hipMemsetAsync(word, 0, sizeof(int), stream); }));
+  });
+}
+
+CASE(allocation_between_launches_is_freed, "use-after-free") {
+  free_outside_the_graph([](int* word, hipStream_t stream) {
+    (void)hipFree(word);
+    (void)hipMemsetAsync(word, 0, sizeof(int), stream);  // <- allocation_between_launches_is_freed
+  });
+}
