@@ -50,7 +50,8 @@ Block& Heap::adopt(Region region) {
   // The block may be anywhere, so from now on every host access has to be looked up.
   fenceline_port.host_base = 0;
   fenceline_port.host_span = ~uintptr_t{0};
-  return *adopted_.emplace_back(&add(region));
+  const auto next = std::ranges::upper_bound(adopted_, region.base, {}, &Block::base);
+  return **adopted_.insert(next, &add(region));
 }
 
 Block& Heap::carve(Block& whole, uintptr_t base, uint64_t size, SiteId site) {

@@ -45,6 +45,7 @@ class Heap {
     const uintptr_t slot = (address - abi::kHeapBase) / kSlotBytes;
     return slot < slots_.size() ? slots_[slot] : find_adopted(address);
   }
+  // The lowest block of registered host memory that has any of the bytes, or null.
   Block* find_adopted_overlap(uintptr_t address, uint64_t size) const;
 
   // Ordinary host memory, for atomics between host threads.
@@ -69,7 +70,7 @@ class Heap {
   Observer& observer_;
   std::deque<Block> blocks_;
   std::vector<Block*> slots_;
-  std::vector<Block*> adopted_;
+  std::vector<Block*> adopted_;  // By address.
   std::vector<RegionId> spare_ids_;
   uint64_t mapped_ = 0;
   uint32_t ids_ = 1;

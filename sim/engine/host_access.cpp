@@ -3,6 +3,28 @@
 #include "sim/engine/machine.h"
 
 namespace fenceline {
+namespace {
+
+// Cuts the bytes where registered ranges begin and end. `visit` gets each stretch's block or null,
+// its offset among the bytes, and its size.
+template <class Visit>
+void for_each_stretch(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
+                      bool writes, const Visit& visit) {
+  if (size == 0) return;
+  if (Heap::spans(address))
+    return visit(locate_on_host(machine, by, address, size, writes), 0, size);
+  for (uint64_t done = 0; done < size;) {
+    const uintptr_t start = address + done;
+    uint64_t bytes = size - done;
+    Block* next = machine.memory.heap.find_adopted_overlap(start, bytes);
+    const bool inside = next && next->base <= start;
+    if (next) bytes = std::min(bytes, next->base + (inside ? next->size : 0) - start);
+    visit(inside ? next : nullptr, done, bytes);
+    done += bytes;
+  }
+}
+
+}  // namespace
 
 Block* locate_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
                       bool writes) {
@@ -15,6 +37,32 @@ Block* locate_on_host(Machine& machine, const Accessor& by, uintptr_t address, u
   machine.observer.on_stray_access({by.thread.id(), by.site, writes, why, address, size, block});
   if (!machine.memory.heap.is_mapped_around(*block, address + size - 1)) machine.stop();
   return nullptr;
+}
+
+void read_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
+                  bool typed) {
+  for_each_stretch(machine, by, address, size, false,
+                   [&](Block* block, uint64_t offset, uint64_t bytes) {
+                     if (block) machine.memory.read(by, *block, address + offset, bytes, typed);
+                   });
+}
+
+void write_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
+                   const void* data, const Block* source) {
+  for_each_stretch(
+      machine, by, address, size, true, [&](Block* block, uint64_t offset, uint64_t bytes) {
+        const void* part = data ? static_cast<const std::byte*>(data) + offset : nullptr;
+        if (block) machine.memory.write(by, *block, address + offset, bytes, part, source);
+      });
+}
+
+void copy_on_host(Machine& machine, const Accessor& by, uintptr_t to, uintptr_t from,
+                  uint64_t size) {
+  for_each_stretch(
+      machine, by, from, size, false, [&](Block* source, uint64_t offset, uint64_t bytes) {
+        if (source) machine.memory.read(by, *source, from + offset, bytes, false);
+        write_on_host(machine, by, to + offset, bytes, to_pointer(from + offset), source);
+      });
 }
 
 }  // namespace fenceline

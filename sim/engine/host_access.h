@@ -5,9 +5,19 @@
 
 namespace fenceline {
 
-// The block that holds the bytes, or null for ordinary host memory. Bytes that are freed or out
+// The block that holds all the bytes, or null for ordinary host memory. Bytes that are freed or out
 // of bounds are reported, and give null too.
 Block* locate_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
                       bool writes);
+
+// These report a plain access that the caller then makes itself. Of ordinary host memory, only
+// what is registered is checked, and one access may cover any number of such ranges.
+void read_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
+                  bool typed);
+// `data` is the new contents, or null if unknown. `source` is its block, if it is in one.
+void write_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
+                   const void* data, const Block* source = nullptr);
+void copy_on_host(Machine& machine, const Accessor& by, uintptr_t to, uintptr_t from,
+                  uint64_t size);
 
 }  // namespace fenceline

@@ -29,11 +29,7 @@ void run_copy(Machine& machine, const Accessor& by, const Copy& copy) {
   for (uint64_t row = 0; row < copy.height; ++row) {
     const uintptr_t from = copy.from.address + row * copy.from.pitch;
     const uintptr_t to = copy.to.address + row * copy.to.pitch;
-    Block* source = locate_on_host(machine, by, from, copy.width, false);
-    if (source) machine.memory.read(by, *source, from, copy.width, false);
-    if (Block* target = locate_on_host(machine, by, to, copy.width, true)) {
-      machine.memory.write(by, *target, to, copy.width, to_pointer(from), source);
-    }
+    copy_on_host(machine, by, to, from, copy.width);
     std::memmove(to_pointer(to), to_pointer(from), copy.width);
   }
 }

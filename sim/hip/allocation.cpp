@@ -126,6 +126,7 @@ FENCELINE_EXPORT hipError_t hipHostRegister(void* pointer, size_t size, unsigned
   Call call(__func__);
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   if (!pointer || size == 0) return call.fail(hipErrorInvalidValue, "the range is empty");
+  call.machine.strategy.touch({Resource::Kind::kMappings});
   Heap& heap = call.machine.memory.heap;
   if (heap.find(address) || heap.find_adopted_overlap(address, size)) {
     return call.decline(hipErrorHostMemoryAlreadyRegistered);

@@ -1,6 +1,7 @@
 // Copies and fills, and which of them the host waits for.
 #include <fmt/core.h>
 
+#include "sim/engine/host_access.h"
 #include "sim/hip/copies.h"
 
 using namespace fenceline;
@@ -83,6 +84,8 @@ hipError_t copy(Call& call, Copy work, Async async) {
   // A graph reads its source each time that it runs.
   if (async && !call.capture_of(*stream) && on_gpu(to) && !from && work.height == 1 &&
       work.width <= kStagingLimit) {
+    // The source begins in pageable memory, but may run into a registered range.
+    read_on_host(call.machine, call.host.accessor(call.site), work.from.address, work.width, false);
     const auto* bytes = static_cast<const std::byte*>(to_pointer(work.from.address));
     work.staged.assign(bytes, bytes + work.width);
     work.from = rows(work.staged.data());

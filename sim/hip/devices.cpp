@@ -83,6 +83,7 @@ FENCELINE_EXPORT hipError_t hipDeviceReset() {
   const Call call(__func__);
   Device& device = call.device();
   call.machine.drain(device, call.name);
+  call.machine.strategy.touch({Resource::Kind::kMappings});
   for (Block& block : call.machine.memory.heap.blocks()) {
     if (block.kind != RegionKind::kDevice || block.device != device.id || block.freed) continue;
     device.set_counted(block, false);

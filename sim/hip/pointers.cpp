@@ -124,6 +124,7 @@ FENCELINE_EXPORT hipError_t hipMemAdvise(const void* pointer, size_t size, hipMe
   Block* block = hinted_block(call, pointer, size);
   if (!block || advice < hipMemAdviseSetCoarseGrain) return call.error;
   if (size != block->size) call.refuse("when it changes the grain of part of an allocation");
+  call.machine.strategy.touch({Resource::Kind::kMappings});
   block->coarse = advice == hipMemAdviseSetCoarseGrain;
   return hipSuccess;
 }

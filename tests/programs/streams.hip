@@ -1,4 +1,6 @@
 // What streams, events and copies order, and what they do not.
+#include <cstring>
+
 #include "cases.h"
 
 __global__ void increment(int* word) { *word += 1; }
@@ -131,4 +133,53 @@ CASE(download_written_to_a_file_too_soon, "race/missing-host-dependency") {
   (void)hipHostMalloc(&pinned, sizeof(int));
   (void)hipMemcpyAsync(pinned, zeros(), sizeof(int), hipMemcpyDeviceToHost, new_stream());
   fwrite(pinned, sizeof(int), 1, stdout);  // <- download_written_to_a_file_too_soon
+}
+
+struct PartlyRegistered {
+  int before;
+  int first[2];
+  int between;
+  int second[2];
+  int after;
+};
+
+// Registers both arrays, and starts a kernel that writes the second.
+PartlyRegistered* partly_in_use() {
+  static PartlyRegistered whole;
+  (void)hipHostRegister(whole.second, sizeof whole.second, 0);
+  (void)hipHostRegister(whole.first, sizeof whole.first, 0);
+  int* word = &whole.second[1];
+  launch(0, 1, 1, [=] __device__ { *word = 1; }, new_stream());
+  return &whole;
+}
+
+CASE(fill_over_registered_memory, "race") {
+  std::memset(partly_in_use(), 0, sizeof(PartlyRegistered));  // <- fill_over_registered_memory
+}
+
+CASE(copy_out_of_registered_memory, "race") {
+  static int copy[2];
+  std::memcpy(copy, &partly_in_use()->second[1], sizeof copy);  // <- copy_out_of_registered_memory
+}
+
+CASE(download_over_registered_memory, "race") {
+  const auto* source = zeros<PartlyRegistered>();
+  (void)hipMemcpy(partly_in_use(), source, sizeof *source, hipMemcpyDeviceToHost);
+}
+
+CASE(staged_upload_of_registered_memory, "race") {
+  auto* target = zeros<PartlyRegistered>();
+  (void)hipMemcpyAsync(target, partly_in_use(), sizeof *target, hipMemcpyHostToDevice, nullptr);
+}
+
+CASE(fill_that_stops_short_of_a_kernel, "clean") {
+  std::memset(partly_in_use(), 0, offsetof(PartlyRegistered, second) + sizeof(int));
+}
+
+CASE(registered_after_the_launch, "invalid-access --exhaustive") {
+  static int word;
+  int* mapped = &word;
+  launch(0, 1, 1, [=] __device__ { *mapped = 1; });  // <- registered_after_the_launch
+  (void)hipHostRegister(mapped, sizeof word, 0);
+  (void)hipDeviceSynchronize();
 }

@@ -8,10 +8,6 @@ namespace {
 // A host thread that keeps using HIP memory gives way after this many accesses.
 constexpr uint64_t kAccessesPerTurn = 1 << 16;
 
-Block* locate(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size, bool writes) {
-  return size == 0 ? nullptr : locate_on_host(machine, by, address, size, writes);
-}
-
 // Null outside a run.
 Machine* begin_access() {
   Machine* machine = Machine::current();
@@ -30,10 +26,7 @@ Machine* begin_access() {
 FENCELINE_EXPORT void fenceline_host_read(SiteId site, uintptr_t address, uint64_t size) {
   Machine* machine = begin_access();
   if (!machine) return;
-  const Accessor by = machine->host().accessor(site);
-  if (Block* block = locate(*machine, by, address, size, false)) {
-    machine->memory.read(by, *block, address, size, machine->sites[site].typed);
-  }
+  read_on_host(*machine, machine->host().accessor(site), address, size, machine->sites[site].typed);
 }
 
 FENCELINE_EXPORT void fenceline_host_write(SiteId site, uintptr_t address, uint64_t size,
@@ -42,22 +35,14 @@ FENCELINE_EXPORT void fenceline_host_write(SiteId site, uintptr_t address, uint6
   if (data) data = std::memcpy(value.data(), data, size);
   Machine* machine = begin_access();
   if (!machine) return;
-  const Accessor by = machine->host().accessor(site);
-  if (Block* block = locate(*machine, by, address, size, true)) {
-    machine->memory.write(by, *block, address, size, data);
-  }
+  write_on_host(*machine, machine->host().accessor(site), address, size, data);
 }
 
 FENCELINE_EXPORT void fenceline_host_copy(SiteId site, uintptr_t to, uint64_t size,
                                           uintptr_t from) {
   Machine* machine = begin_access();
   if (!machine) return;
-  const Accessor by = machine->host().accessor(site);
-  Block* source = locate(*machine, by, from, size, false);
-  if (source) machine->memory.read(by, *source, from, size, false);
-  if (Block* block = locate(*machine, by, to, size, true)) {
-    machine->memory.write(by, *block, to, size, to_pointer(from), source);
-  }
+  copy_on_host(*machine, machine->host().accessor(site), to, from, size);
 }
 
 FENCELINE_EXPORT void fenceline_host_escape(uintptr_t address) {
@@ -83,7 +68,7 @@ FENCELINE_EXPORT uint64_t fenceline_host_atomic(SiteId site, uintptr_t address, 
   host.about_to_poll = false;
   host.just_signalled = info.op != Op::kLoad;
 
-  Block* block = locate(machine, by, address, info.size, info.op != Op::kLoad);
+  Block* block = locate_on_host(machine, by, address, info.size, info.op != Op::kLoad);
   SharedLoad shared;
   const uint64_t result = machine.memory.atomic(
       by, block ? *block : machine.memory.heap.host_memory(), address, {value, compare}, shared);
