@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <barrier>
+#include <cerrno>
 #include <condition_variable>
 #include <future>
 #include <latch>
@@ -228,4 +229,56 @@ CASE(volatile_local_stops_a_loop, "clean") {
   volatile bool stop = false;
   const std::jthread other([&] { stop = true; });
   for (std::string text; !stop;) text = text.empty() ? "a" : "";
+}
+
+// `join` returns 0 once it has joined the thread, and `not_yet` while the thread sleeps.
+template <class Join>
+void join_by(int not_yet, Join join) {
+  int* word = zeros();
+  const auto write = [](void* target) -> void* {
+    std::this_thread::sleep_for(2s);
+    *static_cast<int*>(target) = 1;
+    return target;
+  };
+  pthread_t thread{};
+  void* result = nullptr;
+  pthread_create(&thread, nullptr, write, word);
+  assert(join(thread, &result) == not_yet);
+  while (join(thread, &result) != 0) std::this_thread::sleep_for(400ms);
+  assert(result == word && *word == 1);
+}
+
+timespec next_second(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return {time.tv_sec + 1, 0};
+}
+
+CASE(try_join, "clean") { join_by(EBUSY, pthread_tryjoin_np); }
+
+CASE(timed_join, "clean") {
+  join_by(ETIMEDOUT, [](pthread_t thread, void** result) {
+    const timespec deadline = next_second(CLOCK_REALTIME);
+    return pthread_timedjoin_np(thread, result, &deadline);
+  });
+}
+
+CASE(clock_join, "clean") {
+  join_by(ETIMEDOUT, [](pthread_t thread, void** result) {
+    const timespec deadline = next_second(CLOCK_MONOTONIC);
+    return pthread_clockjoin_np(thread, result, CLOCK_MONOTONIC, &deadline);
+  });
+}
+
+CASE(try_join_in_a_loop, "clean") {
+  int* word = zeros();
+  const auto write = [](void* target) -> void* {
+    *static_cast<int*>(target) = 1;
+    return nullptr;
+  };
+  pthread_t thread{};
+  pthread_create(&thread, nullptr, write, word);
+  while (pthread_tryjoin_np(thread, nullptr) != 0) {
+  }
+  assert(*word == 1);
 }

@@ -3,6 +3,7 @@
 
 #include <cerrno>
 
+#include "sim/engine/host/clocks.h"
 #include "sim/engine/host/libc.h"
 #include "sim/engine/host/objects.h"
 #include "sim/engine/host/process.h"
@@ -11,6 +12,8 @@ namespace fenceline {
 namespace {
 
 struct Child {
+  Resource resource() const { return {Resource::Kind::kHostObject, raw(thread->id)}; }
+
   void* (*routine)(void*) = nullptr;
   void* argument = nullptr;
   HostThread* thread = nullptr;
@@ -29,7 +32,7 @@ void end_thread(void* pointer) {
     pthread_setspecific(child.exit_key, &child);
     return;
   }
-  Machine::current()->strategy.touch({Resource::Kind::kHostObject, raw(child.thread->id)});
+  Machine::current()->strategy.touch(child.resource());
   child.end.release_from(*child.thread);
   child.ended = true;
   child.end.wake_all();
@@ -50,6 +53,26 @@ void* run_thread(void* pointer) {
   child.signal_stack = install_signal_stack();
   pthread_setspecific(child.exit_key, &child);
   return child.routine(child.argument);
+}
+
+// Returns `error` if the deadline comes before the thread's end.
+int join_thread(pthread_t handle, void** result, std::optional<Nanoseconds> deadline, int error) {
+  Machine& machine = *Machine::current();
+  const auto& by_handle = machine.attached<Children>().by_handle;
+  const auto found = by_handle.find(handle);
+  if (found == by_handle.end()) return ESRCH;
+  Child& child = *found->second;
+  HostThread& self = machine.host();
+  // A join that can fail shows whether the thread has ended, and may be polled.
+  if (deadline) self.spin();
+  machine.strategy.touch(child.resource());
+  const bool ended = self.wait_until({"join", &child.end.waiters, deadline, &child.thread},
+                                     [&] { return child.ended; });
+  if (deadline) machine.strategy.touch(child.resource());
+  if (!ended) return error;
+  child.end.acquire_into(self);
+  // The real thread has given up its turn, but may not be gone yet.
+  return FENCELINE_REAL(pthread_join)(handle, result);
 }
 
 }  // namespace
@@ -84,16 +107,21 @@ FENCELINE_EXPORT void pthread_exit(void* result) {
 }
 
 FENCELINE_EXPORT int pthread_join(pthread_t handle, void** result) {
-  if (Machine* machine = Machine::current()) {
-    auto& by_handle = machine->attached<Children>().by_handle;
-    const auto found = by_handle.find(handle);
-    if (found == by_handle.end()) return ESRCH;
-    Child& child = *found->second;
-    HostThread& self = machine->host();
-    machine->strategy.touch({Resource::Kind::kHostObject, raw(child.thread->id)});
-    self.wait_until({"join", &child.end.waiters, std::nullopt, &child.thread},
-                    [&] { return child.ended; });
-    child.end.acquire_into(self);
-  }
-  return FENCELINE_REAL(pthread_join)(handle, result);
+  if (!Machine::current()) return FENCELINE_REAL(pthread_join)(handle, result);
+  return join_thread(handle, result, std::nullopt, 0);
+}
+
+FENCELINE_EXPORT int pthread_tryjoin_np(pthread_t handle, void** result) noexcept {
+  if (!Machine::current()) return FENCELINE_REAL(pthread_tryjoin_np)(handle, result);
+  return join_thread(handle, result, 0, EBUSY);
+}
+
+FENCELINE_EXPORT int pthread_clockjoin_np(pthread_t handle, void** result, clockid_t clock,
+                                          const timespec* time) {
+  if (!Machine::current()) return FENCELINE_REAL(pthread_clockjoin_np)(handle, result, clock, time);
+  return join_thread(handle, result, deadline_of(clock, time), ETIMEDOUT);
+}
+
+FENCELINE_EXPORT int pthread_timedjoin_np(pthread_t handle, void** result, const timespec* time) {
+  return pthread_clockjoin_np(handle, result, CLOCK_REALTIME, time);
 }
