@@ -30,10 +30,9 @@ int lock(const volatile void* address, int kind, Deadline deadline) {
   const auto available = [&] {
     return lock.count == 0 || (lock.owner == &call.self && kind == PTHREAD_MUTEX_RECURSIVE);
   };
-  if (!call.self.wait_until({"a lock", &lock.waiters, deadline, &lock.owner}, available)) {
+  if (!call.wait_until({"a lock", &lock.waiters, deadline, &lock.owner}, available)) {
     return refuse(lock, deadline);
   }
-  call.touch();
   lock.owner = &call.self;
   ++lock.count;
   lock.acquire_into(call.self);
@@ -45,11 +44,10 @@ int lock_shared(const void* address, Deadline deadline) {
   if (!Machine::current()) return 0;
   const HostCall call(*Machine::current(), address);
   HostObject& lock = call.object;
-  if (!call.self.wait_until({"a lock", &lock.waiters, deadline, &lock.owner},
-                            [&] { return !lock.owner; })) {
+  if (!call.wait_until({"a lock", &lock.waiters, deadline, &lock.owner},
+                       [&] { return !lock.owner; })) {
     return refuse(lock, deadline);
   }
-  call.touch();
   ++lock.count;
   lock.acquire_into(call.self);
   return 0;
@@ -78,7 +76,7 @@ int wait(pthread_cond_t* condition, pthread_mutex_t* mutex, Deadline deadline) {
   // No scheduling point comes between the unlock and the wait.
   unlock(HostCall(machine, mutex));
   call.touch();
-  const bool notified = call.object.await_notice(call.self, "a condition variable", deadline);
+  const bool notified = call.await_notice("a condition variable", deadline);
   lock(mutex, kind_of(mutex), std::nullopt);
   return notified ? 0 : ETIMEDOUT;
 }

@@ -7,14 +7,6 @@ using HostObjects = std::unordered_map<const void*, HostObject>;
 
 }  // namespace
 
-bool HostObject::await_notice(HostThread& thread, std::string_view call,
-                              std::optional<Nanoseconds> deadline) {
-  unnotified.push_back(&thread);
-  thread.wait_until({.call = call, .deadline = deadline},
-                    [&] { return std::ranges::find(unnotified, &thread) == unnotified.end(); });
-  return std::erase(unnotified, &thread) == 0;
-}
-
 int HostObject::notify(Machine& machine, int count) {
   int notified = 0;
   for (; notified < count && !unnotified.empty(); ++notified) {
@@ -37,6 +29,22 @@ HostCall::HostCall(Machine& machine, const void* address)
 
 void HostCall::touch() const {
   machine.strategy.touch({Resource::Kind::kHostObject, reinterpret_cast<uintptr_t>(address)});
+}
+
+bool HostCall::wait_until(const HostThread::Wait& wait, const std::function<bool()>& done) const {
+  const bool in_time = self.wait_until(wait, done);
+  touch();
+  return in_time;
+}
+
+bool HostCall::await_notice(std::string_view call, std::optional<Nanoseconds> deadline) const {
+  std::vector<HostThread*>& unnotified = object.unnotified;
+  unnotified.push_back(&self);
+  self.wait_until({.call = call, .deadline = deadline},
+                  [&] { return std::ranges::find(unnotified, &self) == unnotified.end(); });
+  // Without a deadline only a notice ends the wait, so there is no other order to try.
+  if (deadline) touch();
+  return std::erase(unnotified, &self) == 0;
 }
 
 HostObject* HostCall::reset(const void* address) {

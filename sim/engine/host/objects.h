@@ -14,8 +14,6 @@ struct HostObject {
     for (Task* waiter : waiters) waiter->wake();
   }
 
-  // Waits until another thread notifies this one. Returns false if the deadline came first.
-  bool await_notice(HostThread& thread, std::string_view call, std::optional<Nanoseconds> deadline);
   // Notifies up to `count` waiting threads, of the strategy's choice, and says how many.
   int notify(Machine& machine, int count);
 
@@ -33,8 +31,13 @@ struct HostObject {
 struct HostCall {
   HostCall(Machine& machine, const void* address);
 
-  // Tells the strategy that this step uses the object. A call that has waited does so again.
+  // Tells the strategy that this step uses the object.
   void touch() const;
+
+  // A wait ends in another step, which uses the object again. These return false if the deadline
+  // came first.
+  bool wait_until(const HostThread::Wait& wait, const std::function<bool()>& done) const;
+  bool await_notice(std::string_view call, std::optional<Nanoseconds> deadline) const;
 
   // For an initialiser: whatever was at the address is forgotten.
   static HostObject* reset(const void* address);

@@ -24,11 +24,10 @@ int fail_with(int error) {
 int semaphore_wait(sem_t* semaphore, std::optional<Nanoseconds> deadline, int error) {
   const HostCall call(*Machine::current(), semaphore);
   HostObject& object = call.object;
-  if (!call.self.wait_until({"a semaphore", &object.waiters, deadline},
-                            [&] { return object.count > 0; })) {
+  if (!call.wait_until({"a semaphore", &object.waiters, deadline},
+                       [&] { return object.count > 0; })) {
     return fail_with(error);
   }
-  call.touch();
   --object.count;
   object.acquire_into(call.self);
   return 0;
@@ -38,8 +37,8 @@ int semaphore_wait(sem_t* semaphore, std::optional<Nanoseconds> deadline, int er
 bool begin_once(const void* address, const std::function<bool()>& done) {
   const HostCall call(*Machine::current(), address);
   HostObject& once = call.object;
-  call.self.wait_until({"an initialiser", &once.waiters, std::nullopt, &once.owner},
-                       [&] { return !once.owner; });
+  call.wait_until({"an initialiser", &once.waiters, std::nullopt, &once.owner},
+                  [&] { return !once.owner; });
   once.acquire_into(call.self);
   if (done()) return false;
   once.owner = &call.self;
@@ -71,7 +70,7 @@ long futex(Machine& machine, const uint32_t* word, int operation, uint32_t value
   std::optional<Nanoseconds> deadline =
       deadline_of((operation & FUTEX_CLOCK_REALTIME) != 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC, time);
   if (time && command == FUTEX_WAIT) deadline = machine.scheduler.now() + duration_of(*time);
-  if (!call.object.await_notice(call.self, "a barrier, future or atomic wait", deadline)) {
+  if (!call.await_notice("a barrier, future or atomic wait", deadline)) {
     return fail_with(ETIMEDOUT);
   }
   call.object.acquire_into(call.self);
@@ -99,7 +98,7 @@ FENCELINE_EXPORT int pthread_barrier_wait(pthread_barrier_t* barrier) noexcept {
   HostObject& object = call.object;
   object.release_from(call.self);
   if (++object.count < object.parties) {
-    object.await_notice(call.self, "pthread_barrier_wait", std::nullopt);
+    call.await_notice("pthread_barrier_wait", std::nullopt);
     return 0;
   }
   // Everyone acquires now, before a fast thread can release into the next round.
