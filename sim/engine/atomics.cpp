@@ -125,17 +125,17 @@ class Memory::Operation {
     size_t oldest = history_.oldest_readable(load, memory_.seq_cst);
     if (site_.cache_bits) oldest = std::max(oldest, newest_arrived());
     if (oldest < newest() && history_.polled(oldest, load)) ++oldest;
-    if (site_.op == Op::kLoad && shared.address == block_.base + offset_) {
-      return std::max(shared.index, oldest);
-    }
+    const uintptr_t address = block_.base + offset_;
+    if (const auto chosen = shared.find(address)) return std::max(*chosen, oldest);
 
     std::array<size_t, StoreHistory::kMaxStores> choices{newest()};
     size_t count = 1;
     for (size_t index = newest(); index-- > oldest;) {
       if (site_.op == Op::kLoad || value_of(index) != operands.compare) choices[count++] = index;
     }
-    shared = {block_.base + offset_, choices[count == 1 ? 0 : memory_.strategy_.choose(count)]};
-    return shared.index;
+    const size_t chosen = choices[count == 1 ? 0 : memory_.strategy_.choose(count)];
+    if (site_.op == Op::kLoad) shared.add(address, chosen);
+    return chosen;
   }
 
   void read(size_t index, AtomicDetail& detail) {

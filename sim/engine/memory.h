@@ -20,10 +20,31 @@ struct AtomicOperands {
   uint64_t compare = 0;
 };
 
-// Lanes that load one address in one instruction get one value, as on hardware.
-struct SharedLoad {
-  uintptr_t address = 0;
-  size_t index = 0;
+// Lanes that load one address in one instruction get one value, as on hardware, unless a later
+// lane already knows of a newer one. This holds the store that was chosen for each address.
+class SharedLoad {
+ public:
+  std::optional<size_t> find(uintptr_t address) const {
+    // Lanes mostly step upwards, and then need no search.
+    if (address > highest_) return std::nullopt;
+    for (size_t i = count_; i-- > 0;) {
+      if (addresses_[i] == address) return indices_[i];
+    }
+    return std::nullopt;
+  }
+  // At most once for each lane.
+  void add(uintptr_t address, size_t index) {
+    highest_ = std::max(highest_, address);
+    addresses_[count_] = address;
+    indices_[count_++] = static_cast<uint8_t>(index);
+  }
+
+ private:
+  uintptr_t highest_ = 0;
+  size_t count_ = 0;
+  // Only the first `count_` are set, because clearing the rest would cost every atomic.
+  std::array<uintptr_t, kWaveSize> addresses_;
+  std::array<uint8_t, kWaveSize> indices_;
 };
 
 class Memory {

@@ -266,3 +266,16 @@ CASE(reads_of_one_word_stay_in_order, "clean") {
   exchange(1, DO(for (int i = 1; i <= 4; ++i) post<kRelaxed>(&c.flag, i)),
            DO(const int first = peek<kRelaxed>(&c.flag); assert(peek<kRelaxed>(&c.flag) >= first)));
 }
+
+CASE(alternate_lanes_load_one_value, "clean") {
+  int* flags = zeros(2);
+  launch(0, 1, 1, [=] __device__ {
+    post<kRelaxed>(flags);
+    post<kRelaxed>(flags + 1);
+  });
+  launch(1, 1, 8, [=] __device__ {
+    const int which = static_cast<int>(threadIdx.x % 2);
+    const int seen = peek<kRelaxed>(flags + which);
+    assert(seen == __shfl(seen, which));
+  });
+}
