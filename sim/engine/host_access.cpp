@@ -41,28 +41,28 @@ Block* locate_on_host(Machine& machine, const Accessor& by, uintptr_t address, u
 
 void read_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
                   bool typed) {
-  for_each_stretch(machine, by, address, size, false,
-                   [&](Block* block, uint64_t offset, uint64_t bytes) {
-                     if (block) machine.memory.read(by, *block, address + offset, bytes, typed);
-                   });
+  const auto report = [&](Block* block, uint64_t offset, uint64_t bytes) {
+    if (block) machine.memory.read(by, *block, address + offset, bytes, typed);
+  };
+  for_each_stretch(machine, by, address, size, false, report);
 }
 
 void write_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
                    const void* data, const Block* source) {
-  for_each_stretch(
-      machine, by, address, size, true, [&](Block* block, uint64_t offset, uint64_t bytes) {
-        const void* part = data ? static_cast<const std::byte*>(data) + offset : nullptr;
-        if (block) machine.memory.write(by, *block, address + offset, bytes, part, source);
-      });
+  const auto report = [&](Block* block, uint64_t offset, uint64_t bytes) {
+    const void* part = data ? static_cast<const std::byte*>(data) + offset : nullptr;
+    if (block) machine.memory.write(by, *block, address + offset, bytes, part, source);
+  };
+  for_each_stretch(machine, by, address, size, true, report);
 }
 
 void copy_on_host(Machine& machine, const Accessor& by, uintptr_t to, uintptr_t from,
                   uint64_t size) {
-  for_each_stretch(
-      machine, by, from, size, false, [&](Block* source, uint64_t offset, uint64_t bytes) {
-        if (source) machine.memory.read(by, *source, from + offset, bytes, false);
-        write_on_host(machine, by, to + offset, bytes, to_pointer(from + offset), source);
-      });
+  const auto report = [&](Block* source, uint64_t offset, uint64_t bytes) {
+    if (source) machine.memory.read(by, *source, from + offset, bytes, false);
+    write_on_host(machine, by, to + offset, bytes, to_pointer(from + offset), source);
+  };
+  for_each_stretch(machine, by, from, size, false, report);
 }
 
 }  // namespace fenceline
