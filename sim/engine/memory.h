@@ -1,6 +1,8 @@
 // Carries out accesses to blocks: reports them, keeps store histories and wakes those who wait.
 #pragma once
 
+#include <bitset>
+
 #include "sim/engine/heap.h"
 #include "sim/engine/poller.h"
 #include "sim/model/in_flight.h"
@@ -25,26 +27,35 @@ struct AtomicOperands {
 class SharedLoad {
  public:
   std::optional<size_t> find(uintptr_t address) const {
-    // Lanes mostly step upwards, and then need no search.
-    if (address > highest_) return std::nullopt;
-    for (size_t i = count_; i-- > 0;) {
-      if (addresses_[i] == address) return indices_[i];
-    }
-    return std::nullopt;
+    const size_t slot = slot_of(address);
+    return taken_[slot] ? std::optional<size_t>(indices_[slot]) : std::nullopt;
   }
   // At most once for each lane.
   void add(uintptr_t address, size_t index) {
-    highest_ = std::max(highest_, address);
-    addresses_[count_] = address;
-    indices_[count_++] = static_cast<uint8_t>(index);
+    const size_t slot = slot_of(address);
+    taken_[slot] = true;
+    addresses_[slot] = address;
+    indices_[slot] = static_cast<uint8_t>(index);
   }
 
  private:
-  uintptr_t highest_ = 0;
-  size_t count_ = 0;
-  // Only the first `count_` are set, because clearing the rest would cost every atomic.
-  std::array<uintptr_t, kWaveSize> addresses_;
-  std::array<uint8_t, kWaveSize> indices_;
+  // A hash table that is at most a quarter full.
+  static constexpr int kSlotBits = 8;
+  static constexpr size_t kSlots = size_t{1} << kSlotBits;
+  static_assert(kSlots / 4 >= kWaveSize);
+
+  // The address's own slot, or the free one that it would take.
+  size_t slot_of(uintptr_t address) const {
+    constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    size_t slot = address * kGoldenRatio >> (64 - kSlotBits);
+    while (taken_[slot] && addresses_[slot] != address) slot = (slot + 1) % kSlots;
+    return slot;
+  }
+
+  std::bitset<kSlots> taken_;
+  // Only slots that are taken are set, because clearing the rest would cost every atomic.
+  std::array<uintptr_t, kSlots> addresses_;
+  std::array<uint8_t, kSlots> indices_;
 };
 
 class Memory {
