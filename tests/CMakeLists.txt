@@ -61,6 +61,7 @@ fenceline_test(end_to_end
     end_to_end/collectives_test.cpp
     end_to_end/command_line_test.cpp
     end_to_end/disks_test.cpp
+    end_to_end/doctor_test.cpp
     end_to_end/exploration_test.cpp
     end_to_end/formats_test.cpp
     end_to_end/fuzz_test.cpp
@@ -76,6 +77,7 @@ fenceline_test(end_to_end
     end_to_end/replay_test.cpp
     end_to_end/rocm_test.cpp
     end_to_end/scenarios_test.cpp
+    end_to_end/triton_test.cpp
     end_to_end/tutorial_test.cpp
     support/browser.cpp
   LINKS fenceline_test_support fmt::fmt GTest::gmock

@@ -5,6 +5,7 @@
 #include "checkers/cli/commands.h"
 #include "sim/compiler/driver.h"
 #include "sim/compiler/files.h"
+#include "sim/compiler/hip_headers.h"
 #include "sim/compiler/target.h"
 #include "sim/compiler/toolchain.h"
 

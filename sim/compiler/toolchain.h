@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "sim/compiler/hip_headers.h"
 #include "sim/compiler/process.h"
 
 namespace fenceline {

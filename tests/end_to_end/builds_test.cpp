@@ -18,15 +18,9 @@ class Builds : public testing::Test {
  protected:
   Builds() { fs::copy(source_path("tests/builds"), work_.path(), fs::copy_options::recursive); }
 
-  Outcome succeed(const Words& command) const {
-    Outcome outcome = work_.run(command);
-    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-    return outcome;
-  }
-
   // The program of tests/builds has a race in the library's code when it is given an argument.
   void expect_verdicts(const std::string& program) const {
-    EXPECT_THAT(succeed({"./" + program}).err, HasSubstr("clean: no error in 1 schedule"));
+    EXPECT_THAT(work_.succeed({"./" + program}).err, HasSubstr("clean: no error in 1 schedule"));
     const Outcome faulty = work_.check({program, "--", "racy"});
     ASSERT_EQ(faulty.report["findings"].size(), 1) << faulty.out << faulty.err;
     EXPECT_EQ(faulty.report["findings"][0]["rerun"]["result"], "clean");
@@ -37,30 +31,32 @@ class Builds : public testing::Test {
 };
 
 TEST_F(Builds, MakeLinksDeviceCodeFromAnArchive) {
-  succeed({"make", "-j2", std::string("HIPCC=") + kHipcc});
+  work_.succeed({"make", "-j2", std::string("HIPCC=") + kHipcc});
   expect_verdicts("program");
   EXPECT_THAT(work_.read("main.d"), HasSubstr("main.o: main.cpp \\\n  ./signals.h\n"));
 
   // Without the definition, the kernel that needs it is refused when it gets there.
-  succeed({kHipcc, "-fgpu-rdc", "main.o", "launch.o", "-o", "partial"});
+  work_.succeed({kHipcc, "-fgpu-rdc", "main.o", "launch.o", "-o", "partial"});
   const Outcome partial = work_.run({"./partial"});
   EXPECT_EQ(partial.status, 3);
   EXPECT_THAT(partial.err, HasSubstr("the device function send"));
 
-  succeed({kHipcc, "-fgpu-rdc", "-DOTHER", "--emit-static-lib", "signals.hip", "-o", "libother.a"});
+  work_.succeed(
+      {kHipcc, "-fgpu-rdc", "-DOTHER", "--emit-static-lib", "signals.hip", "-o", "libother.a"});
   EXPECT_THAT(work_.run({kHipcc, "main.o", "launch.o", "libsignals.a", "libother.a"}).err,
               HasSubstr("two members of archives define"));
 }
 
 TEST_F(Builds, CMakeNeedsOnlyTheToolchainFile) {
-  succeed({"cmake", "-G", "Ninja", "-S", ".", "-B", "out put", "--toolchain", kToolchain});
-  succeed({"cmake", "--build", "out put"});
-  succeed({"ctest", "--test-dir", "out put", "--no-tests=error"});
+  work_.succeed({"cmake", "-G", "Ninja", "-S", ".", "-B", "out put", "--toolchain", kToolchain});
+  work_.succeed({"cmake", "--build", "out put"});
+  work_.succeed({"ctest", "--test-dir", "out put", "--no-tests=error"});
   expect_verdicts("out put/program");
-  EXPECT_THAT(succeed({"cmake", "--build", "out put"}).out, HasSubstr("no work to do"));
+  EXPECT_THAT(work_.succeed({"cmake", "--build", "out put"}).out, HasSubstr("no work to do"));
 
   work_.write("other.c", "int main(void) { return 0; }");
-  succeed({"clang-19", "other.c", "-Wl,--no-as-needed", "out put/libsignals.so", "-o", "other"});
+  work_.succeed(
+      {"clang-19", "other.c", "-Wl,--no-as-needed", "out put/libsignals.so", "-o", "other"});
   EXPECT_THAT(work_.run({"env", "LD_LIBRARY_PATH=out put", "./other"}).err,
               HasSubstr("must be linked by it"));
 }
@@ -68,7 +64,7 @@ TEST_F(Builds, CMakeNeedsOnlyTheToolchainFile) {
 TEST_F(Builds, CodeObjectsLoadFromFilesAndMemory) {
   work_.write("flags",
               "--genco \"module.hip\" -O3 --offload-arch=gfx90a,gfx942:xnack- -omodule.co");
-  succeed({kHipcc, "@flags"});
+  work_.succeed({kHipcc, "@flags"});
   const std::string program = work_.build("loader.hip");
   EXPECT_EQ(work_.check({program, "--", "module.co", "add"}).status, 0);
 
@@ -85,7 +81,7 @@ TEST_F(Builds, CodeObjectsLoadFromFilesAndMemory) {
               testing::AllOf(HasSubstr("v_not_b32"), HasSubstr("hipDestroyTextureObject"),
                              Not(HasSubstr("s_ttracedata"))));
 
-  succeed({kHipcc, "intrinsics.ll"});
+  work_.succeed({kHipcc, "intrinsics.ll"});
   EXPECT_THAT(work_.check({program, "--", "intrinsics.co", "masked"}).out,
               HasSubstr("error: race"));
   EXPECT_THAT(work_.check({program, "--", "intrinsics.co", "unknown"}).out,
@@ -116,14 +112,14 @@ TEST_F(Builds, LaterHeadersGetTheirOwnNumbering) {
   const Outcome outcome =
       work_.check({"later.hip", "--rocm-path=my rocm", "-fgpu-default-stream=per-thread"});
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-  EXPECT_THAT(succeed({"env", "ROCM_PATH=my rocm", kHipcc, "--version"}).out,
+  EXPECT_THAT(work_.succeed({"env", "ROCM_PATH=my rocm", kHipcc, "--version"}).out,
               HasSubstr("HIP version: 6.2.7"));
 }
 
 TEST_F(Builds, FlagsHideNoAccessOfTheHost) {
   for (const char* flag : {"-D_FORTIFY_SOURCE=2", "-fno-builtin"}) {
-    succeed({kHipcc, flag, "-fno-strict-aliasing", "host_accesses.c", "-o", "program"});
-    succeed({"./program", "none"});
+    work_.succeed({kHipcc, flag, "-fno-strict-aliasing", "host_accesses.c", "-o", "program"});
+    work_.succeed({"./program", "none"});
     for (const char* access : {"memcpy", "memmove", "memset", "masked"})
       EXPECT_THAT(work_.run({"./program", access}).err, HasSubstr("out-of-bounds"))
           << flag << access;
@@ -137,7 +133,7 @@ TEST_F(Builds, OnlyHipsOwnFolderHoldsSystemHeaders) {
   }
   work_.write("rocm/include/hip/hip_version.h", "");
   work_.write("plain.c", "#include <hip/project.h>\n#include <hip/rocm.h>\n");
-  succeed({kHipcc, "-c", "-MMD", "-Iproject/include", "-Irocm/include", "plain.c"});
+  work_.succeed({kHipcc, "-c", "-MMD", "-Iproject/include", "-Irocm/include", "plain.c"});
   EXPECT_EQ(work_.read("plain.d"), "plain.o: plain.c \\\n  project/include/hip/project.h\n");
 }
 
@@ -170,51 +166,6 @@ TEST_F(Builds, BadRequestsAreNamed) {
   expect_refusal({"bad.ll"}, "bad.ll:2: error");
   work_.write("empty.ll", "");
   expect_refusal({"empty.ll"}, "has no kernel");
-}
-
-TEST(Doctor, TriesTheToolchain) {
-  const Workspace work;
-  const Outcome outcome = work.fenceline({"doctor"});
-  EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.out, HasSubstr("builds and runs"));
-  const Outcome missing = work.fenceline({"doctor", "--rocm-path", "nowhere"});
-  EXPECT_EQ(missing.status, 2);
-  EXPECT_THAT(missing.out, HasSubstr("MISSING"));
-}
-
-TEST(Doctor, PrintsThePageOfWhatIsSupported) {
-  EXPECT_EQ(Workspace().fenceline({"doctor", "--supported"}).out,
-            read_text(source_path("docs/supported.md")))
-      << "run: build/bin/fenceline doctor --supported > docs/supported.md";
-}
-
-TEST(Triton, ExampleRacesUntilItsScopeIsWidened) {
-  const Workspace work;
-  const fs::path folder = source_path("scenarios/triton");
-  const std::string program = work.build(folder / "exchange.hip");
-  const auto check = [&](const std::string& form) {
-    const Outcome built = work.fenceline({"cc", folder / (form + ".ll")});
-    EXPECT_EQ(built.status, 0) << built.err;
-    return work.check({program, "--", form + ".co"});
-  };
-  EXPECT_EQ(check("fixed").status, 0);
-  for (const std::string form : {"faulty", "cas"}) {
-    const Outcome outcome = check(form);
-    ASSERT_EQ(outcome.report["findings"].size(), 1) << outcome.out;
-    const nlohmann::json& race = outcome.report["findings"][0];
-    EXPECT_EQ(race["cause"], "scope-too-narrow");
-    EXPECT_EQ(race["rerun"]["result"], "clean");
-    EXPECT_EQ(race["locations"][0]["source"], "tl.store(inbox + places, places)");
-    EXPECT_EQ(race["locations"][1]["source"], "return tl.sum(tl.load(inbox + places))");
-  }
-}
-
-// Triton lays out the operands, so this checks the matrix instructions against another's reading.
-TEST(Triton, MatrixProductIsRight) {
-  const Workspace work;
-  ASSERT_EQ(work.fenceline({"cc", source_path("tests/triton/product.ll")}).status, 0);
-  const Outcome outcome = work.check({source_path("tests/triton/product.hip")});
-  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
 }
 
 }  // namespace

@@ -30,8 +30,6 @@ int main(int /*argc*/, char** argv) { cases().at(argv[1])(); }
 constexpr int kRelaxed = __ATOMIC_RELAXED;
 constexpr int kAcquire = __ATOMIC_ACQUIRE;
 constexpr int kRelease = __ATOMIC_RELEASE;
-constexpr int kSeqCst = __ATOMIC_SEQ_CST;
-constexpr int kGroup = __HIP_MEMORY_SCOPE_WORKGROUP;
 constexpr int kAgent = __HIP_MEMORY_SCOPE_AGENT;
 constexpr int kSystem = __HIP_MEMORY_SCOPE_SYSTEM;
 

@@ -84,9 +84,18 @@ TEST(WrittenBytes, AgreesWithAFlagForEachByte) {
       const auto [first, end] = std::minmax({*edges, *edges});
       if (first == end) continue;
       RC_ASSERT(compact.all(first, end - first) == (plain.find('-', first) >= end));
-      const bool written = *rc::gen::arbitrary<bool>();
-      compact.set(first, end - first, written);
-      plain.replace(first, end - first, end - first, written ? 'w' : '-');
+      if (*rc::gen::arbitrary<bool>()) {
+        const uint64_t from = std::min(*edges, kSize - (end - first));
+        const WrittenBytes other = compact;
+        compact.copy(first, end - first, *rc::gen::arbitrary<bool>() ? compact : other, from);
+        plain.replace(first, end - first, plain.substr(from, end - first));
+      } else {
+        const bool written = *rc::gen::arbitrary<bool>();
+        compact.set(first, end - first, written);
+        plain.replace(first, end - first, end - first, written ? 'w' : '-');
+      }
+      const uint64_t one = std::min(*edges, kSize - 1);
+      RC_ASSERT(compact.all(one, 1) == (plain[one] == 'w'));
       RC_ASSERT(compact.is_complete() == (plain.find('-') == std::string::npos));
     }
   }));
