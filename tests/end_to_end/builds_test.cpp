@@ -129,7 +129,7 @@ TEST_F(Builds, FlagsHideNoAccessOfTheHost) {
 TEST_F(Builds, OnlyHipsOwnFolderHoldsSystemHeaders) {
   for (const std::string root : {"project", "rocm"}) {
     fs::create_directories(work_.path() / root / "include/hip");
-    work_.write(root + "/include/hip/" + root + ".h", "");
+    work_.write(fs::path(root) / "include/hip" / (root + ".h"), "");
   }
   work_.write("rocm/include/hip/hip_version.h", "");
   work_.write("plain.c", "#include <hip/project.h>\n#include <hip/rocm.h>\n");
