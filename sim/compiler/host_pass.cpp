@@ -28,6 +28,14 @@ bool must_inline(const Function& function) {
   return any_of(kParts, [&](StringRef part) { return function.getName().contains(part); });
 }
 
+// LLVM says that cache hints and monitors write, only so that they stay in their place.
+bool is_x86_write(const CallBase& call) {
+  constexpr std::array kHints{"clflush", "clwb", "cldemote", "monitor", "prefetch", "ldmxcsr"};
+  const StringRef name = callee_name(call);
+  return name.starts_with("llvm.x86.") && call.mayWriteToMemory() &&
+         none_of(kHints, [&](StringRef hint) { return name.contains(hint); });
+}
+
 void set_call_site(Builder& builder, Value* site) {
   store_own(builder, site, port_field(builder, offsetof(abi::Port, call_site)));
 }
@@ -140,7 +148,7 @@ class FunctionPass {
 
   void instrument_call(CallBase& call) {
     const StringRef name = callee_name(call);
-    if (name.starts_with("llvm.x86.") && call.mayWriteToMemory()) return note_escapes(call);
+    if (is_x86_write(call)) return note_escapes(call);
     if (call.isInlineAsm() || name.starts_with("llvm.") || name.starts_with("fenceline_host_"))
       return;
     if (unit_.has_user_frame(call.getDebugLoc())) {

@@ -25,10 +25,24 @@ void generalize_avx_move(Instruction& move) {
   }
 }
 
+// SSE2 does so for bytes, and has its operands in another order.
+void generalize_sse_move(Instruction& move) {
+  Builder builder(&move);
+  builder.CreateMaskedStore(move.getOperand(0), move.getOperand(2), Align(1),
+                            builder.CreateIsNeg(move.getOperand(1)));
+  replace(move, nullptr);
+}
+
 }  // namespace
 
 void expand_masked_accesses(Function& function) {
-  for (Instruction* instruction : instructions_of(function)) generalize_avx_move(*instruction);
+  for (Instruction* instruction : instructions_of(function)) {
+    if (callee_name(*instruction) == "llvm.x86.sse2.maskmov.dqu") {
+      generalize_sse_move(*instruction);
+    } else {
+      generalize_avx_move(*instruction);
+    }
+  }
   const auto is_masked = [](const Instruction* one) {
     return callee_name(*one).starts_with("llvm.masked.");
   };

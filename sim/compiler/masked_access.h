@@ -5,7 +5,7 @@
 
 namespace fenceline::compiler {
 
-// Rewrites LLVM's own, and AVX's masked moves, as a plain access for each chosen element.
+// Rewrites LLVM's own, SSE2's and AVX's as a plain access for each chosen element.
 void expand_masked_accesses(llvm::Function& function);
 
 }  // namespace fenceline::compiler

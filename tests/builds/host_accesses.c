@@ -11,6 +11,12 @@ __attribute__((target("avx"))) static void store_one(float* words, int index) {
   _mm_maskstore_ps(words, _mm_loadu_si128((const __m128i*)mask), _mm_set1_ps(1));
 }
 
+static void store_byte(float* words, int index) {
+  char mask[16] = {0};
+  mask[index] = -1;
+  _mm_maskmoveu_si128(_mm_set1_epi8(7), _mm_loadu_si128((const __m128i*)mask), (char*)words);
+}
+
 // It is right only if the store of a float may change an int.
 static int punned(int index, int same) {
   int words[8] = {0};
@@ -28,6 +34,8 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "memmove") == 0) memmove(pinned, local, size);
   if (strcmp(argv[1], "memset") == 0) memset(pinned, 0, size);
   if (strcmp(argv[1], "masked") == 0) store_one(pinned, argc + 1);
+  if (strcmp(argv[1], "bytes") == 0) store_byte(pinned, argc + 10);
   store_one(pinned, argc);
-  return punned(argc, argv[argc] == NULL ? 2 : 3) + (pinned[2] != 1);
+  store_byte(pinned, argc);
+  return punned(argc, argv[argc] == NULL ? 2 : 3) + (pinned[2] != 1) + (((char*)pinned)[2] != 7);
 }

@@ -120,7 +120,7 @@ TEST_F(Builds, FlagsHideNoAccessOfTheHost) {
   for (const char* flag : {"-D_FORTIFY_SOURCE=2", "-fno-builtin"}) {
     work_.succeed({kHipcc, flag, "-fno-strict-aliasing", "host_accesses.c", "-o", "program"});
     work_.succeed({"./program", "none"});
-    for (const char* access : {"memcpy", "memmove", "memset", "masked"})
+    for (const char* access : {"memcpy", "memmove", "memset", "masked", "bytes"})
       EXPECT_THAT(work_.run({"./program", access}).err, HasSubstr("out-of-bounds"))
           << flag << access;
   }

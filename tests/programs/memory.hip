@@ -1,4 +1,5 @@
 // Bounds, lifetimes, permissions and uninitialised memory.
+#include <emmintrin.h>
 #include <hip/hip_fp16.h>
 
 #include "cases.h"
@@ -62,6 +63,15 @@ CASE(empty_fill_past_a_local_array, "clean") {
     char local[4] = {};
     __builtin_memset(local + 8 + words[0], 1, words[0]);
     words[1] = local[words[0]];
+  });
+}
+
+CASE(empty_copy_past_a_local_array, "clean") {
+  int* data = zeros(2);
+  launch(0, 1, 1, [=] __device__ {
+    int local[4] = {};
+    __builtin_memcpy(local + 100 + data[0], data, data[0]);
+    data[1] = local[data[0]];
   });
 }
 
@@ -139,6 +149,13 @@ CASE(misaligned_atomic, "invalid-access/misaligned") {
 CASE(never_written, "uninitialized") {
   int* words = fresh(2);
   launch(0, 1, 1, [=] __device__ { words[0] = words[1]; });  // <- never_written
+}
+
+CASE(flushed_but_never_written, "uninitialized") {
+  int* words = nullptr;
+  (void)hipHostMalloc(&words, 2 * sizeof(int));
+  _mm_clflush(words);
+  launch(0, 1, 1, [=] __device__ { words[0] = words[1]; });  // <- flushed_but_never_written
 }
 
 CASE(half_written, "uninitialized") {

@@ -269,12 +269,3 @@ CASE(signal_before_data_after_lds, "race/signal-before-data") {
     data[1] = data[0];  // <- signal_before_data_after_lds
   });
 }
-
-CASE(empty_copy_past_a_local_array, "out-of-bounds/past-end") {
-  int* data = zeros(2);
-  launch(0, 1, 1, [=] __device__ {
-    int local[4] = {};
-    __builtin_memcpy(local + 100 + data[0], data, data[0]);  // <- empty_copy_past_a_local_array
-    data[1] = local[data[0]];
-  });
-}
