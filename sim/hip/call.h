@@ -87,6 +87,14 @@ struct Recorded {
   operator hipError_t() const { return code; }  // NOLINT(google-explicit-constructor)
 };
 
+// Whether work is for a stream, or for a graph that may be launched at any later time.
+enum class Target : bool { kStream, kGraph };
+
+// By the time that a graph is launched, another may have made its own allocation anew.
+inline bool is_usable(const Block& block, Target target) {
+  return block.is_allocated() || (block.from_graph && target == Target::kGraph);
+}
+
 class Call {
  public:
   // A call that only reads fixed facts is no scheduling point.
@@ -119,6 +127,9 @@ class Call {
   Recorded capture(Capture& capture, const Stream& stream, Node node);
   // Null unless the stream is capturing.
   std::shared_ptr<Capture> capture_of(const Stream& stream) const;
+  Target target_of(const Stream& stream) const {
+    return capture_of(stream) ? Target::kGraph : Target::kStream;
+  }
   // Fails, and makes the capture's later calls and its end fail too.
   Recorded spoil(Capture& capture, hipError_t code, std::string_view why);
   // For a call that allocates or waits: fails, and spoils them, if captures in progress forbid it.

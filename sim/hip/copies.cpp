@@ -17,15 +17,6 @@ constexpr size_t kStagingLimit = size_t{1} << 20;
 // The stream of an asynchronous call; empty for the synchronous form.
 using Async = std::optional<hipStream_t>;
 
-Target target_of(const Call& call, const Stream& stream) {
-  return call.capture_of(stream) ? Target::kGraph : Target::kStream;
-}
-
-// By the time that a graph is launched, another may have made its own allocation anew.
-bool is_usable(const Block& block, Target target) {
-  return block.is_allocated() || (block.from_graph && target == Target::kGraph);
-}
-
 // Sets the call's error for a bad range.
 bool check_range(Call& call, Rows range, size_t width, size_t height, const char* role,
                  Target target) {
@@ -75,7 +66,7 @@ Stream* stream_for(Call& call, Async async) {
 hipError_t copy(Call& call, Copy work, Async async) {
   Stream* stream = stream_for(call, async);
   if (!stream || work.width == 0 || work.height == 0) return call.error;
-  if (!hip::is_valid(call, work, target_of(call, *stream))) return call.error;
+  if (!hip::is_valid(call, work, call.target_of(*stream))) return call.error;
   const Block* to = call.machine.memory.heap.find(work.to.address);
   const Block* from = call.machine.memory.heap.find(work.from.address);
 
@@ -117,7 +108,7 @@ hipError_t fill(std::string_view name, const Fill& work, Async async = {}) {
   Call call(name);
   Stream* stream = stream_for(call, async);
   if (!stream || work.width == 0 || work.height == 0) return call.error;
-  if (!hip::is_valid(call, work, target_of(call, *stream))) return call.error;
+  if (!hip::is_valid(call, work, call.target_of(*stream))) return call.error;
   const Block* block = call.machine.memory.heap.find(work.to.address);
   const bool returns_early = on_gpu(block) && block->coarse && work.to.address == block->base;
   return submit(call, *stream, work, !async && !returns_early);

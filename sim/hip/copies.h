@@ -17,9 +17,6 @@ inline uint32_t repeated(uint32_t value, uint32_t size) {
 
 std::vector<Copy> slices_of(const Call& call, const hipMemcpy3DParms& parameters);
 
-// Whether work is for a stream, or for a graph that may be launched at any later time.
-enum class Target : bool { kStream, kGraph };
-
 // These two record the failure in the call.
 bool is_valid(Call& call, const Copy& copy, Target target);
 bool is_valid(Call& call, const Fill& fill, Target target);

@@ -16,13 +16,13 @@ hipError_t call_back(std::string_view name, hipStream_t handle, bool given,
 
 hipError_t submit_value(Call& call, hipStream_t handle, void* pointer, Site site,
                         ValueOperation operation) {
-  operation.address = reinterpret_cast<uintptr_t>(pointer);
-  const Block* block = call.block_at(pointer);
-  if (!block || !block->contains(operation.address, site.size) ||
-      operation.address % site.size != 0)
-    return call.fail(hipErrorInvalidValue, "the pointer is not to an aligned word of HIP memory");
   Stream* stream = call.stream(handle);
   if (!stream) return call.error;
+  operation.address = reinterpret_cast<uintptr_t>(pointer);
+  const Block* block = call.machine.memory.heap.find_whole(operation.address);
+  if (!block || !hip::is_usable(*block, call.target_of(*stream)) ||
+      !block->contains(operation.address, site.size) || operation.address % site.size != 0)
+    return call.fail(hipErrorInvalidValue, "the pointer is not to an aligned word of HIP memory");
   auto& known =
       call.machine.attached<std::map<std::tuple<SiteId, Op, uint8_t, std::string>, SiteId>>();
   SiteId& id = known[{call.site, site.op, site.size, site.text}];

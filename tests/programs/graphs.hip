@@ -237,7 +237,10 @@ CASE(allocation_of_a_relaunch_is_counted, "clean") {
 CASE(allocation_between_launches_can_be_captured, "clean") {
   free_outside_the_graph([](int* word, hipStream_t stream) {
     (void)hipFree(word);
-    assert(captured(stream, [&] { (void)hipMemsetAsync(word, 0, sizeof(int), stream); }));
+    assert(captured(stream, [&] {
+      (void)hipMemsetAsync(word, 0, sizeof(int), stream);
+      (void)hipStreamWriteValue32(stream, word, 1, 0);
+    }));
   });
 }
 
