@@ -4,7 +4,6 @@
 
 #include "checkers/explore/lone_run.h"
 #include "checkers/explore/pool.h"
-#include "checkers/explore/replay_file.h"
 #include "checkers/explore/scenarios.h"
 #include "checkers/explore/user_files.h"
 #include "checkers/report/input_error.h"
@@ -28,6 +27,8 @@ if $_isvoid($_exitcode)
 end
 )";
 
+}  // namespace
+
 ReplayFile open_replay(const fs::path& file) {
   ReplayFile replay = parse_replay(read_input(file), file.string());
   const fs::path directory = fs::canonical(file).parent_path() / replay.directory;
@@ -45,8 +46,6 @@ ReplayFile open_replay(const fs::path& file) {
   return replay;
 }
 
-}  // namespace
-
 void save_replays(const Subject& subject, const MachineOptions& machine, CheckResult& result,
                   const fs::path& folder, const std::string& stem) {
   std::map<Kind, int> counts;
@@ -63,8 +62,7 @@ void save_replays(const Subject& subject, const MachineOptions& machine, CheckRe
   }
 }
 
-Report replay(const fs::path& file, bool with_steps, Illustrations wanted) {
-  const ReplayFile saved = open_replay(file);
+Report replay(const ReplayFile& saved, bool with_steps, Illustrations wanted) {
   const Subject subject(saved.subject);
   Pool pool(subject, 1);
   RunRequest request{saved.machine, saved.schedule, with_steps ? Detail::kSteps : Detail::kCauses,
@@ -99,8 +97,7 @@ Report replay(const fs::path& file, bool with_steps, Illustrations wanted) {
   return report;
 }
 
-int replay_in_gdb(const fs::path& file, const std::vector<std::string>& gdb_arguments) {
-  ReplayFile saved = open_replay(file);
+int replay_in_gdb(ReplayFile saved, const std::vector<std::string>& gdb_arguments) {
   saved.machine.max_seconds = 0;
   saved.subject.compile_flags.emplace_back("-g");
   const Subject subject(saved.subject);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checkers/explore/illustrate.h"
-#include "checkers/explore/subject.h"
+#include "checkers/explore/replay_file.h"
 
 namespace fenceline {
 
@@ -10,10 +10,11 @@ namespace fenceline {
 void save_replays(const Subject& subject, const MachineOptions& machine, CheckResult& result,
                   const std::filesystem::path& folder, const std::string& stem);
 
-// These two move to the folder in which the check ran. They throw InputError if the program has
-// changed since.
-Report replay(const std::filesystem::path& file, bool with_steps, Illustrations wanted);
+// Moves to the folder in which the check ran. Throws InputError if the program has changed since.
+ReplayFile open_replay(const std::filesystem::path& file);
+
+Report replay(const ReplayFile& saved, bool with_steps, Illustrations wanted);
 // Returns gdb's exit status.
-int replay_in_gdb(const std::filesystem::path& file, const std::vector<std::string>& gdb_arguments);
+int replay_in_gdb(ReplayFile saved, const std::vector<std::string>& gdb_arguments);
 
 }  // namespace fenceline

@@ -43,6 +43,21 @@ class Saved : public testing::Test {
   Workspace workspace;
 };
 
+TEST_F(Saved, ReplayWritesNoReportOverThePartsOfTheProgram) {
+  workspace.write("order.h", "#include \"order.def\"\n");
+  workspace.write("order.def", "#define ORDER __ATOMIC_RELAXED\n");
+  ASSERT_EQ(workspace.fenceline({"cc", "two.hip", "-o", "two"}).status, 0);
+  for (const auto& [program, part] : {std::pair{"two.hip", "order.def"}, {"two", "two"}}) {
+    const std::string before = workspace.read(part);
+    const std::string file = with_cause(workspace.check({program, "--replay-dir", "saved"}),
+                                        "missing-release")["replay"];
+    const Outcome refused = workspace.fenceline({"replay", file, "--json", part});
+    EXPECT_EQ(refused.status, 2) << part;
+    EXPECT_NE(refused.err.find("would overwrite the input"), std::string::npos) << refused.err;
+    EXPECT_TRUE(workspace.read(part) == before) << part;
+  }
+}
+
 TEST_F(Saved, ReplayRepeatsTheFindingFromAnyFolderUntilTheProgramChanges) {
   const Outcome first =
       workspace.check({"two.hip", "--replay-dir", "saved/here", "--strategy", "pct"});
