@@ -123,9 +123,15 @@ TEST_F(OwnFuzz, SaysWhichCasesWereTooLarge) {
             8);
 }
 
-TEST_F(OwnFuzz, NamesATooLargeCaseWhoseSmallerOnesAreRefused) {
+TEST_F(OwnFuzz, PassesOverRefusedCasesOnTheWayToASmallOne) {
   const Outcome outcome = fuzz_own("--max-iterations 100000", "endless-if-large");
   EXPECT_THAT(outcome.out, HasSubstr("not checked: "));
+}
+
+TEST_F(OwnFuzz, IsInconclusiveIfAllSmallerCasesAreRefused) {
+  const Outcome outcome = fuzz_own("--max-iterations 100000", "endless-past-a-gap");
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.out, HasSubstr("--max-iterations"));
 }
 
 TEST_F(OwnFuzz, TakesNoKilledCaseForATooLargeOne) {

@@ -84,22 +84,28 @@ const Scenario kSlow({.name = "slow", .parameters = {&kWorkgroups}, .body = [](R
                         });
                       }});
 
+template <int kFirst>
+std::string refuse_gap(const Arguments& arguments) {
+  return arguments[kWorkgroups] >= kFirst && arguments[kWorkgroups] < 16 ? "in the gap" : "";
+}
+
+void spin_if_large(Run& run) {
+  count_to(run, 1, [&](Heap, int* counter) {
+    spin<<<1, 1>>>(counter, run[kWorkgroups] > 8 ? UINT64_MAX : 1);
+  });
+}
+
 // Every large case passes through refused values on its way back to the default.
 const Scenario kEndlessIfLarge({.name = "endless-if-large",
                                 .parameters = {&kWorkgroups},
-                                .refuse =
-                                    [](const Arguments& arguments) {
-                                      const int count = arguments[kWorkgroups];
-                                      return std::string(count > 8 && count < 16 ? "in the gap"
-                                                                                 : "");
-                                    },
-                                .body =
-                                    [](Run& run) {
-                                      count_to(run, 1, [&](Heap, int* counter) {
-                                        spin<<<1, 1>>>(counter,
-                                                       run[kWorkgroups] > 8 ? UINT64_MAX : 1);
-                                      });
-                                    }});
+                                .refuse = refuse_gap<9>,
+                                .body = spin_if_large});
+
+// Here the default is refused too, so nothing stands in for a large case.
+const Scenario kEndlessPastAGap({.name = "endless-past-a-gap",
+                                 .parameters = {&kWorkgroups},
+                                 .refuse = refuse_gap<8>,
+                                 .body = spin_if_large});
 
 const Scenario kKilledIfLarge(
     {.name = "killed-if-large", .parameters = {&kWorkgroups}, .body = [](Run& run) {
