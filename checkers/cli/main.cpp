@@ -47,9 +47,11 @@ int run_subcommand(Arguments arguments) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   }
-  if (!action || app.get_subcommands().size() != 1)
-    throw CLI::RequiredError(
-        "A command (check, list, run, fuzz, merge, audit, replay, cc or doctor)");
+  if (!action || app.get_subcommands().size() != 1) {
+    std::string names;
+    for (const Subcommand& one : subcommands()) names += std::string(one.name) + ", ";
+    throw CLI::RequiredError("A command (" + names + "or cc)");
+  }
   return action();
 }
 
