@@ -49,7 +49,9 @@ void serve(int socket, Image& image) {
 
 void report_alone(RunResult result, uint32_t gpus) {
   const Report report = report_of_run(std::move(result.findings), gpus);
-  std::fputs(render_text(report, wants_colour(stderr)).c_str(), stderr);
+  // The program may have ended with the stream locked, or made it buffered.
+  fputs_unlocked(render_text(report, wants_colour(stderr)).c_str(), stderr);
+  flush_streams();
   exit_process_now(exit_status(report.verdict()));
 }
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdio>
 
 #include "checkers/all_checkers.h"
 #include "checkers/explore/messages.h"
@@ -75,7 +74,7 @@ class Run {
 
   void finish() {
     if (machine_.wavefront && fenceline_port.lane->trap != 0) std::raise(SIGTRAP);
-    std::fflush(nullptr);
+    flush_streams();
     RunResult result{checkers_.take_findings(), machine_.scheduler.steps(),
                      machine_.accesses + machine_.iterations, machine_.reached_exit};
     result.too_large = is_too_large(result);

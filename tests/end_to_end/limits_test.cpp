@@ -8,10 +8,18 @@ namespace {
 
 class Limits : public testing::Test {
  protected:
+  static const Workspace& workspace() {
+    static const Workspace kWorkspace;
+    return kWorkspace;
+  }
+
+  static const std::string& program() {
+    static const std::string kProgram = workspace().build(source_path("tests/programs/limits.hip"));
+    return kProgram;
+  }
+
   // The cap is in KiB of address space.
   static Outcome check(const std::string& words, const std::string& cap = "unlimited") {
-    static const Workspace kWorkspace;
-    static const std::string kProgram = kWorkspace.build(source_path("tests/programs/limits.hip"));
     Words command{"bash",
                   "-c",
                   "ulimit -v " + cap + R"(; exec "$0" "$@")",
@@ -19,9 +27,9 @@ class Limits : public testing::Test {
                   "check",
                   "--json",
                   "report.json",
-                  kProgram};
+                  program()};
     std::ranges::copy(split_words(words), std::back_inserter(command));
-    return kWorkspace.run(command);
+    return workspace().run(command);
   }
 
   static void expect_limit(const Outcome& outcome, const std::string& flag) {
@@ -43,6 +51,14 @@ TEST_F(Limits, EachNamesItsFlag) {
     SCOPED_TRACE(words);
     expect_limit(check(words), split_words(words).front());
   }
+}
+
+TEST_F(Limits, LockedStreamsHoldUpNeitherTheOutputNorTheReport) {
+  const std::string name = "fails_while_streams_are_locked";
+  EXPECT_THAT(check("--max-seconds 1 -- " + name).out, testing::StartsWith("last words"));
+  const Outcome alone = workspace().run({"timeout", "60", "./" + program(), name});
+  EXPECT_EQ(alone.out, "last words");
+  EXPECT_THAT(alone.err, testing::HasSubstr("the program aborted"));
 }
 
 TEST_F(Limits, HoldUnderAMemoryCap) {

@@ -55,3 +55,11 @@ CASE(hoards_commands, "limit --max-memory 100") {
 CASE(endless_output, "limit --max-output 1") {
   for (uint64_t line = 0;; ++line) std::printf("%lu\n", line);
 }
+
+// A limit can stop a program inside printf, with the lock as firmly held as it is here.
+CASE(fails_while_streams_are_locked, "program-failed") {
+  flockfile(stdout);
+  flockfile(stderr);
+  std::printf("last words");
+  std::thread([] { std::abort(); }).join();
+}

@@ -60,7 +60,7 @@ CASE(local_array, "out-of-bounds") {
 CASE(empty_fill_past_a_local_array, "clean") {
   int* words = zeros(2);
   launch(0, 1, 1, [=] __device__ {
-    char local[4] = {};
+    unsigned char local[4] = {};
     __builtin_memset(local + 8 + words[0], 1, words[0]);
     words[1] = local[words[0]];
   });

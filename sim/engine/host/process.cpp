@@ -2,6 +2,7 @@
 
 #include <execinfo.h>
 #include <fmt/core.h>
+#include <stdio_ext.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -14,6 +15,9 @@
 #include "sim/engine/host/syscall.h"
 #include "sim/engine/host/watchdog.h"
 #include "sim/engine/machine.h"
+
+// The C library's list, which it exports but does not declare.
+extern "C" FILE* open_streams asm("_IO_list_all");
 
 namespace fenceline {
 namespace {
@@ -132,6 +136,12 @@ void stop_for_memory() {
                  .what = "this computer refused a schedule more memory, before it reached "
                          "--max-memory; ulimit -v also counts the address space of allocations",
                  .where = machine->running()});
+}
+
+void flush_streams() {
+  for (FILE* stream = open_streams; stream; stream = stream->_chain) {
+    if (__fpending(stream) > 0) fflush_unlocked(stream);
+  }
 }
 
 void exit_process_now(int status) {

@@ -19,6 +19,10 @@ void watch_process();
 // Lets the calling thread report a stack overflow, for as long as the result is kept.
 [[nodiscard]] std::vector<std::byte> install_signal_stack();
 
+// Writes out what the program's C streams have buffered. It takes none of their locks, because a
+// run can end with one held: by a thread that never runs again, or a call that a signal stopped.
+void flush_streams();
+
 [[noreturn]] void exit_process_now(int status);
 
 }  // namespace fenceline
