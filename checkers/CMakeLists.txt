@@ -41,7 +41,6 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   stalled_waits.cpp
   transfers.cpp
   uninitialized.cpp
-  written_bytes.cpp
   LINKS fenceline_model fenceline_report)
 
 # The checkers under free-running threads, for HIP-CPU. GCC's libbacktrace finds their lines.

@@ -29,10 +29,6 @@ void AllCheckers::on_region_settled(const Region& region) {
   each([&](auto& checker) { checker.on_region_settled(region); });
 }
 
-void AllCheckers::on_region_escaped(const Region& region, uint64_t offset) {
-  each([&](auto& checker) { checker.on_region_escaped(region, offset); });
-}
-
 void AllCheckers::on_access(const Access& access) {
   each([&](auto& checker) { checker.on_access(access); });
 }
@@ -50,8 +46,8 @@ void AllCheckers::on_reads(const Access& first, Repeats repeats) {
   });
 }
 
-void AllCheckers::on_use(const Access& access) {
-  each([&](auto& checker) { checker.on_use(access); });
+void AllCheckers::on_unwritten_use(const UnwrittenUse& use) {
+  each([&](auto& checker) { checker.on_unwritten_use(use); });
 }
 
 void AllCheckers::on_host_atomic(const Access& access) {

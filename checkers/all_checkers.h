@@ -23,10 +23,9 @@ class AllCheckers final : public Observer {
   void on_region_created(const Region& region) override;
   void on_region_destroyed(const Region& region, const Thread* by) override;
   void on_region_settled(const Region& region) override;
-  void on_region_escaped(const Region& region, uint64_t offset) override;
   void on_access(const Access& access) override;
   void on_reads(const Access& first, Repeats repeats) override;
-  void on_use(const Access& access) override;
+  void on_unwritten_use(const UnwrittenUse& use) override;
   void on_host_atomic(const Access& access) override;
   void on_stray_access(const StrayAccess& access) override;
   void on_transfer(const TransferIssue& issue) override;

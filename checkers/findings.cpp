@@ -30,6 +30,8 @@ Finding* Findings::add(Kind kind, SiteId first, SiteId second, std::string_view 
     } else {
       latest_ = all_.size();
       all_.push_back({.kind = kind, .key = std::move(key)});
+      if (kind != Kind::kUnsupported && kind != Kind::kUninitialized)
+        all_.back().follows = derailed_by_;
       if (on_new) on_new(all_.back().key);
       return &all_.back();
     }

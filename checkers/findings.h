@@ -18,6 +18,10 @@ class Findings : public Describer {
   // The finding that `add` last started or counted.
   Finding& latest() { return all_[latest_]; }
   Finding* find(const std::string& key);
+  // The latest has sent the run astray, so those that start from now on follow from it.
+  void derail() {
+    if (derailed_by_.empty()) derailed_by_ = latest().key;
+  }
 
   size_t size() const { return all_.size(); }
   void forget_since(size_t size);
@@ -33,6 +37,7 @@ class Findings : public Describer {
   std::vector<Finding> all_;
   std::map<std::tuple<Kind, SiteId, SiteId, std::string>, size_t> by_sites_;
   size_t latest_ = 0;
+  std::string derailed_by_;
 };
 
 }  // namespace fenceline

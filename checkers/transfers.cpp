@@ -114,8 +114,7 @@ void TransferChecker::record(const Access& range, const BufferInUse& buffer) {
 
 void TransferChecker::on_transfer(const TransferIssue& issue) {
   const auto range = [&](const TransferIssue::Buffer& buffer, bool writes) {
-    return Access{issue.thread,  issue.site,    writes,    false,
-                  buffer.region, buffer.offset, issue.size};
+    return Access{issue.thread, issue.site, writes, buffer.region, buffer.offset, issue.size};
   };
   const Access source = range(issue.source, false);
   const Access destination = range(issue.destination, true);
@@ -155,7 +154,7 @@ void TransferChecker::on_region_destroyed(const Region& region, const Thread* by
   const auto found = regions_.find(region.id);
   if (found == regions_.end()) return;
   if (by) {
-    check({*by, region.freed_at, true, false, &region, 0, region.size}, "free", false);
+    check({*by, region.freed_at, true, &region, 0, region.size}, "free", false);
   } else {
     check_end_of_workgroup(region, found->second);
   }

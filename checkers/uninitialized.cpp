@@ -1,51 +1,65 @@
 #include "checkers/uninitialized.h"
 
+#include <fmt/format.h>
+
 namespace fenceline {
+namespace {
 
-void UninitializedChecker::on_region_created(const Region& region) {
-  if (written_.size() <= raw(region.id)) written_.resize(raw(region.id) + 1);
-  written_[raw(region.id)] = {region.size, region.initialized};
+// In the order of abi::Use.
+constexpr std::array kUseWords{"steers a branch", "makes an address", "goes to an atomic",
+                               "goes to a HIP call or a library",
+                               "goes into a result that is stored to global memory"};
+
+}  // namespace
+
+// A finding is known by where the value came from, so all its uses are one bug.
+void UninitializedChecker::on_unwritten_use(const UnwrittenUse& use) {
+  if (Finding* finding = findings_.add(Kind::kUninitialized, use.source.where.site))
+    explain(use, *finding);
+  if (use.use != abi::Use::kStore && use.use != abi::Use::kCall) findings_.derail();
 }
 
-void UninitializedChecker::on_region_destroyed(const Region& region, const Thread* /*by*/) {
-  written_[raw(region.id)] = {};
-}
-
-// A library may fill a buffer on the host; one that is given a device pointer only passes it on.
-void UninitializedChecker::on_region_escaped(const Region& region, uint64_t offset) {
-  if (region.kind != RegionKind::kDevice)
-    written_[raw(region.id)].set(offset, region.size - offset, true);
-}
-
-void UninitializedChecker::check(const Access& first, Repeats repeats) {
-  const Access span = repeats.span_of(first);
-  if (!written_[raw(first.region->id)].all(span.offset, span.size))
-    repeats.for_each(first, [&](const Access& access) { check(access); });
-}
-
-void UninitializedChecker::check(const Access& access) {
-  WrittenBytes& written = written_[raw(access.region->id)];
-  if (access.typed && !written.all(access.offset, access.size)) report(access);
-  if (!access.writes || access.only_claims) return;
-  if (access.source && !written_[raw(access.source->id)].all(access.source_offset, access.size)) {
-    return written.copy(access.offset, access.size, written_[raw(access.source->id)],
-                        access.source_offset);
+void UninitializedChecker::explain(const UnwrittenUse& use, Finding& finding) const {
+  const UnwrittenSource& source = use.source;
+  const char* role = roles::kRead;
+  std::string what;
+  switch (source.kind) {
+    case UnwrittenSource::Kind::kMemory:
+      finding.cause = "never-written";
+      what =
+          "nothing has written " +
+          (source.size == 0 ? "part of " + findings_.describe(source.region)
+                            : findings_.describe(source.region, static_cast<int64_t>(source.offset),
+                                                 source.size));
+      finding.fixes = {
+          source.region.kind == RegionKind::kShared
+              ? "write it first; LDS holds whatever an earlier workgroup left"
+              : "write or hipMemset it first; new memory holds whatever it held before"};
+      break;
+    case UnwrittenSource::Kind::kLocal:
+      finding.cause = "unset-local";
+      role = "declared";
+      what = fmt::format("the local variable at {} has not been set",
+                         findings_.line_of(source.where.site));
+      finding.fixes = {"give it a value where it is declared"};
+      break;
+    case UnwrittenSource::Kind::kInactiveLane:
+      finding.cause = "inactive-lane";
+      role = "shuffle";
+      what = "a shuffle reads a lane that is not active";
+      finding.fixes = {
+          "let that lane take part with a neutral value, or discard what is read from it"};
+      break;
+    case UnwrittenSource::Kind::kLoadInFlight:
+      finding.cause = "missing-waitcnt";
+      what = "a load in assembly may not have arrived";
+      finding.fixes = {
+          "put s_waitcnt vmcnt(0) in the load's own asm statement, or give the statement that"
+          " waits the result as a \"+v\" operand"};
   }
-  written.set(access.offset, access.size, true);
-}
-
-void UninitializedChecker::report(const Access& access) {
-  Finding* finding = findings_.add(Kind::kUninitialized, access.site);
-  if (!finding) return;
-  const Region& region = *access.region;
-  finding->cause = "never-written";
-  finding->message = "uninitialised read of " +
-                     findings_.describe(region, static_cast<int64_t>(access.offset), access.size);
-  finding->locations = {findings_.at(roles::kRead, {access.thread.id(), access.site})};
-  findings_.add_allocation(*finding, region);
-  finding->fixes = {region.kind == RegionKind::kShared
-                        ? "write it first; LDS holds whatever an earlier workgroup left"
-                        : "write or hipMemset it first; new memory holds whatever it held before"};
+  finding.message = fmt::format("an uninitialised value {}: {}", kUseWords[raw(use.use)], what);
+  finding.locations = {findings_.at(role, source.where), findings_.at("use", use.where)};
+  findings_.add_allocation(finding, source.region);
 }
 
 }  // namespace fenceline

@@ -3,7 +3,9 @@ fenceline_library(fenceline_model STATIC SOURCES
   model/seq_cst.cpp
   model/store_history.cpp
   model/synchronize.cpp
-  model/transfers.cpp)
+  model/taint_map.cpp
+  model/transfers.cpp
+  model/written_bytes.cpp)
 
 # HIP-CPU runs programs itself.
 if(NOT FENCELINE_BACKEND STREQUAL "sim")
@@ -56,6 +58,8 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   engine/stream.cpp
   engine/stream_value.cpp
   engine/unsupported.cpp
+  engine/unwritten.cpp
+  engine/unwritten_hooks.cpp
   engine/wavefront.cpp
   engine/wavefront_memory.cpp
   engine/workgroup.cpp

@@ -24,7 +24,7 @@ struct MessageFields {
       all(x.site, x.order, x.scope, x.failure_order);
     } else if constexpr (kIs<T, MachineOptions>) {
       all(x.gpus, x.compute_units, x.max_iterations, x.max_seconds, x.hardware_queues, x.overrides,
-          x.max_threads, x.max_memory, x.max_output);
+          x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed);
     } else if constexpr (kIs<T, Resource>) {
       all(x.kind, x.id, x.use);
     } else if constexpr (kIs<T, ScriptStep>) {
@@ -38,8 +38,8 @@ struct MessageFields {
     } else if constexpr (kIs<T, RunRequest>) {
       all(x.machine, x.schedule, x.detail, x.show_output, x.break_at, x.sites, x.draw, x.history);
     } else {
-      all(x.steps, x.work, x.peak_memory, x.reached_exit, x.too_large, x.recording,
-          x.recording_incomplete, x.abandoned, x.disturbances);
+      all(x.steps, x.work, x.peak_memory, x.reached_exit, x.needs_tracking, x.too_large,
+          x.recording, x.recording_incomplete, x.abandoned, x.disturbances);
       rare_fields(x, all);
     }
   }

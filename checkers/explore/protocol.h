@@ -52,6 +52,8 @@ struct RunResult {
   uint64_t steps = 0;
   uint64_t work = 0;  // Accesses and loop iterations.
   bool reached_exit = false;
+  // It has read something unwritten without tracking it. Nothing else in the result counts then.
+  bool needs_tracking = false;
   // That limit is one of size or time. A crash of the simulator, or a process that died, is not.
   bool too_large = false;
   // Of a scripted schedule.

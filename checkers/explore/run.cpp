@@ -77,6 +77,7 @@ class Run {
     flush_streams();
     RunResult result{checkers_.take_findings(), machine_.scheduler.steps(),
                      machine_.accesses + machine_.iterations, machine_.reached_exit};
+    result.needs_tracking = machine_.memory.unwritten.noticed;
     result.too_large = is_too_large(result);
     result.peak_memory = peak_memory_mib();
     result.disturbances = strategy_->disturbances();
@@ -119,6 +120,7 @@ void add_last_output(int output, std::vector<Finding>& findings) {
 }  // namespace
 
 void start_run(Image& image, RunRequest request, Deliver deliver) {
+  request.machine.garbage_seed = request.schedule.seed;
   new Run(image, std::move(request), std::move(deliver));
 }
 

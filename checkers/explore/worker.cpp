@@ -88,8 +88,13 @@ std::optional<RunResult> Worker::run(const RunRequest& request,
     if (can_receive(socket_)) {
       const std::optional<Message> message = receive(socket_);
       if (!message) break;
-      if (message->type == MessageType::kStatus)
-        return result ? result : dead_run(message->body.front());
+      if (message->type == MessageType::kStatus) {
+        if (!result || !result->needs_tracking)
+          return result ? result : dead_run(message->body.front());
+        RunRequest again = request;
+        again.machine.tracks_unwritten = true;
+        return run(again, cancelled);
+      }
       result = decode(*message);
     } else if (cancelled()) {
       end();

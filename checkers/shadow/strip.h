@@ -1,8 +1,8 @@
 // The compact form of shadow memory: what one instruction of a wavefront did to 64 bytes.
 #pragma once
 
-#include "checkers/shadow/byte_mask.h"
 #include "checkers/shadow/cells.h"
+#include "sim/model/byte_mask.h"
 
 namespace fenceline {
 

@@ -28,7 +28,7 @@ Memory::Memory(Observer& observer)
 
 Region& Memory::add(Region region) {
   region.id = static_cast<RegionId>(all_.size() + 1);
-  region.initialized = true;  // Nothing tells a load of a value from a copy of padding.
+
   observer_.on_region_created(all_.emplace_back(region));
   return all_.back();
 }
@@ -128,7 +128,7 @@ bool Memory::access(Thread thread, SiteId site, uintptr_t address, uint64_t size
   if (size == 0 || !holds(address)) return true;
   const Region* region = locate(thread, site, address, size, writes);
   if (!region) return false;
-  observer_.on_access({thread, site, writes, false, region, address - region->base, size});
+  observer_.on_access({thread, site, writes, region, address - region->base, size});
   if (writes) forget_words(address, size);
   return true;
 }
@@ -173,7 +173,7 @@ std::optional<Memory::Outcome> Memory::atomic(Thread thread, SiteId site, const 
     detail.wrote = StoreId{++stores_};
     detail.value_written = *written;
   }
-  observer_.on_access({thread, site, written.has_value(), false, region, address - region->base,
+  observer_.on_access({thread, site, written.has_value(), region, address - region->base,
                        operation.size, nullptr, &detail});
   if (written) {
     history.append(*written, detail.wrote, detail.reads, access, seq_cst);

@@ -46,6 +46,7 @@ add_executable(fenceline_llvm
   builtins_registers.cpp
   builtins_wave.cpp
   cache_bits.cpp
+  choices.cpp
   convergence.cpp
   descriptor.cpp
   device_globals.cpp
@@ -61,6 +62,7 @@ add_executable(fenceline_llvm
   ir.cpp
   library_buffers.cpp
   llvm_passes.cpp
+  loads_in_flight.cpp
   main.cpp
   marks.cpp
   masked_access.cpp
@@ -75,9 +77,14 @@ add_executable(fenceline_llvm
   strided_reads.cpp
   supported.cpp
   suspension.cpp
+  taint_calls.cpp
+  taint_notes.cpp
+  taints.cpp
+  tracking.cpp
   translate.cpp
+  twins.cpp
   unit.cpp
-  uses.cpp
+  unset_locals.cpp
   waiting.cpp)
 target_link_libraries(fenceline_llvm PRIVATE LLVM fenceline_driver)
 set_target_properties(fenceline_llvm PROPERTIES

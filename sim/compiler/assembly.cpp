@@ -9,6 +9,7 @@
 #include "sim/compiler/barriers.h"
 #include "sim/compiler/builtin.h"
 #include "sim/compiler/hardware_registers.h"
+#include "sim/compiler/loads_in_flight.h"
 #include "sim/compiler/statement.h"
 #include "sim/compiler/target.h"
 
@@ -142,16 +143,18 @@ void set_register_instruction(BuiltinCall& c, Statement& s) {
                     {register_field(c, s, 0), s.read(1, c.getInt32Ty())});
 }
 
-void wait_instruction(BuiltinCall& c, Statement& s) {
+Waits waits_of(BuiltinCall& c, Statement& s) {
   Waits waits;
   for (size_t i = 0; i < s.size(); ++i) {
     const auto [counter, count] = s.text(i).split('(');
-    if (count.empty()) return emit_wait(c, decode_waits(c.unit, s.number(i)));
-    const bool all = s.number_in(count.rtrim(')')) == 0;
+    if (count.empty()) return decode_waits(c.unit, s.number(i));
+    const uint64_t left = s.number_in(count.rtrim(')'));
+    const bool all = left == 0;
+    if (counter == "vmcnt") waits.vmcnt = left;
     waits.stores |= all && counter == "vmcnt" && vmcnt_covers_stores(c.unit.manifest.target);
     waits.lds |= all && counter == "lgkmcnt";
   }
-  emit_wait(c, waits);
+  return waits;
 }
 
 // The instruction that follows an acquire at that scope.
@@ -172,7 +175,7 @@ Meanings make_meanings() {
       {"s_barrier",
        [](BuiltinCall& c, Statement&) { c.CreateIntrinsic(Intrinsic::amdgcn_s_barrier, {}, {}); }},
       {"s_trap", [](BuiltinCall& c, Statement&) { c.CreateIntrinsic(Intrinsic::trap, {}, {}); }},
-      {"s_waitcnt", wait_instruction},
+      {"s_waitcnt", [](BuiltinCall& c, Statement& s) { emit_wait(c, waits_of(c, s)); }},
       {"s_waitcnt_vscnt",
        [](BuiltinCall& c, Statement& s) { emit_wait(c, {.stores = s.number(1) == 0}); }},
       {"buffer_wbl2", write_back_instruction},
@@ -252,9 +255,15 @@ Value* results_of(BuiltinCall& c, const InlineAsm& assembly, const std::vector<V
   return results;
 }
 
+bool counts_in_vmcnt(const Unit& unit, StringRef mnemonic) {
+  return (mnemonic.starts_with("global_") || mnemonic.starts_with("flat_")) &&
+         (!mnemonic.contains("_store_") || vmcnt_covers_stores(unit.manifest.target));
+}
+
 void lower_block(BuiltinCall& c) {
   const auto& assembly = *cast<InlineAsm>(c.call.getCalledOperand());
   std::vector<Value*> registers = registers_of(c, assembly);
+  LoadsInFlight loads(c, registers);
   for (const StringRef line : split(assembly.getAsmString(), '\n')) {
     Statement statement(line.split(';').first.split("//").first, c, registers);
     const std::string mnemonic = statement.mnemonic().str();
@@ -266,7 +275,10 @@ void lower_block(BuiltinCall& c) {
     }
     // A refusal has to come before what has been emitted with made-up operands.
     Instruction* start = c.Insert(new FreezeInst(c.getFalse()));
+    const std::vector<Value*> earlier = registers;
     meaning->second(c, statement);
+    if (counts_in_vmcnt(c.unit, mnemonic)) loads.issue(earlier);
+    if (mnemonic == "s_waitcnt") loads.wait(waits_of(c, statement).vmcnt);
     Builder before(start);
     if (!statement.understood())
       c.unit.emit_unsupported(before, "the operands or modifiers of this " + mnemonic);
@@ -284,6 +296,7 @@ void lower_assembly(Unit& unit, Function& function) {
     BuiltinCall call(unit, *plain);
     lower_block(call);
   }
+  drop_needless_notes(function);
 }
 
 std::vector<std::string> supported_mnemonics() {

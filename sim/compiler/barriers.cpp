@@ -4,6 +4,7 @@
 #include "sim/compiler/intrinsics.h"
 #include "sim/compiler/runtime_access.h"
 #include "sim/compiler/suspension.h"
+#include "sim/compiler/taint_notes.h"
 #include "sim/compiler/target.h"
 
 namespace fenceline::compiler {
@@ -114,11 +115,16 @@ Waits decode_waits(const Unit& unit, uint64_t operand) {
   constexpr uint64_t kVmcnt = 0xc00f;
   uint64_t lgkmcnt = 0xf00;
   if (is_rdna(target)) lgkmcnt = target.starts_with("gfx10") ? 0x3f00 : 0x3f0;
+  const uint32_t vmcnt = is_rdna(target) && !target.starts_with("gfx10")
+                             ? operand >> 10 & 63
+                             : (operand & 15) | (operand >> 14 & 3) << 4;
   return {.stores = vmcnt_covers_stores(target) && (operand & kVmcnt) == 0,
-          .lds = (operand & lgkmcnt) == 0};
+          .lds = (operand & lgkmcnt) == 0,
+          .vmcnt = vmcnt};
 }
 
 void emit_wait(Builder& builder, Waits waits) {
+  if (waits.vmcnt) emit_note(builder, TaintNote::kWait, builder.getInt32(*waits.vmcnt));
   call_hook(builder, kWait, builder.getVoidTy(),
             {builder.getInt1(waits.stores), builder.getInt1(waits.lds)});
 }

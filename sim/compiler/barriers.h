@@ -5,10 +5,12 @@
 
 namespace fenceline::compiler {
 
-// What an s_waitcnt waits for in full.
+// What an s_waitcnt waits for. The first two are waited for in full.
 struct Waits {
   bool stores = false;  // To global memory.
   bool lds = false;
+  std::optional<uint32_t>
+      vmcnt;  // How many memory instructions it leaves in flight, if it counts them.
 };
 
 // From the operand of s_waitcnt, as that GPU encodes it.

@@ -30,7 +30,8 @@ Value* from_lane(BuiltinCall& c, Value* value, Value* source, Value* otherwise) 
   Value* index = to_bits(c, c.CreateAnd(source, kWaveSize - 1));
   Value* found = c.CreateAnd(c.CreateICmpULT(source, c.getInt32(kWaveSize)),
                              c.CreateTrunc(c.CreateLShr(active, index), c.getInt1Ty()));
-  Value* bits = load_own(c, c.getInt64Ty(), c.CreateGEP(c.getInt64Ty(), shared_values(c), index));
+  Value* bits =
+      load_carried(c, c.getInt64Ty(), c.CreateGEP(c.getInt64Ty(), shared_values(c), index));
   return c.CreateSelect(found, from_bits(c, bits, c.type()), c.CreateFreeze(otherwise));
 }
 
@@ -117,7 +118,7 @@ template <RecurKind Kind>
 Value* reduce_lanes(BuiltinCall& c) {
   const auto all = [](Type* type) { return FixedVectorType::get(type, kWaveSize); };
   Value* active = c.CreateBitCast(share(c, c[0]), all(c.getInt1Ty()));
-  Value* bits = load_own(c, all(c.getInt64Ty()), shared_values(c));
+  Value* bits = load_carried(c, all(c.getInt64Ty()), shared_values(c));
   Value* values = c.CreateBitCast(
       c.CreateTrunc(bits, all(c.getIntNTy(c.type()->getScalarSizeInBits()))), all(c.type()));
   // In the other reductions, it does no harm to count the lane's own value again.

@@ -33,11 +33,11 @@ Value* multiply(BuiltinCall& c) {
   Value* active = emit_suspension(c.unit, c, {.op = Op::kShare},
                                   {.value = to_bits(c, c[0]), .compare = to_bits(c, c[1])});
   Value* sums = port_field(c, offsetof(abi::Port, staging));
-  store_own(c, c[2], sums);
+  store_carried(c, c[2], sums);
   call_hook(c, "fenceline_multiply_matrices", c.getVoidTy(),
             {c.unit.emit_site(c, {.op = Op::kCall}), c.getInt64(std::bit_cast<uint64_t>(product)),
              active, sums});
-  return load_own(c, c.type(), sums);
+  return load_carried(c, c.type(), sums);
 }
 
 constexpr auto kMatrixBuiltins = std::to_array<Builtin>({

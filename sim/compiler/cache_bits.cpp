@@ -64,7 +64,6 @@ Value* emit_access(Unit& unit, Builder& builder, const HardwareAccess& access) {
                         .to = access.value ? pointer : nullptr,
                         .size = access.in_range ? access.in_range : builder.getInt64(size),
                         .value = access.value,
-                        .typed = !access.value,
                         .nontemporal = access.nontemporal});
     read = in_pieces(access.in_range ? MinAlign(size, 4) : size);
   } else if (size % 8 != 0) {

@@ -22,7 +22,10 @@
 #include "sim/compiler/retarget.h"
 #include "sim/compiler/saturation.h"
 #include "sim/compiler/strided_reads.h"
-#include "sim/compiler/uses.h"
+#include "sim/compiler/taint_notes.h"
+#include "sim/compiler/tracking.h"
+#include "sim/compiler/twins.h"
+#include "sim/compiler/unset_locals.h"
 
 namespace fenceline::compiler {
 
@@ -82,8 +85,7 @@ void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVari
       lower_atomic(unit, *instruction, Side::kDevice, emit);
       continue;
     }
-    Site site{.typed = access->typed,
-              .nontemporal = access->nontemporal,
+    Site site{.nontemporal = access->nontemporal,
               .redundant = is_from_triton(*function.getParent()),
               .in_transfer = is_in_transfer(*instruction)};
     if (!access->from || !access->to) {
@@ -109,11 +111,18 @@ KernelInfo describe(Unit& unit, Function& kernel) {
   return info;
 }
 
+// Returns the function's twin, if it can have one.
+Function* follow_unwritten(Unit& unit, Function& function) {
+  Function* twin = make_twin(function);
+  if (twin) track_unwritten(unit, *twin, Side::kDevice);
+  notice_unset_locals(function);
+  return twin;
+}
+
 void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
                 MathLibraries& libraries, DeviceSymbols& symbols) {
   const bool kernel = is_kernel(function);
   const size_t first_site = unit.manifest.sites.size();
-  check_uses_of_copies(unit, function);
   lower_assembly(unit, function);
   lower_barriers_and_waits(unit, function);
   saturate_halves(function);
@@ -130,27 +139,28 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   check_private_bounds(unit, function);
   globals.expand_constants(&function);
 
-  if (!kernel) return globals.rebind(function);
+  if (!kernel) {
+    globals.rebind(function);
+    follow_unwritten(unit, function);
+    return;
+  }
   KernelInfo info = describe(unit, function);
   info.first_site = first_site;
   info.sites = unit.manifest.sites.size() - first_site;
   globals.describe_shared(function, info);
   globals.rebind(function);
-  symbols.kernels.push_back(make_coroutine(unit, function, info)->getName().str());
+  Function* twin = follow_unwritten(unit, function);
+  KernelInfo of_twin = info;
+  Function* entry = make_coroutine(unit, function, info);
+  if (twin) pair_up(*entry, *make_coroutine(unit, *twin, of_twin));
+  symbols.kernels.push_back(entry->getName().str());
   unit.manifest.kernels.push_back(std::move(info));
-}
-
-std::vector<Function*> definitions_in(Module& module) {
-  std::vector<Function*> functions;
-  for (Function& function : module) {
-    if (!function.isDeclaration()) functions.push_back(&function);
-  }
-  return functions;
 }
 
 }  // namespace
 
 DeviceSymbols translate_device(Unit& unit, Module& device, const Module& host) {
+  note_unset_locals(device);
   flatten(device);
   DeviceGlobals globals(unit, device);
   MathLibraries libraries(device.getContext());

@@ -44,6 +44,8 @@ class Half {
   std::vector<std::string> arguments(const Request& request, const Source& source,
                                      const ScratchFolder& scratch, const std::string& side) const {
     std::vector<std::string> words = clang_flags(request, source.language);
+    // It marks where each local is declared. The user's own choice comes later, and wins.
+    if (side == "device") words.insert(words.begin(), "-ftrivial-auto-var-init=pattern");
     if (source.language == Language::kHip) {
       // It tells static names apart, even when one file is compiled in two ways. Clang's driver
       // would not pass it to a host side that is compiled alone.

@@ -13,6 +13,8 @@
 #include "sim/compiler/masked_access.h"
 #include "sim/compiler/plain_access.h"
 #include "sim/compiler/runtime_access.h"
+#include "sim/compiler/tracking.h"
+#include "sim/compiler/twins.h"
 
 namespace fenceline::compiler {
 
@@ -64,8 +66,8 @@ void note_returns_of_main(Unit& unit, Function& main) {
   set_call_site(at_start, at_start.getInt32(raw(kNoSite)));
 }
 
-// Clang always emits them, since device code needs them to tell values from bytes. The optimiser
-// must not rely on them, because the program may have been written for -fno-strict-aliasing.
+// The optimiser must not rely on them, because the program may have been written for
+// -fno-strict-aliasing.
 void drop_type_tags(Function& function) {
   for (Instruction* instruction : instructions_of(function)) {
     instruction->setMetadata(LLVMContext::MD_tbaa, nullptr);
@@ -200,6 +202,12 @@ void instrument_host(Unit& unit, Module& host) {
     if (!function.isDeclaration()) FunctionPass(unit, function).run();
   }
   refuse_missing_hip_calls(unit, host);
+  std::vector<std::pair<Function*, bool>> twins;
+  for (Function* function : definitions_in(host))
+    twins.emplace_back(make_twin(*function), function->getName() == "main");
+  for (const auto& [twin, is_main] : twins) {
+    if (twin) track_unwritten(unit, *twin, Side::kHost, is_main);
+  }
 }
 
 }  // namespace fenceline::compiler

@@ -68,8 +68,10 @@ void replace(Instruction& instruction, Value* value) {
 void enter_rare_branch(Builder& builder, Value* condition) {
   const DebugLoc location = builder.getCurrentDebugLocation();
   MDNode* weights = MDBuilder(builder.getContext()).createUnlikelyBranchWeights();
+  BasicBlock* before = builder.GetInsertBlock();
   builder.SetInsertPoint(
       SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), false, weights));
+  before->getTerminator()->setNoSanitizeMetadata();
   builder.SetCurrentDebugLocation(location);
 }
 
@@ -96,6 +98,14 @@ std::vector<Instruction*> instructions_of(Function& function) {
   std::vector<Instruction*> all;
   for (Instruction& instruction : instructions(function)) all.push_back(&instruction);
   return all;
+}
+
+std::vector<Function*> definitions_in(Module& module) {
+  std::vector<Function*> functions;
+  for (Function& function : module) {
+    if (!function.isDeclaration()) functions.push_back(&function);
+  }
+  return functions;
 }
 
 std::string readable_name(StringRef symbol) {

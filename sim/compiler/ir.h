@@ -30,7 +30,8 @@ llvm::Value* to_flat(Builder& builder, llvm::Value* pointer);
 // Puts `value` in place of the instruction, and erases it. A null value stands for poison.
 void replace(llvm::Instruction& instruction, llvm::Value* value);
 
-// Continues in a block that runs only if `condition` holds, which is expected to be rare.
+// Continues in a block that runs only if `condition` holds, which is expected to be rare. The
+// branch is marked as not the program's own.
 void enter_rare_branch(Builder& builder, llvm::Value* condition);
 
 // Runs what `emit` emits only if `condition` holds. Returns its result, or else zero.
@@ -39,6 +40,7 @@ llvm::Value* emit_if(Builder& builder, llvm::Value* condition,
 
 // A copy of the list, so that a pass may change the function as it goes.
 std::vector<llvm::Instruction*> instructions_of(llvm::Function& function);
+std::vector<llvm::Function*> definitions_in(llvm::Module& module);
 
 // A name as the source spells it, without parameters.
 std::string readable_name(llvm::StringRef symbol);

@@ -8,6 +8,7 @@
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
@@ -17,6 +18,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "sim/compiler/compile_error.h"
+#include "sim/compiler/twins.h"
 
 namespace fenceline::compiler {
 
@@ -25,7 +27,8 @@ using namespace llvm;
 namespace {
 
 struct Pipeline {
-  explicit Pipeline(TargetMachine* target = nullptr) : builder(target) {
+  explicit Pipeline(TargetMachine* target = nullptr) : builder(target, {}, {}, &callbacks) {
+    skip_optnone.registerCallbacks(callbacks);
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(components);
     builder.registerFunctionAnalyses(functions);
@@ -45,6 +48,8 @@ struct Pipeline {
     passes.run(module, modules);
   }
 
+  PassInstrumentationCallbacks callbacks;
+  OptNoneInstrumentation skip_optnone{false};
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
@@ -124,6 +129,10 @@ void scalarize_masked_intrinsics(Function& function) {
   Pipeline().run("scalarize-masked-mem-intrin", function);
 }
 
+void remove_dead_code(Function& function) { Pipeline().run("mem2reg,adce", function); }
+
+void simplify_branches(Function& function) { Pipeline().run("simplifycfg,dce", function); }
+
 void inline_small_functions(Module& module) {
   Pipeline().run(
       "function(sroa<preserve-cfg>),always-inline,cgscc(inline,function(sroa<preserve-cfg>)),"
@@ -146,7 +155,9 @@ void emit_object(Module& module, const std::filesystem::path& path) {
     throw CompileError("fenceline: internal error: the translated code is invalid:\n" + problems);
   }
   const std::unique_ptr<TargetMachine> target = target_of(module);
+  Twins twins(module);
   Pipeline(target.get()).run("default<O2>", module);
+  twins.connect();
 
   std::error_code error;
   ToolOutputFile file(path.string(), error, sys::fs::OF_None);

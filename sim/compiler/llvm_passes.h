@@ -26,6 +26,9 @@ void normalize_loops(llvm::Function& function);
 // Turns each llvm.masked.* into branches and accesses of single elements.
 void scalarize_masked_intrinsics(llvm::Function& function);
 
+// Also moves the simplest locals into registers.
+void remove_dead_code(llvm::Function& function);
+void simplify_branches(llvm::Function& function);
 // Inlines what is cheap, and does nothing else but promote locals.
 void inline_small_functions(llvm::Module& module);
 

@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "sim/compiler/llvm_passes.h"
+#include "sim/compiler/taint_notes.h"
 
 namespace fenceline::compiler {
 
@@ -13,7 +14,7 @@ namespace {
 
 // A mark is a call with these flags, the size, and then each operand that the flags announce.
 constexpr const char* kMark = "fenceline.mark";
-enum Flag : uint8_t { kFrom = 1, kTo = 2, kValue = 4, kTyped = 8, kNontemporal = 16 };
+enum Flag : uint8_t { kFrom = 1, kTo = 2, kValue = 4, kNontemporal = 8 };
 
 // Returns whether there was a private side to drop.
 bool drop_private_sides(PlainAccess& access) {
@@ -37,6 +38,12 @@ StoreInst* store_that_copies(Instruction& instruction) {
   return none_of(between, std::mem_fn(&Instruction::mayWriteToMemory)) ? store : nullptr;
 }
 
+// It only says that a local has no value yet.
+bool sets_nothing(const Instruction& access) {
+  return any_of(access.operands(),
+                [](const Value* one) { return note_of(*one) == TaintNote::kUnsetLocal; });
+}
+
 bool is_library_code(const Function& function) {
   const DISubprogram* source = function.getSubprogram();
   return source && is_system_source(std::filesystem::path(source->getDirectory().str()) /
@@ -48,8 +55,7 @@ bool is_library_code(const Function& function) {
 void emit_mark(Builder& builder, const PlainAccess& access) {
   if (!access.from && !access.to) return;
   const unsigned flags = (access.from ? kFrom : 0) | (access.to ? kTo : 0) |
-                         (access.value ? kValue : 0) | (access.typed ? kTyped : 0) |
-                         (access.nontemporal ? kNontemporal : 0);
+                         (access.value ? kValue : 0) | (access.nontemporal ? kNontemporal : 0);
   SmallVector<Value*> operands{builder.getInt32(flags), access.size};
   for (Value* operand : {access.from, access.to, access.value}) {
     if (operand) operands.push_back(operand);
@@ -65,14 +71,13 @@ void add_marks(Function& function) {
   for (Instruction* instruction : instructions_of(function)) {
     std::optional<PlainAccess> access = plain_access(*instruction);
     if (!access || instruction->isAtomic() || instruction->isVolatile() ||
-        copies.contains(instruction))
+        copies.contains(instruction) || sets_nothing(*instruction))
       continue;
     if (StoreInst* store = library && !is_private(access->from ? access->from : access->to)
                                ? store_that_copies(*instruction)
                                : nullptr) {
       instruction->moveBefore(store);
       access->to = store->getPointerOperand();
-      access->typed = false;
       copies.insert(store);
     }
     drop_private_sides(*access);
@@ -98,9 +103,7 @@ void settle_marks(Function& function) {
 std::optional<PlainAccess> marked_access(Instruction& instruction) {
   if (callee_name(instruction) != kMark) return std::nullopt;
   const uint64_t flags = cast<ConstantInt>(instruction.getOperand(0))->getZExtValue();
-  PlainAccess access{.size = instruction.getOperand(1),
-                     .typed = (flags & kTyped) != 0,
-                     .nontemporal = (flags & kNontemporal) != 0};
+  PlainAccess access{.size = instruction.getOperand(1), .nontemporal = (flags & kNontemporal) != 0};
   unsigned next = 2;
   if ((flags & kFrom) != 0) access.from = instruction.getOperand(next++);
   if ((flags & kTo) != 0) access.to = instruction.getOperand(next++);

@@ -44,11 +44,8 @@ Value* stage(Builder& builder, Value* value) {
 std::optional<PlainAccess> plain_access(Instruction& instruction) {
   if (is_own(instruction)) return std::nullopt;
   if (auto* load = dyn_cast<LoadInst>(&instruction)) {
-    // Clang leaves the type off loads that only carry bytes: those of whole structs, and those
-    // that update part of a bit-field or vector.
     return PlainAccess{.from = load->getPointerOperand(),
                        .size = size_of(instruction, load->getType()),
-                       .typed = load->hasMetadata(LLVMContext::MD_tbaa),
                        .nontemporal = load->hasMetadata(LLVMContext::MD_nontemporal)};
   }
   if (auto* store = dyn_cast<StoreInst>(&instruction)) {

@@ -12,7 +12,6 @@ struct PlainAccess {
   llvm::Value* to = nullptr;    // Null unless it writes.
   llvm::Value* size = nullptr;
   llvm::Value* value = nullptr;  // Of a store.
-  bool typed = false;
   bool nontemporal = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include "sim/compiler/ir.h"
 #include "sim/compiler/toolchain.h"
+#include "sim/compiler/twins.h"
 
 namespace fenceline::compiler {
 
@@ -38,7 +39,7 @@ void retarget_function(Function& function) {
     return function.addFnAttr(Attribute::NonLazyBind);
   }
   if (coroutine) function.setPresplitCoroutine();
-  if (!coroutine) function.setLinkage(GlobalValue::InternalLinkage);
+  if (!coroutine && !is_twin(function)) function.setLinkage(GlobalValue::InternalLinkage);
   function.setUWTableKind(UWTableKind::Default);
   if (has_fused_multiply_add()) function.addFnAttr("target-features", "+avx2,+fma,+f16c");
   for (Instruction* instruction : instructions_of(function)) {

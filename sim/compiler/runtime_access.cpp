@@ -12,8 +12,11 @@ Value* field(Builder& builder, Value* base, size_t offset) {
   return builder.CreateConstGEP1_64(builder.getInt8Ty(), base, offset);
 }
 
-void mark_own(Instruction& instruction) {
-  instruction.setMetadata(LLVMContext::MD_nosanitize, MDNode::get(instruction.getContext(), {}));
+constexpr const char* kCarries = "fenceline.carries";
+
+void mark_carried(Instruction& access) {
+  mark_own(access);
+  access.setMetadata(kCarries, MDNode::get(access.getContext(), {}));
 }
 
 }  // namespace
@@ -58,6 +61,22 @@ Value* load_own(Builder& builder, Type* type, Value* address) {
 void store_own(Builder& builder, Value* value, Value* address) {
   mark_own(*builder.CreateAlignedStore(value, address, Align(1)));
 }
+
+void mark_own(Instruction& instruction) {
+  instruction.setMetadata(LLVMContext::MD_nosanitize, MDNode::get(instruction.getContext(), {}));
+}
+
+Value* load_carried(Builder& builder, Type* type, Value* address) {
+  LoadInst* load = builder.CreateAlignedLoad(type, address, Align(1));
+  mark_carried(*load);
+  return load;
+}
+
+void store_carried(Builder& builder, Value* value, Value* address) {
+  mark_carried(*builder.CreateAlignedStore(value, address, Align(1)));
+}
+
+bool carries_values(const Instruction& instruction) { return instruction.hasMetadata(kCarries); }
 
 bool is_own(const Instruction& instruction) {
   return instruction.hasMetadata(LLVMContext::MD_nosanitize);

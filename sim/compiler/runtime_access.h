@@ -20,5 +20,10 @@ llvm::Value* workgroup_field(Builder& builder, size_t offset);
 llvm::Value* load_own(Builder& builder, llvm::Type* type, llvm::Value* address);
 void store_own(Builder& builder, llvm::Value* value, llvm::Value* address);
 bool is_own(const llvm::Instruction& instruction);
+void mark_own(llvm::Instruction& instruction);
+// The same for memory of the runtime's through which the program's values pass, with their taints.
+llvm::Value* load_carried(Builder& builder, llvm::Type* type, llvm::Value* address);
+void store_carried(Builder& builder, llvm::Value* value, llvm::Value* address);
+bool carries_values(const llvm::Instruction& instruction);
 
 }  // namespace fenceline::compiler

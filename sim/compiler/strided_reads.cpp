@@ -24,8 +24,8 @@ bool only_reads(const Loop& loop) {
   return all_of(loop.blocks(), [](const BasicBlock* block) {
     return all_of(*block, [](const Instruction& one) {
       const auto* call = dyn_cast<CallBase>(&one);
-      return !call || is_read_check(one) || callee_name(one) == "fenceline_use" ||
-             isa<MemIntrinsic>(one) || (isa<IntrinsicInst>(one) && call->doesNotAccessMemory());
+      return !call || is_read_check(one) || isa<MemIntrinsic>(one) ||
+             (isa<IntrinsicInst>(one) && call->doesNotAccessMemory());
     });
   });
 }

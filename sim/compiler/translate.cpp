@@ -5,6 +5,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "sim/compiler/compile_error.h"
 #include "sim/compiler/descriptor.h"
@@ -14,6 +15,7 @@
 #include "sim/compiler/host_pass.h"
 #include "sim/compiler/llvm_passes.h"
 #include "sim/compiler/relocatable.h"
+#include "sim/compiler/taint_notes.h"
 #include "sim/compiler/target.h"
 
 namespace fenceline {
@@ -62,12 +64,13 @@ void describe_target(const Job& job, const Module* device, Manifest& manifest) {
 }
 
 std::filesystem::path bitcode_of(const Job& job, const Module& device) {
-  if (job.kind == Job::Kind::kUnit || job.kind == Job::Kind::kCodeObject) return job.device.front();
+  const std::unique_ptr<Module> as_written = CloneModule(device);
+  remove_local_patterns(*as_written);
   const std::string path = job.object + ".bc";
   std::error_code error;
   raw_fd_ostream file(path, error);
   if (error) throw CompileError("fenceline: cannot write " + path + ": " + error.message() + "\n");
-  WriteBitcodeToFile(device, file);
+  WriteBitcodeToFile(*as_written, file);
   return path;
 }
 

@@ -20,8 +20,8 @@ std::vector<uint32_t> Unit::stack_of(const DebugLoc& innermost) {
   for (const DILocation* at = innermost.get(); at; at = at->getInlinedAt()) {
     const DISubprogram* function = at->getScope()->getSubprogram();
     if (at->getLine() == 0 || function->getName().contains("__device_stub__")) continue;
-    const auto [entry, is_new] =
-        frames_.try_emplace({at->getScope(), at->getLine(), at->getColumn()}, frames_.size());
+    const auto [entry, is_new] = frames_.try_emplace(
+        {function->getRawName(), at->getFile(), at->getLine(), at->getColumn()}, frames_.size());
     stack.push_back(entry->second);
     if (!is_new) continue;
     manifest.frames.push_back(

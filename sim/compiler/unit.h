@@ -38,7 +38,7 @@ class Unit {
   std::vector<uint32_t> stack_of(const llvm::DebugLoc& location);
 
   std::map<const llvm::DIFile*, SourceFile> files_;
-  std::map<std::tuple<const void*, uint32_t, uint32_t>, uint32_t> frames_;
+  std::map<std::tuple<const void*, const void*, uint32_t, uint32_t>, uint32_t> frames_;
 };
 
 llvm::Value* emit_site_id(Builder& builder, LocalSite site);

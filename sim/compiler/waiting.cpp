@@ -237,10 +237,12 @@ void track_private_write(Instruction& write) {
     changes = emit_differs(builder, value,
                            load_own(builder, value->getType(), store->getPointerOperand()));
   } else if (auto* copy = dyn_cast<MemTransferInst>(&write)) {
-    changes = builder.CreateIsNotNull(
+    CallInst* comparison =
         call_hook(builder, "memcmp", builder.getInt32Ty(),
                   {to_flat(builder, copy->getRawDest()), to_flat(builder, copy->getRawSource()),
-                   to_bits(builder, copy->getLength())}));
+                   to_bits(builder, copy->getLength())});
+    mark_own(*comparison);
+    changes = builder.CreateIsNotNull(comparison);
   }
   Value* flag = port_field(builder, offsetof(abi::Port, private_change));
   Value* before = load_own(builder, builder.getInt8Ty(), flag);

@@ -8,8 +8,9 @@ namespace {
 using Words = std::map<uint64_t, AtomicWord>;
 
 // The word that holds the access. Narrower words inside it are merged, keeping their releases.
-Words::iterator word_for(Block& block, uint64_t offset, uint32_t size) {
+Words::iterator word_for(Block& block, uint64_t offset, uint32_t size, const Unwritten& unwritten) {
   Words& words = block.signalling().words;
+  const uint64_t unwritten_bits = unwritten.scramble(block, offset, size);
   Releases heads;
   auto word = words.lower_bound(offset - offset % kWordBytes);
   while (word != words.end() && word->first < offset + size) {
@@ -27,7 +28,9 @@ Words::iterator word_for(Block& block, uint64_t offset, uint32_t size) {
     word = words.erase(word);
   }
   return words.emplace_hint(
-      word, offset, AtomicWord{size, StoreHistory(block.value_at(offset, size), std::move(heads))});
+      word, offset,
+      AtomicWord{size, StoreHistory(block.value_at(offset, size), std::move(heads)),
+                 unwritten_bits});
 }
 
 std::optional<uint64_t> value_to_write(const Site& site, uint64_t old, AtomicOperands operands) {
@@ -37,6 +40,19 @@ std::optional<uint64_t> value_to_write(const Site& site, uint64_t old, AtomicOpe
     case Op::kCas: return old == operands.compare ? std::optional(operands.value) : std::nullopt;
     default: return operands.value;
   }
+}
+
+// Takes the taint of what was read. A load or an exchange only hands that on, and a volatile store
+// its own operand's; any other operation uses them. Returns the taint of what is stored.
+abi::Taint exchange_taints(Unwritten& unwritten, const Accessor& by, const Site& site,
+                           ThreadTaints& taints, abi::Taint read) {
+  const auto [value, compare] = std::exchange(taints.operands, {read});
+  if (site.op == Op::kStore && (site.is_volatile || site.cache_bits)) return value;
+  const bool computes = site.op == Op::kCas || (site.op == Op::kRmw && site.rmw != Rmw::kExchange);
+  unwritten.use({by.thread.id(), by.site}, abi::Use::kAtomic,
+                std::max({value.origin, compare.origin, computes ? read.origin : 0}));
+  if (computes) taints.operands = {};
+  return {};
 }
 
 }  // namespace
@@ -49,7 +65,7 @@ class Memory::Operation {
         site_(memory.sites_[by.site]),
         block_(block),
         offset_(offset),
-        word_(word_for(block, offset, site_.size)),
+        word_(word_for(block, offset, site_.size, memory.unwritten)),
         history_(word_->second.history),
         shift_(8 * (offset - word_->first)),
         access_{by.thread, by.site, site_.order, site_.scope,
@@ -77,9 +93,10 @@ class Memory::Operation {
       detail.value_written = *written;
     }
     report(detail);
+    const abi::Taint stored = follow_taints(index, operands.taints);
     if (memory_.sites_.has_cache_bits()) track_stores_in_flight(written.has_value());
     if (written) {
-      write(*written, detail.wrote);
+      write(*written, detail.wrote, stored);
     } else {
       history_.note_read(index, access_, memory_.seq_cst);
     }
@@ -91,6 +108,31 @@ class Memory::Operation {
   bool in_host_memory() const { return &block_ == &memory_.heap.host_memory(); }
   uint64_t value_of(size_t index) const {
     return low_bytes(history_[index].value >> shift_, site_.size);
+  }
+
+  ThreadAt where() const { return {by_.thread.id(), by_.site}; }
+
+  // Returns the taint of what is stored.
+  abi::Taint follow_taints(size_t index, ThreadTaints* taints) const {
+    Unwritten& unwritten = memory_.unwritten;
+    const bool looks =
+        site_.op != Op::kStore &&
+        !(site_.op == Op::kRmw && site_.rmw == Rmw::kExchange && site_.result_ignored);
+    const uint64_t stale_bits = looks && index != newest() && history_[index].id == kNoStore
+                                    ? low_bytes(word_->second.unwritten_bits >> shift_, site_.size)
+                                    : 0;
+    if (!taints) {
+      if (stale_bits != 0) unwritten.notice();
+      if (looks) unwritten.notice(block_, offset_, site_.size);
+      return {};
+    }
+    abi::Taint read;
+    if (stale_bits != 0) {
+      read = {stale_bits, unwritten.origin_in(where(), block_, offset_, site_.size)};
+    } else if (looks && index == newest()) {
+      read = unwritten.load(where(), &block_, block_.base + offset_, site_.size);
+    }
+    return exchange_taints(unwritten, by_, site_, *taints, read);
   }
 
   size_t newest_arrived() const {
@@ -171,9 +213,13 @@ class Memory::Operation {
   void report(const AtomicDetail& detail) {
     const bool writes = detail.wrote != kNoStore;
     touch(writes);
-    const bool typed = detail.reads && (site_.op != Op::kRmw || site_.rmw != Rmw::kExchange);
-    const Access access{by_.thread, by_.site, writes,     typed,
-                        &block_,    offset_,  site_.size, writes ? &detail.value_written : nullptr,
+    const Access access{by_.thread,
+                        by_.site,
+                        writes,
+                        &block_,
+                        offset_,
+                        site_.size,
+                        writes ? &detail.value_written : nullptr,
                         &detail};
     if (in_host_memory()) return memory_.observer_.on_host_atomic(access);
     memory_.observer_.on_access(access);
@@ -190,7 +236,7 @@ class Memory::Operation {
     return true;
   }
 
-  void write(uint64_t value, StoreId id) {
+  void write(uint64_t value, StoreId id, abi::Taint taint) {
     if (write_overtaken(value, id)) return;
     const uint64_t before = history_.newest().value;
     const uint64_t after =
@@ -199,6 +245,8 @@ class Memory::Operation {
     const bool continues = site_.op != Op::kStore || site_.size < word_->second.size;
     history_.append(after, id, continues, access_, memory_.seq_cst);
     std::memcpy(to_pointer(block_.base + offset_), &value, site_.size);
+    memory_.unwritten.store(where(), in_host_memory() ? nullptr : &block_, block_.base + offset_,
+                            site_.size, taint);
     if (after == before) return;
     by_.poller->spoil();
     memory_.wake_watchers(by_, block_, offset_, site_.size);
@@ -224,11 +272,18 @@ uint64_t Memory::private_atomic(const Accessor& by, uintptr_t address, AtomicOpe
   const Site& site = sites_[by.site];
   uint64_t old = 0;
   std::memcpy(&old, to_pointer(address), site.size);
-  const uint64_t written = value_to_write(site, old, operands).value_or(old);
-  if (written != old) {
-    std::memcpy(to_pointer(address), &written, site.size);
+  const ThreadAt where{by.thread.id(), by.site};
+  abi::Taint stored;
+  if (operands.taints) {
+    stored = exchange_taints(unwritten, by, site, *operands.taints,
+                             unwritten.load(where, nullptr, address, site.size));
+  }
+  const std::optional<uint64_t> written = value_to_write(site, old, operands);
+  if (written && *written != old) {
+    std::memcpy(to_pointer(address), &*written, site.size);
     by.poller->spoil();
   }
+  if (written) unwritten.store(where, nullptr, address, site.size, stored);
   return old;
 }
 

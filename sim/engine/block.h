@@ -8,6 +8,7 @@
 
 #include "sim/model/region.h"
 #include "sim/model/store_history.h"
+#include "sim/model/written_bytes.h"
 #include "sim/schedule/task.h"
 
 namespace fenceline {
@@ -20,6 +21,7 @@ inline void* to_pointer(uintptr_t address) { return std::bit_cast<void*>(address
 struct AtomicWord {
   uint32_t size = 0;
   StoreHistory history;
+  uint64_t unwritten_bits = 0;  // Of the value that the history begins with.
 };
 
 struct Block : Region {
@@ -33,7 +35,7 @@ struct Block : Region {
     std::map<std::pair<uint64_t, TaskId>, Watcher> watchers;
   };
 
-  explicit Block(const Region& region) : Region(region) {}
+  explicit Block(const Region& region) : Region(region), written(size, initialized) {}
 
   Signalling& signalling() {
     if (!signalling_if_any) signalling_if_any = std::make_unique<Signalling>();
@@ -51,6 +53,7 @@ struct Block : Region {
   bool is_allocated() const { return !freed || pending_allocations != 0; }
   bool is_open_to(DeviceId gpu) const { return open_to.contains(gpu); }
 
+  WrittenBytes written;
   std::unique_ptr<Signalling> signalling_if_any;
   std::multiset<DeviceId> open_to;    // GPUs that reach it through an IPC handle or its pool.
   uint32_t flags = 0;                 // As given to the HIP call that made it.

@@ -73,6 +73,10 @@ FENCELINE_EXPORT uint32_t fenceline_is_private(uintptr_t address) {
   return machine().wavefront->is_private(address, 1) ? 1 : 0;
 }
 
+FENCELINE_EXPORT uint32_t fenceline_has_bits(const uint8_t* bytes, uint64_t size) {
+  return std::any_of(bytes, bytes + size, [](uint8_t byte) { return byte != 0; }) ? 1 : 0;
+}
+
 FENCELINE_EXPORT uint32_t fenceline_wave_slot() { return machine().wavefront->slot(); }
 
 FENCELINE_EXPORT void fenceline_break() {

@@ -86,6 +86,7 @@ void Heap::free(Block& block, Thread by, SiteId site) {
   block.freed_at = site;
   observer_.on_region_destroyed(block, &by);
   block.freed = true;
+  block.written = {};
   if (block.signalling_if_any) block.signalling().words.clear();
   if (!block.symmetric && std::erase(adopted_, &block) == 0) {
     madvise(to_pointer(block.base), block.size, MADV_DONTNEED);
@@ -94,6 +95,7 @@ void Heap::free(Block& block, Thread by, SiteId site) {
 
 void Heap::revive(Block& block) {
   block.freed = false;
+  block.written = {block.size, false};
   observer_.on_region_created(block);
 }
 

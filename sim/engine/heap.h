@@ -40,7 +40,12 @@ class Heap {
     Block* block = find_whole(address);
     return block && !block->parts.empty() ? part_near(*block, address) : block;
   }
-  // The same, but never a carved part.
+  // The live block that holds all the bytes, or null.
+  Block* find_holding(uintptr_t address, uint64_t size) const {
+    Block* block = find(address);
+    return block && block->holds(address, size) ? block : nullptr;
+  }
+  // The same as `find`, but never a carved part.
   Block* find_whole(uintptr_t address) const {
     const uintptr_t slot = (address - abi::kHeapBase) / kSlotBytes;
     return slot < slots_.size() ? slots_[slot] : find_adopted(address);
@@ -74,7 +79,7 @@ class Heap {
   std::vector<RegionId> spare_ids_;
   uint64_t mapped_ = 0;
   uint32_t ids_ = 1;
-  Block host_memory_{Region{.device = kHost}};
+  Block host_memory_{Region{.device = kHost, .initialized = true}};
 };
 
 }  // namespace fenceline

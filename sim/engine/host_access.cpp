@@ -39,10 +39,9 @@ Block* locate_on_host(Machine& machine, const Accessor& by, uintptr_t address, u
   return nullptr;
 }
 
-void read_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
-                  bool typed) {
+void read_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size) {
   const auto report = [&](Block* block, uint64_t offset, uint64_t bytes) {
-    if (block) machine.memory.read(by, *block, address + offset, bytes, typed);
+    if (block) machine.memory.read(by, *block, address + offset, bytes);
   };
   for_each_stretch(machine, by, address, size, false, report);
 }
@@ -59,10 +58,23 @@ void write_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint
 void copy_on_host(Machine& machine, const Accessor& by, uintptr_t to, uintptr_t from,
                   uint64_t size) {
   const auto report = [&](Block* source, uint64_t offset, uint64_t bytes) {
-    if (source) machine.memory.read(by, *source, from + offset, bytes, false);
+    if (source) machine.memory.read_to_copy(by, *source, from + offset, bytes);
+    if (source && !machine.memory.heap.find_holding(to + offset, bytes))
+      machine.memory.unwritten.notice(*source, from + offset - source->base, bytes);
     write_on_host(machine, by, to + offset, bytes, to_pointer(from + offset), source);
   };
   for_each_stretch(machine, by, from, size, false, report);
+}
+
+void carry_on_host(Machine& machine, const Accessor& by, uintptr_t to, uintptr_t from,
+                   uint64_t size) {
+  copy_on_host(machine, by, to, from, size);
+  Memory& memory = machine.memory;
+  if (memory.unwritten.tracks) {
+    memory.unwritten.copy({by.thread.id(), by.site}, memory.heap.find_holding(to, size), to,
+                          memory.heap.find_holding(from, size), from, size);
+  }
+  std::memmove(to_pointer(to), to_pointer(from), size);
 }
 
 }  // namespace fenceline

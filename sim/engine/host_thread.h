@@ -47,6 +47,7 @@ class HostThread final : public Task {
   void describe(Stall& stall) const;
 
   Poller poller;
+  ThreadTaints taints;
   uint64_t accesses = 0;
   bool exited = false;
 

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "sim/engine/unwritten.h"
 #include "sim/model/abi.h"
 #include "sim/model/site.h"
 
@@ -14,8 +15,11 @@ struct SharedValues {
   std::array<uint64_t, kWaveSize> second;
 };
 
-// Replaces each active lane's value with its result. An inactive lane contributes zero.
-void execute_lane_op(Op op, std::span<abi::Lane> lanes, LaneMask active, uint32_t wave_size,
-                     SharedValues& shared);
+class Machine;
+
+// Replaces each active lane's value with its result, and its taint too unless there are none. What
+// a lane reads from an inactive one is unwritten.
+void execute_lane_op(Machine& machine, const LanesAt& active, std::span<abi::Lane> lanes,
+                     std::span<ThreadTaints> taints, uint32_t wave_size);
 
 }  // namespace fenceline

@@ -18,7 +18,7 @@ Machine::Machine(Image& image, Roster& roster, MachineOptions machine_options, S
       strategy(strategy),
       observer(observer),
       scheduler(*this, strategy),
-      memory(*this, image.sites, observer, strategy),
+      memory(*this, image.sites, observer, strategy, options),
       stalls(*this),
       finish_(std::move(finish)) {
   image.override_sites(options.overrides);
@@ -29,6 +29,8 @@ Machine::Machine(Image& image, Roster& roster, MachineOptions machine_options, S
   for (const ManagedVariable& variable : image.managed) create_managed(variable);
   fenceline_port.host_base = abi::kHeapBase;
   fenceline_port.host_span = abi::kHeapSize;
+  fenceline_port.tracks = options.tracks_unwritten ? 1 : 0;
+  fenceline_port.unwritten_local = 0;
   watch_process();
   fenceline_port.machine = this;
 }
@@ -137,6 +139,7 @@ void Machine::stop(const Incident& incident) {
 
 void Machine::stop() {
   fenceline_port.machine = nullptr;
+  memory.unwritten.noticed |= fenceline_port.unwritten_local != 0;
   strategy.touch({Resource::Kind::kEnd});
   observer.on_run_ended();
   for (const auto& callback : at_end_) callback(failed_);

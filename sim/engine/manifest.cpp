@@ -12,7 +12,7 @@ struct ManifestFields {
       all(x.file, x.function, x.text, x.line, x.column, x.system, x.library);
     } else if constexpr (kIs<T, Site>) {
       all(x.op, x.order, x.failure_order, x.scope, x.rmw, x.float_type, x.size, x.is_volatile,
-          x.cache_bits, x.redundant, x.nontemporal, x.fenced, x.reduction, x.typed, x.polls,
+          x.cache_bits, x.redundant, x.nontemporal, x.fenced, x.reduction, x.polls,
           x.signal_follows, x.result_ignored, x.in_transfer, x.shared_variable, x.position,
           x.region_begin, x.text, x.stack);
     } else if constexpr (kIs<T, SharedVariable>) {

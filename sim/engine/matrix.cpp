@@ -36,40 +36,52 @@ uint32_t source_of_b(uint32_t pattern, uint32_t lane) {
 
 // Inputs: neighbouring lanes hold neighbouring rows of A and columns of B, then come the blocks,
 // and then further stretches of the depth.
-double dot(const abi::MatrixProduct& product, const SharedValues& operands, uint32_t block,
-           uint32_t row, uint32_t column) {
-  const uint32_t lanes_per_stretch = product.size * product.blocks;
-  const uint32_t per_lane = product.depth * lanes_per_stretch / kWaveSize;
+template <class Visit>
+void for_each_pair(const abi::MatrixProduct& product, const SharedValues& operands, uint32_t block,
+                   uint32_t row, uint32_t column, const Visit& visit) {
   const uint32_t block_of_a =
       (block >> product.broadcast_bits << product.broadcast_bits) + product.broadcast_block;
-  double sum = 0;
-  for (uint32_t first = 0; first < kWaveSize; first += lanes_per_stretch) {
-    const uint64_t a = operands.first[first + block_of_a * product.size + row];
-    const uint64_t b =
-        operands.second[source_of_b(product.lane_pattern, first + block * product.size + column)];
-    for (uint32_t i = 0; i < per_lane; ++i)
-      sum += element_of(product.a, a, i) * element_of(product.b, b, i);
+  for (uint32_t first = 0; first < kWaveSize; first += product.size * product.blocks) {
+    visit(
+        operands.first[first + block_of_a * product.size + row],
+        operands.second[source_of_b(product.lane_pattern, first + block * product.size + column)]);
   }
-  return sum;
+}
+
+template <class Value>
+abi::Origin origin_of(Unwritten& unwritten, const Value& value) {
+  return unwritten.load({}, nullptr, std::bit_cast<uintptr_t>(&value), sizeof value).origin;
 }
 
 // Results: a lane holds runs of rows of one column. Runs are dealt out to the lanes of that column
 // in turn, block after block.
 template <class Sum>
 void accumulate(const abi::MatrixProduct& product, const SharedValues& operands, uint32_t lane,
-                Sum* sums) {
+                Sum* sums, Unwritten& unwritten) {
   const uint32_t run = product.a == Element::kDouble ? 1 : 4;
   const uint32_t count = product.size * product.size * product.blocks / kWaveSize;
+  const uint32_t per_lane = product.depth * product.size * product.blocks / kWaveSize;
   for (uint32_t item = 0; item < count; ++item) {
     const uint32_t place =
         (item / run * (kWaveSize / product.size) + lane / product.size) * run + item % run;
-    const double term =
-        dot(product, operands, place / product.size, place % product.size, lane % product.size);
+    double term = 0;
+    abi::Origin origin = unwritten.tracks ? origin_of(unwritten, sums[item]) : 0;
+    const auto add = [&](const uint64_t& a, const uint64_t& b) {
+      for (uint32_t i = 0; i < per_lane; ++i)
+        term += element_of(product.a, a, i) * element_of(product.b, b, i);
+      if (unwritten.tracks)
+        origin = std::max({origin, origin_of(unwritten, a), origin_of(unwritten, b)});
+    };
+    for_each_pair(product, operands, place / product.size, place % product.size,
+                  lane % product.size, add);
     if constexpr (std::is_integral_v<Sum>) {
       sums[item] += static_cast<int32_t>(term);
     } else {
       sums[item] = static_cast<Sum>(sums[item] + term);
     }
+    if (origin == 0) continue;
+    unwritten.store({}, nullptr, std::bit_cast<uintptr_t>(&sums[item]), sizeof(Sum),
+                    {~uint64_t{0}, origin | abi::kComputed});
   }
 }
 
@@ -83,7 +95,8 @@ FENCELINE_EXPORT void fenceline_multiply_matrices(SiteId site, uint64_t instruct
     machine.refuse("a matrix instruction that only some lanes of a wavefront reach", site);
   const auto product = std::bit_cast<abi::MatrixProduct>(instruction);
   const auto add_to = [&](auto* own) {
-    accumulate(product, machine.shared_values, fenceline_port.lane->lane, own);
+    accumulate(product, machine.shared_values, fenceline_port.lane->lane, own,
+               machine.memory.unwritten);
   };
   if (product.a == Element::kDouble) return add_to(static_cast<double*>(sums));
   if (product.a == Element::kInt8) return add_to(static_cast<uint32_t*>(sums));

@@ -4,6 +4,15 @@
 
 namespace fenceline {
 
+// In a run that tracks, Unwritten::copy does this and more.
+void Memory::carry_unwritten(Block& block, uintptr_t to, uint64_t size, const Block& source,
+                             uintptr_t from) const {
+  if (unwritten.tracks) return;
+  if (source.written.all(from - source.base, size))
+    return block.written.set(to - block.base, size, true);
+  block.written.copy(to - block.base, size, source.written, from - source.base);
+}
+
 void Memory::note_write(Accessor by, Block& block, uintptr_t address, uint64_t size,
                         const void* data) {
   const uint64_t offset = address - block.base;

@@ -4,7 +4,9 @@
 #include <bitset>
 
 #include "sim/engine/heap.h"
+#include "sim/engine/options.h"
 #include "sim/engine/poller.h"
+#include "sim/engine/unwritten.h"
 #include "sim/model/in_flight.h"
 #include "sim/schedule/strategy.h"
 
@@ -20,6 +22,7 @@ struct Accessor {
 struct AtomicOperands {
   uint64_t value = 0;
   uint64_t compare = 0;
+  ThreadTaints* taints = nullptr;  // Null unless the run tracks them.
 };
 
 // Lanes that load one address in one instruction get one value, as on hardware, unless a later
@@ -60,25 +63,35 @@ class SharedLoad {
 
 class Memory {
  public:
-  Memory(Machine& machine, const SiteTable& sites, Observer& observer, Strategy& strategy)
+  Memory(Machine& machine, const SiteTable& sites, Observer& observer, Strategy& strategy,
+         const MachineOptions& options)
       : heap(observer),
+        unwritten(machine, options.tracks_unwritten, options.garbage_seed),
         machine_(machine),
         sites_(sites),
         observer_(observer),
         strategy_(strategy) {}
 
   // These report a plain access that the caller then makes itself.
-  void read(const Accessor& by, Block& block, uintptr_t address, uint64_t size, bool typed) {
+  void read(const Accessor& by, Block& block, uintptr_t address, uint64_t size) {
+    unwritten.notice(block, address - block.base, size);
+    read_to_copy(by, block, address, size);
+  }
+  // For bytes that go straight to `write`, which carries unwritten ones along.
+  void read_to_copy(const Accessor& by, Block& block, uintptr_t address, uint64_t size) {
     const uint64_t offset = address - block.base;
-    observer_.on_access({by.thread, by.site, false, typed, &block, offset, size});
+    observer_.on_access({by.thread, by.site, false, &block, offset, size});
     if (by.poller && by.poller->recording()) by.poller->note_read(block, offset, size, by.site);
   }
   // `data` is the new contents, or null if unknown. `source` is its block, if it is in one.
   void write(const Accessor& by, Block& block, uintptr_t address, uint64_t size, const void* data,
              const Block* source = nullptr) {
-    const uint64_t source_offset = source ? reinterpret_cast<uintptr_t>(data) - source->base : 0;
-    observer_.on_access({by.thread, by.site, true, false, &block, address - block.base, size, data,
-                         nullptr, source, source_offset});
+    observer_.on_access({by.thread, by.site, true, &block, address - block.base, size, data});
+    if (source) {
+      carry_unwritten(block, address, size, *source, reinterpret_cast<uintptr_t>(data));
+    } else {
+      block.written.set(address - block.base, size, true);
+    }
     if (block.signalling_if_any || (by.poller && by.poller->recording()))
       note_write(by, block, address, size, data);
   }
@@ -92,12 +105,15 @@ class Memory {
   void fence(const Lanes& lanes, SiteId site);
 
   Heap heap;
+  Unwritten unwritten;
   SeqCstOrder seq_cst;
   StoresInFlight in_flight;
 
  private:
   class Operation;
 
+  void carry_unwritten(Block& block, uintptr_t to, uint64_t size, const Block& source,
+                       uintptr_t from) const;
   void note_write(Accessor by, Block& block, uintptr_t address, uint64_t size, const void* data);
   void wake_watchers(const Accessor& by, Block& block, uint64_t offset, uint64_t size);
 

@@ -29,8 +29,7 @@ void run_copy(Machine& machine, const Accessor& by, const Copy& copy) {
   for (uint64_t row = 0; row < copy.height; ++row) {
     const uintptr_t from = copy.from.address + row * copy.from.pitch;
     const uintptr_t to = copy.to.address + row * copy.to.pitch;
-    copy_on_host(machine, by, to, from, copy.width);
-    std::memmove(to_pointer(to), to_pointer(from), copy.width);
+    carry_on_host(machine, by, to, from, copy.width);
   }
 }
 
@@ -40,6 +39,7 @@ void run_fill(Machine& machine, const Accessor& by, const Fill& fill) {
   for (uint64_t row = 0; row < fill.height; ++row) {
     const uintptr_t start = fill.to.address + row * fill.to.pitch;
     Block* target = locate_on_host(machine, by, start, fill.width, true);
+    machine.memory.unwritten.overwrite(start, fill.width);
     for (uint64_t done = 0; done < fill.width; done += kPieceBytes) {
       const uint64_t size = std::min(kPieceBytes, fill.width - done);
       if (target) machine.memory.write(by, *target, start + done, size, piece.data());

@@ -23,6 +23,9 @@ struct MachineOptions {
   uint64_t max_threads = 1'000'000'000;  // Over all launches.
   uint32_t max_memory = 0;               // In MiB.
   uint32_t max_output = 256;             // In MiB.
+  // Otherwise the run ends as soon as it reads anything unwritten, to be repeated with this set.
+  bool tracks_unwritten = false;
+  uint64_t garbage_seed = 0;
 };
 
 }  // namespace fenceline

@@ -28,30 +28,36 @@ namespace {
   return block ? block : machine.wavefront->locate(Accessor(by), address, size, writes);
 }
 
-[[gnu::always_inline]] inline Block* read_bytes(SiteId site, uintptr_t address, uint64_t size) {
-  Machine& machine = *Machine::current();
-  const Accessor by = machine.wavefront->accessor(site);
-  Block* block = locate(machine, by, address, size, false);
-  if (block) machine.memory.read(by, *block, address, size, machine.sites[site].typed);
-  return block;
+void notice_unwritten(Machine& machine, const Block& block, const Access& first, Repeats repeats) {
+  const Access span = repeats.span_of(first);
+  if (block.written.all(span.offset, span.size)) return;
+  repeats.for_each(first, [&](const Access& one) {
+    machine.memory.unwritten.notice(block, one.offset, one.size);
+  });
 }
 
-[[gnu::always_inline]] inline void write_bytes(SiteId site, uintptr_t address, uint64_t size,
-                                               const void* data, const Block* source) {
+[[gnu::always_inline]] inline Block* write_bytes(SiteId site, uintptr_t address, uint64_t size,
+                                                 const void* data, const Block* source) {
   Machine& machine = *Machine::current();
   const Accessor by = machine.wavefront->accessor(site);
-  if (Block* block = locate(machine, by, address, size, true)) {
+  Block* block = locate(machine, by, address, size, true);
+  if (block) {
     machine.memory.write(by, *block, address, size, data, source);
   } else if (by.poller->recording() &&
              (!data || std::memcmp(data, to_pointer(address), size) != 0)) {
     by.poller->spoil();
   }
+  return block;
 }
 
 }  // namespace
 
 FENCELINE_EXPORT void fenceline_read(SiteId site, uintptr_t address, uint64_t size) {
-  if (size != 0) read_bytes(site, address, size);
+  if (size == 0) return;
+  Machine& machine = *Machine::current();
+  const Accessor by = machine.wavefront->accessor(site);
+  if (Block* block = locate(machine, by, address, size, false))
+    machine.memory.read(by, *block, address, size);
 }
 
 FENCELINE_EXPORT void fenceline_read_strided(SiteId site, uintptr_t address, uint64_t size,
@@ -63,21 +69,13 @@ FENCELINE_EXPORT void fenceline_read_strided(SiteId site, uintptr_t address, uin
   int64_t last = 0;
   if (block && count <= Repeats::kMaxCount && !__builtin_mul_overflow(stride, count - 1, &last) &&
       block->contains(address + last, size) && !by.poller->recording()) {
+    const Access first{by.thread, site, false, block, address - block->base, size};
+    const Repeats repeats{stride, static_cast<uint32_t>(count)};
+    if (!block->written.is_complete()) notice_unwritten(machine, *block, first, repeats);
     machine.accesses += count;
-    return machine.observer.on_reads(
-        {by.thread, site, false, machine.sites[site].typed, block, address - block->base, size},
-        {stride, static_cast<uint32_t>(count)});
+    return machine.observer.on_reads(first, repeats);
   }
   for (; count > 0; --count, address += stride) fenceline_read(site, address, size);
-}
-
-// The bytes have just been read, as part of a copy, and that read has been checked.
-FENCELINE_EXPORT void fenceline_use(SiteId site, uintptr_t address, uint64_t size) {
-  Machine& machine = *Machine::current();
-  if (const Block* block = machine.wavefront->block_holding(address, size)) {
-    machine.observer.on_use({machine.wavefront->accessor(site).thread, site, false, true, block,
-                             address - block->base, size});
-  }
 }
 
 FENCELINE_EXPORT void fenceline_write(SiteId site, uintptr_t address, uint64_t size,
@@ -86,7 +84,13 @@ FENCELINE_EXPORT void fenceline_write(SiteId site, uintptr_t address, uint64_t s
 }
 
 FENCELINE_EXPORT void fenceline_copy(SiteId site, uintptr_t to, uint64_t size, uintptr_t from) {
-  if (size != 0) write_bytes(site, to, size, to_pointer(from), read_bytes(site, from, size));
+  if (size == 0) return;
+  Machine& machine = *Machine::current();
+  const Accessor by = machine.wavefront->accessor(site);
+  Block* source = locate(machine, by, from, size, false);
+  if (source) machine.memory.read_to_copy(by, *source, from, size);
+  if (!write_bytes(site, to, size, to_pointer(from), source) && source)
+    machine.memory.unwritten.notice(*source, from - source->base, size);
 }
 
 }  // namespace fenceline

@@ -21,8 +21,11 @@ bool StreamValue::attempt() {
   if (!block) machine_.stop();
   poller_.restart(0);
   SharedLoad shared;
-  const uint64_t value =
-      machine_.memory.atomic(by, *block, operation_.address, {operation_.value}, shared);
+  ThreadTaints taints;
+  const uint64_t value = machine_.memory.atomic(
+      by, *block, operation_.address,
+      {operation_.value, 0, machine_.memory.unwritten.tracks ? &taints : nullptr}, shared);
+  machine_.memory.unwritten.use(where(), abi::Use::kBranch, taints.operands[0].origin);
   ++group_.now;
   if (site.op == Op::kStore || operation_.is_awaited(value)) return true;
   poller_.watch(stream_, machine_.scheduler);

@@ -58,6 +58,7 @@ void Wavefront::run_lane(uint32_t lane, const Run& run) {
 
 void Wavefront::start() {
   lanes_.resize(std::popcount(live_));
+  if (machine_.memory.unwritten.tracks) taints_.resize(lanes_.size());
   for_each_lane(live_, [&](uint32_t lane) {
     const Dim3 id = call().block.coordinates(index_ * workgroup_.group.wave_size + lane);
     lanes_[lane].local_id = {static_cast<uint16_t>(id.x), static_cast<uint16_t>(id.y),
@@ -87,6 +88,7 @@ void Wavefront::step() {
   Next next = Next::kGoOn;
   while (next == Next::kGoOn) {
     resume(std::exchange(resumable_, 0));
+    if (fenceline_port.unwritten_local != 0) machine_.memory.unwritten.notice();
     next = live_ == 0 ? Next::kWait : advance(acted);
   }
   running_ = false;
@@ -197,8 +199,7 @@ void Wavefront::execute(const LanesAt& lanes) {
   const Op op = machine_.sites[lanes.site].op;
   if (is_atomic(op)) return execute_atomic(lanes);
   if (is_lane_op(op))
-    return execute_lane_op(op, lanes_, lanes.lanes, workgroup_.group.wave_size,
-                           machine_.shared_values);
+    return execute_lane_op(machine_, lanes, lanes_, taints_, workgroup_.group.wave_size);
   if (op == Op::kFence || op == Op::kWaveBarrier) {
     return machine_.memory.fence(together(lanes.lanes), lanes.site);
   }

@@ -30,6 +30,8 @@ class Wavefront final : public Task {
   void wake() override;
 
   const abi::Lane& lane(uint32_t index) const { return lanes_[index]; }
+  // In a run that tracks unwritten values.
+  ThreadTaints& taints(uint32_t lane) { return taints_[lane]; }
   LaneMask live() const { return live_; }
 
   const LanesAt& at_barrier() const { return at_barrier_; }
@@ -58,7 +60,7 @@ class Wavefront final : public Task {
   // The same for bytes that the site may access without any finding, and otherwise null.
   Block* usable_block(const Site& site, uintptr_t address, uint64_t size);
   // The block that holds the bytes, whoever may access it.
-  const Block* block_holding(uintptr_t address, uint64_t size);
+  Block* block_holding(uintptr_t address, uint64_t size);
   bool is_private(uintptr_t address, uint64_t size) const;
 
  private:
@@ -88,7 +90,8 @@ class Wavefront final : public Task {
   Workgroup& workgroup_;
   uint32_t index_;
 
-  std::vector<abi::Lane> lanes_;  // Empty until its first step.
+  std::vector<abi::Lane> lanes_;      // Empty until its first step.
+  std::vector<ThreadTaints> taints_;  // Empty unless the run tracks them.
   std::unique_ptr<std::byte[]> frames_;
   uint64_t frame_size_ = 0;
   uintptr_t stack_top_ = 0;  // Locals that live across no suspension lie below it.

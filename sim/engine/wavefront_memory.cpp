@@ -63,9 +63,9 @@ Block* Wavefront::locate(const Accessor& by, uintptr_t address, uint64_t size, b
   return stray(by, constant ? Why::kReadOnly : Why::kUnmapped, address, size, writes, nullptr);
 }
 
-const Block* Wavefront::block_holding(uintptr_t address, uint64_t size) {
-  const Block* block = workgroup_.in_lds(address) ? &workgroup_.shared_near(address)
-                                                  : machine_.memory.heap.find(address);
+Block* Wavefront::block_holding(uintptr_t address, uint64_t size) {
+  Block* block = workgroup_.in_lds(address) ? &workgroup_.shared_near(address)
+                                            : machine_.memory.heap.find(address);
   return block && block->holds(address, size) ? block : nullptr;
 }
 
@@ -83,7 +83,8 @@ void Wavefront::execute_atomic(const LanesAt& lanes) {
       if (site.cache_bits) machine_.refuse("a misaligned access with cache bits", lanes.site);
       stray(by, Why::kMisaligned, lane.address, site.size, writes, block);
     }
-    const AtomicOperands operands{lane.value, lane.compare};
+    const AtomicOperands operands{lane.value, lane.compare,
+                                  taints_.empty() ? nullptr : &taints_[index]};
     lane.value = block ? machine_.memory.atomic(by, *block, lane.address, operands, shared)
                        : machine_.memory.private_atomic(by, lane.address, operands);
   });

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "sim/engine/occupancy.h"
 #include "sim/engine/port.h"
 #include "sim/engine/wavefront.h"
 

@@ -84,7 +84,9 @@ FENCELINE_EXPORT hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t
 }
 
 FENCELINE_EXPORT hipError_t hipMalloc3D(hipPitchedPtr* made, hipExtent extent) {
-  *made = {nullptr, 0, extent.width, extent.height};
+  Call call(__func__, hip::kQuery);
+  if (call.give(made, hipPitchedPtr{nullptr, 0, extent.width, extent.height}) != hipSuccess)
+    return call.error;
   return hipMallocPitch(&made->ptr, &made->pitch, extent.width, extent.height * extent.depth);
 }
 

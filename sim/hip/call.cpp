@@ -1,6 +1,7 @@
 #include "sim/hip/call.h"
 
 #include <fmt/core.h>
+#include "sim/engine/host_access.h"
 
 namespace fenceline::hip {
 namespace {
@@ -83,6 +84,12 @@ Recorded Call::submit(Stream& stream, Work work) {
   if (const auto open = capture_of(stream)) return capture(*open, stream, {std::move(work)});
   stream.enqueue(std::move(work), site);
   return {};
+}
+
+void Call::note_result(void* out, const void* data, size_t size) const {
+  const auto address = reinterpret_cast<uintptr_t>(out);
+  write_on_host(machine, host.accessor(site), address, size, data);
+  machine.memory.unwritten.overwrite(address, size);
 }
 
 void Call::refuse(std::string_view what) const { machine.refuse(fmt::format("{} {}", name, what)); }

@@ -148,9 +148,19 @@ class Call {
   template <class Out, class Value>
   Recorded give(Out* out, const Value& value) {
     if (!out) return fail(hipErrorInvalidValue, "the result pointer is null");
-    *out = static_cast<Out>(value);
+    give_if_wanted(out, value);
     return {};
   }
+  // The same for a pointer that may be null. It may be into HIP memory.
+  template <class Out, class Value>
+  void give_if_wanted(Out* out, const Value& value) const {
+    if (!out) return;
+    const auto result = static_cast<Out>(value);
+    note_result(out, &result, sizeof result);
+    *out = result;
+  }
+  // Reports a write that the caller then makes itself. `data` may be null.
+  void note_result(void* out, const void* data, size_t size) const;
 
   std::string_view name;
   Machine& machine;

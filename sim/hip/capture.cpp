@@ -56,7 +56,7 @@ hipError_t describe_capture(std::string_view name, hipStream_t handle,
   if (!stream) return call.error;
   const auto capture = call.capture_of(*stream);
   if (!capture) return call.give(status, hipStreamCaptureStatusNone);
-  if (id) *id = capture->id;
+  call.give_if_wanted(id, capture->id);
   return call.give(status, capture->invalidated ? hipStreamCaptureStatusInvalidated
                                                 : hipStreamCaptureStatusActive);
 }

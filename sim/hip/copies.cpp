@@ -75,11 +75,11 @@ hipError_t copy(Call& call, Copy work, Async async) {
   // A graph reads its source each time that it runs.
   if (async && !call.capture_of(*stream) && on_gpu(to) && !from && work.height == 1 &&
       work.width <= kStagingLimit) {
-    // The source begins in pageable memory, but may run into a registered range.
-    read_on_host(call.machine, call.host.accessor(call.site), work.from.address, work.width, false);
-    const auto* bytes = static_cast<const std::byte*>(to_pointer(work.from.address));
-    work.staged.assign(bytes, bytes + work.width);
-    work.from = rows(work.staged.data());
+    work.staged.resize(work.width);
+    const Rows staged = rows(work.staged.data());
+    carry_on_host(call.machine, call.host.accessor(call.site), staged.address, work.from.address,
+                  work.width);
+    work.from = staged;
     blocks = false;
   }
   return submit(call, *stream, std::move(work), blocks);

@@ -233,7 +233,8 @@ FENCELINE_EXPORT hipError_t hipGraphGetNodes(hipGraph_t handle, hipGraphNode_t* 
   if (!graph) return call.error;
   if (!nodes || !count) return call.give(count, graph->nodes.size());
   for (size_t i = 0; i < *count; ++i)
-    nodes[i] = i < graph->nodes.size() ? handles(call).handle_of({graph, NodeIndex{i}}) : nullptr;
+    call.give(&nodes[i],
+              i < graph->nodes.size() ? handles(call).handle_of({graph, NodeIndex{i}}) : nullptr);
   return call.give(count, std::min(*count, graph->nodes.size()));
 }
 
@@ -289,7 +290,7 @@ FENCELINE_EXPORT hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t
   Call call(__func__, hip::kQuery);
   const auto executable = executable_of(call, handle);
   const auto graph = executable ? graph_of(call, graph_handle) : nullptr;
-  if (faulty) *faulty = nullptr;
+  call.give_if_wanted(faulty, nullptr);
   if (!graph || call.give(result, compare_shapes(executable->graph, *graph)) != hipSuccess)
     return call.error;
   if (*result != hipGraphExecUpdateSuccess)

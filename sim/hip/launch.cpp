@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "sim/engine/occupancy.h"
+#include "sim/engine/rmw.h"
 
 using namespace fenceline;
 using hip::Call;
@@ -52,6 +53,15 @@ std::span<const std::byte> argument_buffer(void** extra) {
     if (*extra == HIP_LAUNCH_PARAM_BUFFER_SIZE) size = *static_cast<const size_t*>(extra[1]);
   }
   return {bytes, bytes ? size : 0};
+}
+
+// An argument that is partly unwritten may be a struct with padding.
+void check_written(const Call& call, uintptr_t argument, uint32_t size) {
+  Unwritten& unwritten = call.machine.memory.unwritten;
+  if (!unwritten.tracks || size > kWordBytes) return;
+  const abi::Taint taint = unwritten.load({}, nullptr, argument, size);
+  if (taint.bits == low_bytes(~uint64_t{0}, size))
+    unwritten.use(call.host.where(), abi::Use::kCall, taint.origin);
 }
 
 // Each launch has counters of its own, which every GPU can reach.
@@ -145,9 +155,10 @@ std::optional<KernelCall> hip::prepare_launch(Call& call, const LoadedKernel* ke
                       kernel->info->name, kernel->info->arguments.size(), buffer.size()));
       return std::nullopt;
     }
+    const void* value = arguments ? *arguments++ : buffer.data() + argument.packed_offset;
+    check_written(call, reinterpret_cast<uintptr_t>(value), argument.size);
     launch.arguments.resize(argument.offset + argument.size);
-    std::memcpy(launch.arguments.data() + argument.offset,
-                arguments ? *arguments++ : buffer.data() + argument.packed_offset, argument.size);
+    std::memcpy(launch.arguments.data() + argument.offset, value, argument.size);
   }
   return launch;
 }

@@ -152,8 +152,8 @@ FENCELINE_EXPORT hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* 
       managed != modules(call).managed.end()
           ? reinterpret_cast<uintptr_t>(managed->second)
           : call.device().variables(*instance->code)[variable->index]);
-  if (address) *address = to_pointer(block->base);
-  if (size) *size = block->size;
+  call.give_if_wanted(address, to_pointer(block->base));
+  call.give_if_wanted(size, block->size);
   return hipSuccess;
 }
 

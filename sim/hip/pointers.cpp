@@ -70,8 +70,8 @@ FENCELINE_EXPORT hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* 
   Call call(__func__, Call::Kind::kQuery);
   const Block* block = call.block_at(pointer);
   if (!block) return call.fail(hipErrorNotFound, "the pointer is in no allocation");
-  if (base) *base = to_pointer(block->base);
-  if (size) *size = block->size;
+  call.give_if_wanted(base, to_pointer(block->base));
+  call.give_if_wanted(size, block->size);
   return hipSuccess;
 }
 

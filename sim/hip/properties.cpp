@@ -139,6 +139,7 @@ std::optional<uint64_t> later_attribute(int attribute) {
 
 hipError_t give_text(Call& call, std::string_view text, char* out, int capacity) {
   if (!out || capacity <= 0) return call.fail(hipErrorInvalidValue, "there is no room for text");
+  call.note_result(out, nullptr, std::min<size_t>(text.size() + 1, capacity));
   copy_text(text, out, capacity);
   return hipSuccess;
 }
@@ -215,7 +216,7 @@ FENCELINE_EXPORT hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t ordinal
 
 FENCELINE_EXPORT hipError_t hipMemGetInfo(size_t* free, size_t* total) {
   Call call(__func__, kQuery);
-  if (free) *free = call.device().free_bytes();
-  if (total) *total = kMemoryPerGpu;
+  call.give_if_wanted(free, call.device().free_bytes());
+  call.give_if_wanted(total, kMemoryPerGpu);
   return hipSuccess;
 }

@@ -116,8 +116,9 @@ FENCELINE_EXPORT hipError_t hipStreamCreateWithPriority(hipStream_t* stream, uns
 }
 
 FENCELINE_EXPORT hipError_t hipDeviceGetStreamPriorityRange(int* lowest, int* highest) {
-  if (lowest) *lowest = kLowestPriority;
-  if (highest) *highest = kHighestPriority;
+  const Call call(__func__, hip::kQuery);
+  call.give_if_wanted(lowest, kLowestPriority);
+  call.give_if_wanted(highest, kHighestPriority);
   return hipSuccess;
 }
 

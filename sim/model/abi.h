@@ -11,7 +11,7 @@ class Machine;
 namespace abi {
 
 // Changes with this file or the manifest, so that a stale executable is refused.
-constexpr uint32_t kVersion = 6;
+constexpr uint32_t kVersion = 7;
 
 // Where allocations live, at the same addresses in every run.
 constexpr uintptr_t kHeapBase = uintptr_t{0x1000} << 32;
@@ -80,6 +80,21 @@ constexpr uint32_t kLdsGap = 512;
 
 constexpr uint32_t kStagingBytes = 256;
 
+// Where an unwritten value came from. 0 is nowhere: the value is written. Without the two bits
+// below it is the site that declares a local variable.
+using Origin = uint32_t;
+constexpr Origin kComputed = 1U << 31;  // The value is no longer a copy of what was read.
+constexpr Origin kListed = 1U << 30;    // The rest is an index into the run's list of origins.
+
+// Which bits of at most 8 bytes are unwritten. Either both fields are 0, or neither is.
+struct Taint {
+  uint64_t bits = 0;
+  Origin origin = 0;
+};
+
+// What a program may not do with an unwritten value.
+enum class Use : uint8_t { kBranch, kAddress, kAtomic, kCall, kStore };
+
 // How instrumented code and the C API reach the current run. It is the one global that holds a
 // run's state; the runtime's allocator and the free lists of Pooled belong to the process.
 struct Port {
@@ -88,8 +103,10 @@ struct Port {
   int64_t fuel;         // Loop iterations left before the lane must suspend.
   uintptr_t host_base;  // Host accesses in this range are checked.
   uintptr_t host_span;
-  uint32_t call_site;      // The host's latest call from the user's code.
-  uint8_t private_change;  // A loop that may be waiting has changed a local in memory.
+  uint32_t call_site;       // The host's latest call from the user's code.
+  uint8_t private_change;   // A loop that may be waiting has changed a local in memory.
+  uint8_t tracks;           // Functions hand over to their twins, which follow unwritten values.
+  uint8_t unwritten_local;  // A lane has read a local, or a register, that has no value yet.
   Machine* machine;
   std::array<uint8_t, kStagingBytes> staging;  // The value of the store being reported.
 };

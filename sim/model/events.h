@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/model/abi.h"
 #include "sim/model/region.h"
 #include "sim/model/transfers.h"
 
@@ -35,14 +36,11 @@ struct Access {
   Thread thread;
   SiteId site = kNoSite;
   bool writes = false;
-  bool typed = false;  // Uses the value that it reads.
   const Region* region = nullptr;
   uint64_t offset = 0;
   uint64_t size = 0;
   const void* data = nullptr;  // The bytes being written, where they are at hand.
   const AtomicDetail* atomic = nullptr;
-  const Region* source = nullptr;  // For a copy from another region: where the bytes come from.
-  uint64_t source_offset = 0;
   bool only_claims = false;  // A write that leaves no value, as when a stream allocates the bytes.
 };
 
@@ -96,6 +94,22 @@ struct StrayAccess {
   uint64_t size = 0;
   const Region* region = nullptr;  // The nearest, if there is one.
   uint64_t object_size = 0;        // Without a region: a local array or constant, at address 0.
+};
+
+// Where a value that nothing has written came from.
+struct UnwrittenSource {
+  enum class Kind : uint8_t { kMemory, kLocal, kInactiveLane, kLoadInFlight };
+  Kind kind = Kind::kMemory;
+  ThreadAt where;  // The read, the declaration or the shuffle.
+  Region region;   // These three are for memory. The size is 0 if the bytes are not known.
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
+struct UnwrittenUse {
+  ThreadAt where;
+  abi::Use use = abi::Use::kBranch;
+  UnwrittenSource source;
 };
 
 // Some lanes of a wavefront, and where they stand.

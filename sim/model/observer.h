@@ -17,15 +17,12 @@ class Observer {
   virtual void on_region_destroyed(const Region& /*region*/, const Thread* /*by*/) {}
   // All accesses to the region so far come before all that follow.
   virtual void on_region_settled(const Region& /*region*/) {}
-  // Code that is not instrumented may write the region from `offset` on.
-  virtual void on_region_escaped(const Region& /*region*/, uint64_t /*offset*/) {}
 
   virtual void on_access(const Access& /*access*/) {}
   virtual void on_reads(const Access& first, Repeats repeats) {
     repeats.for_each(first, [&](const Access& access) { on_access(access); });
   }
-  // Bytes that the thread has just copied into a local go into a computation.
-  virtual void on_use(const Access& /*access*/) {}
+  virtual void on_unwritten_use(const UnwrittenUse& /*use*/) {}
   // An atomic on ordinary host memory, which stands in as one region at address 0.
   virtual void on_host_atomic(const Access& /*access*/) {}
   virtual void on_stray_access(const StrayAccess& /*access*/) {}

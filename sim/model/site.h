@@ -96,7 +96,6 @@ struct Site {
   bool fenced = false;
   Reduction reduction = Reduction::kNone;
 
-  bool typed = false;  // A load of a value, as opposed to bytes that are only carried.
   bool nontemporal = false;
   bool redundant = false;       // A generated store, which several threads may make with one value.
   bool polls = false;           // The back edge, or a plain access, of a loop that ends on a read.

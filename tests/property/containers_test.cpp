@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "checkers/written_bytes.h"
 #include "sim/model/clock.h"
+#include "sim/model/written_bytes.h"
 
 namespace fenceline {
 namespace {

@@ -26,7 +26,7 @@ Machine* begin_access() {
 FENCELINE_EXPORT void fenceline_host_read(SiteId site, uintptr_t address, uint64_t size) {
   Machine* machine = begin_access();
   if (!machine) return;
-  read_on_host(*machine, machine->host().accessor(site), address, size, machine->sites[site].typed);
+  read_on_host(*machine, machine->host().accessor(site), address, size);
 }
 
 FENCELINE_EXPORT void fenceline_host_write(SiteId site, uintptr_t address, uint64_t size,
@@ -45,12 +45,12 @@ FENCELINE_EXPORT void fenceline_host_copy(SiteId site, uintptr_t to, uint64_t si
   copy_on_host(*machine, machine->host().accessor(site), to, from, size);
 }
 
+// A library may fill a buffer on the host; one that is given a device pointer only passes it on.
 FENCELINE_EXPORT void fenceline_host_escape(uintptr_t address) {
   Machine* machine = Machine::current();
-  const Block* block = machine ? machine->memory.heap.find(address) : nullptr;
-  if (block && block->holds(address, 1)) {
-    machine->observer.on_region_escaped(*block, address - block->base);
-  }
+  Block* block = machine ? machine->memory.heap.find_holding(address, 1) : nullptr;
+  if (block && block->kind != RegionKind::kDevice)
+    block->written.set(address - block->base, block->base + block->size - address, true);
 }
 
 FENCELINE_EXPORT uint64_t fenceline_host_atomic(SiteId site, uintptr_t address, uint64_t value,
@@ -59,8 +59,10 @@ FENCELINE_EXPORT uint64_t fenceline_host_atomic(SiteId site, uintptr_t address, 
   HostThread& host = machine.host();
   const Site& info = machine.sites[site];
   const Accessor by = host.accessor(site);
+  const AtomicOperands operands{value, compare,
+                                machine.memory.unwritten.tracks ? &host.taints : nullptr};
   if (machine.hosts.size() == 1 && !machine.memory.heap.find(address)) {
-    return machine.memory.private_atomic(by, address, {value, compare});
+    return machine.memory.private_atomic(by, address, operands);
   }
   if (machine.sites.user_frame(site)) fenceline_port.call_site = raw(site);
   host.about_to_poll = info.op != Op::kStore;
@@ -71,7 +73,7 @@ FENCELINE_EXPORT uint64_t fenceline_host_atomic(SiteId site, uintptr_t address, 
   Block* block = locate_on_host(machine, by, address, info.size, info.op != Op::kLoad);
   SharedLoad shared;
   const uint64_t result = machine.memory.atomic(
-      by, block ? *block : machine.memory.heap.host_memory(), address, {value, compare}, shared);
+      by, block ? *block : machine.memory.heap.host_memory(), address, operands, shared);
   ++by.thread.group().now;
   return result;
 }

@@ -1,4 +1,4 @@
-#include "checkers/written_bytes.h"
+#include "sim/model/written_bytes.h"
 
 #include <array>
 #include <bit>
@@ -72,6 +72,28 @@ ByteMask WrittenBytes::states_from(uint64_t offset, uint64_t size) const {
     states |= line < offset ? mask >> (offset - line) : mask << (line - offset);
   });
   return states;
+}
+
+void WrittenBytes::for_each_gap(uint64_t offset, uint64_t size,
+                                const std::function<void(uint64_t, uint64_t)>& visit) const {
+  if (all(offset, size)) return;
+  if (pages_are_blank(offset, size)) return visit(offset, size);
+  const uint64_t end = offset + size;
+  // Moves on past the bytes that have this state.
+  const auto skip = [&](bool written) {
+    for (uint64_t same = kLineBytes; offset < end && same == kLineBytes;) {
+      const ByteMask states = states_from(offset, std::min(kLineBytes, end - offset));
+      same = std::countr_zero(written ? ~states : states);
+      offset = std::min(end, offset + same);
+    }
+  };
+  while (true) {
+    skip(true);
+    if (offset == end) return;
+    const uint64_t first = offset;
+    skip(false);
+    visit(first, offset - first);
+  }
 }
 
 void WrittenBytes::copy_in_page(uint64_t offset, uint64_t size, const WrittenBytes& source,

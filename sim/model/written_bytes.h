@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "checkers/shadow/byte_mask.h"
+#include <functional>
+#include "sim/model/byte_mask.h"
 
 namespace fenceline {
 
@@ -18,6 +19,9 @@ class WrittenBytes {
   bool all(uint64_t offset, uint64_t size) const {
     return missing_ == 0 || size == 0 || all_in_pages(offset, size);
   }
+  // Calls back with the offset and size of each longest run of unwritten bytes among these.
+  void for_each_gap(uint64_t offset, uint64_t size,
+                    const std::function<void(uint64_t, uint64_t)>& visit) const;
   void set(uint64_t offset, uint64_t size, bool written) {
     if (missing_ != 0 || !written) set_in_pages(offset, size, written);
   }
