@@ -1,4 +1,5 @@
 fenceline_library(fenceline_report STATIC SOURCES
+  report/acceptance.cpp
   report/audit_text.cpp
   report/collection.cpp
   report/fuzz_text.cpp
@@ -11,6 +12,7 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   all_checkers.cpp
   barriers.cpp
   bounds.cpp
+  captures.cpp
   causes/accessors.cpp
   causes/chain.cpp
   causes/conclusion.cpp
@@ -21,6 +23,7 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   causes/repairs.cpp
   causes/rounds.cpp
   causes/steps.cpp
+  causes/time_outs.cpp
   causes/trace.cpp
   coarse_signals.cpp
   coverage.cpp
@@ -41,6 +44,7 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   stalled_waits.cpp
   transfers.cpp
   uninitialized.cpp
+  weak_accesses.cpp
   LINKS fenceline_model fenceline_report)
 
 # The checkers under free-running threads, for HIP-CPU. GCC's libbacktrace finds their lines.
@@ -73,16 +77,21 @@ fenceline_library(fenceline_exploration STATIC SOURCES
   explore/capacity.cpp
   explore/check.cpp
   explore/exploration.cpp
+  explore/give_ups.cpp
+  explore/input.cpp
   explore/interrupt.cpp
   explore/messages.cpp
+  explore/outputs.cpp
   explore/protocol.cpp
+  explore/supervision.cpp
+  explore/transcript.cpp
   LINKS fenceline_report fenceline_schedule)
 
 fenceline_public_headers(testing ${CMAKE_CURRENT_SOURCE_DIR}/testing)
 
 # What programs link in place of libamdhip64. It has its own C++ library, because it has its own
 # operator new.
-add_library(fenceline_runtime SHARED explore/boot.cpp explore/run.cpp testing/bodies.cpp)
+add_library(fenceline_runtime SHARED explore/boot.cpp explore/ctest.cpp explore/run.cpp testing/bodies.cpp)
 target_link_libraries(fenceline_runtime PRIVATE fenceline_engine fenceline_checkers fenceline_exploration)
 target_link_options(fenceline_runtime PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/explore/runtime.map

@@ -94,6 +94,10 @@ void AllCheckers::on_stall_ended() {
   each([&](auto& checker) { checker.on_stall_ended(); });
 }
 
+void AllCheckers::on_give_up(Thread thread, SiteId wait) {
+  each([&](auto& checker) { checker.on_give_up(thread, wait); });
+}
+
 void AllCheckers::on_incident(const Incident& incident) {
   each([&](auto& checker) { checker.on_incident(incident); });
 }

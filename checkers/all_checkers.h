@@ -3,6 +3,7 @@
 
 #include "checkers/barriers.h"
 #include "checkers/bounds.h"
+#include "checkers/captures.h"
 #include "checkers/causes/trace.h"
 #include "checkers/coarse_signals.h"
 #include "checkers/coverage.h"
@@ -37,6 +38,7 @@ class AllCheckers final : public Observer {
   void on_activity_ended(ActivityId activity) override;
   void on_stall(const Stall& stall) override;
   void on_stall_ended() override;
+  void on_give_up(Thread thread, SiteId wait) override;
   void on_incident(const Incident& incident) override;
   void on_run_ended() override;
 
@@ -58,6 +60,7 @@ class AllCheckers final : public Observer {
     call(bounds_);
     call(barriers_);
     call(coarse_signals_);
+    call(captures_);
     call(incidents_);
     call(deadlock_);
     call(coverage_);
@@ -71,6 +74,7 @@ class AllCheckers final : public Observer {
   BoundsChecker bounds_{findings_};
   BarrierChecker barriers_{findings_};
   CoarseSignalChecker coarse_signals_{findings_};
+  CaptureChecker captures_{findings_};
   IncidentChecker incidents_{findings_};
   DeadlockChecker deadlock_{findings_, races_};
   Coverage coverage_{findings_};

@@ -83,6 +83,19 @@ void BoundsChecker::explain(const StrayAccess& access, Finding& finding) const {
       finding.cause = "read-only";
       finding.message = what + " to a constant";
       break;
+    case Why::kNotDeviceCode:
+      finding.locations.front().role = "call";
+      if (access.address < kNullPage) {
+        finding.cause = "null-pointer";
+        finding.message = "call through a null pointer";
+        break;
+      }
+      finding.cause = "host-function";
+      finding.message = "a kernel calls an address that is no device function";
+      finding.fixes = {
+          "take the function's address in device code; on the host, even a __host__"
+          " __device__ function's address is that of its host form"};
+      break;
     case Why::kUnmapped:
       if (access.address < kNullPage) {
         finding.cause = "null-pointer";

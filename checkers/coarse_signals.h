@@ -1,4 +1,4 @@
-// Warns of atomics that pass values between GPUs through coarse-grained memory.
+// Reports atomics that pass values beyond one GPU through coarse-grained memory.
 #pragma once
 
 #include "checkers/findings.h"

@@ -9,7 +9,15 @@ void Coverage::on_barrier(const Group& /*group*/, std::span<const LanesAt> arriv
 }
 
 void Coverage::on_activity_started(ActivityId activity, const Clock& /*start*/) {
-  if (const KernelInfo* kernel = findings_.roster[activity].kernel) launched_.insert(kernel);
+  const Activity& started = findings_.roster[activity];
+  if (!started.kernel) return;
+  launched_.insert(started.kernel);
+  gpus_.insert(started.device);
+  ++launches_;
+}
+
+Basis Coverage::basis() const {
+  return {launches_, static_cast<uint32_t>(launched_.size()), static_cast<uint32_t>(gpus_.size())};
 }
 
 // Instances of a template have the same words, and so count as one.

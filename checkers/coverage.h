@@ -20,6 +20,7 @@ class Coverage final : public Observer {
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
   void on_activity_started(ActivityId activity, const Clock& start) override;
 
+  Basis basis() const;
   SiteCoverage sites() const;
   // With every SHMEM-style fence and quiet: one has run if the fence inside it has.
   std::vector<SyncSite> executed() const;
@@ -34,6 +35,8 @@ class Coverage final : public Observer {
 
   const Findings& findings_;
   std::set<const KernelInfo*> launched_;
+  std::set<DeviceId> gpus_;
+  uint64_t launches_ = 0;
   std::vector<bool> reached_;
 };
 

@@ -53,6 +53,10 @@ void IncidentChecker::on_incident(const Incident& incident) {
   finding->cause = incident.cause;
   if (incident.cause == causes::kNotReached)
     finding->notes = {"the run stopped before it came here"};
+  if (incident.freed_at != kNoSite)
+    finding->locations.push_back(findings_.at("free", incident.freed_at));
+  if (incident.allocated_at != kNoSite)
+    finding->locations.push_back(findings_.at(roles::kAllocation, incident.allocated_at));
   if (!incident.region) return;
   finding->message += ": it points into " + findings_.describe(*incident.region);
   findings_.add_allocation(*finding, *incident.region);

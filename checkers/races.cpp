@@ -9,20 +9,25 @@ namespace {
 
 Location locate(const Findings& findings, const RacingAccess& access, Time time) {
   return findings.at(access.writes ? roles::kWrite : roles::kRead, access.where,
-                     access.atomic ? findings.describe_operation(access.where.site) : "", time);
-}
-
-bool stores_equal_value(const Access& access, const Race& race) {
-  if (!race.earlier.writes || !access.data) return false;
-  return std::memcmp(static_cast<const char*>(access.data) + (race.offset - access.offset),
-                     std::bit_cast<const void*>(access.region->base + race.offset), race.size) == 0;
+                     is_atomic(findings.sites[access.where.site].op)
+                         ? findings.describe_operation(access.where.site)
+                         : "",
+                     time);
 }
 
 }  // namespace
 
 RaceChecker::RaceChecker(Findings& findings)
     : findings_(findings),
-      detector_([this](const Access& access, const Race& race) { report(access, race); }) {}
+      detector_([this](const Access& access, const Race& race) { report(access, race); }),
+      weak_(findings.sites, [this](const Region& region, const Race& race) {
+        record(region, race, race.later.time).equal_values = false;
+      }) {}
+
+void RaceChecker::check_weak(Access access) {
+  if (weak_.note(access)) access.atomic = nullptr;
+  detector_.check(access);
+}
 
 void RaceChecker::report(const Access& access, const Race& race) {
   const Region& region = *access.region;
@@ -30,15 +35,38 @@ void RaceChecker::report(const Access& access, const Race& race) {
   if (region.kind == RegionKind::kShared && findings_.sites[access.site].redundant &&
       stores_equal_value(access, race))
     return;
-  if (Finding* finding = findings_.add(Kind::kRace, race.earlier.where.site, access.site)) {
+  // The lanes of a wavefront see each other's volatiles.
+  const auto is_atomic_site = [&](const RacingAccess& one) {
+    return is_atomic(findings_.sites[one.where.site].op);
+  };
+  if (race.earlier.atomic != race.later.atomic && is_atomic_site(race.earlier) &&
+      is_atomic_site(race.later) && race.earlier.where.thread.wave == race.later.where.thread.wave)
+    return;
+  ReportedRace& reported = record(region, race, 0);
+  reported.equal_values = reported.equal_values && stores_equal_value(access, race);
+}
+
+ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time later_time) {
+  if (Finding* finding =
+          findings_.add(Kind::kRace, race.earlier.where.site, race.later.where.site)) {
     finding->locations = {locate(findings_, race.earlier, race.earlier.time),
-                          locate(findings_, race.later, 0)};
+                          locate(findings_, race.later, later_time)};
     findings_.add_allocation(*finding, region);
+    const auto is_weak_data = [&](const RacingAccess& one) {
+      return !one.atomic && findings_.sites[one.where.site].is_weak();
+    };
+    if (is_weak_data(race.earlier) || is_weak_data(race.later)) {
+      finding->notes.emplace_back(race.earlier.writes && race.later.writes
+                                      ? "volatile and cache bits excuse only flags; nothing polls "
+                                        "these bytes, and the values differ"
+                                      : "volatile and cache bits excuse only flags; the value that "
+                                        "is read here is used as data");
+    }
     races_[finding->key] = {race, region, {}, true};
   }
   ReportedRace& reported = races_[findings_.latest().key];
-  reported.equal_values = reported.equal_values && stores_equal_value(access, race);
   reported.spans[RegionKey(region)].add(race.offset, race.size);
+  return reported;
 }
 
 void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
@@ -57,9 +85,11 @@ void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
     finding->faults = {"free " + findings_.line_of(region.freed_at)};
   }
   detector_.destroy(region);
+  weak_.end(region);
 }
 
 void RaceChecker::on_run_ended() {
+  weak_.end_all();
   for (const auto& [key, reported] : races_) {
     Finding* finding = findings_.find(key);
     if (!finding) continue;

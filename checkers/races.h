@@ -4,6 +4,7 @@
 #include "checkers/findings.h"
 #include "checkers/race_detector.h"
 #include "checkers/region_key.h"
+#include "checkers/weak_accesses.h"
 #include "sim/model/observer.h"
 
 namespace fenceline {
@@ -22,9 +23,15 @@ class RaceChecker final : public Observer {
   explicit RaceChecker(Findings& findings);
 
   void on_region_created(const Region& region) override { detector_.create(region); }
-  void on_region_settled(const Region& region) override { detector_.create(region); }
+  void on_region_settled(const Region& region) override {
+    detector_.create(region);
+    weak_.settle(region);
+  }
   void on_region_destroyed(const Region& region, const Thread* by) override;
-  [[gnu::always_inline]] void on_access(const Access& access) override { detector_.check(access); }
+  [[gnu::always_inline]] void on_access(const Access& access) override {
+    if (access.atomic && findings_.sites.has_weak_accesses()) return check_weak(access);
+    detector_.check(access);
+  }
   [[gnu::always_inline]] void on_reads(const Access& first, Repeats repeats) override {
     detector_.check(first, repeats);
   }
@@ -34,10 +41,13 @@ class RaceChecker final : public Observer {
   const std::map<std::string, ReportedRace>& races() const { return races_; }
 
  private:
+  void check_weak(Access access);
   void report(const Access& access, const Race& race);
+  ReportedRace& record(const Region& region, const Race& race, Time later_time);
 
   Findings& findings_;
   RaceDetector detector_;
+  WeakAccesses weak_;
   std::map<std::string, ReportedRace> races_;
 };
 

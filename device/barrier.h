@@ -28,6 +28,7 @@ class Barrier {
   template <Team Members>
   __device__ void wait(const Heap& heap, Members team) const {
     detail::gather(team);  // So that the first member's release covers the team.
+    detail::agree(team, "barrier,", counters_, 0, 0);
     if (team.index() == 0) meet(heap);
     team.sync();  // Passes on what its poll has acquired.
   }

@@ -47,6 +47,11 @@ __device__ void copy_chunk(const T* source, T* destination, uint32_t mask) {
 template <Team Members, class T, class Mask>
 __device__ void copy_tile(Members team, Tile<const T> source, Tile<T> destination, Mask mask) {
   require_same_shape(source, destination);
+  agree(team,
+        "source or its rank,destination or its rank,shape,source's stride,destination's stride,",
+        source.data, reinterpret_cast<uintptr_t>(destination.data),
+        static_cast<uint64_t>(source.rows) << 32 | source.columns, source.stride,
+        destination.stride);
   for_each_chunk(team, destination, [&](int row, int column, uint32_t wanted) {
     if constexpr (!std::is_same_v<Mask, Unmasked>) {
       for (int i = 0; i < Chunk<T>::kSize; ++i) {

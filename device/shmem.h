@@ -18,6 +18,8 @@ using namespace device::detail;
 
 template <Team Members, class T>
 __device__ void copy_range(Members team, const T* source, T* destination, size_t count) {
+  agree(team, "source or its rank,destination or its rank,count,", source,
+        reinterpret_cast<uintptr_t>(destination), count);
   size_t done = 0;
   if constexpr (kChunkBytes % sizeof(T) == 0) {
     if (Chunk<T>::is_whole(source, ~0U) && Chunk<T>::is_whole(destination, ~0U)) {
@@ -53,6 +55,8 @@ __device__ void fenceline_carry(Members team, const T* source, T* destination, s
 // Pairs with the acquire in poll().
 template <Team Members, AtomicInteger T>
 __device__ void send(const Heap& heap, Members team, T* flag, T value, Signal how, Rank to) {
+  agree(team, "flag,value,kind of signal,rank,", flag, value, static_cast<uint64_t>(how),
+        to.index());
   if (team.index() == 0) {
     if (how == Signal::kSet) {
       atomic_store<Order::kRelease>(heap, flag, value, to);
@@ -164,6 +168,7 @@ template <Team Members, AtomicInteger T>
 __device__ void wait_until(const Heap& heap, Members team, const T* flag, Compare compare,
                            detail::Same<T> value) {
   detail::gather(team);
+  detail::agree(team, "flag,comparison,value,", flag, static_cast<uint64_t>(compare), value);
   if (team.index() == 0) detail::poll(heap, flag, compare, value);
   team.sync();
 }
@@ -173,6 +178,7 @@ template <Team Members>
 __device__ uint64_t signal_wait_until(const Heap& heap, Members team, const uint64_t* flag,
                                       Compare compare, uint64_t value) {
   detail::gather(team);
+  detail::agree(team, "flag,comparison,value,", flag, static_cast<uint64_t>(compare), value);
   return detail::from_leader(team,
                              team.index() == 0 ? detail::poll(heap, flag, compare, value) : 0);
 }

@@ -56,6 +56,16 @@ __device__ void gather(Members team) {
   }
 }
 
+// Lets Fenceline compare the members' arguments. `names` has a comma after each one's name.
+template <Team Members>
+__device__ void agree(Members team, const char* names, const void* pointer, uint64_t b, uint64_t c,
+                      uint64_t d = 0, uint64_t e = 0) {
+  if constexpr (!std::same_as<Members, Thread>) {
+    fenceline_note_arguments(names, team.index(), team.size(), reinterpret_cast<uintptr_t>(pointer),
+                             b, c, d, e);
+  }
+}
+
 // The first member's value, for every member. Follows a gather, which ends its previous use.
 template <Team Members>
 __device__ uint64_t from_leader(Members team, uint64_t value) {

@@ -28,15 +28,18 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   engine/device_hooks.cpp
   engine/device_printf.cpp
   engine/heap.cpp
+  engine/host/allocations.cpp
   engine/host/callbacks.cpp
   engine/host/clocks.cpp
   engine/host/entropy.cpp
   engine/host/hooks.cpp
   engine/host/locks.cpp
+  engine/host/malloc.cpp
   engine/host/objects.cpp
   engine/host/process.cpp
   engine/host/rendezvous.cpp
   engine/host/threads.cpp
+  engine/host/uncontrolled.cpp
   engine/host/watchdog.cpp
   engine/host_access.cpp
   engine/host_thread.cpp
@@ -57,6 +60,8 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   engine/stalls.cpp
   engine/stream.cpp
   engine/stream_value.cpp
+  engine/teams.cpp
+  engine/time_outs.cpp
   engine/unsupported.cpp
   engine/unwritten.cpp
   engine/unwritten_hooks.cpp
@@ -71,6 +76,7 @@ fenceline_library(fenceline_engine OBJECT SOURCES
   hip/errors.cpp
   hip/graph.cpp
   hip/graph_calls.cpp
+  hip/host_buffers.cpp
   hip/ipc.cpp
   hip/kernels.cpp
   hip/launch.cpp

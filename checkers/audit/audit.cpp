@@ -81,7 +81,6 @@ class Auditor {
   CheckResult run(bool library) {
     const auto note = [this](const RunResult& result) {
       for (const SyncSite& site : result.executed) executed_.try_emplace(site.id, site);
-      for (const Finding& finding : result.findings) known_.insert(identity_of(finding));
       return true;
     };
     CheckResult result = check(runner_, options_, {.sites = SiteListing::kExecuted, .watch = note});
@@ -90,7 +89,10 @@ class Auditor {
 
     if (!options_.exhaustive) options_.schedules = report.schedules;
     // What they hide is known by now, and they must not hide what a weaker form brings about.
-    options_.suppressions.clear();
+    for (const Finding& finding : result.distinct) known_.insert(identity_of(finding));
+    options_.accepted.rules.clear();
+    options_.accepted.repairs = result.accepted;
+    for (const Override& repair : result.accepted) executed_.erase(repair.site);
     report.audit = audit(targets_among(executed_, library));
     report.interrupted = interrupted();
     return result;
@@ -99,8 +101,7 @@ class Auditor {
  private:
   // Which lines a warning names depends on the schedule.
   static std::string identity_of(const Finding& finding) {
-    return severity_of(finding.kind) == Severity::kWarning ? std::string(name(finding.kind))
-                                                           : finding.key;
+    return finding.severity() == Severity::kWarning ? std::string(name(finding.kind)) : finding.key;
   }
   bool is_new(const Finding& finding) const { return !known_.contains(identity_of(finding)); }
 
@@ -143,7 +144,7 @@ class Auditor {
       return {{}, whole ? Result::kNoFailure : Result::kInconclusive, report.schedules};
     }
     Finding& first = report.findings.front();
-    const bool shown = severity_of(first.kind) != Severity::kInconclusive;
+    const bool shown = first.severity() != Severity::kInconclusive;
     return {
         {}, shown ? Result::kNeeded : Result::kInconclusive, report.schedules, std::move(first)};
   }

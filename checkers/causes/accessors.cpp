@@ -68,7 +68,8 @@ class AccessorDiagnosis {
     };
     conclusion_.add_fault(site_of(x, race_.earlier), site_of(y, race_.later));
     for (const Activity* activity : {&x, &y}) {
-      if (activity->kernel) finding_.locations.push_back(findings_.at("launch", activity->site));
+      if (activity->kernel)
+        finding_.locations.push_back(findings_.at(roles::kLaunch, activity->site));
     }
     if (x.device == kHost || y.device == kHost) {
       conclusion_.draw(
@@ -106,6 +107,7 @@ class AccessorDiagnosis {
       finding_.locations[i].culprit = true;
       repairs_.add(site, sites_[site].order, needed);
     }
+    finding_.locations[0].repair = finding_.locations[1].repair = finding_.repair;
     conclusion_.draw(kScopeTooNarrow, "");
     repairs_.describe();
   }

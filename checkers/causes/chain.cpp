@@ -72,6 +72,7 @@ class Search {
     Chain chain{std::move(links)};
     for (size_t i = 0; i < chain.links.size(); ++i) {
       const auto& [signal, wait] = chain.links[i];
+      const size_t earlier_defects = chain.defects.size();
       const Moment& before = i == 0 ? from_ : *chain.links[i - 1].wait;
       const Moment& after = i + 1 < chain.links.size() ? *chain.links[i + 1].signal : to_;
       const Scope needed = distance(trace_.roster.place_of(signal->thread()),
@@ -87,6 +88,7 @@ class Search {
         chain.defects.push_back({Defect::Kind::kNoBarrierAfterWait, wait, needed,
                                  trace_.has_bare_barrier_between(*wait, after)});
       }
+      for (Defect& defect : std::span(chain.defects).subspan(earlier_defects)) defect.link = i;
     }
     std::ranges::sort(chain.defects, {},
                       [](const Defect& one) { return std::pair(one.kind, one.step); });
@@ -182,7 +184,9 @@ size_t Chain::cost() const {
 
 bool is_wait(const Trace& trace, const Step& step) {
   // A library's own atomics, such as reference counts, are not the program's signals.
-  return step.reads() && !trace.sites[step.where.site].result_ignored &&
+  const Site& site = trace.sites[step.where.site];
+  return step.reads() && !site.result_ignored &&
+         !(site.is_weak() && site.role == ReadRole::kData) &&
          trace.sites.user_frame(step.where.site);
 }
 

@@ -24,6 +24,7 @@ struct Defect {
   Scope needed;
   bool bare_barrier = false;              // An s_barrier stands where the __syncthreads should.
   const Step* misplaced_fence = nullptr;  // One of the right kind that does not stand between.
+  size_t link = 0;                        // Its index in the chain.
 };
 
 // A wait that saw a signal, or a read-modify-write that followed it.

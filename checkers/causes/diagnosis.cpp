@@ -9,6 +9,7 @@
 #include "checkers/causes/plain_flags.h"
 #include "checkers/causes/repairs.h"
 #include "checkers/causes/rounds.h"
+#include "checkers/causes/time_outs.h"
 
 namespace fenceline {
 namespace {
@@ -122,7 +123,11 @@ class TraceDiagnosis {
     const auto at_fault = [&](const Step* step) {
       return std::ranges::count(chain.defects, step, &Defect::step) != 0;
     };
-    for (const auto& [signal, wait] : chain.links) {
+    std::vector<std::vector<size_t>> locations_of(chain.links.size());
+    std::vector<std::vector<Override>> repair_of(chain.links.size());
+    for (size_t link = 0; link < chain.links.size(); ++link) {
+      const auto& [signal, wait] = chain.links[link];
+      locations_of[link] = {finding_.locations.size(), finding_.locations.size() + 1};
       add_step(roles::kSignal, *signal, at_fault(signal));
       add_step(roles::kWait, *wait, at_fault(wait));
     }
@@ -131,9 +136,15 @@ class TraceDiagnosis {
       const bool listed = std::ranges::any_of(chain.links, [&](const Link& link) {
         return link.signal == defect.step || link.wait == defect.step;
       });
-      if (!listed)
+      if (!listed) {
+        locations_of[defect.link].push_back(finding_.locations.size());
         add_step(defect.step->atomic ? roles::kUpdate : roles::kFence, *defect.step, true);
-      mend(defect);
+      }
+      for (const Override& change : mend(defect)) strengthen(repair_of[defect.link], change);
+    }
+    for (size_t link = 0; link < chain.links.size(); ++link) {
+      for (const size_t location : locations_of[link])
+        finding_.locations[location].repair = repair_of[link];
     }
     conclusion_.draw(kDefectCauses[raw(chain.defects.front().kind)], "");
     repairs_.describe();
@@ -141,7 +152,8 @@ class TraceDiagnosis {
     if (std::ranges::any_of(chain.defects, &Defect::needs_barrier)) finding_.repair.clear();
   }
 
-  void mend(const Defect& defect) {
+  // Returns the changes of order and scope that it takes, if any do.
+  std::vector<Override> mend(const Defect& defect) {
     const SiteId id = defect.step->where.site;
     const Site& site = sites_[id];
     const std::string line = findings_.line_of(id);
@@ -154,7 +166,7 @@ class TraceDiagnosis {
                             place, line)
               : fmt::format("put __syncthreads() {} at {}", place, line));
       finding_.faults.push_back("at " + line);
-      return;
+      return {};
     }
     if (defect.misplaced_fence) {
       finding_.notes.push_back(
@@ -167,7 +179,7 @@ class TraceDiagnosis {
     Order order = site.order;
     if (defect.kind == Defect::Kind::kMissingRelease) order = Order::kRelease;
     if (defect.kind == Defect::Kind::kMissingAcquire) order = Order::kAcquire;
-    repairs_.add(id, order, std::max(site.scope, defect.needed));
+    return repairs_.add(id, order, std::max(site.scope, defect.needed));
   }
 
   const Findings& findings_;
@@ -186,6 +198,7 @@ void diagnose_races(Findings& findings, const RaceChecker& races, const Trace* t
   for (const auto& [key, reported] : races.races()) {
     Finding* finding = findings.find(key);
     if (!finding) continue;
+    if (trace && diagnose_time_out(findings, *trace, reported.race, *finding)) continue;
     std::ranges::move(reliance_of_accesses(findings, reported), std::back_inserter(finding->notes));
     const bool flag = is_plain_flag(reported.race, findings.sites);
     if (trace && !flag && TraceDiagnosis(findings, reported, *finding).run(*trace)) continue;

@@ -4,7 +4,8 @@
 
 namespace fenceline {
 
-void Repairs::add(SiteId id, Order order, Scope scope) {
+std::vector<Override> Repairs::add(SiteId id, Order order, Scope scope) {
+  std::vector<Override> changes;
   const Frame* frame = sites_.user_frame(id);
   finding_.faults.push_back("at " + findings_.line_of(id));
   if (std::ranges::count(repaired_, id) == 0) repaired_.push_back(id);
@@ -14,9 +15,11 @@ void Repairs::add(SiteId id, Order order, Scope scope) {
     const bool same_source = frame && there && there->line == frame->line &&
                              there->column == frame->column && there->file == frame->file;
     if (SiteId{other} != id && !same_source) continue;
-    strengthen(finding_.repair, {SiteId{other}, site.order, site.scope});
-    strengthen(finding_.repair, {SiteId{other}, order, scope});
+    strengthen(changes, {SiteId{other}, site.order, site.scope});
+    strengthen(changes, {SiteId{other}, order, scope});
   }
+  for (const Override& change : changes) strengthen(finding_.repair, change);
+  return changes;
 }
 
 // In the words of the device library if the operation is one of its calls, and otherwise HIP's.

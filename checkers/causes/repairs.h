@@ -11,7 +11,7 @@ class Repairs {
       : findings_(findings), sites_(findings.sites), finding_(finding) {}
 
   // Changes every inlined copy of the source operation, as editing it would.
-  void add(SiteId id, Order order, Scope scope);
+  std::vector<Override> add(SiteId id, Order order, Scope scope);
   // Gives the finding one fix in words for each operation.
   void describe();
 

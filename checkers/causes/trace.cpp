@@ -57,6 +57,8 @@ void Trace::on_access(const Access& access) {
   if (access.atomic || !sites[access.site].polls) log.last_site = access.site;
 }
 
+void Trace::on_give_up(Thread thread, SiteId wait) { give_up = now(thread, wait); }
+
 void Trace::on_fence(const Group& group, const LanesAt& lanes) {
   if (full()) return;
   // The lanes share what they know before the fence releases it.

@@ -44,6 +44,7 @@ class Trace final : public Observer {
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
   void on_activity_started(ActivityId activity, const Clock& start) override;
   void on_activity_ended(ActivityId activity) override;
+  void on_give_up(Thread thread, SiteId wait) override;
 
   // Steps and landmarks are numbered together, from 0. This is the number of the next.
   size_t tick() const { return steps.size() + landmarks.size(); }
@@ -77,6 +78,7 @@ class Trace final : public Observer {
   const Roster& roster;
   std::vector<Step> steps;  // In the order of execution.
   std::vector<Region> regions;
+  std::optional<Moment> give_up;  // In the wait that was made to.
   std::map<GroupId, std::vector<uint32_t>> steps_by_group;
   // Each timeline's first plain write to each region by each kind of activity, other than a fill.
   std::map<std::tuple<TimelineId, RegionKey, ActivityKind>, Moment> first_writes;

@@ -19,7 +19,7 @@ Subject CheckCommand::prepare() {
   reports.prepare(suppression_files);
   for (const std::string& file : suppression_files) {
     const std::vector<Suppression> rules = parse_suppressions(read_input(file), file);
-    options.suppressions.insert(options.suppressions.end(), rules.begin(), rules.end());
+    std::ranges::copy(rules, std::back_inserter(options.accepted.rules));
   }
   Subject built(subject);
   reports.prepare(built.sources());
@@ -42,7 +42,8 @@ int AuditCommand::run() {
                    [&](Runner& runner) { return audit::run_audit(runner, options, library); });
 }
 
-int CheckCommand::run_built(const Subject& built, bool is_scenario, const Work& work) {
+int CheckCommand::run_built(Subject built, bool is_scenario, const Work& work) {
+  built.set_input(Input::standard());
   const ScenarioAnswer answer =
       is_scenario ? ask_scenario(built, options.machine) : ScenarioAnswer{built.argv().front()};
   if (answer.name.empty()) {

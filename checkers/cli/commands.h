@@ -23,7 +23,7 @@ struct CheckCommand {
 
   // Reads the suppressions and builds the program, unless a report could not be written.
   Subject prepare();
-  int run_built(const Subject& built, bool is_scenario, const Work& work);
+  int run_built(Subject built, bool is_scenario, const Work& work);
   void save(const Subject& built, const MachineOptions& machine, CheckResult& result,
             std::string name) const;
 };

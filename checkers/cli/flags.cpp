@@ -76,6 +76,8 @@ void add_check_flags(CLI::App& app, CheckCommand& command) {
              "Seconds on the clock for the whole check (default: no limit)");
   add_common_flags(app, command);
   add_trace(app, command.reports);
+  app.add_flag("--report-to-stderr", command.reports.to_stderr,
+               "Print the report on standard error");
 }
 
 }  // namespace fenceline

@@ -71,7 +71,6 @@ fuzz::Progress FuzzCommand::run_share(const Subject& built,
   std::optional<fuzz::ShareFile> file;
   if (!campaign.empty()) progress = file.emplace(campaign, *share).resume(std::move(progress));
   if (progress.finished) return progress;
-  if (share->count > 1) reports.remove_old();
 
   const std::string suffix = share->count > 1 ? fmt::format(".share-{}", share->index) : "";
   const fuzz::Keeper keeper{

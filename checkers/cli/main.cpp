@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "checkers/cli/passed_on.h"
+#include "checkers/cli/report_files.h"
 #include "checkers/cli/subcommands.h"
 #include "checkers/explore/interrupt.h"
 #include "checkers/report/report.h"
@@ -30,6 +31,7 @@ int run_subcommand(Arguments arguments) {
                "fenceline");
   app.set_version_flag("--version", "fenceline " FENCELINE_VERSION);
   app.footer(kExamples);
+  void_earlier_reports(arguments);
   Action action;
   for (const Subcommand& one : subcommands()) {
     const bool is_named = !arguments.empty() && arguments.front() == one.name;

@@ -8,6 +8,7 @@
 #include "checkers/formats/formats.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/driver.h"
+#include "sim/compiler/files.h"
 #include "sim/compiler/source_file.h"
 #include "sim/compiler/toolchain.h"
 
@@ -40,16 +41,18 @@ struct Format {
   const char* flag;
   std::string ReportFiles::* path;
   std::string (*render)(const Report&);
+  const char* mark;  // What every report in this format has.
 };
 
 constexpr auto kFormats = std::to_array<Format>({
-    {"--json", &ReportFiles::json, render_json},
+    {"--json", &ReportFiles::json, render_json, R"("verdict")"},
     {"--html", &ReportFiles::html,
-     [](const Report& report) { return render_html(report, read_source); }},
+     [](const Report& report) { return render_html(report, read_source); },
+     R"(content="Fenceline)"},
     {"--sarif", &ReportFiles::sarif,
-     [](const Report& report) { return render_sarif(report, read_source); }},
-    {"--junit", &ReportFiles::junit, render_junit},
-    {"--trace", &ReportFiles::trace, render_trace},
+     [](const Report& report) { return render_sarif(report, read_source); }, R"("Fenceline")"},
+    {"--junit", &ReportFiles::junit, render_junit, R"(<testsuites name="fenceline")"},
+    {"--trace", &ReportFiles::trace, render_trace, R"("events_left_out")"},
 });
 
 }  // namespace
@@ -83,9 +86,35 @@ std::vector<std::string> ReportFiles::paths() const {
   return wanted;
 }
 
-void ReportFiles::remove_old() const {
-  for (const std::string& path : paths()) {
-    if (fs::is_regular_file(fs::symlink_status(path))) fs::remove(path);
+void void_earlier_reports(const std::vector<std::string>& arguments) {
+  const Report unfinished{
+      .findings = {{.kind = Kind::kLimit,
+                    .message = "the check that is to write this report has not finished"}}};
+  const auto own_end = std::ranges::find(arguments, "--");
+  if (std::any_of(arguments.begin(), own_end,
+                  [](const std::string& word) { return word == "--help" || word == "-h"; }))
+    return;
+  for (auto word = arguments.begin(); word != own_end; ++word) {
+    for (const Format& format : kFormats) {
+      const std::string joined = format.flag + std::string("=");
+      const bool is_apart = *word == format.flag && word + 1 != own_end;
+      if (!is_apart && !word->starts_with(joined)) continue;
+      const std::string path = is_apart ? word[1] : word->substr(joined.size());
+      const auto is_same = [&](const std::string& other) {
+        std::error_code absent;
+        return fs::equivalent(path, other, absent);
+      };
+      const bool is_input = std::ranges::count_if(arguments, is_same) > (is_apart ? 1 : 0);
+      std::error_code error;
+      if (!fs::is_regular_file(path, error) || is_stream(path) || is_source(path) || is_input ||
+          !file_contains(path, format.mark))
+        continue;
+      try {
+        write_output(path, format.render(unfinished));
+      } catch (const InputError&) {
+        fs::resize_file(path, 0, error);  // As on a full disk.
+      }
+    }
   }
 }
 
@@ -107,8 +136,9 @@ int ReportFiles::publish(const Report& report) const {
   };
   // Files come first, because printing to a pipe that has been closed ends the process.
   write_all(false);
-  if (std::fputs(render_text(report, wants_colour(stdout)).c_str(), stdout) < 0 ||
-      std::fflush(stdout) != 0)
+  std::FILE* const text = to_stderr ? stderr : stdout;
+  if (std::fputs(render_text(report, wants_colour(text)).c_str(), text) < 0 ||
+      std::fflush(text) != 0)
     fail(fmt::format("cannot print the report: {}", std::strerror(errno)));
   write_all(true);
   if (!trace.empty() && !report.history_cut_short.empty())

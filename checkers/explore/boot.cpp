@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "checkers/explore/capacity.h"
+#include "checkers/explore/ctest.h"
 #include "checkers/explore/messages.h"
 #include "checkers/explore/run.h"
 #include "checkers/report/collection.h"
@@ -28,7 +29,7 @@ void run_request_from(int socket, Image& image) {
   use_warm_memory();
   const std::optional<Message> message = receive(socket);
   if (!message) exit_process_now(kNoMoreRequests);
-  start_run_for(socket, image, decode_request(message->body));
+  start_run_for(socket, *message->streams, image, decode_request(message->body));
 }
 
 // Forks once for each schedule, and returns in each child.
@@ -48,7 +49,8 @@ void serve(int socket, Image& image) {
 }
 
 void report_alone(RunResult result, uint32_t gpus) {
-  const Report report = report_of_run(std::move(result.findings), gpus);
+  Report report = report_of_run(std::move(result.findings), gpus);
+  report.basis = result.basis;
   // The program may have ended with the stream locked, or made it buffered.
   fputs_unlocked(render_text(report, wants_colour(stderr)).c_str(), stderr);
   flush_streams();
@@ -64,7 +66,11 @@ void run_alone(Image& image) {
     std::vector<uint8_t> bytes(std::max<off_t>(lseek(file, 0, SEEK_END), 0));
     if (pread(file, bytes.data(), bytes.size(), 0) > 0) request = decode_request(bytes);
     close(file);
+  } else if (is_under_ctest()) {
+    become_check();
   }
+  // It cannot be run a second time.
+  request.machine.tracks_unwritten = true;
   const uint32_t gpus = request.machine.gpus;
   start_run(image, std::move(request),
             [gpus](RunResult result) { report_alone(std::move(result), gpus); });
@@ -75,7 +81,8 @@ void run_tests(Image& image) {
   const RunRequest request{.machine = {.max_iterations = UINT64_MAX,
                                        .max_seconds = 0,
                                        .max_threads = 0,
-                                       .max_output = 0},
+                                       .max_output = 0,
+                                       .tracks_unwritten = true},
                            .schedule = default_schedule(),
                            .detail = Detail::kCauses};
   start_run(image, request, [gpus = request.machine.gpus](RunResult result) {
@@ -102,7 +109,7 @@ FENCELINE_EXPORT void fenceline_boot(abi::Module* const* first, abi::Module* con
   }
   if (Machine::current()) return;
 
-  load_unwinder();
+  prepare_process();
   const char* socket = std::getenv(kWorkerVariable);
   if (!socket) return &fenceline_is_test_program ? run_tests(image) : run_alone(image);
   const auto descriptor = static_cast<int>(std::strtol(socket, nullptr, 10));

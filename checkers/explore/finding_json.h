@@ -34,7 +34,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Frame, file, function, text, lin
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Override, site, order, scope, failure_order)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Actor, kind, gpu, ordinal, kernel, block, thread,
                                                 stream)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Location, role, stack, actor, note, culprit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Location, role, stack, actor, note, culprit, repair)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Mark, type, what, named)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Arrow, type, from, to)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Diagram, marks, arrows, left_out)
@@ -42,9 +42,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RepairTrial, result, schedules)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FuzzedCase, scenario, index, gpus, compute_units,
                                                 hardware_queues, parameters, preemptions,
                                                 stale_values, shrunk)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, kind, cause, message, locations, notes,
-                                                fixes, count, key, faults, follows, repair,
-                                                return_addresses, steps, diagram, trial,
-                                                replay_file, fuzzed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, kind, only_warns, cause, message,
+                                                locations, notes, fixes, count, key, faults,
+                                                follows, repair, return_addresses, steps, diagram,
+                                                trial, replay_file, fuzzed)
 
 }  // namespace fenceline

@@ -5,6 +5,10 @@
 namespace fenceline {
 namespace {
 
+bool has_picture(const Finding& finding) {
+  return finding.severity() != Severity::kInconclusive && finding.kind != Kind::kOutputDiffers;
+}
+
 // A run that keeps a trace takes more memory and time, so it can reach a limit that the check did
 // not. Returns that limit's message, or nothing.
 std::string new_limit(const RunResult& rerun, const Report& report) {
@@ -22,7 +26,7 @@ void illustrate(Runner& runner, const MachineOptions& machine, Illustrations wan
   std::map<uint64_t, RunRequest> requests;
   std::optional<uint64_t> first;
   for (const Finding& finding : report.findings) {
-    if (severity_of(finding.kind) == Severity::kInconclusive) continue;
+    if (!has_picture(finding)) continue;
     if (!first) first = finding.schedule;
     if (wanted.findings || (wanted.history && finding.schedule == first))
       requests[finding.schedule].draw.push_back(finding.key);
@@ -44,8 +48,7 @@ void illustrate(Runner& runner, const MachineOptions& machine, Illustrations wan
     }
     for (Finding& finding : report.findings) {
       const auto drawn = std::ranges::find(rerun->findings, finding.key, &Finding::key);
-      if (finding.schedule != index || severity_of(finding.kind) == Severity::kInconclusive)
-        continue;
+      if (finding.schedule != index || !has_picture(finding)) continue;
       if (drawn != rerun->findings.end()) {
         finding.diagram = std::move(drawn->diagram);
       } else if (wanted.findings) {

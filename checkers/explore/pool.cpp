@@ -22,7 +22,7 @@ Worker& Pool::worker(size_t index) {
 
 std::optional<RunResult> Pool::run(const RunRequest& request) {
   if (interrupted()) return std::nullopt;
-  std::optional<RunResult> result = worker(0).run(request, interrupted);
+  std::optional<RunResult> result = worker(0).run(request);
   if (result) peak_memory_ = std::max(peak_memory_, result->peak_memory);
   return result;
 }
@@ -43,7 +43,7 @@ void Pool::run_all(uint64_t first, uint64_t end, const MakeRequest& make, const 
   const auto work = [&](int job) {
     Worker& own = *workers_[job];
     for (uint64_t index = next++; index < end && own.alive() && !cancelled(); index = next++) {
-      std::optional<RunResult> result = own.run(make(index), cancelled);
+      std::optional<RunResult> result = own.run(make(index), [&] { return stopped.load(); });
       if (!result) return;
       const std::lock_guard lock(mutex);
       early.emplace(index, std::move(*result));
@@ -55,6 +55,10 @@ void Pool::run_all(uint64_t first, uint64_t end, const MakeRequest& make, const 
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, jobs);
   tbb::task_arena(jobs).execute(
       [&] { tbb::parallel_for(0, jobs, work, tbb::simple_partitioner()); });
+  // An interrupt leaves gaps, but what has been found beyond them counts.
+  for (auto& [index, result] : early) {
+    if (!stopped && interrupted() && !result.findings.empty()) take(index, std::move(result));
+  }
 }
 
 void Pool::locate_crash(Finding& finding) const {

@@ -24,7 +24,7 @@ struct MessageFields {
       all(x.site, x.order, x.scope, x.failure_order);
     } else if constexpr (kIs<T, MachineOptions>) {
       all(x.gpus, x.compute_units, x.max_iterations, x.max_seconds, x.hardware_queues, x.overrides,
-          x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed);
+          x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten);
     } else if constexpr (kIs<T, Resource>) {
       all(x.kind, x.id, x.use);
     } else if constexpr (kIs<T, ScriptStep>) {
@@ -34,12 +34,15 @@ struct MessageFields {
     } else if constexpr (kIs<T, Sleeper>) {
       all(x.task, x.footprint);
     } else if constexpr (kIs<T, Schedule>) {
-      all(x.policy, x.seed, x.variant, x.expected_steps, x.script.steps, x.script.asleep, x.calm);
+      all(x.policy, x.seed, x.variant, x.expected_steps, x.script.steps, x.script.asleep, x.calm,
+          x.give_up.wait, x.give_up.peers_catch_up, x.accepted);
     } else if constexpr (kIs<T, RunRequest>) {
-      all(x.machine, x.schedule, x.detail, x.show_output, x.break_at, x.sites, x.draw, x.history);
+      all(x.machine, x.schedule, x.detail, x.show_output, x.break_at, x.sites, x.draw,
+          x.to_terminal, x.history);
     } else {
-      all(x.steps, x.work, x.peak_memory, x.reached_exit, x.needs_tracking, x.too_large,
-          x.recording, x.recording_incomplete, x.abandoned, x.disturbances);
+      all(x.steps, x.work, x.peak_memory, x.reached_exit, x.needs_tracking, x.tracked,
+          x.found_by_ms, x.basis, x.bounded_waits, x.shares_queues, x.too_large, x.recording,
+          x.recording_incomplete, x.abandoned, x.disturbances);
       rare_fields(x, all);
     }
   }
@@ -75,7 +78,11 @@ Schedule schedule_of(const SeededSchedule& seeded, uint64_t expected_steps) {
 
 bool RunResult::has(Severity severity) const {
   return std::ranges::any_of(findings,
-                             [&](const Finding& one) { return severity_of(one.kind) == severity; });
+                             [&](const Finding& one) { return one.severity() == severity; });
+}
+
+bool RunResult::has(Kind kind) const {
+  return std::ranges::count(findings, kind, &Finding::kind) != 0;
 }
 
 const Finding* RunResult::limit() const {

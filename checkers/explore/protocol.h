@@ -23,6 +23,10 @@ struct Schedule {
   uint64_t expected_steps = 0;
   Script script;
   std::vector<StepRange> calm;  // See SeededSchedule.
+  GiveUp give_up;
+  std::vector<Override> accepted;  // The repairs that suppressions stand for.
+  // For one that was stopped before its end: how long a rerun gets to find the same again.
+  uint64_t patience_ms = 0;
 };
 
 // The first policy's first schedule, for a program that runs only once.
@@ -40,11 +44,13 @@ struct RunRequest {
   std::string break_at;  // The key of a finding at which to stop a debugger.
   SiteListing sites = SiteListing::kNone;
   std::vector<std::string> draw;  // The keys of findings that get a diagram.
+  bool to_terminal = false;       // Its output is shown on one.
   bool history = false;           // Draws the whole run too, with those findings marked.
 };
 
 struct RunResult {
   bool has(Severity severity) const;
+  bool has(Kind kind) const;
   // The finding which says that the run could not go on to its end, or null.
   const Finding* limit() const;
 
@@ -54,6 +60,13 @@ struct RunResult {
   bool reached_exit = false;
   // It has read something unwritten without tracking it. Nothing else in the result counts then.
   bool needs_tracking = false;
+  bool tracked = false;
+  uint64_t found_by_ms = 0;  // When it made its last finding.
+  bool stopped = false;      // By an interrupt or a deadline, so it has only what was found so far.
+  Basis basis;
+  std::vector<BoundedWaits> bounded_waits;
+  bool shares_queues = false;  // Two of its streams have one hardware queue.
+  std::string output;          // Filled in by the runner. The middle of a long one is left out.
   // That limit is one of size or time. A crash of the simulator, or a process that died, is not.
   bool too_large = false;
   // Of a scripted schedule.

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "checkers/explore/interrupt.h"
 #include "checkers/explore/lone_run.h"
 #include "checkers/explore/pool.h"
 #include "checkers/explore/scenarios.h"
 #include "checkers/explore/user_files.h"
 #include "checkers/report/input_error.h"
+#include "checkers/report/lines.h"
 #include "sim/compiler/driver.h"
 #include "sim/compiler/files.h"
 #include "sim/compiler/process.h"
@@ -27,6 +29,15 @@ if $_isvoid($_exitcode)
 end
 )";
 
+// Returns the name of the file, or nothing if the program has read none.
+std::string save_input(const Subject& subject, const fs::path& folder, const std::string& stem) {
+  const std::optional<std::string> used = subject.input() ? subject.input()->used() : "";
+  if (!used) throw InputError("the program's standard input is too large to keep");
+  if (used->empty()) return "";
+  write_output(folder / (stem + ".input"), *used);
+  return stem + ".input";
+}
+
 }  // namespace
 
 ReplayFile open_replay(const fs::path& file) {
@@ -35,6 +46,12 @@ ReplayFile open_replay(const fs::path& file) {
   if (!fs::is_directory(directory)) {
     throw InputError(
         fmt::format("{}: the program's folder {} is gone", file.string(), directory.string()));
+  }
+  if (!replay.input.empty()) {
+    replay.input = fs::canonical(file).parent_path() / replay.input;
+    if (!fs::is_regular_file(replay.input))
+      throw InputError(
+          fmt::format("{}: its standard input {} is gone", file.string(), replay.input));
   }
   fs::current_path(directory);
   for (const auto& [path, digest] : replay.fingerprints) {
@@ -49,21 +66,24 @@ ReplayFile open_replay(const fs::path& file) {
 void save_replays(const Subject& subject, const MachineOptions& machine, CheckResult& result,
                   const fs::path& folder, const std::string& stem) {
   std::map<Kind, int> counts;
+  std::optional<std::string> input;
   for (Finding& finding : result.report.findings) {
-    if (severity_of(finding.kind) == Severity::kInconclusive) continue;
+    if (finding.severity() == Severity::kInconclusive) continue;
     make_folder(folder);
+    if (!input) input = save_input(subject, folder, stem);
     const fs::path path =
         folder / fmt::format("{}.{}-{}.json", stem, name(finding.kind), ++counts[finding.kind]);
     write_output(
         path, format_replay({fs::relative(fs::current_path(), folder), subject.spec(),
                              subject.fingerprints(), machine, result.schedules.at(finding.schedule),
-                             finding.key, finding.message}));
+                             finding.key, finding.message, *input}));
     finding.replay_file = path;
   }
 }
 
 Report replay(const ReplayFile& saved, bool with_steps, Illustrations wanted) {
-  const Subject subject(saved.subject);
+  Subject subject(saved.subject);
+  if (!saved.input.empty()) subject.set_input(std::make_shared<Input>(saved.input));
   Pool pool(subject, 1);
   RunRequest request{saved.machine, saved.schedule, with_steps ? Detail::kSteps : Detail::kCauses,
                      true};
@@ -73,8 +93,9 @@ Report replay(const ReplayFile& saved, bool with_steps, Illustrations wanted) {
   Report report{.program = program_name(saved.subject),
                 .schedules = result ? 1U : 0U,
                 .gpus = saved.machine.gpus,
-                .interrupted = !result};
+                .interrupted = !result || interrupted()};
   if (!result) return report;
+  report.basis = result->basis;
   report.history = std::move(result->history);
 
   std::vector<Finding>& findings = result->findings;
@@ -84,6 +105,9 @@ Report replay(const ReplayFile& saved, bool with_steps, Illustrations wanted) {
   if (found != findings.end()) {
     pool.locate_crash(*found);
     report.findings.push_back(std::move(*found));
+  } else if (saved.key == Outputs::kKey && !limit) {
+    report.findings.push_back(
+        {.kind = Kind::kOutputDiffers, .message = "this is what the schedule that differs prints"});
   } else if (limit) {
     report.findings.emplace_back(*limit).notes.emplace_back(
         "a replay keeps a trace, and needs more than the check did; its limits are under "
@@ -103,7 +127,12 @@ int replay_in_gdb(ReplayFile saved, const std::vector<std::string>& gdb_argument
   const Subject subject(saved.subject);
 
   const ScratchFolder scratch;
-  write_output(scratch / "script", kGdbScript);
+  const std::string redirected = saved.input.empty() ? "" : " < " + shell_quoted(saved.input);
+  std::string arguments;
+  for (const std::string& word : saved.subject.arguments)
+    arguments += " " + (word.empty() ? "''" : shell_quoted(word));
+  write_output(scratch / "script",
+               (redirected.empty() ? "" : "set args" + arguments + redirected + "\n") + kGdbScript);
   const LoneRun run({saved.machine, saved.schedule, Detail::kCauses, true, saved.key});
 
   std::vector<std::string> command{"gdb", "-q", "-x", scratch / "script"};

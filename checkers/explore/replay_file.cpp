@@ -9,8 +9,8 @@ namespace fenceline {
 namespace {
 
 // Format 2 adds schedule.calm_steps, and the machine's hardware_queues, max_threads, max_memory and
-// max_output.
-constexpr uint64_t kFormat = 2;
+// max_output. Format 3 adds program.input, and the schedule's give_up, peers_catch_up and accepted.
+constexpr uint64_t kFormat = 3;
 
 Schedule parse_schedule(const JsonFields& fields, uint64_t format) {
   Schedule schedule{fields.text("strategy"), fields.number("seed"), fields.number("variant"),
@@ -27,6 +27,14 @@ Schedule parse_schedule(const JsonFields& fields, uint64_t format) {
   for (const std::vector<uint64_t>& range : fields.rows("calm_steps", UINT64_MAX)) {
     if (range.size() != 2) fields.fail("calm_steps", "has a range that is not two numbers");
     schedule.calm.emplace_back(range[0], range[1]);
+  }
+  if (format < 3) return schedule;
+  schedule.give_up = {fields.number("give_up"), fields.number("peers_catch_up", 0, 1) != 0};
+  for (const std::vector<uint64_t>& repair : fields.rows("accepted", UINT32_MAX)) {
+    if (repair.size() != 3 || repair[1] > raw(Order::kSeqCst) || repair[2] > raw(Scope::kSystem))
+      fields.fail("accepted", "has a repair that is not a site, an order and a scope");
+    schedule.accepted.push_back({static_cast<SiteId>(repair[0]), static_cast<Order>(repair[1]),
+                                 static_cast<Scope>(repair[2])});
   }
   return schedule;
 }
@@ -54,6 +62,9 @@ std::string format_replay(const ReplayFile& replay) {
     steps.push_back({raw(step.task)});
     steps.back().insert(steps.back().end(), step.values.begin(), step.values.end());
   }
+  std::vector<std::array<uint32_t, 3>> accepted;
+  for (const Override& repair : replay.schedule.accepted)
+    accepted.push_back({raw(repair.site), raw(repair.order), raw(repair.scope)});
   const Json json{{"format", kFormat},
                   {"finding", {{"message", replay.message}, {"key", replay.key}}},
                   {"program",
@@ -61,6 +72,7 @@ std::string format_replay(const ReplayFile& replay) {
                     {"files", replay.subject.files},
                     {"flags", replay.subject.compile_flags},
                     {"arguments", replay.subject.arguments},
+                    {"input", replay.input},
                     {"sha256", replay.fingerprints}}},
                   {"machine",
                    {{"gpus", replay.machine.gpus},
@@ -77,6 +89,9 @@ std::string format_replay(const ReplayFile& replay) {
                     {"variant", replay.schedule.variant},
                     {"expected_steps", replay.schedule.expected_steps},
                     {"calm_steps", replay.schedule.calm},
+                    {"give_up", replay.schedule.give_up.wait},
+                    {"peers_catch_up", replay.schedule.give_up.peers_catch_up ? 1 : 0},
+                    {"accepted", accepted},
                     {"steps", nullptr}}}};
   std::string text = to_text(json, 2) + "\n";
   if (Json::parse(text)["program"] != json["program"])
@@ -94,7 +109,7 @@ ReplayFile parse_replay(const std::string& text, const std::string& name) {
   const uint64_t format = top.number("format", 1);
   if (format > kFormat) {
     top.fail("format",
-             std::to_string(format) + " is from a newer Fenceline; this one reads formats 1 and 2");
+             std::to_string(format) + " is from a newer Fenceline; this one reads formats 1 to 3");
   }
   const JsonFields program = top.object("program");
   ReplayFile replay{program.text("directory"),
@@ -103,7 +118,8 @@ ReplayFile parse_replay(const std::string& text, const std::string& name) {
                     parse_machine(top.object("machine"), format),
                     parse_schedule(top.object("schedule"), format),
                     top.object("finding").text("key"),
-                    top.object("finding").text("message")};
+                    top.object("finding").text("message"),
+                    format < 3 ? "" : program.text("input")};
   if (replay.subject.files.empty()) program.fail("files", "is empty");
   return replay;
 }

@@ -14,6 +14,7 @@ struct ReplayFile {
   Schedule schedule;
   std::string key;
   std::string message;  // Only for people who open the file.
+  std::string input;    // The file beside it that has its standard input, or empty.
 };
 
 // Throws InputError if JSON cannot hold the names of the program.

@@ -8,6 +8,7 @@
 #include "checkers/all_checkers.h"
 #include "checkers/explore/messages.h"
 #include "sim/engine/host/process.h"
+#include "sim/engine/host/syscall.h"
 #include "sim/engine/host/watchdog.h"
 #include "sim/engine/machine.h"
 #include "sim/schedule/seeded.h"
@@ -15,8 +16,12 @@
 namespace fenceline {
 namespace {
 
-constexpr off_t kOutputTailBytes = 600;
-constexpr size_t kOutputTailLines = 4;
+// The C library's clocks are virtual here.
+uint64_t real_milliseconds() {
+  timespec now{};
+  raw_syscall(SYS_clock_gettime, static_cast<int>(CLOCK_MONOTONIC), &now);
+  return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+}
 
 // It is never destroyed: the program runs on after the constructor returns, and the process ends
 // inside `deliver`.
@@ -47,7 +52,9 @@ class Run {
   }
 
   // A lane is not on the stack while its atomic is carried out, so it stops when it goes on.
-  void on_finding(const std::string& key) const {
+  void on_finding(const std::string& key) {
+    if (Machine::current() || !key.starts_with(name(Kind::kLimit)))
+      found_by_ms_ = real_milliseconds() - start_ms_;
     if (key != request_.break_at) return;
     if (machine_.wavefront && machine_.wavefront->in_atomic() && Machine::current()) {
       fenceline_port.lane->trap = 1;
@@ -72,12 +79,26 @@ class Run {
     return limit && (limit->return_addresses.empty() || exceeded_limit(request_.machine));
   }
 
+  // Giving up by a trap, an abort or a failure status is what a program should do.
+  void excuse_giving_up(RunResult& result) const {
+    if (request_.schedule.give_up.wait == 0 || machine_.succeeded()) return;
+    std::erase_if(result.findings, [](const Finding& one) {
+      return one.kind != Kind::kUnsupported && one.cause != causes::kStopped;
+    });
+  }
+
   void finish() {
     if (machine_.wavefront && fenceline_port.lane->trap != 0) std::raise(SIGTRAP);
     flush_streams();
     RunResult result{checkers_.take_findings(), machine_.scheduler.steps(),
                      machine_.accesses + machine_.iterations, machine_.reached_exit};
     result.needs_tracking = machine_.memory.unwritten.noticed;
+    excuse_giving_up(result);
+    result.tracked = machine_.memory.unwritten.tracks;
+    result.found_by_ms = found_by_ms_;
+    result.basis = checkers_.coverage().basis();
+    result.bounded_waits = machine_.scheduler.time_outs.waits();
+    result.shares_queues = std::ranges::any_of(machine_.devices, &Device::has_shared_queue);
     result.too_large = is_too_large(result);
     result.peak_memory = peak_memory_mib();
     result.disturbances = strategy_->disturbances();
@@ -96,42 +117,32 @@ class Run {
   Deliver deliver_;
   const ScriptedStrategy* scripted_ = nullptr;
   bool abandoned_ = false;
+  uint64_t start_ms_ = real_milliseconds();
+  uint64_t found_by_ms_ = 0;
   std::unique_ptr<Strategy> strategy_;
   Roster roster_;
   AllCheckers checkers_;
   Machine machine_;
 };
 
-void add_last_output(int output, std::vector<Finding>& findings) {
-  const auto failure = std::ranges::find(findings, Kind::kProgramFailed, &Finding::kind);
-  if (output < 0 || failure == findings.end()) return;
-  const off_t size = lseek(output, 0, SEEK_END);
-  std::string text(std::min(size, kOutputTailBytes), '\0');
-  if (pread(output, text.data(), text.size(), size - static_cast<off_t>(text.size())) <= 0) return;
-  for (size_t lines = 0; lines < kOutputTailLines; ++lines) {
-    text.erase(text.find_last_not_of('\n') + 1);
-    if (text.empty()) return;
-    const size_t start = text.rfind('\n') + 1;
-    failure->notes.insert(failure->notes.begin(), "it printed: " + text.substr(start));
-    text.erase(start);
-  }
-}
-
 }  // namespace
 
 void start_run(Image& image, RunRequest request, Deliver deliver) {
-  request.machine.garbage_seed = request.schedule.seed;
+  MachineOptions& machine = request.machine;
+  const Schedule& schedule = request.schedule;
+  machine.garbage_seed = schedule.seed;
+  machine.give_up = schedule.give_up;
+  machine.overrides.insert(machine.overrides.begin(), schedule.accepted.begin(),
+                           schedule.accepted.end());
   new Run(image, std::move(request), std::move(deliver));
 }
 
-void start_run_for(int socket, Image& image, RunRequest request) {
-  const int output = request.show_output ? -1 : memfd_create("output", 0);
-  if (output >= 0) {
-    dup2(output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
-  }
-  start_run(image, std::move(request), [socket, output](RunResult result) {
-    add_last_output(output, result.findings);
+void start_run_for(int socket, const Streams& streams, Image& image, RunRequest request) {
+  for (int standard = 0; standard < std::ssize(streams); ++standard)
+    dup2(streams[standard], standard);
+  for (const int given : std::set(streams.begin(), streams.end())) close(given);
+  if (request.to_terminal) std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  start_run(image, std::move(request), [socket](RunResult result) {
     send(socket, {MessageType::kResult, encode(result)});
     exit_process_now(0);
   });

@@ -15,7 +15,7 @@ class Runner {
 
   virtual ~Runner() = default;
 
-  // Empty if interrupted.
+  // After an interrupt it has what was found so far, and is empty if that is nothing.
   virtual std::optional<RunResult> run(const RunRequest& request) = 0;
 
   // Runs the requests from `first` up to `end`. Results are taken one at a time and in order, up to

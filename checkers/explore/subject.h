@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "checkers/explore/input.h"
 #include "sim/compiler/scratch.h"
 
 namespace fenceline {
@@ -27,6 +28,10 @@ class Subject {
   // The same program, not built again.
   Subject with_arguments(std::vector<std::string> arguments) const;
 
+  // Null if its standard input is empty.
+  const std::shared_ptr<Input>& input() const { return input_; }
+  void set_input(std::shared_ptr<Input> input) { input_ = std::move(input); }
+
   const SubjectSpec& spec() const { return spec_; }
   const std::filesystem::path& executable() const { return executable_; }
   // What the program sees as argv. Its first element is the same wherever the program was built.
@@ -40,6 +45,7 @@ class Subject {
   SubjectSpec spec_;
   std::shared_ptr<const ScratchFolder> scratch_ = std::make_shared<ScratchFolder>();
   std::filesystem::path executable_;
+  std::shared_ptr<Input> input_;
   std::vector<std::string> sources_;
   std::shared_ptr<Digests> fingerprints_ = std::make_shared<Digests>();
 };

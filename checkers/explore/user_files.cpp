@@ -1,5 +1,6 @@
 #include "checkers/explore/user_files.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -69,7 +70,14 @@ void write_output(const fs::path& path, const std::string& contents) {
   // Processes on different machines can have the same id.
   const fs::path partial =
       target.parent_path() / ("fenceline-" + std::to_string(std::random_device()()) + ".partial");
-  if (write_file(partial, contents) && std::rename(partial.c_str(), target.c_str()) == 0) return;
+  // The mode comes first, so that a private file is never readable.
+  struct stat before{};
+  if (stat(target.c_str(), &before) == 0 && write_file(partial, ""))
+    chmod(partial.c_str(), (before.st_mode & ALLPERMS) | S_IWUSR);
+  if (write_file(partial, contents) &&
+      (before.st_mode == 0 || chmod(partial.c_str(), before.st_mode & ALLPERMS) == 0) &&
+      std::rename(partial.c_str(), target.c_str()) == 0)
+    return;
   const int error = errno;
   unlink(partial.c_str());
   fail("write", path, error);

@@ -12,8 +12,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "checkers/explore/deadline.h"
 #include "checkers/explore/messages.h"
+#include "checkers/explore/supervision.h"
 #include "checkers/report/input_error.h"
 #include "sim/compiler/process.h"
 
@@ -33,7 +33,7 @@ RunResult decode(const Message& result) {
 
 }  // namespace
 
-Worker::Worker(const Subject& subject) {
+Worker::Worker(const Subject& subject) : input_(subject.input()) {
   // Children inherit the first, so their addresses repeat. The second lets us reap their children.
   personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -79,34 +79,33 @@ void Worker::end() {
 }
 
 std::optional<RunResult> Worker::run(const RunRequest& request,
-                                     const std::function<bool()>& cancelled) {
-  const Deadline deadline(request.machine);
-  send(socket_, {MessageType::kRequest, encode(request)});
-
+                                     const std::function<bool()>& is_unwanted) {
+  Supervision supervision(request, input_.get());
   std::optional<RunResult> result;
+  const auto start = [&] {
+    result.reset();
+    send(socket_, {MessageType::kRequest, encode(supervision.request()), supervision.streams()});
+  };
+  start();
   while (true) {
-    if (can_receive(socket_)) {
-      const std::optional<Message> message = receive(socket_);
-      if (!message) break;
-      if (message->type == MessageType::kStatus) {
-        if (!result || !result->needs_tracking)
-          return result ? result : dead_run(message->body.front());
-        RunRequest again = request;
-        again.machine.tracks_unwritten = true;
-        return run(again, cancelled);
-      }
+    if (!supervision.await_message(socket_, -process_)) {
+      if (!is_unwanted() && !supervision.has_given_up()) continue;
+      end();
+      return is_unwanted() ? std::nullopt : supervision.conclude(std::nullopt);
+    }
+    const std::optional<Message> message = receive(socket_);
+    if (!message) break;
+    if (message->type == MessageType::kResult) {
       result = decode(*message);
-    } else if (cancelled()) {
-      end();
-      return std::nullopt;
-    } else if (deadline.has_passed()) {
-      end();
-      return deadline.overdue_run();
+    } else if (result && supervision.repeats(*result)) {
+      start();
+    } else {
+      return supervision.conclude(result ? std::move(result) : dead_run(message->body.front()));
     }
   }
   end();
-  return lost_run(
-      "the program did not start, was built by another version of Fenceline, or was killed");
+  return supervision.conclude(lost_run(
+      "the program did not start, was built by another version of Fenceline, or was killed"));
 }
 
 }  // namespace fenceline

@@ -18,12 +18,15 @@ class Worker {
 
   bool alive() const { return process_ != 0; }
 
-  // Empty if `cancelled` came true first, which also ends the worker.
-  std::optional<RunResult> run(const RunRequest& request, const std::function<bool()>& cancelled);
+  // Empty if `is_unwanted` came true first, which also ends the worker. After an interrupt it has
+  // what was found so far, and is empty if that is nothing.
+  std::optional<RunResult> run(
+      const RunRequest& request, const std::function<bool()>& is_unwanted = [] { return false; });
 
  private:
   void end();
 
+  std::shared_ptr<Input> input_;
   int process_ = 0;
   int socket_ = -1;
 };

@@ -68,15 +68,15 @@ class Page {
   }
 
   static Markup headline(const Finding& finding) {
-    return Markup().add(R"(<span class="badge {0}">{0}</span> {1})",
-                        name(severity_of(finding.kind)), finding.message);
+    return Markup().add(R"(<span class="badge {0}">{0}</span> {1})", name(finding.severity()),
+                        finding.message);
   }
 
   void add_contents(const std::vector<Finding>& findings) {
     page_.add("<nav><ol>\n");
     for (size_t i = 0; i < findings.size(); ++i) {
       page_.add("<li><a href=\"#finding-{}\">{}: {}</a></li>\n", i + 1,
-                name(severity_of(findings[i].kind)), findings[i].message);
+                name(findings[i].severity()), findings[i].message);
     }
     page_.add("</ol></nav>\n");
   }

@@ -62,7 +62,7 @@ Json describe_case(const FuzzedCase& one) {
 
 Json describe_finding(const Finding& finding) {
   Json json{{"kind", name(finding.kind)},
-            {"severity", name(severity_of(finding.kind))},
+            {"severity", name(finding.severity())},
             {"cause", finding.cause_name()},
             {"message", finding.message},
             {"locations", list_of(finding.locations, describe_location)},
@@ -154,6 +154,10 @@ std::string render_json(const Report& report) {
   if (const auto& audit = report.audit) {
     json["audit"]["sites"] = list_of(audit->sites, describe_audited);
     if (audit->together) json["audit"]["together"] = describe_trial(*audit->together);
+  }
+  if (report.basis) {
+    json["kernels_run"] = report.basis->launches;
+    json["gpus_used"] = report.basis->gpus;
   }
   if (report.exhaustive) json["exhaustive"] = *report.exhaustive ? "finished" : "unfinished";
   return to_text(json, 2) + "\n";

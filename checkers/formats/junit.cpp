@@ -52,7 +52,7 @@ class TestSuite {
     std::string title(name(finding.kind));
     if (!finding.locations.empty() && finding.locations.front().frame())
       title += " at " + place_of(finding.locations.front().frame());
-    const Severity severity = severity_of(finding.kind);
+    const Severity severity = finding.severity();
     add_case(finding.fuzzed ? finding.fuzzed->scenario : name_, title,
              severity == Severity::kWarning
                  ? Markup().add("<system-out>{}</system-out>", text_of(finding))

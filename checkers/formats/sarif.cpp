@@ -16,7 +16,7 @@ constexpr std::array kRuleWords{
     "The threads of a workgroup do not reach the same barrier.",
     "An access lies outside its allocation.",
     "Memory is used after it is freed, or freed while in use.",
-    "A kernel reads memory that nothing has written.",
+    "A value that nothing has written is used.",
     "An access is to memory that the thread may not use.",
     "A call breaks the rules of HIP or of the device library.",
     "The program failed, or crashed.",
@@ -24,12 +24,13 @@ constexpr std::array kRuleWords{
     "The check reached a limit, so the program was not fully checked.",
     "A wait can hang because the lanes of a wavefront run in lockstep.",
     "A wait can hang if two streams share a hardware queue.",
-    "GPUs signal each other through coarse-grained memory."};
+    "A signal goes beyond one GPU through coarse-grained memory.",
+    "The program prints different things in different schedules."};
 static_assert(kRuleWords.size() == kKindNames.size());
 
 // What is inconclusive must not pass for clean.
-const char* level_of(Kind kind) {
-  return severity_of(kind) == Severity::kWarning ? "warning" : "error";
+const char* level_of(Severity severity) {
+  return severity == Severity::kWarning ? "warning" : "error";
 }
 
 // A build folder's programs have whole paths, which code scanning cannot place.
@@ -91,7 +92,7 @@ Json result_of(const Finding& finding, const Report& report, const ReadSource& r
   }
   Json result{{"ruleId", name(finding.kind)},
               {"ruleIndex", raw(finding.kind)},
-              {"level", level_of(finding.kind)},
+              {"level", level_of(finding.severity())},
               {"message", message(text)},
               {"locations", Json::array({{{"physicalLocation", main}}})},
               {"relatedLocations", related},
@@ -106,9 +107,10 @@ Json result_of(const Finding& finding, const Report& report, const ReadSource& r
 std::string render_sarif(const Report& report, const ReadSource& read_source) {
   Json rules = Json::array();
   for (size_t i = 0; i < kKindNames.size(); ++i) {
-    rules.push_back({{"id", kKindNames[i]},
-                     {"shortDescription", message(kRuleWords[i])},
-                     {"defaultConfiguration", {{"level", level_of(static_cast<Kind>(i))}}}});
+    rules.push_back(
+        {{"id", kKindNames[i]},
+         {"shortDescription", message(kRuleWords[i])},
+         {"defaultConfiguration", {{"level", level_of(severity_of(static_cast<Kind>(i)))}}}});
   }
   Json results = Json::array();
   for (const Finding& finding : report.findings)

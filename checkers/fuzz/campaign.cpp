@@ -27,6 +27,7 @@ struct Attempt {
   Case one;
   std::optional<Case> too_large;    // As it was generated, if that reached a limit.
   std::optional<RunResult> result;  // Empty if it did not run to its end.
+  Acceptance accepted;
 };
 
 // Takes every large number half of the way back to its default, or else halves the GPUs down to
@@ -142,11 +143,54 @@ class Campaign {
       attempt.result = std::move(result);
       attempt.too_large = generated;
     }
+    attempt.accepted = options_.accepted;
+    try_giving_up(attempt);
+    while (attempt.result && attempt.accepted.take_repairs(attempt.result->findings)) {
+      attempt.one.schedule.accepted = attempt.accepted.repairs;
+      attempt.result = run_case(space, attempt.one);
+    }
+    try_hangs_on_stated_machine(attempt);
     return attempt;
   }
 
+  // One of the case's waits that have a bound reaches it.
+  void try_giving_up(Attempt& attempt) const {
+    if (!attempt.result || !attempt.result->findings.empty()) return;
+    GiveUps give_ups;
+    give_ups.note(attempt.one.schedule, *attempt.result);
+    if (give_ups.planned().empty()) return;
+    const Case late{attempt.one.values,
+                    give_ups.planned()[attempt.index % give_ups.planned().size()]};
+    std::optional<RunResult> result = run_case(spaces_[attempt.space], late);
+    if (result && !result->has(Severity::kError)) return;
+    attempt.one = late;
+    attempt.result = std::move(result);
+  }
+
+  // A hang that needs fewer queues or compute units than the user has stated is only noted.
+  void try_hangs_on_stated_machine(Attempt& attempt) const {
+    const auto is_hang = [](const Finding& one) {
+      return one.kind == Kind::kLockstepHang || one.kind == Kind::kSharedQueueHang;
+    };
+    Case stated = attempt.one;
+    stated.values[Space::kComputeUnits] = static_cast<int>(options_.machine.compute_units);
+    stated.values[Space::kHardwareQueues] = static_cast<int>(options_.machine.hardware_queues);
+    if (!attempt.result || stated.values == attempt.one.values ||
+        std::ranges::none_of(attempt.result->findings, is_hang))
+      return;
+    std::optional<RunResult> result = run_case(spaces_[attempt.space], stated);
+    if (!result || std::ranges::any_of(result->findings, is_hang)) {
+      attempt.one = std::move(stated);
+      attempt.result = std::move(result);
+      return;
+    }
+    for (Finding& finding : attempt.result->findings) finding.only_warns |= is_hang(finding);
+  }
+
   // A suppression may name a signal or a wait, and only the search for causes finds those.
-  Detail detail() const { return options_.suppressions.empty() ? Detail::kBrief : Detail::kCauses; }
+  Detail detail() const {
+    return options_.accepted.rules.empty() ? Detail::kBrief : Detail::kCauses;
+  }
 
   // After a case that was cut off, none is taken, so that a resumed campaign skips nothing.
   void take(const Attempt& attempt) {
@@ -179,24 +223,23 @@ class Campaign {
   }
 
   void judge(const Attempt& attempt, FuzzTally& tally) {
-    const Report report = report_of_run(attempt.result->findings, attempt.one.values[Space::kGpus],
-                                        options_.suppressions);
+    const Report report =
+        report_of_run(attempt.result->findings, attempt.one.values[Space::kGpus], attempt.accepted);
     add_uses(progress_.suppressions, report.suppressions);
     ScenarioProgress& own = progress_.scenarios[attempt.space];
-    if (report.findings.empty() ||
-        severity_of(report.findings.front().kind) == Severity::kWarning) {
+    if (report.findings.empty() || report.findings.front().severity() == Severity::kWarning) {
       own.ran_to_end |= attempt.result->reached_exit;
     } else {
       failed_[attempt.space] = true;
       own.failing_values = attempt.one.values;
+      failing_schedules_[attempt.space] = attempt.one.schedule;
       keep(attempt.space, attempt.one, report.findings.front(),
            describe(spaces_[attempt.space], attempt.one, attempt.index,
                     attempt.result->disturbances));
     }
     std::set<Kind> warned;
     for (const Finding& finding : report.findings) {
-      if (severity_of(finding.kind) != Severity::kWarning || !warned.insert(finding.kind).second)
-        continue;
+      if (finding.severity() != Severity::kWarning || !warned.insert(finding.kind).second) continue;
       ++tally.warnings[finding.kind];
       tally.first_warned.try_emplace(finding.kind,
                                      describe(spaces_[attempt.space], attempt.one, attempt.index,
@@ -222,8 +265,11 @@ class Campaign {
   void shrink_failure(size_t index) {
     const Space& space = spaces_[index];
     const Finding found = *progress_.scenarios[index].failure;
+    const auto known = failing_schedules_.find(index);
     const Case failing{progress_.scenarios[index].failing_values,
-                       generate(space, options_.seed, found.fuzzed->index).schedule};
+                       known != failing_schedules_.end()
+                           ? known->second
+                           : generate(space, options_.seed, found.fuzzed->index).schedule};
     const Shrunk shrunk = shrink(program_, space, failing, keys_of(found), options_.machine);
 
     // This gives a race its cause. With a smaller case it may also turn out to follow from another.
@@ -253,6 +299,7 @@ class Campaign {
   uint64_t issued_ = progress_.turns;
   bool cut_off_ = false;
   std::vector<std::atomic<bool>> failed_;
+  std::map<size_t, Schedule> failing_schedules_;  // By scenario. A resumed campaign has none.
 };
 
 }  // namespace

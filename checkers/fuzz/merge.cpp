@@ -25,7 +25,7 @@ void add_tally(FuzzTally& all, const FuzzTally& more) {
 // One for each set of lines. An error goes before a case that was only inconclusive.
 std::vector<Finding> distinct(std::vector<Finding> failures) {
   std::ranges::sort(failures, {}, [](const Finding& one) {
-    return std::pair(severity_of(one.kind), one.fuzzed->index);
+    return std::pair(one.severity(), one.fuzzed->index);
   });
   std::vector<Finding> kept;
   std::set<std::string> keys;

@@ -38,6 +38,7 @@ class Shrinker {
   void prefer_calm() {
     Schedule calm = default_schedule();
     calm.calm = {kAllSteps};
+    calm.accepted = best_.schedule.accepted;
     if (keeps_finding(Trial(program_, space_, best_, limits_).run(calm))) best_.schedule = calm;
   }
 
@@ -53,6 +54,7 @@ class Shrinker {
       }
       if (!result || was_refused(*result) || result->limit()) break;
       candidate.schedule = schedule_of(schedule_at(index, best_.schedule.seed, ""), result->steps);
+      candidate.schedule.accepted = best_.schedule.accepted;
     }
     return false;
   }

@@ -18,8 +18,11 @@ class Trial {
   std::optional<RunResult> run(const Schedule& schedule, Detail detail = Detail::kBrief,
                                SiteListing sites = SiteListing::kNone) {
     if (!worker_.alive() || interrupted()) return std::nullopt;
-    return worker_.run(
-        {.machine = machine_, .schedule = schedule, .detail = detail, .sites = sites}, interrupted);
+    auto result =
+        worker_.run({.machine = machine_, .schedule = schedule, .detail = detail, .sites = sites});
+    if (result && result->stopped && interrupted() && !result->has(Severity::kError))
+      result.reset();
+    return result;
   }
 
  private:

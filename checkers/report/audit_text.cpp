@@ -69,14 +69,6 @@ void write(Lines& lines, const Audit& audit) {
                                       {Result::kNoWeakerForm, "without a weaker form"}}) {
     if (const size_t count = audit.count(result)) counts += fmt::format(", {} {}", count, words);
   }
-  const auto is_volatile = [](const AuditedSite& one) {
-    return one.site.fixed && is_atomic(one.site.op);
-  };
-  if (audit.count(Result::kWeaker) != 0 && std::ranges::any_of(audit.sites, is_volatile)) {
-    lines.add(
-        "note: volatile accesses never race with each other, so a barrier between them looks "
-        "needless unless the program checks its results");
-  }
   lines.add("audit of {}: {}", counted(audit.sites.size(), "site"), counts);
   if (audit.together)
     lines.add("with all of the weaker forms at once: {}", outcome_of(*audit.together));

@@ -12,11 +12,6 @@ bool same_line(const Location& a, const Location& b) {
   return x && y && x->line == y->line && x->file == y->file;
 }
 
-bool is_access(const Location& location) {
-  return location.role == roles::kRead || location.role == roles::kWrite ||
-         location.role == roles::kPut || location.role == roles::kGet;
-}
-
 void append_new(std::vector<std::string>& to, const std::vector<std::string>& from) {
   for (const std::string& one : from) {
     if (std::ranges::count(to, one) == 0) to.push_back(one);
@@ -29,7 +24,7 @@ void add_lines(Finding& into, const Finding& other) {
     const bool named = std::ranges::any_of(
         into.locations, [&](const Location& one) { return same_line(one, location); });
     if (named || into.locations.size() >= kMaxLocations ||
-        (!is_access(location) && !location.culprit && location.role != roles::kWait &&
+        (!location.is_access() && !location.culprit && location.role != roles::kWait &&
          location.role != roles::kBarrier)) {
       continue;
     }
@@ -84,14 +79,16 @@ bool in_same_kernel(const Finding& a, const Finding& b) {
   };
   const std::string name = kernel(a.locations.front());
   return std::ranges::any_of(
-      b.locations, [&](const Location& one) { return is_access(one) && kernel(one) == name; });
+      b.locations, [&](const Location& one) { return one.is_access() && kernel(one) == name; });
 }
 
 bool explains(const Finding& cause, const Finding& effect) {
   if (keys_of(cause).contains(effect.follows)) return true;
   switch (effect.kind) {
+    case Kind::kOutputDiffers: return cause.severity() == Severity::kError;
     case Kind::kProgramFailed:
-      return cause.kind < Kind::kApiMisuse && cause.kind != Kind::kDeadlock;
+      return cause.kind < Kind::kApiMisuse ? cause.kind != Kind::kDeadlock
+                                           : cause.cause == causes::kEscapedCapture;
     case Kind::kUninitialized:
       // In some schedules a racing read comes before the first write.
       if (cause.kind == Kind::kRace) {
@@ -107,9 +104,11 @@ bool explains(const Finding& cause, const Finding& effect) {
 }
 
 void absorb(Finding& cause, const Finding& effect) {
-  if (effect.kind == Kind::kProgramFailed || effect.kind == Kind::kDeadlock) {
+  if (effect.kind == Kind::kProgramFailed || effect.kind == Kind::kDeadlock ||
+      effect.kind == Kind::kLimit) {
     append_new(cause.notes, {"some schedules also end with: " + effect.message});
   }
+
   if (effect.kind != Kind::kProgramFailed) add_lines(cause, effect);
 }
 
@@ -135,27 +134,31 @@ void Collection::add(std::vector<Finding> findings, uint64_t schedule) {
   }
 }
 
-void Collection::conclude(const std::vector<Suppression>& suppressions, Report& report) const {
-  for (const Suppression& rule : suppressions)
-    report.suppressions.push_back({rule.place, rule.reason});
+void Collection::conclude(const Acceptance& accepted, Report& report) const {
+  std::vector<std::vector<Finding>> hidden;
+  for (const Suppression& rule : accepted.rules) {
+    const auto matches = [&](const Finding& one) { return rule.matches(one); };
+    hidden.push_back(accepted.repaired_by(hidden.size()));
+    report.suppressions.push_back(
+        {.place = rule.place,
+         .reason = rule.reason,
+         .used = !hidden.back().empty() || std::ranges::any_of(distinct_, matches)});
+  }
   // Suppressions come first, so that one for a line cannot hide another line with the same fault.
   std::vector<Finding> kept;
-  std::vector<std::vector<Finding>> hidden(suppressions.size());
   for (const Finding& finding : distinct_) {
-    bool suppressed = false;
-    for (size_t i = 0; i < suppressions.size(); ++i) {
-      if (!suppressions[i].matches(finding)) continue;
-      report.suppressions[i].used = true;
-      if (!std::exchange(suppressed, true)) hidden[i].push_back(finding);
-    }
-    if (!suppressed) kept.push_back(finding);
+    const std::optional<size_t> hider = accepted.hider_of(finding);
+    (hider ? hidden[*hider] : kept).push_back(finding);
+    if (!hider && finding.kind == Kind::kRace && !accepted.repairs.empty())
+      kept.back().notes.emplace_back("this is left with the suppressed races repaired");
   }
   for (size_t i = 0; i < hidden.size(); ++i)
     report.suppressions[i].findings = merged(hidden[i]).size();
 
   std::vector<Finding> bugs = merged(kept);
   std::ranges::sort(bugs, {}, [](const Finding& one) {
-    return std::tuple(one.kind, one.cause == causes::kNotReached, one.schedule, one.key);
+    return std::tuple(one.severity(), one.kind, one.cause == causes::kNotReached, one.schedule,
+                      one.key);
   });
   for (size_t i = bugs.size(); i-- > 0;) {
     const auto cause = std::ranges::find_if(
@@ -167,12 +170,11 @@ void Collection::conclude(const std::vector<Suppression>& suppressions, Report& 
   report.findings = std::move(bugs);
 }
 
-Report report_of_run(std::vector<Finding> findings, uint32_t gpus,
-                     const std::vector<Suppression>& suppressions) {
+Report report_of_run(std::vector<Finding> findings, uint32_t gpus, const Acceptance& accepted) {
   Collection collection;
   collection.add(std::move(findings), 0);
   Report report{.schedules = 1, .gpus = gpus};
-  collection.conclude(suppressions, report);
+  collection.conclude(accepted, report);
   return report;
 }
 

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "checkers/report/suppressions.h"
+#include "checkers/report/acceptance.h"
 
 namespace fenceline {
 
@@ -19,15 +19,14 @@ class Collection {
 
   // Merges findings with the same fault, applies suppressions, folds each consequence into its
   // cause, and stores the rest in the report.
-  void conclude(const std::vector<Suppression>& suppressions, Report& report) const;
+  void conclude(const Acceptance& accepted, Report& report) const;
 
  private:
   std::vector<Finding> distinct_;
 };
 
 // The report of a single schedule.
-Report report_of_run(std::vector<Finding> findings, uint32_t gpus,
-                     const std::vector<Suppression>& suppressions = {});
+Report report_of_run(std::vector<Finding> findings, uint32_t gpus, const Acceptance& accepted = {});
 
 // The keys of the findings that were merged into this one, and its own.
 std::set<std::string> keys_of(const Finding& finding);

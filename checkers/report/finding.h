@@ -26,9 +26,10 @@ enum class Kind : uint8_t {
   kLockstepHang,
   kSharedQueueHang,
   kCoarseGrainedSignal,
+  kOutputDiffers,
 };
 
-constexpr std::array<std::string_view, 14> kKindNames{"race",
+constexpr std::array<std::string_view, 15> kKindNames{"race",
                                                       "deadlock",
                                                       "barrier-divergence",
                                                       "out-of-bounds",
@@ -41,15 +42,18 @@ constexpr std::array<std::string_view, 14> kKindNames{"race",
                                                       "limit",
                                                       "lockstep-hang",
                                                       "shared-queue-hang",
-                                                      "coarse-grained-signal"};
+                                                      "coarse-grained-signal",
+                                                      "output-differs"};
 
 constexpr std::string_view name(Kind kind) { return kKindNames[raw(kind)]; }
 
 enum class Severity : uint8_t { kError, kInconclusive, kWarning };
 
+// A finding may have a lower one than its kind.
 constexpr Severity severity_of(Kind kind) {
-  if (kind >= Kind::kLockstepHang) return Severity::kWarning;
-  return kind >= Kind::kUnsupported ? Severity::kInconclusive : Severity::kError;
+  if (kind == Kind::kOutputDiffers) return Severity::kWarning;
+  return kind == Kind::kUnsupported || kind == Kind::kLimit ? Severity::kInconclusive
+                                                            : Severity::kError;
 }
 
 constexpr std::string_view name(Severity severity) {
@@ -70,6 +74,13 @@ struct RepairTrial {
 // Whether each synchronising operation has run, by its lines and its kind in words.
 using SiteCoverage = std::map<std::string, bool>;
 
+// What one schedule has run.
+struct Basis {
+  uint64_t launches = 0;
+  uint32_t kernels = 0;  // Different ones.
+  uint32_t gpus = 0;     // Those with a launch.
+};
+
 // What the fuzzer ran a scenario with.
 struct FuzzedCase {
   std::string scenario;
@@ -87,6 +98,8 @@ struct FuzzedCase {
 namespace causes {
 constexpr const char* kBadArguments = "bad-arguments";  // From scenarios/framework/main.cpp.
 constexpr const char* kNotReached = "not-reached";      // From sim/engine/unsupported.cpp.
+constexpr const char* kStopped = "stopped";             // From sim/engine/machine.cpp.
+constexpr const char* kEscapedCapture = "escaped-capture";
 constexpr const char* kPlainFlag = "plain-flag";
 constexpr const char* kMissingBarrier = "missing-barrier";
 constexpr const char* kMissingHostDependency = "missing-host-dependency";
@@ -100,7 +113,10 @@ struct Finding {
   // Its kind, if nothing more exact is known.
   std::string_view cause_name() const { return cause.empty() ? name(kind) : cause; }
 
+  Severity severity() const { return only_warns ? Severity::kWarning : severity_of(kind); }
+
   Kind kind = Kind::kRace;
+  bool only_warns = false;
   std::string cause;
   std::string message;
   std::vector<Location> locations;

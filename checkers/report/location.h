@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/model/events.h"
+#include "sim/model/override.h"
 #include "sim/model/roster.h"
 
 namespace fenceline {
@@ -32,15 +33,22 @@ constexpr const char* kUpdate = "update";
 constexpr const char* kWait = "wait";
 constexpr const char* kFence = "fence";
 constexpr const char* kBarrier = "barrier";
+constexpr const char* kLaunch = "launch";
 constexpr const char* kAllocation = "allocation";
 }  // namespace roles
 
 struct Location {
+  bool is_access() const {
+    return role == roles::kRead || role == roles::kWrite || role == roles::kPut ||
+           role == roles::kGet;
+  }
+
   std::string role;
   std::vector<Frame> stack;  // Innermost first.
   std::optional<Actor> actor;
   std::string note;
-  bool culprit = false;  // Where the chain of synchronisation breaks.
+  bool culprit = false;          // Where the chain of synchronisation breaks.
+  std::vector<Override> repair;  // The orders and scopes that the link which it is part of lacks.
 
   // The innermost frame outside system headers, or failing that the innermost. Null without any.
   const Frame* frame() const {

@@ -56,6 +56,7 @@ struct Report {
   uint64_t schedules = 0;
   uint64_t seed = 0;
   uint32_t gpus = 0;
+  std::optional<Basis> basis;  // The most that any schedule has run. A campaign has none.
   bool interrupted = false;
   std::optional<bool> exhaustive;  // Whether the search finished, if there was one.
 
@@ -65,8 +66,8 @@ struct Report {
   std::string history_cut_short;  // Why it ends before the schedule did, if so.
 
   size_t count(Severity severity) const {
-    return std::ranges::count_if(
-        findings, [&](const Finding& one) { return severity_of(one.kind) == severity; });
+    return std::ranges::count_if(findings,
+                                 [&](const Finding& one) { return one.severity() == severity; });
   }
 
   bool is_complete() const {

@@ -134,17 +134,27 @@ bool same_file(const std::string& rule, const std::string& file) {
 
 }  // namespace
 
-bool Suppression::matches(const Finding& finding) const {
-  if (severity_of(finding.kind) == Severity::kInconclusive || (kind && kind != finding.kind))
-    return false;
+bool Suppression::fits(const Finding& finding) const {
+  return finding.severity() != Severity::kInconclusive && (!kind || kind == finding.kind);
+}
+
+bool Suppression::fits(const Location& location) const {
   if (file.empty() && function.empty()) return true;
-  const auto fits = [&](const Frame& frame) {
+  return std::ranges::any_of(location.stack, [&](const Frame& frame) {
     return (file.empty() || same_file(file, frame.file)) && (!line || line == frame.line) &&
            (function.empty() || frame.function == function ||
             frame.function.starts_with(function + "<"));
-  };
+  });
+}
+
+bool Suppression::matches(const Finding& finding) const {
+  if (!fits(finding)) return false;
+  if (file.empty() && function.empty()) return true;
   return std::ranges::any_of(finding.locations, [&](const Location& location) {
-    return location.role != roles::kAllocation && std::ranges::any_of(location.stack, fits);
+    const bool only_stands_by = finding.kind == Kind::kRace && !location.culprit &&
+                                location.repair.empty() &&
+                                (location.role == roles::kSignal || location.role == roles::kWait);
+    return location.role != roles::kAllocation && !only_stands_by && fits(location);
   });
 }
 

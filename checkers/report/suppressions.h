@@ -6,7 +6,10 @@
 namespace fenceline {
 
 struct Suppression {
-  // Whether it has the kind, and one stack frame that fits the file, line and function together.
+  bool fits(const Finding& finding) const;  // By its kind alone.
+  // Whether one frame of its stack has the file, line and function together.
+  bool fits(const Location& location) const;
+  // Whether it has the kind, and fits a location. Of a race, only those count that are at fault.
   bool matches(const Finding& finding) const;
 
   std::optional<Kind> kind;

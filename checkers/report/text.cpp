@@ -41,7 +41,7 @@ void write_locations(Lines& lines, std::vector<Location> locations, bool as_step
 }  // namespace
 
 void write(Lines& lines, const Finding& finding) {
-  const Severity severity = severity_of(finding.kind);
+  const Severity severity = finding.severity();
   lines.add("{}: {}", name(severity), finding.message);
   lines.paint_start(std::array{Colour::kRed, Colour::kYellow, Colour::kMagenta}[raw(severity)],
                     name(severity));
@@ -70,6 +70,12 @@ void write(Lines& lines, const Finding& finding) {
 std::string summary_of(const Report& report) {
   std::string text = counted(report.schedules, report.fuzzed.empty() ? "schedule" : "case");
   if (report.exhaustive == true) text += ", which is all that differ";
+  if (report.basis && report.basis->launches == 0) {
+    text += "; no kernel ran";
+  } else if (report.basis) {
+    text += fmt::format("; {} ran on {}", counted(report.basis->launches, "kernel"),
+                        counted(report.basis->gpus, "GPU"));
+  }
   if (report.exhaustive == false) text += "; the exhaustive search did not finish";
   if (report.interrupted) text += "; interrupted";
   if (const size_t warnings = report.count(Severity::kWarning))

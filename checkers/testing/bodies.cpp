@@ -10,9 +10,9 @@
 
 #include "checkers/explore/capacity.h"
 #include "checkers/explore/check.h"
-#include "checkers/explore/deadline.h"
 #include "checkers/explore/messages.h"
 #include "checkers/explore/run.h"
+#include "checkers/explore/supervision.h"
 #include "checkers/testing/request.h"
 #include "sim/hip/call.h"
 
@@ -38,7 +38,9 @@ class Forks final : public Runner {
       : outer_(outer), body_(body), jobs_(jobs) {}
 
   std::optional<RunResult> run(const RunRequest& request) override {
-    return finish(start(request));
+    Child child(request);
+    start(child);
+    return finish(child);
   }
 
   void run_all(uint64_t first, uint64_t end, const MakeRequest& make,
@@ -46,67 +48,73 @@ class Forks final : public Runner {
     std::deque<Child> running;
     uint64_t next = first;
     for (uint64_t due = first; due < end; ++due) {
-      while (next < end && running.size() < jobs_) running.push_back(start(make(next++)));
+      while (next < end && running.size() < jobs_) start(running.emplace_back(make(next++)));
       RunResult result = finish(running.front());
       running.pop_front();
       if (!take(due, std::move(result))) break;
     }
-    for (const Child& child : running) reap(child);
+    for (Child& child : running) reap(child);
   }
 
  private:
   struct Child {
-    Deadline deadline;
+    explicit Child(const RunRequest& request) : supervision(request, nullptr) {}
+
+    Supervision supervision;
     pid_t process = -1;
     int socket = -1;
   };
 
-  Child start(const RunRequest& request) const {
-    const Deadline deadline(request.machine);
+  void start(Child& child) const {
     std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return {deadline};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
     std::fflush(nullptr);
-    const pid_t process = fork();
-    if (process == 0) {
+    child.process = fork();
+    if (child.process == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       outer_.memory.heap.unmap();
-      start_run_for(ends[1], outer_.image, request);
+      start_run_for(ends[1], child.supervision.streams(), outer_.image,
+                    child.supervision.request());
       body_.run(body_.context);
       Machine::current()->exit_program(0);
     }
     close(ends[1]);
-    return {deadline, process, ends[0]};
+    child.socket = ends[0];
   }
 
   // Kills it first, if it is still there.
-  static void reap(const Child& child) {
-    close(child.socket);
+  static void reap(Child& child) {
+    close(std::exchange(child.socket, -1));
     if (child.process < 0) return;
     kill(child.process, SIGKILL);
-    waitpid(child.process, nullptr, 0);
+    waitpid(std::exchange(child.process, -1), nullptr, 0);
   }
 
-  // Empty if it is overdue.
-  static std::optional<RunResult> wait_for(const Child& child) {
+  // Empty if it is overdue, and does not answer.
+  static std::optional<RunResult> wait_for(Child& child) {
     if (child.process < 0) return lost_run("a schedule's process could not be started");
-    while (!can_receive(child.socket)) {
-      if (child.deadline.has_passed()) return std::nullopt;
+    Supervision& supervision = child.supervision;
+    while (!supervision.await_message(child.socket, child.process)) {
+      if (supervision.has_given_up()) return std::nullopt;
     }
     if (const auto message = receive(child.socket)) return decode_result(message->body);
     // The body may have closed the socket and gone on. The process is left for `reap`.
     siginfo_t ended{};
     while (waitid(P_PID, child.process, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
            ended.si_pid == 0) {
-      if (child.deadline.has_passed()) return std::nullopt;
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      if (supervision.has_given_up()) return std::nullopt;
+      supervision.await_message(-1, child.process);
     }
     return dead_run(ended.si_code == CLD_EXITED ? 0 : ended.si_status);
   }
 
-  static RunResult finish(const Child& child) {
+  RunResult finish(Child& child) const {
     std::optional<RunResult> result = wait_for(child);
     reap(child);
-    return result ? std::move(*result) : child.deadline.overdue_run();
+    if (!result || !child.supervision.repeats(*result))
+      return *child.supervision.conclude(std::move(result));
+    start(child);
+    return finish(child);
   }
 
   Machine& outer_;

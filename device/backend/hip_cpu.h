@@ -19,6 +19,9 @@ inline void fenceline_note_misuse(const char* cause, const char* what, const voi
                                   int a, int b, int c) {
   fenceline::threaded::misuse(cause, what, a, b, c);
 }
+inline void fenceline_note_arguments(const char* /*names*/, int /*member*/, int /*members*/,
+                                     uint64_t /*a*/, uint64_t /*b*/, uint64_t /*c*/, uint64_t /*d*/,
+                                     uint64_t /*e*/) {}
 inline int fenceline_note_absence() { return fenceline::threaded::misses_threads() ? 1 : 0; }
 [[clang::no_sanitize("thread")]] inline char* fenceline_heap_base(char* const* bases, int rank) {
   return bases[rank];

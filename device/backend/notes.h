@@ -21,5 +21,8 @@ __device__ inline void fenceline_note_misuse(const char* /*cause*/, const char* 
 }
 // Whether a thread of the workgroup returned before its latest barrier. A GPU cannot tell.
 __device__ inline int fenceline_note_absence() { return 0; }
+__device__ inline void fenceline_note_arguments(const char* /*names*/, int /*member*/,
+                                                int /*members*/, uint64_t /*a*/, uint64_t /*b*/,
+                                                uint64_t /*c*/, uint64_t /*d*/, uint64_t /*e*/) {}
 __device__ inline char* fenceline_heap_base(char* const* bases, int rank) { return bases[rank]; }
 }

@@ -56,6 +56,7 @@ add_executable(fenceline_llvm
   gpu_layout.cpp
   gpu_resources.cpp
   host_loops.cpp
+  host_objects.cpp
   host_pass.cpp
   host_symbols.cpp
   intrinsics.cpp
@@ -69,10 +70,12 @@ add_executable(fenceline_llvm
   math_libraries.cpp
   plain_access.cpp
   private_bounds.cpp
+  read_roles.cpp
   relocatable.cpp
   retarget.cpp
   runtime_access.cpp
   saturation.cpp
+  spin_budgets.cpp
   statement.cpp
   strided_reads.cpp
   supported.cpp

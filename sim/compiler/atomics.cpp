@@ -215,6 +215,11 @@ class Lowering {
 
 }  // namespace
 
+std::optional<LocalSite> operation_site(const Instruction& instruction) {
+  if (callee_name(instruction) != "fenceline_host_atomic") return suspension_site(instruction);
+  return local_site_of(*instruction.getOperand(0));
+}
+
 SyncScope::ID scope_id(LLVMContext& context, Scope scope) {
   return context.getOrInsertSyncScopeID(kScopeNames[raw(scope)]);
 }

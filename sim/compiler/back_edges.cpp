@@ -5,6 +5,7 @@
 
 #include "sim/compiler/loop_facts.h"
 #include "sim/compiler/plain_access.h"
+#include "sim/compiler/read_roles.h"
 #include "sim/compiler/runtime_access.h"
 #include "sim/compiler/suspension.h"
 #include "sim/compiler/waiting.h"
@@ -25,6 +26,7 @@ struct BackEdge {
   bool always_suspends;
   bool signal_follows = false;
   Waiting waiting;
+  SmallVector<BasicBlock*> exits;  // If it may give up.
 };
 
 Role role_on_device(Unit& unit, Instruction& instruction) {
@@ -33,7 +35,8 @@ Role role_on_device(Unit& unit, Instruction& instruction) {
     return {.observes = (is_atomic(site.op) && site.op != Op::kStore) || site.op == Op::kClock ||
                         site.reduction != Reduction::kNone,
             .acts = may_signal(site.op) || site.op == Op::kBarrier,
-            .atomic = is_atomic(site.op)};
+            .atomic = is_atomic(site.op),
+            .asks = is_atomic(site.op) && site.op != Op::kStore && !site.result_ignored};
   }
   if (const auto access = plain_access(instruction)) {
     return {.observes = access->from && !is_private(access->from),
@@ -51,6 +54,25 @@ bool has_suspension(const Loop& loop) {
   return any_of(loop.blocks(), [](const BasicBlock* block) {
     return any_of(*block, [](const Instruction& one) { return suspension_site(one).has_value(); });
   });
+}
+
+bool reads_clock(Unit& unit, const Loop& loop) {
+  return any_of(loop.blocks(), [&](const BasicBlock* block) {
+    return any_of(*block, [&](const Instruction& one) {
+      const auto site = suspension_site(one);
+      return site && unit[*site].op == Op::kClock;
+    });
+  });
+}
+
+// Lets the engine hold a wavefront that has given up, before it does anything else.
+void add_exit_point(Unit& unit, BasicBlock& exit, const DebugLoc& location) {
+  Builder builder(&*exit.getFirstInsertionPt());
+  builder.SetCurrentDebugLocation(location);
+  Value* hurried =
+      load_own(builder, builder.getInt8Ty(), port_field(builder, offsetof(abi::Port, hurried)));
+  enter_rare_branch(builder, builder.CreateIsNotNull(hurried));
+  emit_suspension(unit, builder, {.op = Op::kLeaveWait});
 }
 
 bool signal_follows(Unit& unit, const Loop& loop) {
@@ -88,6 +110,8 @@ std::vector<BackEdge> find_back_edges(Unit& unit, Function& function, bool can_s
     if (edge.waiting.possible && edge.waiting.state.empty() && loop->isInnermost())
       mark_plain_polls(unit, *loop);
     edge.signal_follows = edge.waiting.possible && signal_follows(unit, *loop);
+    if (!edge.waiting.counters.empty() || (edge.waiting.awaits && reads_clock(unit, *loop)))
+      loop->getUniqueExitBlocks(edge.exits);
     edges.push_back(std::move(edge));
   }
   return edges;
@@ -104,8 +128,11 @@ Value* emit_out_of_fuel(Builder& builder) {
 }  // namespace
 
 void add_back_edges(Unit& unit, Function& function, bool can_suspend) {
+  classify_reads(unit, function, [&](Instruction& one) { return role_on_device(unit, one); });
   SmallPtrSet<Instruction*, 8> tracked;
-  for (const BackEdge& edge : find_back_edges(unit, function, can_suspend)) {
+  const std::vector<BackEdge> edges = find_back_edges(unit, function, can_suspend);
+  for (const BackEdge& edge : edges) {
+    const std::vector<SpinCounter>& counters = edge.waiting.counters;
     for (Instruction* write : edge.waiting.private_writes) {
       if (tracked.insert(write).second) track_private_write(*write);
     }
@@ -114,6 +141,8 @@ void add_back_edges(Unit& unit, Function& function, bool can_suspend) {
     builder.SetCurrentDebugLocation(edge.location);
     const Site site{.op = Op::kBackEdge,
                     .polls = edge.waiting.polls,
+                    .awaits = edge.waiting.awaits,
+                    .counted = !counters.empty(),
                     .signal_follows = edge.signal_follows,
                     .text = edge.waiting.test};
     Value* unchanged = emit_unchanged(builder, edge.waiting, latch);
@@ -121,11 +150,17 @@ void add_back_edges(Unit& unit, Function& function, bool can_suspend) {
       enter_rare_branch(builder, builder.CreateOr(emit_out_of_fuel(builder), unchanged));
     }
     if (can_suspend) {
-      emit_suspension(unit, builder, site,
-                      {nullptr, to_bits(builder, unchanged), emit_wanted(builder, edge.waiting)});
+      Value* budget = site.counted ? emit_budget(builder, counters, latch) : nullptr;
+      emit_skip(builder, counters,
+                emit_suspension(
+                    unit, builder, site,
+                    {budget, to_bits(builder, unchanged), emit_wanted(builder, edge.waiting)}));
     } else {
       call_hook(builder, "fenceline_refuel", builder.getVoidTy(), {unit.emit_site(builder, site)});
     }
+  }
+  for (const BackEdge& edge : edges) {
+    for (BasicBlock* exit : edge.exits) add_exit_point(unit, *exit, edge.location);
   }
 }
 

@@ -33,6 +33,7 @@ constexpr auto kLibraryBuiltins = std::to_array<Builtin>({
     {"fenceline_note_quiet", notify},
     {"fenceline_note_misuse", notify},
     {"fenceline_note_absence", notify},
+    {"fenceline_note_arguments", notify},
     {"fenceline_heap_base", heap_base},
     {"fenceline_write_back", already_modelled},
 });

@@ -10,6 +10,7 @@ struct DeviceSymbols {
   std::vector<std::string> kernels;
   std::vector<std::string> variable_images;  // Empty for a variable that starts as zeros.
   std::vector<std::string> constants;
+  std::vector<std::string> functions;
 };
 
 class DeviceGlobals {

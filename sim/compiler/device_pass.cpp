@@ -20,6 +20,7 @@
 #include "sim/compiler/math_libraries.h"
 #include "sim/compiler/private_bounds.h"
 #include "sim/compiler/retarget.h"
+#include "sim/compiler/runtime_access.h"
 #include "sim/compiler/saturation.h"
 #include "sim/compiler/strided_reads.h"
 #include "sim/compiler/taint_notes.h"
@@ -51,6 +52,11 @@ bool is_portable(const CallInst& call) {
 void lower_calls(Unit& unit, Function& function, MathLibraries& libraries) {
   for (Instruction* instruction : instructions_of(function)) {
     auto* call = dyn_cast<CallInst>(instruction);
+    if (call && call->isIndirectCall()) {
+      Builder builder(call);
+      call_hook(builder, "fenceline_check_callee", builder.getVoidTy(),
+                {unit.emit_site(builder, {}), call->getCalledOperand()});
+    }
     const auto* callee = call ? dyn_cast<Function>(call->getCalledOperand()) : nullptr;
     if (!callee || !callee->isDeclaration() || lower_builtin(unit, *call)) continue;
     const StringRef name = callee->getName();
@@ -111,6 +117,17 @@ KernelInfo describe(Unit& unit, Function& kernel) {
   return info;
 }
 
+// Those that a kernel may call through a pointer.
+void list_functions(Unit& unit, Module& device, DeviceSymbols& symbols) {
+  for (Function* function : definitions_in(device)) {
+    if (is_kernel(*function) || !function->hasAddressTaken()) continue;
+    // Linking finds it by a name that no host function has.
+    auto* alias = GlobalAlias::create(GlobalValue::ExternalLinkage, "fenceline.function", function);
+    symbols.functions.push_back(alias->getName().str());
+  }
+  unit.manifest.functions = symbols.functions.size();
+}
+
 // Returns the function's twin, if it can have one.
 Function* follow_unwritten(Unit& unit, Function& function) {
   Function* twin = make_twin(function);
@@ -165,6 +182,7 @@ DeviceSymbols translate_device(Unit& unit, Module& device, const Module& host) {
   DeviceGlobals globals(unit, device);
   MathLibraries libraries(device.getContext());
   DeviceSymbols symbols;
+  list_functions(unit, device, symbols);
   for (Function* function : definitions_in(device)) {
     instrument(unit, *function, globals, libraries, symbols);
   }

@@ -39,13 +39,15 @@ class Half {
   const fs::path bitcode;
 
  private:
-  // Lifetime markers are left out because their cleanup blocks merge paths that the source keeps
-  // apart, which would change where lanes reconverge.
+  // Device code has no lifetime markers, because their cleanup blocks merge paths that the source
+  // keeps apart, which would change where lanes reconverge.
   std::vector<std::string> arguments(const Request& request, const Source& source,
                                      const ScratchFolder& scratch, const std::string& side) const {
     std::vector<std::string> words = clang_flags(request, source.language);
-    // It marks where each local is declared. The user's own choice comes later, and wins.
-    if (side == "device") words.insert(words.begin(), "-ftrivial-auto-var-init=pattern");
+    // The pattern marks where each local is declared. The user's own choice comes later, and wins.
+    if (side == "device")
+      words.insert(words.begin(),
+                   {"-ftrivial-auto-var-init=pattern", "-Xclang", "-disable-lifetime-markers"});
     if (source.language == Language::kHip) {
       // It tells static names apart, even when one file is compiled in two ways. Clang's driver
       // would not pass it to a host side that is compiled alone.
@@ -54,10 +56,9 @@ class Half {
       words.insert(words.end(), {"-fuse-cuid=none", "-Xclang", "-cuid=" + digest(identity),
                                  "--cuda-" + side + "-only", "-include", scratch / "prelude.h"});
     }
-    words.insert(words.end(),
-                 {"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang",
-                  list_, "-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers",
-                  "-emit-llvm", "-c", "-o", bitcode, source.file});
+    words.insert(words.end(), {"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file",
+                               "-Xclang", list_, "-Xclang", "-disable-llvm-passes", "-emit-llvm",
+                               "-c", "-o", bitcode, source.file});
     return words;
   }
 

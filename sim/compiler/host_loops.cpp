@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 
 #include "sim/compiler/plain_access.h"
+#include "sim/compiler/read_roles.h"
 #include "sim/compiler/runtime_access.h"
 #include "sim/compiler/waiting.h"
 
@@ -47,8 +48,9 @@ Role role_on_host(Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
   if (!call) return {};
   const StringRef name = callee_name(*call);
-  if (name == "fenceline_host_atomic") return {.observes = true, .acts = true, .atomic = true};
-  if (only_observes(name)) return {.observes = true};
+  if (name == "fenceline_host_atomic")
+    return {.observes = true, .acts = true, .atomic = true, .asks = !call->use_empty()};
+  if (only_observes(name)) return {.observes = true, .asks = name.ends_with("Query")};
   if (const auto* assembly = dyn_cast<InlineAsm>(call->getCalledOperand())) {
     const StringRef text = StringRef(assembly->getAsmString()).trim();
     return {.opaque = !text.empty() && text != "pause"};
@@ -69,6 +71,7 @@ struct WaitingLoop {
 }  // namespace
 
 void add_host_back_edges(Unit& unit, Function& function) {
+  classify_reads(unit, function, role_on_host);
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
   if (loops.empty()) return;
@@ -84,6 +87,8 @@ void add_host_back_edges(Unit& unit, Function& function) {
     if (!waiting.possible) continue;
     const LocalSite site = unit.add_site({.op = Op::kBackEdge,
                                           .polls = waiting.polls,
+                                          .awaits = waiting.awaits,
+                                          .counted = !waiting.counters.empty(),
                                           .position = kOutermostPosition - loop->getLoopDepth(),
                                           .text = waiting.test},
                                          location_of(*loop));
@@ -100,9 +105,14 @@ void add_host_back_edges(Unit& unit, Function& function) {
     }
     BasicBlock* latch = insert_latch(loop.latch, loop.header);
     Builder builder(latch->getTerminator());
-    enter_rare_branch(builder, emit_unchanged(builder, loop.waiting, latch));
-    call_hook(builder, "fenceline_host_back_edge", builder.getVoidTy(),
-              {emit_site_id(builder, loop.site), emit_wanted(builder, loop.waiting)});
+    Value* budget = emit_budget(builder, loop.waiting.counters, latch);
+    Value* skipped = emit_if(builder, emit_unchanged(builder, loop.waiting, latch), [&] {
+      return call_hook(
+          builder, "fenceline_host_back_edge", builder.getInt64Ty(),
+          {emit_site_id(builder, loop.site), emit_wanted(builder, loop.waiting), budget});
+    });
+    mark_own(*latch->getTerminator());
+    emit_skip(builder, loop.waiting.counters, skipped);
   }
 }
 

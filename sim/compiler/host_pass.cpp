@@ -7,6 +7,7 @@
 
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/host_loops.h"
+#include "sim/compiler/host_objects.h"
 #include "sim/compiler/host_symbols.h"
 #include "sim/compiler/library_buffers.h"
 #include "sim/compiler/llvm_passes.h"
@@ -81,8 +82,6 @@ class FunctionPass {
 
   void run() {
     drop_type_tags(function_);
-    expand_masked_accesses(function_);
-    promote_locals(function_);
     for (const Instruction& local : function_.getEntryBlock()) {
       if (isa<AllocaInst>(local) && !PointerMayBeCaptured(&local, true, true))
         unshared_.insert(&local);
@@ -198,9 +197,13 @@ void instrument_host(Unit& unit, Module& host) {
     // A library's own copy of such a function is the one that gets called.
     if (function.hasAvailableExternallyLinkage()) function.deleteBody();
   }
-  for (Function& function : host) {
-    if (!function.isDeclaration()) FunctionPass(unit, function).run();
+  for (Function* function : definitions_in(host)) {
+    expand_masked_accesses(*function);
+    promote_locals(*function);
   }
+  const std::vector<WeakVH> copied = find_copied_objects(host);
+  for (Function* function : definitions_in(host)) FunctionPass(unit, *function).run();
+  announce_objects(unit, host, copied);
   refuse_missing_hip_calls(unit, host);
   std::vector<std::pair<Function*, bool>> twins;
   for (Function* function : definitions_in(host))

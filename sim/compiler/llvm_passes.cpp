@@ -131,7 +131,7 @@ void scalarize_masked_intrinsics(Function& function) {
 
 void remove_dead_code(Function& function) { Pipeline().run("mem2reg,adce", function); }
 
-void simplify_branches(Function& function) { Pipeline().run("simplifycfg,dce", function); }
+void simplify_branches(Function& function) { Pipeline().run("sccp,simplifycfg,dce", function); }
 
 void inline_small_functions(Module& module) {
   Pipeline().run(

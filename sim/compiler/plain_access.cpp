@@ -82,8 +82,7 @@ std::optional<LocalSite> checked_site(const Instruction& instruction) {
                     callee_name(instruction))) {
     return std::nullopt;
   }
-  const Value* local = cast<Instruction>(instruction.getOperand(0))->getOperand(1);
-  return static_cast<LocalSite>(cast<ConstantInt>(local)->getZExtValue());
+  return local_site_of(*instruction.getOperand(0));
 }
 
 }  // namespace fenceline::compiler

@@ -84,8 +84,8 @@ class Tracking {
 
   // Whether it is an atomic or a lane operation, which the runtime follows taints through.
   bool moves_operands(Instruction& instruction) {
-    const auto site = suspension_site(instruction);
-    if (!site) return callee_name(instruction) == "fenceline_host_atomic";
+    const auto site = operation_site(instruction);
+    if (!site) return false;
     const Op op = unit_[*site].op;
     return is_atomic(op) || (op >= Op::kBallot && op <= Op::kFirstLane);
   }

@@ -60,6 +60,11 @@ void Unit::emit_unsupported_if(Builder& builder, Value* condition, const std::st
   });
 }
 
+LocalSite local_site_of(const Value& id) {
+  return static_cast<LocalSite>(
+      cast<ConstantInt>(cast<Instruction>(id).getOperand(1))->getZExtValue());
+}
+
 Value* emit_site_id(Builder& builder, LocalSite site) {
   Value* address = external_variable(builder, kFirstSiteSymbol, sizeof(uint32_t));
   Value* first = load_own(builder, builder.getInt32Ty(), address);

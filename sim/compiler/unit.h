@@ -42,5 +42,7 @@ class Unit {
 };
 
 llvm::Value* emit_site_id(Builder& builder, LocalSite site);
+// The reverse.
+LocalSite local_site_of(const llvm::Value& id);
 
 }  // namespace fenceline::compiler

@@ -42,6 +42,18 @@ class Slice {
     }
   }
 
+  void add_exits() {
+    SmallVector<BasicBlock*> exiting;
+    loop_.getExitingBlocks(exiting);
+    for (BasicBlock* block : exiting) add(block->getTerminator());
+    close();
+  }
+
+  void add_all_state() {
+    for (PHINode& phi : loop_.getHeader()->phis()) add(&phi);
+    for (const auto& [write, pointer] : writes_) add(write);
+  }
+
   void close() {
     do {
       while (!pending_.empty()) visit(*pending_.pop_back_val());
@@ -52,6 +64,7 @@ class Slice {
   }
 
   bool contains(const Instruction* instruction) const { return members_.contains(instruction); }
+  const SmallPtrSet<const Instruction*, 16>& members() const { return members_; }
   bool observes() const { return observes_; }
 
   std::vector<Instruction*> private_writes() const {
@@ -109,7 +122,7 @@ class Slice {
   RoleOf role_of_;
   std::vector<BasicBlock*> branches_;
   std::vector<std::pair<Instruction*, Value*>> writes_;
-  SmallPtrSet<const Instruction*, 32> members_;
+  SmallPtrSet<const Instruction*, 16> members_;
   SmallPtrSet<const BasicBlock*, 16> blocks_;
   SmallVector<Instruction*> pending_;
   bool observes_ = false;
@@ -184,27 +197,36 @@ Value* emit_differs(Builder& builder, Value* a, Value* b) {
 Waiting analyze_waiting(Loop& loop, const DominatorTree& dominators,
                         const PostDominatorTree& post_dominators, RoleOf role_of) {
   std::vector<Instruction*> actions;
+  bool asks = false;
   for (BasicBlock* block : loop.blocks()) {
     for (Instruction& instruction : *block) {
       const Role role = role_of(instruction);
       if (role.opaque) return {};
+      asks |= role.asks;
       if (role.acts) actions.push_back(&instruction);
     }
   }
 
   Slice slice(loop, post_dominators, role_of);
-  SmallVector<BasicBlock*> exiting;
-  loop.getExitingBlocks(exiting);
-  for (BasicBlock* block : exiting) slice.add(block->getTerminator());
-  slice.close();
-  Waiting waiting{.polls = slice.observes()};
+  slice.add_exits();
+  Waiting waiting{.polls = slice.observes(), .awaits = slice.observes() && asks};
 
   // What decides whether and what it writes counts too: a later iteration might signal.
   for (Instruction* action : actions) slice.add(action);
   slice.close();
+  if (waiting.awaits) waiting.counters = find_counters(loop);
+  if (none_of(waiting.counters, [&](const SpinCounter& one) { return slice.contains(one.phi); }))
+    waiting.counters.clear();
+  // Iterations can be skipped only if nothing at all is left of them but the counts.
+  if (!waiting.counters.empty()) slice.add_all_state();
+  SmallVector<BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
   for (PHINode& phi : loop.getHeader()->phis()) {
-    if (!slice.contains(&phi)) continue;
-    if (always_changes(phi, loop.getLoopLatch())) return {.polls = waiting.polls};
+    if (!slice.contains(&phi) ||
+        any_of(waiting.counters, [&](const SpinCounter& one) { return one.phi == &phi; }))
+      continue;
+    if (always_changes(phi, loop.getLoopLatch()))
+      return {.polls = waiting.polls, .awaits = waiting.awaits};
     waiting.state.push_back(&phi);
   }
   waiting.possible = waiting.polls || waiting.state.empty() || exiting.empty();
@@ -216,8 +238,18 @@ Waiting analyze_waiting(Loop& loop, const DominatorTree& dominators,
   return waiting;
 }
 
+SmallPtrSet<const Instruction*, 16> exit_dependencies(Loop& loop,
+                                                      const PostDominatorTree& post_dominators,
+                                                      RoleOf role_of) {
+  Slice slice(loop, post_dominators, role_of);
+  slice.add_exits();
+  return slice.members();
+}
+
 Value* emit_unchanged(Builder& builder, const Waiting& waiting, BasicBlock* latch) {
-  Value* changed = builder.getInt1(!waiting.possible);
+  Value* changed = waiting.possible
+                       ? builder.CreateNot(emit_only_counted(builder, waiting.counters, latch))
+                       : builder.getTrue();
   for (PHINode* phi : waiting.state) {
     changed =
         builder.CreateOr(emit_differs(builder, phi, phi->getIncomingValueForBlock(latch)), changed);

@@ -2,6 +2,9 @@
 // nothing shared, the loop is waiting.
 #pragma once
 
+#include <llvm/ADT/SmallPtrSet.h>
+
+#include "sim/compiler/spin_budgets.h"
 #include "sim/compiler/unit.h"
 
 namespace llvm {
@@ -18,12 +21,15 @@ struct Role {
   bool acts = false;      // Others can notice it; the runtime sees whether it changed anything.
   bool opaque = false;    // It may do anything.
   bool atomic = false;
+  bool asks = false;  // It reads an atomic, or queries a stream or an event.
 };
 using RoleOf = llvm::function_ref<Role(llvm::Instruction&)>;
 
 struct Waiting {
   bool possible = false;
-  bool polls = false;  // Its exits depend on something that it observes.
+  bool polls = false;                 // Its exits depend on something that it observes.
+  bool awaits = false;                // It polls, and asks.
+  std::vector<SpinCounter> counters;  // If there are any, `state` is all the rest.
   std::vector<llvm::PHINode*> state;
   std::vector<llvm::Instruction*> private_writes;  // To state that lives in memory.
   std::string test;                                // Such as ">=": an atomic ends it by this test
@@ -33,7 +39,12 @@ struct Waiting {
 Waiting analyze_waiting(llvm::Loop& loop, const llvm::DominatorTree& dominators,
                         const llvm::PostDominatorTree& post_dominators, RoleOf role_of);
 
-// At the end of `latch`: whether the next iteration starts in the state that this one did.
+// The instructions of the loop on which its exits depend.
+llvm::SmallPtrSet<const llvm::Instruction*, 16> exit_dependencies(
+    llvm::Loop& loop, const llvm::PostDominatorTree& post_dominators, RoleOf role_of);
+
+// At the end of `latch`: whether the next iteration starts in the state that this one did, counters
+// aside.
 llvm::Value* emit_unchanged(Builder& builder, const Waiting& waiting, llvm::BasicBlock* latch);
 llvm::Value* emit_wanted(Builder& builder, const Waiting& waiting);
 

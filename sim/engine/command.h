@@ -79,8 +79,11 @@ struct KernelCall {
 
 // Rows of bytes at a fixed distance from each other.
 struct Rows {
+  uint64_t span(uint64_t width, uint64_t height) const { return (height - 1) * pitch + width; }
+
   uintptr_t address = 0;
   uint64_t pitch = 0;
+  std::shared_ptr<const HostAllocation> host;  // If they are ordinary host memory that is known.
 };
 
 struct Copy {

@@ -21,7 +21,7 @@ Stream& Device::add_stream(StreamKind kind, int priority) {
 HardwareQueue& Device::take_queue(int priority) {
   queues_[priority].resize(machine_.options.hardware_queues);
   HardwareQueue& queue = *std::ranges::min_element(queues_[priority], {}, &HardwareQueue::users);
-  ++queue.users;
+  has_shared_queue_ |= ++queue.users > 1;
   return queue;
 }
 

@@ -20,6 +20,8 @@ class Device {
   // The least used of the queues of that priority.
   HardwareQueue& take_queue(int priority);
 
+  bool has_shared_queue() const { return has_shared_queue_; }
+
   bool may_access(const Block& block) const {
     return block.device == id || block.is_pinned_or_managed() || peers[raw(block.device)] ||
            block.is_open_to(id);
@@ -48,6 +50,7 @@ class Device {
  private:
   Machine& machine_;
   uint64_t bytes_allocated_ = 0;
+  bool has_shared_queue_ = false;
   std::map<int, std::vector<HardwareQueue>> queues_;
   std::map<const LoadedModule*, std::vector<uintptr_t>> variables_;
 };

@@ -32,6 +32,14 @@ FENCELINE_EXPORT void fenceline_object_overrun(SiteId site, uint64_t offset, uin
   machine().stop();
 }
 
+FENCELINE_EXPORT void fenceline_check_callee(SiteId site, const void* callee) {
+  if (machine().image.is_device_function(callee)) return;
+  machine().observer.on_stray_access({machine().running().thread, site, false,
+                                      StrayAccess::Why::kNotDeviceCode,
+                                      reinterpret_cast<uintptr_t>(callee)});
+  machine().stop();
+}
+
 FENCELINE_EXPORT void fenceline_wait_for_stores(SiteId site) {
   machine().memory.in_flight.wait(machine().running(site).thread.wave);
 }

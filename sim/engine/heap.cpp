@@ -93,6 +93,19 @@ void Heap::free(Block& block, Thread by, SiteId site) {
   }
 }
 
+void Heap::orphan(Block& block, Thread by, SiteId site) {
+  free(block, by, site);
+  orphans_[block.base] = &block;
+}
+
+Block* Heap::find_orphan(uintptr_t address) const {
+  const auto next = orphans_.upper_bound(address);
+  Block* block = next == orphans_.begin() ? nullptr : std::prev(next)->second;
+  return block && block->contains(address, 1) ? block : nullptr;
+}
+
+bool Heap::forget_orphan(uintptr_t base) { return orphans_.erase(base) != 0; }
+
 void Heap::revive(Block& block) {
   block.freed = false;
   block.written = {block.size, false};

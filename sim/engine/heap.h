@@ -27,6 +27,10 @@ class Heap {
   Block& carve(Block& whole, uintptr_t base, uint64_t size, SiteId site);
   void free(Block& block, Thread by, SiteId site);
   void revive(Block& block);
+  // Frees registered memory whose own life has ended. Unregistering it is still allowed.
+  void orphan(Block& block, Thread by, SiteId site);
+  Block* find_orphan(uintptr_t address) const;
+  bool forget_orphan(uintptr_t base);
 
   // Gives the addresses back, for another heap in this process. This one is of no use after that.
   void unmap() const;
@@ -76,6 +80,7 @@ class Heap {
   std::deque<Block> blocks_;
   std::vector<Block*> slots_;
   std::vector<Block*> adopted_;  // By address.
+  std::map<uintptr_t, Block*> orphans_;
   std::vector<RegionId> spare_ids_;
   uint64_t mapped_ = 0;
   uint32_t ids_ = 1;

@@ -9,6 +9,9 @@
 namespace fenceline {
 namespace {
 
+[[gnu::tls_model("initial-exec")]] thread_local int own_id = 0;
+std::atomic<int> id_with_turn{0};
+
 ActivityId register_thread(Machine& machine, TimelineId timeline, SiteId site) {
   return machine.roster.add_activity(
       {.timeline = timeline, .site = site, .ordinal = static_cast<uint32_t>(machine.hosts.size())});
@@ -39,13 +42,24 @@ Accessor HostThread::accessor(SiteId site) {
 void HostThread::pass_turn_to(HostThread& next) {
   machine_.set_host(next);
   fenceline_port.call_site = raw(next.call_site_);
+  id_with_turn = 0;
   next.turn_ = 1;
   raw_syscall(SYS_futex, &next.turn_, FUTEX_WAKE_PRIVATE, 1);
 }
 
 void HostThread::await_turn() {
   while (turn_.exchange(0) == 0) raw_syscall(SYS_futex, &turn_, FUTEX_WAIT_PRIVATE, 0, nullptr);
+  take_turn();
 }
+
+void HostThread::take_turn() {
+  if (system_id_ == 0) system_id_ = own_id = static_cast<int>(raw_syscall(SYS_gettid));
+  id_with_turn = system_id_;
+}
+
+bool HostThread::has_turn() { return own_id != 0 && own_id == id_with_turn; }
+
+int HostThread::holder_of_turn() { return id_with_turn; }
 
 void HostThread::give_way() {
   // It may have changed ordinary memory that another host thread polls.
@@ -78,10 +92,17 @@ void HostThread::spin(SiteId loop) {
 }
 
 bool HostThread::wait_until(const Wait& wait, const std::function<bool()>& done) {
-  while (!done()) {
+  for (bool has_waited = false; !done(); has_waited = true) {
     if (wait.deadline) {
-      if (machine_.scheduler.now() >= *wait.deadline) return false;
-      machine_.scheduler.set_alarm(*this, *wait.deadline);
+      Scheduler& scheduler = machine_.scheduler;
+      if (scheduler.now() >= *wait.deadline) {
+        if (has_waited && !wait.is_sleep) leave_wait();
+        return false;
+      }
+      const bool is_bound = !wait.is_sleep || poller.recording();
+      scheduler.set_alarm(*this, *wait.deadline,
+                          is_bound ? Scheduler::Alarm::kPatient : Scheduler::Alarm::kPrompt);
+      scheduler.time_outs.begin_wait(thread(), where().site);
     }
     if (wait.waiters) wait.waiters->push_back(this);
     wait_ = &wait;
@@ -100,19 +121,28 @@ void HostThread::wait_for(std::string_view call, const Dependency& dependency) {
   learn(dependency);
 }
 
-void HostThread::back_edge(SiteId site, uint64_t wanted) {
+uint64_t HostThread::back_edge(SiteId site, uint64_t wanted, uint64_t budget) {
+  Scheduler& scheduler = machine_.scheduler;
   if (std::exchange(fenceline_port.private_change, 0) != 0) poller.spoil();
   if (!poller.quiet()) {
     machine_.note_progress();
     poller.shorten_naps();
   }
-  if (!poller.idle(machine_.sites[site].position, true, machine_.progress())) return spin(site);
-
-  poller.watch(*this, machine_.scheduler);
+  if (machine_.sites[site].counted) poller.note_iteration(scheduler.now());
+  if (!poller.idle(machine_.sites[site].position, true, machine_.progress()) || budget <= 1) {
+    spin(site);
+    return 0;
+  }
+  if (poller.watch(*this, scheduler, budget)) scheduler.time_outs.begin_wait(thread(), site);
   parked_at_ = site;
   wanted_ = wanted;
   give_way();
   poller.restart(machine_.progress());
+  return machine_.skip_iterations(poller.take_skipped(*this, scheduler.now()));
+}
+
+void HostThread::leave_wait() {
+  if (machine_.scheduler.time_outs.leave_wait(*this)) yield();
 }
 
 Knowledge HostThread::hand_over() { return {release(thread()), on_device_}; }

@@ -18,6 +18,7 @@ class HostThread final : public Task {
     std::optional<Nanoseconds> deadline;
     HostThread* const* holder = nullptr;
     std::optional<ActivityId> awaited;
+    bool is_sleep = false;
   };
 
   HostThread(Machine& machine, SiteId created_at);
@@ -34,8 +35,16 @@ class HostThread final : public Task {
   // Returns false if the deadline came first.
   bool wait_until(const Wait& wait, const std::function<bool()>& done);
   void wait_for(std::string_view call, const Dependency& dependency);
-  void back_edge(SiteId site, uint64_t wanted);
+  // Returns how many iterations to skip.
+  uint64_t back_edge(SiteId site, uint64_t wanted, uint64_t budget);
+  // At the end of a loop or call that may have given up.
+  void leave_wait();
   void await_turn();
+  void take_turn();
+  // Whether the calling thread is the one that runs.
+  static bool has_turn();
+  // The system's id of the one that does.
+  static int holder_of_turn();
   void exit();
 
   // What work that the thread enqueues now inherits, and what it learns from work that is done.
@@ -49,6 +58,7 @@ class HostThread final : public Task {
   Poller poller;
   ThreadTaints taints;
   uint64_t accesses = 0;
+  uint64_t clock_reads = 0;
   bool exited = false;
 
  private:
@@ -59,6 +69,7 @@ class HostThread final : public Task {
   Group clocks_;
   std::map<DeviceId, Clock> on_device_;
   std::atomic<uint32_t> turn_{0};
+  int system_id_ = 0;
   SiteId call_site_ = kNoSite;  // Kept here while another thread has the port.
   const Wait* wait_ = nullptr;
   SiteId parked_at_ = kNoSite;

@@ -33,6 +33,7 @@ const LoadedModule& Image::load(abi::Module& module) {
     uint64_t& size = constants_[reinterpret_cast<uintptr_t>(module.constants[i])];
     size = std::max(size, manifest.constant_sizes[i]);
   }
+  functions_.insert(module.functions, module.functions + manifest.functions);
   override_sites(std::exchange(overrides_, {}));
   return modules_.back();
 }

@@ -5,7 +5,9 @@
 #include <list>
 #include <map>
 #include <optional>
+#include <set>
 
+#include "sim/engine/host/allocations.h"
 #include "sim/model/abi.h"
 #include "sim/model/program.h"
 
@@ -24,6 +26,7 @@ struct LoadedKernel {
   const LoadedModule* module = nullptr;
   const KernelInfo* info = nullptr;
   abi::KernelEntry entry = nullptr;
+  std::optional<DeviceId> loaded_on;  // For one of a module, which runs on no other GPU.
 };
 
 struct LoadedVariable {
@@ -60,7 +63,10 @@ class Image {
   // Whether the bytes lie inside one read-only constant of the device code.
   bool is_constant(uintptr_t address, uint64_t size) const;
 
+  bool is_device_function(const void* address) const { return functions_.contains(address); }
+
   SiteTable sites;
+  HostAllocations host_allocations;
   // By the addresses that stand for them on the host, once the program has registered them.
   std::map<const void*, LoadedKernel> kernels;
   std::map<const void*, LoadedVariable> variables;
@@ -71,6 +77,7 @@ class Image {
   std::list<LoadedModule> instances_;
   std::vector<Override> overrides_;
   std::map<uintptr_t, uint64_t> constants_;  // Sizes by address.
+  std::set<const void*> functions_;
 };
 
 }  // namespace fenceline

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "sim/engine/machine.h"
+#include "sim/engine/workgroup.h"
 
 namespace fenceline {
 namespace {
@@ -45,6 +46,25 @@ FENCELINE_EXPORT void fenceline_on_quiet(SiteId site) {
 // Whether a thread of the lane's workgroup returned before its latest barrier.
 FENCELINE_EXPORT int fenceline_on_absence(SiteId /*site*/) {
   return machine().roster[lane().group().id].left_at ? 1 : 0;
+}
+
+// `names` has those of the arguments, with a comma after each.
+FENCELINE_EXPORT void fenceline_on_arguments(SiteId site, const char* names, uint32_t member,
+                                             uint32_t members, uint64_t a, uint64_t b, uint64_t c,
+                                             uint64_t d, uint64_t e) {
+  const uint32_t own = machine().roster.activity_of(lane().group().id).rank_of(lane().id());
+  const auto difference = machine().wavefront->workgroup().team_calls.add(
+      site, own - member, member, members, {a, b, c, d, e});
+  if (!difference) return;
+  std::string_view name = names;
+  for (size_t i = 0; i < difference->argument; ++i) name.remove_prefix(name.find(',') + 1);
+  machine().stop(
+      {.kind = Incident::Kind::kApiMisuse,
+       .what = fmt::format(
+           "members {} and {} of a team differ in the {} of a call that they make together",
+           difference->other_member, member, name.substr(0, name.find(','))),
+       .where = machine().running(site),
+       .cause = "different-arguments"});
 }
 
 // `what` has a "{}" for each of the numbers that it uses.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/engine/host/process.h"
+#include "sim/engine/host/uncontrolled.h"
 #include "sim/engine/unsupported.h"
 
 fenceline::abi::Port fenceline_port{};
@@ -17,7 +18,7 @@ Machine::Machine(Image& image, Roster& roster, MachineOptions machine_options, S
       options(std::move(machine_options)),
       strategy(strategy),
       observer(observer),
-      scheduler(*this, strategy),
+      scheduler(*this, strategy, options.give_up),
       memory(*this, image.sites, observer, strategy, options),
       stalls(*this),
       finish_(std::move(finish)) {
@@ -30,7 +31,8 @@ Machine::Machine(Image& image, Roster& roster, MachineOptions machine_options, S
   fenceline_port.host_base = abi::kHeapBase;
   fenceline_port.host_span = abi::kHeapSize;
   fenceline_port.tracks = options.tracks_unwritten ? 1 : 0;
-  fenceline_port.unwritten_local = 0;
+  fenceline_port.unwritten_local = fenceline_port.hurried = 0;
+  host_->take_turn();
   watch_process();
   fenceline_port.machine = this;
 }
@@ -121,8 +123,17 @@ void Machine::exit_program(int status) {
   }
   // Work that nobody waited for is checked too.
   for (Device& device : devices) drain(device, "the end of the program");
+  require_control(*this);
   reached_exit = true;
   stop();
+}
+
+void Machine::stop_on_request() {
+  fenceline_port.machine = nullptr;
+  stop({.kind = Incident::Kind::kLimit,
+        .what = "the check was stopped here",
+        .where = running(),
+        .cause = "stopped"});
 }
 
 void Machine::refuse(std::string what, SiteId site) {

@@ -1,6 +1,7 @@
 // One run of a program: its host threads, GPUs and memory under one scheduler.
 #pragma once
 
+#include <csignal>
 #include <deque>
 #include <functional>
 #include <set>
@@ -35,6 +36,11 @@ class Machine {
 
   // Counts against the budget; `where` is the loop to blame if that runs out.
   void spend_iterations(uint64_t count, const ThreadAt& where);
+  // Returns its argument. They cost next to nothing, but a loop that skips for ever has to end too.
+  uint64_t skip_iterations(uint64_t count) {
+    iterations += std::min<uint64_t>(count, 1024);
+    return count;
+  }
   void spend_threads(const Dim3& grid, const Dim3& block);
   void require_roster_room();
   Block& allocate_or_stop(const Region& region);
@@ -51,6 +57,7 @@ class Machine {
   [[noreturn]] void exit_program(int status);
   // Ends the run because it has reached something that cannot be modelled.
   [[noreturn]] void refuse(std::string what, SiteId site = kNoSite);
+  [[noreturn]] void stop_on_request();
   [[noreturn]] void stop(const Incident& incident);
   [[noreturn]] void stop();
 
@@ -76,8 +83,10 @@ class Machine {
   Wavefront* wavefront = nullptr;        // The one that is being stepped.
   std::set<std::string> module_kernels;  // The symbols that the program has looked up in modules.
   SharedValues shared_values;
+  bool succeeded() const { return reached_exit && !failed_; }
   bool reached_exit = false;        // As opposed to being stopped by a finding.
   std::optional<Incident> failure;  // Why the program says that it is going to exit with an error.
+  volatile std::sig_atomic_t stop_requested = 0;  // By a signal. The run ends at its next step.
   uint64_t iterations = 0;
   uint64_t accesses = 0;
 

@@ -12,9 +12,9 @@ struct ManifestFields {
       all(x.file, x.function, x.text, x.line, x.column, x.system, x.library);
     } else if constexpr (kIs<T, Site>) {
       all(x.op, x.order, x.failure_order, x.scope, x.rmw, x.float_type, x.size, x.is_volatile,
-          x.cache_bits, x.redundant, x.nontemporal, x.fenced, x.reduction, x.polls,
-          x.signal_follows, x.result_ignored, x.in_transfer, x.shared_variable, x.position,
-          x.region_begin, x.text, x.stack);
+          x.cache_bits, x.redundant, x.nontemporal, x.fenced, x.reduction, x.polls, x.role,
+          x.awaits, x.counted, x.signal_follows, x.result_ignored, x.in_transfer, x.shared_variable,
+          x.position, x.region_begin, x.text, x.stack);
     } else if constexpr (kIs<T, SharedVariable>) {
       all(x.name, x.offset, x.size, x.dynamic);
     } else if constexpr (kIs<T, KernelInfo>) {
@@ -26,8 +26,8 @@ struct ManifestFields {
     } else if constexpr (kIs<T, VariableInfo>) {
       all(x.symbol, x.name, x.size, x.relocations);
     } else {
-      all(x.frames, x.sites, x.kernels, x.variables, x.constant_sizes, x.named_kernels, x.target,
-          x.wave_size, x.hip_version, x.per_thread_stream);
+      all(x.frames, x.sites, x.kernels, x.variables, x.constant_sizes, x.functions, x.named_kernels,
+          x.target, x.wave_size, x.hip_version, x.per_thread_stream);
     }
   }
 };

@@ -1,5 +1,7 @@
 #include "sim/engine/memory_commands.h"
 
+#include <fmt/format.h>
+
 #include "sim/engine/host_access.h"
 #include "sim/engine/machine.h"
 
@@ -26,6 +28,19 @@ void run_lifetime(Machine& machine, const Accessor& by, const Lifetime& lifetime
 }
 
 void run_copy(Machine& machine, const Accessor& by, const Copy& copy) {
+  for (const auto& [host, role] :
+       {std::pair{copy.from.host.get(), "source"}, {copy.to.host.get(), "destination"}}) {
+    if (!host || !host->freed) continue;
+    machine.stop({.kind = Incident::Kind::kApiUseAfterFree,
+                  .what = fmt::format("by the time that this copy runs, its {} is {}", role,
+                                      host->kind == HostAllocation::Kind::kHeap
+                                          ? "host memory that has been freed"
+                                          : "a local variable that has gone out of scope"),
+                  .where = {by.thread.id(), by.site},
+                  .cause = "freed",
+                  .allocated_at = host->allocated_at,
+                  .freed_at = host->freed_at});
+  }
   for (uint64_t row = 0; row < copy.height; ++row) {
     const uintptr_t from = copy.from.address + row * copy.from.pitch;
     const uintptr_t to = copy.to.address + row * copy.to.pitch;

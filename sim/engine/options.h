@@ -8,6 +8,21 @@
 
 namespace fenceline {
 
+// The waits with a bound that a run has begun at one site, by their numbers in the run.
+struct BoundedWaits {
+  SiteId site = kNoSite;
+  uint32_t device = 0;  // Of the first.
+  uint64_t first = 0;
+  uint64_t last = 0;
+};
+
+struct GiveUp {
+  uint64_t wait = 0;  // The number of the wait that is made to give up, or 0 for none.
+  // The others run just after it has, so that values come out right by luck. Otherwise they stay
+  // late.
+  bool peers_catch_up = false;
+};
+
 struct MachineOptions {
   static constexpr uint32_t kMaxGpus = 64;
   static constexpr uint32_t kMaxComputeUnits = 1024;
@@ -25,7 +40,9 @@ struct MachineOptions {
   uint32_t max_output = 256;             // In MiB.
   // Otherwise the run ends as soon as it reads anything unwritten, to be repeated with this set.
   bool tracks_unwritten = false;
+  // These two come from the schedule.
   uint64_t garbage_seed = 0;
+  GiveUp give_up;
 };
 
 }  // namespace fenceline

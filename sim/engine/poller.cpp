@@ -70,14 +70,26 @@ bool Poller::idle(uint32_t position, bool unchanged, uint64_t context) {
   return false;
 }
 
-void Poller::watch(Task& task, Scheduler& scheduler) {
+bool Poller::watch(Task& task, Scheduler& scheduler, uint64_t budget) {
   for (const Read& read : std::span(reads_).subspan(probes_.back().first_read)) {
     Block::Watcher& watcher = read.block->signalling().watchers[{read.offset, task.id}];
     watcher = {&task, std::max(watcher.size, read.size)};
     watched_.push_back(read);
   }
-  if (const auto nap = needs().clock ? next_nap() : std::nullopt)
-    scheduler.set_alarm(task, scheduler.now() + *nap);
+  std::optional<Nanoseconds> wait = needs().clock ? next_nap() : std::nullopt;
+  budget_ = budget;
+  if (budget < kLongestNap / iteration_)
+    wait = std::min(wait.value_or(kLongestNap), budget * iteration_);
+  task.alarm_rang = false;
+  if (wait) scheduler.set_alarm(task, scheduler.now() + *wait, Scheduler::Alarm::kPatient);
+  return wait.has_value();
+}
+
+uint64_t Poller::take_skipped(Task& task, Nanoseconds now) {
+  const uint64_t budget = std::exchange(budget_, abi::kNoBudget);
+  const Nanoseconds waited = now - std::exchange(iteration_end_, now);
+  return task.alarm_rang && budget != abi::kNoBudget ? std::min(waited / iteration_, budget - 1)
+                                                     : 0;
 }
 
 void Poller::unwatch(Task& task) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/engine/block.h"
+#include "sim/model/abi.h"
 
 namespace fenceline {
 
@@ -49,9 +50,16 @@ class Poller {
   bool idle(uint32_t position, bool unchanged, uint64_t context);
   Needs needs() const { return probes_.back().needs; }
 
-  // After an idle iteration: makes a change to anything that it read wake the task, and the
-  // end of a nap too if it read the clock.
-  void watch(Task& task, Scheduler& scheduler);
+  // After an idle iteration: makes a change to anything that it read wake the task. So does the end
+  // of a nap if it read the clock, and that of the `budget` of iterations that it has left. Returns
+  // whether it may thus end by itself.
+  bool watch(Task& task, Scheduler& scheduler, uint64_t budget = abi::kNoBudget);
+  // Once the task has woken: how many iterations it would have made in the meantime.
+  uint64_t take_skipped(Task& task, Nanoseconds now);
+  // At each back edge of a loop that counts. One that sleeps takes that long for an iteration.
+  void note_iteration(Nanoseconds now) {
+    iteration_ = std::max(now - std::exchange(iteration_end_, now), kPollTime);
+  }
   void unwatch(Task& task);
   std::span<const Read> watched() const { return watched_; }
 
@@ -61,6 +69,7 @@ class Poller {
   void restart(uint64_t context);
 
  private:
+  static constexpr Nanoseconds kPollTime = 1000;
   static constexpr Nanoseconds kShortestNap = 1000;
   static constexpr Nanoseconds kLongestNap = Nanoseconds{1} << 48;
 
@@ -85,6 +94,9 @@ class Poller {
   std::vector<Read> reads_;
   std::vector<Read> watched_;
   Nanoseconds nap_ = kShortestNap;
+  uint64_t budget_ = abi::kNoBudget;
+  Nanoseconds iteration_ = kPollTime;
+  Nanoseconds iteration_end_ = 0;
 };
 
 }  // namespace fenceline

@@ -1,5 +1,8 @@
 #include "sim/engine/scheduler.h"
 
+#include <fpu_control.h>
+#include <xmmintrin.h>
+
 #include "sim/engine/machine.h"
 
 namespace fenceline {
@@ -7,26 +10,47 @@ namespace {
 
 constexpr Nanoseconds kBusyTurn = 100'000;
 
+// Kernels run on a host thread's stack. While there is one of these, that thread's rounding mode,
+// traps and flushing of denormals are set aside, and its exception flags stay as they are.
+class GpuArithmetic {
+ public:
+  GpuArithmetic() {
+    _FPU_GETCW(x87_);
+    set(_MM_MASK_MASK | (sse_ & _MM_EXCEPT_MASK), _FPU_DEFAULT);
+  }
+  ~GpuArithmetic() { set(sse_, x87_); }
+
+ private:
+  void set(unsigned sse, fpu_control_t x87) const {
+    if (_mm_getcsr() != sse) _mm_setcsr(sse);
+    if (x87_ != _FPU_DEFAULT) _FPU_SETCW(x87);
+  }
+
+  unsigned sse_ = _mm_getcsr();
+  fpu_control_t x87_ = 0;
+};
+
 }  // namespace
 
 void Scheduler::ready(Task& task) {
-  if (!std::exchange(task.queued, true)) strategy_.add(task);
+  if (!std::exchange(task.queued, true) && !time_outs.take(task)) strategy_.add(task);
+}
+
+Task* Scheduler::next_task() {
+  if (!alarm_of_.empty()) ring_due_alarms();
+  if (Task* hurried = time_outs.next()) return hurried;
+  if (time_outs.is_hurrying() && jump_to_hurried_alarm()) return nullptr;
+  if (Task* task = strategy_.next()) return task;
+  if (!time_outs.release() && !jump_to_first_alarm()) machine_.stalls.resolve();
+  return nullptr;
 }
 
 HostThread& Scheduler::run_until_host() {
+  const GpuArithmetic arithmetic;
   while (true) {
-    ring_due_alarms();
-    Task* task = strategy_.next();
-    if (!task) {
-      if (alarms_.empty()) {
-        machine_.stalls.resolve();
-      } else if (std::ranges::none_of(alarms_, [&](const auto& alarm) {
-                   return machine_.stalls.free_queue_of(*alarm.second);
-                 })) {
-        now_ = jumped_to_ = alarms_.begin()->first.first;
-      }
-      continue;
-    }
+    if (machine_.stop_requested != 0) machine_.stop_on_request();
+    Task* task = next_task();
+    if (!task) continue;
     task->queued = false;
     ++steps_;
     if (task->kind == TaskKind::kHostThread) return static_cast<HostThread&>(*task);
@@ -35,28 +59,68 @@ HostThread& Scheduler::run_until_host() {
 }
 
 void Scheduler::note_busy_turn(Task& task) {
+  if (time_outs.hurries(task)) {
+    task.spins = 0;
+    return pass_time(time_outs.next_stride());
+  }
+  time_outs.note_busy_turn();
   if (task.kind == TaskKind::kWavefront) machine_.stalls.free_queue_of(task);
-  if (alarms_.empty()) return;
+  if (alarm_of_.empty()) return;
   task.busy_until = std::max(task.busy_until, jumped_to_) + kBusyTurn;
+  waited_to_ = std::max(waited_to_, task.busy_until);
   now_ = std::max(now_, task.busy_until);
 }
 
-void Scheduler::set_alarm(Task& task, Nanoseconds time) {
+void Scheduler::set_alarm(Task& task, Nanoseconds time, Alarm kind) {
   cancel_alarm(task);
-  alarms_[{time, task.id}] = &task;
+  alarms_[raw(kind)][{time, task.id}] = &task;
   alarm_of_[task.id] = time;
 }
 
 void Scheduler::cancel_alarm(const Task& task) {
-  if (auto alarm = alarm_of_.extract(task.id)) alarms_.erase({alarm.mapped(), task.id});
+  const auto alarm = alarm_of_.extract(task.id);
+  if (!alarm) return;
+  for (auto& of_kind : alarms_) of_kind.erase({alarm.mapped(), task.id});
+}
+
+void Scheduler::ring(Task& task) {
+  cancel_alarm(task);
+  task.alarm_rang = true;
+  task.wake();
 }
 
 void Scheduler::ring_due_alarms() {
-  while (!alarms_.empty() && alarms_.begin()->first.first <= now_) {
-    Task& task = *alarms_.begin()->second;
-    cancel_alarm(task);
-    task.wake();
+  for (const auto& [kind, reached] :
+       {std::pair{Alarm::kPrompt, now_}, {Alarm::kPatient, waited_to_}}) {
+    const auto& alarms = alarms_[raw(kind)];
+    while (!alarms.empty() && alarms.begin()->first.first <= reached) ring(*alarms.begin()->second);
   }
+}
+
+bool Scheduler::jump_to_first_alarm() {
+  Nanoseconds first = UINT64_MAX;
+  for (const auto& alarms : alarms_) {
+    for (const auto& [when, task] : alarms) {
+      if (machine_.stalls.free_queue_of(*task)) return true;
+      first = std::min(first, when.first);
+    }
+  }
+  if (alarm_of_.empty()) return false;
+  waited_to_ = std::max(waited_to_, first);
+  now_ = jumped_to_ = std::max(now_, first);
+  return true;
+}
+
+bool Scheduler::jump_to_hurried_alarm() {
+  for (const auto& alarms : alarms_) {
+    for (const auto& [when, task] : alarms) {
+      if (!time_outs.hurries(*task)) continue;
+      now_ = std::max(now_, when.first);
+      ring(*task);
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace fenceline

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "sim/engine/time_outs.h"
 #include "sim/model/abi.h"
 #include "sim/schedule/strategy.h"
 
@@ -16,7 +17,8 @@ enum class CompletionId : uint64_t {};
 // until the strategy chooses a host thread, and then hands over to it.
 class Scheduler {
  public:
-  Scheduler(Machine& machine, Strategy& strategy) : machine_(machine), strategy_(strategy) {}
+  Scheduler(Machine& machine, Strategy& strategy, GiveUp give_up)
+      : time_outs(machine, give_up), machine_(machine), strategy_(strategy) {}
 
   TaskId new_task_id() { return TaskId{tasks_++}; }
 
@@ -36,12 +38,22 @@ class Scheduler {
   // Tasks poll side by side, so their time does not add up.
   void note_busy_turn(Task& task);
 
+  // The end of a time-out is patient: it comes only when the others wait or poll too, and not
+  // because their work takes time.
+  enum class Alarm : uint8_t { kPrompt, kPatient };
   // Wakes the task at `time`. A task has at most one alarm.
-  void set_alarm(Task& task, Nanoseconds time);
+  void set_alarm(Task& task, Nanoseconds time, Alarm kind);
   void cancel_alarm(const Task& task);
 
+  TimeOuts time_outs;
+
  private:
+  Task* next_task();
   void ring_due_alarms();
+  void ring(Task& task);
+  // These return whether there was one.
+  bool jump_to_first_alarm();
+  bool jump_to_hurried_alarm();
 
   Machine& machine_;
   Strategy& strategy_;
@@ -50,7 +62,8 @@ class Scheduler {
   uint64_t steps_ = 0;
   Nanoseconds now_ = 0;
   Nanoseconds jumped_to_ = 0;
-  std::map<std::pair<Nanoseconds, TaskId>, Task*> alarms_;
+  Nanoseconds waited_to_ = 0;  // How far waiting and polling alone have taken the time.
+  std::array<std::map<std::pair<Nanoseconds, TaskId>, Task*>, 2> alarms_;  // By their kind.
   std::map<TaskId, Nanoseconds> alarm_of_;
 };
 

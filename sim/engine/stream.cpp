@@ -30,14 +30,15 @@ Stream::~Stream() = default;
 
 void Stream::close() { --queue_->users; }
 
-std::optional<ActivityId> Stream::register_activity(const Work& work, SiteId site) {
+std::optional<ActivityId> Stream::register_activity(const Work& work, SiteId site, CaptureTie tie) {
   if (std::holds_alternative<Marker>(work) || std::holds_alternative<HostCallback>(work))
     return std::nullopt;
   Activity activity{.timeline = timeline,
                     .device = device,
                     .site = site,
                     .issuer = machine_.host().timeline,
-                    .stream = index_};
+                    .stream = index_,
+                    .tie = tie};
   if (const auto* call = std::get_if<KernelCall>(&work)) {
     activity.kind = ActivityKind::kKernel;
     activity.ordinal = gpu.launches++;
@@ -73,7 +74,8 @@ void Stream::account_for(const Work& work) {
   }
 }
 
-std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<Dependency> after) {
+std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<Dependency> after,
+                                            CaptureTie tie) {
   account_for(work);
   if (std::holds_alternative<HostCallback>(work) && !callbacks_) {
     callbacks_ = std::make_unique<CallbackThread>(machine_, [this](const Knowledge& known) {
@@ -87,7 +89,7 @@ std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<
   add_null_stream_dependencies(after);
 
   Command command{.work = std::move(work), .site = site, .after = std::move(after)};
-  command.activity = register_activity(command.work, site);
+  command.activity = register_activity(command.work, site, tie);
   command.known = machine_.host().hand_over();
   command.completion = std::make_shared<Completion>();
   command.completion->id = machine_.scheduler.new_completion_id();
@@ -242,7 +244,7 @@ void Stream::describe(Stall& stall) const {
     const auto set_target = [&](const auto* work) {
       if (!work) return;
       queued.destination = work->to.address;
-      queued.size = (work->height - 1) * work->to.pitch + work->width;
+      queued.size = work->to.span(work->width, work->height);
     };
     set_target(std::get_if<Copy>(&command.work));
     set_target(std::get_if<Fill>(&command.work));

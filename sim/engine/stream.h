@@ -28,7 +28,8 @@ class Stream final : public Task {
   ~Stream() override;
 
   // Adds work for the running host thread, under the null stream's rules.
-  std::shared_ptr<Completion> enqueue(Work work, SiteId site, std::vector<Dependency> after = {});
+  std::shared_ptr<Completion> enqueue(Work work, SiteId site, std::vector<Dependency> after = {},
+                                      CaptureTie tie = {});
 
   // Its latest command, or null if it has had none.
   const std::shared_ptr<Completion>& last() const { return last_; }
@@ -66,7 +67,7 @@ class Stream final : public Task {
 
   // Work takes its threads and memory as soon as it is enqueued, by a call or by a graph.
   void account_for(const Work& work);
-  std::optional<ActivityId> register_activity(const Work& work, SiteId site);
+  std::optional<ActivityId> register_activity(const Work& work, SiteId site, CaptureTie tie);
   static Completion* unfinished_dependency(const Command& command);
   void start(Command& command);
   void attempt_value();

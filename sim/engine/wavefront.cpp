@@ -139,6 +139,10 @@ Wavefront::Next Wavefront::advance(bool& acted) {
 
   const Site& site = machine_.sites[lanes.site];
   if (site.op == Op::kBackEdge) return back_edge(lanes);
+  if (site.op == Op::kLeaveWait) {
+    resumable_ |= lanes.lanes;
+    return machine_.scheduler.time_outs.leave_wait(*this) ? Next::kGiveWay : Next::kGoOn;
+  }
   if (is_visible(site)) {
     about_to_poll = site.op != Op::kStore && site.op != Op::kFence;
     if (std::exchange(acted, true)) return Next::kGiveWay;
@@ -173,11 +177,20 @@ Wavefront::Next Wavefront::back_edge(const LanesAt& lanes) {
   machine_.spend_iterations(std::popcount(lanes.lanes), {lanes.first_thread(), lanes.site});
 
   bool unchanged = true;
-  for_each_lane(lanes.lanes, [&](uint32_t lane) { unchanged &= lanes_[lane].value != 0; });
+  uint64_t budget = abi::kNoBudget;
+  for_each_lane(lanes.lanes, [&](uint32_t lane) {
+    unchanged &= std::exchange(lanes_[lane].value, 0) != 0;
+    if (site.counted) budget = std::min(budget, lanes_[lane].address);
+  });
+  Scheduler& scheduler = machine_.scheduler;
+  const Thread first = together(lanes.lanes).thread(first_lane(lanes.lanes));
+  if (site.counted) poller_.note_iteration(scheduler.now());
   if (poller_.idle(site.position, unchanged, lanes.lanes)) {
     const Poller::Needs needs = poller_.needs();
-    if (!needs.barrier || !workgroup_.barrier_in_progress()) {
-      poller_.watch(*this, machine_.scheduler);
+    if (budget > 1 && (!needs.barrier || !workgroup_.barrier_in_progress())) {
+      if (poller_.watch(*this, scheduler, budget) && site.awaits)
+        scheduler.time_outs.begin_wait(first, lanes.site);
+      if (site.counted) counting_ = lanes.lanes;
       poller_.restart(lanes.lanes);
       parked_ |= lanes.lanes;
       polls_through_barrier_ |= needs.barrier;
@@ -191,7 +204,9 @@ Wavefront::Next Wavefront::back_edge(const LanesAt& lanes) {
   if (++iterations_ % kIterationsPerTurn == 0) spins = kSpinsPerTurn;
   if (spins < kSpinsPerTurn) return Next::kGoOn;
   clock_lead_ += kTurnTime;
-  if (site.polls) machine_.scheduler.note_busy_turn(*this);
+  // It may count or tell the time in a way that the compiler has not made out.
+  if (site.awaits) scheduler.time_outs.begin_wait(first, lanes.site);
+  if (site.polls) scheduler.note_busy_turn(*this);
   return Next::kGiveWay;
 }
 
@@ -222,6 +237,12 @@ uint64_t Wavefront::read_clock(SiteId site) {
 void Wavefront::wake() {
   poller_.unwatch(*this);
   machine_.scheduler.cancel_alarm(*this);
+  if (counting_ != 0) {
+    const uint64_t skipped =
+        machine_.skip_iterations(poller_.take_skipped(*this, machine_.scheduler.now()));
+    for_each_lane(std::exchange(counting_, 0),
+                  [&](uint32_t lane) { lanes_[lane].value = skipped; });
+  }
   resumable_ |= std::exchange(parked_, 0);
   polls_through_barrier_ = false;
   if (!running_) machine_.scheduler.ready(*this);

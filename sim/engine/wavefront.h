@@ -51,6 +51,7 @@ class Wavefront final : public Task {
   // The rest is for the hooks that the running lane calls.
   Accessor accessor(SiteId site);
   const KernelCall& call() const;
+  Workgroup& workgroup() const { return workgroup_; }
   // A number that no other live wavefront of its compute unit has.
   uint32_t slot();
   void* allocate_frame(uint64_t size, uint64_t alignment);
@@ -98,6 +99,7 @@ class Wavefront final : public Task {
 
   LaneMask live_ = 0;
   LaneMask parked_ = 0;
+  LaneMask counting_ = 0;   // Those that are parked in a loop that counts its iterations.
   LaneMask resumable_ = 0;  // Their instruction is done, but they have not gone on yet.
   LanesAt at_barrier_;
   std::optional<uint8_t> slot_;  // Taken when it is first asked for.

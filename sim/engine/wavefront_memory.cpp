@@ -58,6 +58,11 @@ Block* Wavefront::locate(const Accessor& by, uintptr_t address, uint64_t size, b
     return block;
   }
   if (is_private(address, size)) return nullptr;
+  if (const Block* orphan = machine_.memory.heap.find_orphan(address)) {
+    machine_.observer.on_stray_access(
+        {by.thread.id(), by.site, writes, Why::kFreed, address, size, orphan});
+    machine_.stop();
+  }
   const bool constant = machine_.image.is_constant(address, size);
   if (constant && !writes) return nullptr;
   return stray(by, constant ? Why::kReadOnly : Why::kUnmapped, address, size, writes, nullptr);

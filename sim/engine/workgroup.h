@@ -6,6 +6,7 @@
 
 #include "sim/engine/occupancy.h"
 #include "sim/engine/port.h"
+#include "sim/engine/teams.h"
 #include "sim/engine/wavefront.h"
 
 namespace fenceline {
@@ -46,6 +47,7 @@ class Workgroup {
   const ComputeUnitId compute_unit;
   Group group;
   abi::Workgroup abi{};
+  TeamCalls team_calls;
   std::vector<Block> shared;  // In the order of the kernel's shared variables.
 
  private:

@@ -3,6 +3,7 @@
 
 #include "sim/engine/round_up.h"
 #include "sim/hip/allocation.h"
+#include "sim/hip/host_buffers.h"
 
 using namespace fenceline;
 
@@ -39,6 +40,7 @@ hipError_t free_block(Call& call, void* pointer, bool registered) {
   if (!call.is_safe_to_interrupt_captures()) return call.error;
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   Block* block = call.machine.memory.heap.find_whole(address);
+  if (!block && registered && call.machine.memory.heap.forget_orphan(address)) return hipSuccess;
   if (!block || block->base != address || block->name || Heap::spans(address) == registered) {
     return call.fail(registered ? hipErrorHostMemoryNotRegistered : hipErrorInvalidValue,
                      "the pointer is not the start of an allocation of this kind");
@@ -133,6 +135,7 @@ FENCELINE_EXPORT hipError_t hipHostRegister(void* pointer, size_t size, unsigned
   if (heap.find(address) || heap.find_adopted_overlap(address, size)) {
     return call.decline(hipErrorHostMemoryAlreadyRegistered);
   }
+  hip::check_host_buffer(call, address, size, "range");
   Block& block = heap.adopt({.kind = RegionKind::kPinned,
                              .device = call.host.device,
                              .coarse = (flags & hipExtHostRegisterCoarseGrained) != 0,

@@ -36,6 +36,7 @@ Call::Call(std::string_view name, Kind kind)
       site(host.where().site),
       runtime(machine.attached<Runtime>()),
       thread(runtime.threads[host.id]) {
+  if (!HostThread::has_turn()) refuse("on a thread that it does not control");
   if (kind == Kind::kQuery) return;
   ++runtime.calls;
   host.spin();
@@ -82,7 +83,7 @@ Block* Call::block_at(const void* pointer) const {
 
 Recorded Call::submit(Stream& stream, Work work) {
   if (const auto open = capture_of(stream)) return capture(*open, stream, {std::move(work)});
-  stream.enqueue(std::move(work), site);
+  stream.enqueue(std::move(work), site, {}, {capture_missed_by(stream), true});
   return {};
 }
 

@@ -75,6 +75,7 @@ struct Runtime {
   Handles<hipFunction_t, LoadedKernel> functions;
   Handles<hipGraph_t, std::shared_ptr<Graph>> graphs;
   std::vector<std::shared_ptr<Capture>> captures;  // Those in progress.
+  uint32_t captures_begun = 0;
   std::map<TaskId, PerThread> threads;
   std::vector<Failure> failures;
   uint64_t calls = 0;
@@ -127,6 +128,8 @@ class Call {
   Recorded capture(Capture& capture, const Stream& stream, Node node);
   // Null unless the stream is capturing.
   std::shared_ptr<Capture> capture_of(const Stream& stream) const;
+  // The thread's own capture in progress that work for this other stream may have been meant for.
+  CaptureId capture_missed_by(const Stream& stream) const;
   Target target_of(const Stream& stream) const {
     return capture_of(stream) ? Target::kGraph : Target::kStream;
   }

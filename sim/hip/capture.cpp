@@ -15,6 +15,7 @@ hip::Recorded Call::capture(Capture& capture, const Stream& stream, Node node) {
   if (capture.invalidated) return decline(hipErrorStreamCaptureInvalidated);
   node.device = stream.device;
   node.site = site;
+  node.capture = capture.id;
   node.after = std::exchange(capture.frontiers[&stream], {capture.graph->next_index()});
   capture.graph->nodes.push_back(std::move(node));
   return {};
@@ -23,6 +24,20 @@ hip::Recorded Call::capture(Capture& capture, const Stream& stream, Node node) {
 hip::Recorded Call::spoil(Capture& capture, hipError_t code, std::string_view why) {
   capture.invalidated = true;
   return fail(code, why);
+}
+
+// A library that sets itself up in the middle of a capture says so by the relaxed mode.
+CaptureId Call::capture_missed_by(const Stream& stream) const {
+  if (thread.capture_mode == hipStreamCaptureModeRelaxed) return kNoCapture;
+  const Capture* missed = nullptr;
+  for (const auto& capture : runtime.captures) {
+    const bool allowed =
+        capture->mode == hipStreamCaptureModeRelaxed && stream.stream_kind != StreamKind::kNull;
+    if (capture->thread == host.id && !allowed &&
+        (!missed || capture->origin->device == stream.device))
+      missed = capture.get();
+  }
+  return missed ? missed->id : kNoCapture;
 }
 
 bool Call::is_safe_to_interrupt_captures() {
@@ -56,7 +71,7 @@ hipError_t describe_capture(std::string_view name, hipStream_t handle,
   if (!stream) return call.error;
   const auto capture = call.capture_of(*stream);
   if (!capture) return call.give(status, hipStreamCaptureStatusNone);
-  call.give_if_wanted(id, capture->id);
+  call.give_if_wanted(id, raw(capture->id));
   return call.give(status, capture->invalidated ? hipStreamCaptureStatusInvalidated
                                                 : hipStreamCaptureStatusActive);
 }
@@ -71,11 +86,12 @@ FENCELINE_EXPORT hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamC
     return call.fail(hipErrorStreamCaptureUnsupported, "the null stream cannot be captured");
   if (call.capture_of(*stream))
     return call.fail(hipErrorIllegalState, "the stream is capturing already");
-  call.runtime.captures.push_back(std::make_shared<Capture>(Capture{.id = call.runtime.calls,
-                                                                    .origin = stream,
-                                                                    .mode = mode,
-                                                                    .thread = call.host.id,
-                                                                    .frontiers = {{stream, {}}}}));
+  call.runtime.captures.push_back(
+      std::make_shared<Capture>(Capture{.id = CaptureId{++call.runtime.captures_begun},
+                                        .origin = stream,
+                                        .mode = mode,
+                                        .thread = call.host.id,
+                                        .frontiers = {{stream, {}}}}));
   return hipSuccess;
 }
 

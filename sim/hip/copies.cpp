@@ -3,6 +3,7 @@
 
 #include "sim/engine/host_access.h"
 #include "sim/hip/copies.h"
+#include "sim/hip/host_buffers.h"
 
 using namespace fenceline;
 using hip::Call;
@@ -18,9 +19,9 @@ constexpr size_t kStagingLimit = size_t{1} << 20;
 using Async = std::optional<hipStream_t>;
 
 // Sets the call's error for a bad range.
-bool check_range(Call& call, Rows range, size_t width, size_t height, const char* role,
+bool check_range(Call& call, const Rows& range, size_t width, size_t height, const char* role,
                  Target target) {
-  const size_t size = (height - 1) * range.pitch + width;
+  const size_t size = range.span(width, height);
   const Block* block = call.machine.memory.heap.find(range.address);
   // HIP sees a symmetric heap only as a whole, so a bad range in one is found when it is accessed.
   const bool known = block && !block->symmetric;
@@ -66,7 +67,7 @@ Stream* stream_for(Call& call, Async async) {
 hipError_t copy(Call& call, Copy work, Async async) {
   Stream* stream = stream_for(call, async);
   if (!stream || work.width == 0 || work.height == 0) return call.error;
-  if (!hip::is_valid(call, work, call.target_of(*stream))) return call.error;
+  if (!hip::admit(call, work, call.target_of(*stream))) return call.error;
   const Block* to = call.machine.memory.heap.find(work.to.address);
   const Block* from = call.machine.memory.heap.find(work.from.address);
 
@@ -147,9 +148,17 @@ hipError_t copy_from_symbol(std::string_view name, void* to, const void* symbol,
 
 }  // namespace
 
-bool hip::is_valid(Call& call, const Copy& copy, Target target) {
-  return check_range(call, copy.to, copy.width, copy.height, "destination", target) &&
-         check_range(call, copy.from, copy.width, copy.height, "source", target);
+bool hip::admit(Call& call, Copy& copy, Target target) {
+  if (!check_range(call, copy.to, copy.width, copy.height, "destination", target) ||
+      !check_range(call, copy.from, copy.width, copy.height, "source", target))
+    return false;
+  if (copy.width == 0 || copy.height == 0) return true;
+  copy.to.host = check_host_buffer(call, copy.to.address, copy.to.span(copy.width, copy.height),
+                                   "destination");
+  copy.from.host =
+      check_host_buffer(call, copy.from.address, copy.from.span(copy.width, copy.height), "source");
+  check_overlap(call, copy);
+  return true;
 }
 
 bool hip::is_valid(Call& call, const Fill& fill, Target target) {

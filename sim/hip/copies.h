@@ -18,7 +18,8 @@ inline uint32_t repeated(uint32_t value, uint32_t size) {
 std::vector<Copy> slices_of(const Call& call, const hipMemcpy3DParms& parameters);
 
 // These two record the failure in the call.
-bool is_valid(Call& call, const Copy& copy, Target target);
+// A copy is also told which ordinary host memory it uses.
+bool admit(Call& call, Copy& copy, Target target);
 bool is_valid(Call& call, const Fill& fill, Target target);
 
 }  // namespace fenceline::hip

@@ -43,7 +43,7 @@ class Replay {
   void enqueue(const Node& node, Stream& stream, std::vector<Dependency> needs) {
     if (node.child) return run(*node.child, stream, std::move(needs));
     if (node.waits_for && node.waits_for->recorded) needs.push_back(node.waits_for->dependency());
-    stream.enqueue(node.work, node.site, std::move(needs));
+    stream.enqueue(node.work, node.site, std::move(needs), {node.capture});
     if (node.records) node.records->recorded = stream.last();
   }
 

@@ -24,6 +24,7 @@ struct Node {
   std::shared_ptr<Event> records;
   std::shared_ptr<Event> waits_for;
   std::shared_ptr<const Graph> child;
+  CaptureId capture = kNoCapture;  // That recorded it.
 };
 
 struct Graph {
@@ -53,7 +54,7 @@ struct Executable {
 
 struct Capture {
   std::shared_ptr<Graph> graph = std::make_shared<Graph>();
-  uint64_t id = 0;
+  CaptureId id = kNoCapture;
   const Stream* origin = nullptr;
   hipStreamCaptureMode mode = hipStreamCaptureModeGlobal;
   TaskId thread{};

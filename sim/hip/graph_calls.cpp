@@ -145,9 +145,9 @@ FENCELINE_EXPORT hipError_t hipGraphAddMemcpyNode(hipGraphNode_t* node, hipGraph
                                                   const hipGraphNode_t* after, size_t count,
                                                   const hipMemcpy3DParms* parameters) {
   Call call(__func__, hip::kQuery);
-  const std::vector<Copy> slices = hip::slices_of(call, *parameters);
+  std::vector<Copy> slices = hip::slices_of(call, *parameters);
   if (slices.size() != 1) call.refuse("for other than one slice");
-  return hip::is_valid(call, slices[0], hip::Target::kGraph)
+  return hip::admit(call, slices[0], hip::Target::kGraph)
              ? add_node(call, node, graph, after, count, {slices[0]})
              : call.error;
 }
@@ -157,8 +157,8 @@ FENCELINE_EXPORT hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t* node, hipGra
                                                     void* to, const void* from, size_t size,
                                                     hipMemcpyKind /*kind*/) {
   Call call(__func__, hip::kQuery);
-  const Copy copy{hip::rows(to), hip::rows(from), size};
-  return hip::is_valid(call, copy, hip::Target::kGraph)
+  Copy copy{hip::rows(to), hip::rows(from), size};
+  return hip::admit(call, copy, hip::Target::kGraph)
              ? add_node(call, node, graph, after, count, {copy})
              : call.error;
 }

@@ -96,6 +96,12 @@ hipError_t launch_kernel(Call& call, Style style, const void* function,
                          void** extra = nullptr) {
   const LoadedKernel* kernel = hip::kernel_of(call, function);
   Stream* stream = kernel ? call.stream(shape.stream) : nullptr;
+  if (stream && kernel->loaded_on.value_or(stream->device) != stream->device) {
+    return call.fail(hipErrorInvalidDevice,
+                     fmt::format("{} is launched on GPU {}, but its module was loaded on GPU {}; "
+                                 "load it once for each GPU",
+                                 kernel->info->name, raw(stream->device), raw(*kernel->loaded_on)));
+  }
   auto launch = stream ? hip::prepare_launch(call, kernel, shape, arguments, extra) : std::nullopt;
   if (!launch || (style == Style::kCooperative && !make_cooperative(call, *launch)))
     return call.error;

@@ -17,6 +17,7 @@ namespace {
 
 struct ModuleInstance {
   const LoadedModule* code = nullptr;
+  DeviceId device{};
   std::map<std::string, hipFunction_t> functions;
 };
 
@@ -72,7 +73,7 @@ hipError_t load_image(Call& call, hipModule_t* module, const std::string& image)
                      "it is not a code object from this version of fenceline cc");
   const LoadedModule& instance = call.machine.image.another_instance(*code);
   create_managed_variables(call, instance);
-  return call.give(module, modules(call).instances.add({&instance}));
+  return call.give(module, modules(call).instances.add({&instance, call.host.device}));
 }
 
 hipError_t load_data(std::string_view name, hipModule_t* module, const void* image) {
@@ -130,9 +131,10 @@ FENCELINE_EXPORT hipError_t hipModuleGetFunction(hipFunction_t* function, hipMod
   Call call(__func__, hip::kQuery);
   ModuleInstance* instance = instance_of(call, handle);
   if (!instance) return call.error;
-  const auto kernel = LoadedKernel::find(*instance->code, symbol);
+  auto kernel = LoadedKernel::find(*instance->code, symbol);
   if (!kernel)
     return call.fail(hipErrorNotFound, fmt::format("the module has no kernel {}", symbol));
+  kernel->loaded_on = instance->device;
   call.machine.module_kernels.insert(symbol);
   hipFunction_t& known = instance->functions[symbol];
   if (!known) known = call.runtime.functions.add(*kernel);
@@ -148,10 +150,11 @@ FENCELINE_EXPORT hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* 
   if (!variable)
     return call.fail(hipErrorNotFound, fmt::format("the module has no variable {}", symbol));
   const auto managed = modules(call).managed.find({instance->code, symbol});
-  const Block* block = call.machine.memory.heap.find(
-      managed != modules(call).managed.end()
-          ? reinterpret_cast<uintptr_t>(managed->second)
-          : call.device().variables(*instance->code)[variable->index]);
+  const Block* block =
+      call.machine.memory.heap.find(managed != modules(call).managed.end()
+                                        ? reinterpret_cast<uintptr_t>(managed->second)
+                                        : call.machine.devices[raw(instance->device)].variables(
+                                              *instance->code)[variable->index]);
   call.give_if_wanted(address, to_pointer(block->base));
   call.give_if_wanted(size, block->size);
   return hipSuccess;

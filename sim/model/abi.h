@@ -26,7 +26,7 @@ struct Lane {
   uint8_t trap;         // Set to stop a debugger as the lane comes back from an atomic.
   uint8_t saturates;    // The mode bit FP16_OVFL: narrow floats overflow to their largest value.
   uint8_t lds_pending;  // It has accessed LDS since it last waited for that.
-  uint64_t address;     // Of an atomic, or the other lane of a shuffle.
+  uint64_t address;     // Of an atomic; or the other lane of a shuffle, or a loop's budget.
   uint64_t value;       // The operand going in and the result coming out.
   uint64_t compare;     // Of a compare-and-swap, or of a loop's exit test.
 };
@@ -75,6 +75,9 @@ struct alignas(8) MatrixProduct {
 constexpr const char* kCodeObjectSymbol = "fenceline_code_object";
 constexpr const char* kLinkedCodeSymbol = "fenceline_linked_code";
 
+// The iterations that a loop has left, if it does not count them.
+constexpr uint64_t kNoBudget = UINT64_MAX;
+
 // Unused bytes before and after each __shared__ variable, where overruns are caught.
 constexpr uint32_t kLdsGap = 512;
 
@@ -107,6 +110,7 @@ struct Port {
   uint8_t private_change;   // A loop that may be waiting has changed a local in memory.
   uint8_t tracks;           // Functions hand over to their twins, which follow unwritten values.
   uint8_t unwritten_local;  // A lane has read a local, or a register, that has no value yet.
+  uint8_t hurried;          // A wait is being made to give up.
   Machine* machine;
   std::array<uint8_t, kStagingBytes> staging;  // The value of the store being reported.
 };
@@ -122,6 +126,7 @@ struct Module {
   const KernelEntry* kernels;
   const void* const* variable_images;  // Null for a variable that starts as zeros.
   const void* const* constants;
+  const void* const* functions;
 };
 
 }  // namespace abi

@@ -84,7 +84,15 @@ struct TransferIssue {
 
 // An access that is not inside a live region which the thread may use.
 struct StrayAccess {
-  enum class Why : uint8_t { kOutside, kFreed, kNoPeerAccess, kUnmapped, kMisaligned, kReadOnly };
+  enum class Why : uint8_t {
+    kOutside,
+    kFreed,
+    kNoPeerAccess,
+    kUnmapped,
+    kMisaligned,
+    kReadOnly,
+    kNotDeviceCode
+  };
 
   ThreadId thread;
   SiteId site = kNoSite;
@@ -187,6 +195,8 @@ struct Incident {
   std::vector<uint64_t> return_addresses;  // For a crash, whose line only debug info knows.
   std::string cause;
   const Region* region = nullptr;  // What a misused pointer points into.
+  SiteId allocated_at = kNoSite;   // These two are of ordinary host memory.
+  SiteId freed_at = kNoSite;
 };
 
 }  // namespace fenceline

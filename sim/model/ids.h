@@ -15,6 +15,7 @@ enum class GroupId : uint32_t {};     // A workgroup. Any other activity is a gr
 enum class WaveId : uint32_t {};      // A group and the index of a wavefront in it.
 enum class RegionId : uint32_t {};    // An allocation or a variable. Only those of LDS are reused.
 enum class StoreId : uint64_t {};     // An atomic store or read-modify-write.
+enum class CaptureId : uint32_t {};   // The capture of a stream into a graph.
 enum class PayloadId : uint64_t {};   // The put of a put_signal.
 
 template <class Id>
@@ -26,6 +27,7 @@ constexpr DeviceId kHost{0xffff};
 constexpr SiteId kNoSite{0};
 constexpr StoreId kNoStore{0};
 constexpr PayloadId kNoPayload{0};
+constexpr CaptureId kNoCapture{0};
 
 // A wavefront of 32 lanes leaves the upper ones unused.
 constexpr uint32_t kWaveSize = 64;

@@ -46,6 +46,8 @@ class Observer {
   virtual void on_stall(const Stall& /*stall*/) {}
   virtual void on_stall_ended() {}
 
+  // The thread is in a wait that is going to give up, although others could run.
+  virtual void on_give_up(Thread /*thread*/, SiteId /*wait*/) {}
   virtual void on_incident(const Incident& /*incident*/) {}
   virtual void on_run_ended() {}
 };

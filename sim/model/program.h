@@ -59,6 +59,7 @@ struct Manifest {
   std::vector<KernelInfo> kernels;
   std::vector<VariableInfo> variables;
   std::vector<uint64_t> constant_sizes;
+  uint32_t functions = 0;                  // Device functions whose address is taken.
   std::vector<std::string> named_kernels;  // The symbols of those that its host code can launch.
   std::string target;                      // Such as gfx942.
   uint32_t wave_size = kWaveSize;

@@ -24,6 +24,12 @@ struct Dim3 {
 
 enum class ActivityKind : uint8_t { kHostThread, kKernel, kCopy, kFill, kStreamOperation };
 
+// What work has to do with a capture.
+struct CaptureTie {
+  CaptureId capture = kNoCapture;
+  bool escaped = false;  // It was sent to another stream meanwhile. Otherwise it is the graph's.
+};
+
 struct Activity {
   ActivityKind kind = ActivityKind::kHostThread;
   TimelineId timeline{};
@@ -35,6 +41,7 @@ struct Activity {
   const KernelInfo* kernel = nullptr;
   Dim3 grid;
   Dim3 block;
+  CaptureTie tie;
 
   uint32_t wave_size() const { return kernel ? kernel->wave_size : kWaveSize; }
   // The thread's place in its workgroup, counted without unused lanes.

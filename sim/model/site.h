@@ -41,6 +41,7 @@ enum class Op : uint8_t {
   kClock,      // Nanoseconds of virtual time, the same for all lanes.
   kJoin,       // Where lanes that went round a barrier meet the lanes that ran it.
   kBackEdge,
+  kLeaveWait,  // The exit of a loop that polls and may give up.
 };
 
 constexpr bool is_atomic(Op op) { return op >= Op::kLoad && op <= Op::kCas; }
@@ -79,7 +80,17 @@ enum class FloatType : uint8_t { kHalf, kBfloat, kFloat, kDouble };
 // What a barrier computes from its threads' operands.
 enum class Reduction : uint8_t { kNone, kAdd, kAnd, kOr };
 
+// What a program does with the value of an atomic or volatile read.
+enum class ReadRole : uint8_t {
+  kPoll,     // A loop repeats the read until the value suits it.
+  kControl,  // The value is only compared.
+  kData,     // It goes on into memory, an address or a call.
+};
+
 struct Site {
+  // A volatile access or one with cache bits, unless a repair has made an atomic of it.
+  bool is_weak() const { return (is_volatile || cache_bits) && order == Order::kRelaxed; }
+
   Op op = Op::kAccess;
 
   // Atomics and fences.
@@ -92,13 +103,17 @@ struct Site {
   bool is_volatile = false;
   bool cache_bits = false;  // A load or store instruction whose cache bits give it its scope.
 
+  ReadRole role = ReadRole::kPoll;
+
   // Barriers. A fenced one is __syncthreads: release, barrier, acquire, at workgroup scope.
   bool fenced = false;
   Reduction reduction = Reduction::kNone;
 
   bool nontemporal = false;
-  bool redundant = false;       // A generated store, which several threads may make with one value.
-  bool polls = false;           // The back edge, or a plain access, of a loop that ends on a read.
+  bool redundant = false;  // A generated store, which several threads may make with one value.
+  bool polls = false;      // The back edge, or a plain access, of a loop that ends on a read.
+  bool awaits = false;     // The back edge of a loop that polls, and has an atomic read or a query.
+  bool counted = false;    // The same, if it also counts its iterations towards a limit.
   bool signal_follows = false;  // A back edge after whose loop an atomic write may run.
   bool result_ignored = false;  // A call or read-modify-write whose result is dropped.
   bool in_transfer = false;     // A plain access that carries out a SHMEM-style put or get.

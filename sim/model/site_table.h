@@ -21,6 +21,7 @@ class SiteTable {
     for (Site& site : sites) {
       for (uint32_t& frame : site.stack) frame += frames_.size();
       has_cache_bits_ |= site.cache_bits;
+      has_weak_accesses_ |= site.is_weak();
       sites_.push_back(std::move(site));
     }
     std::ranges::move(frames, std::back_inserter(frames_));
@@ -30,6 +31,7 @@ class SiteTable {
   // Adds an operation that the runtime carries out for the call at `place`.
   SiteId add_at(SiteId place, Site site) {
     site.stack = (*this)[place].stack;
+    has_weak_accesses_ |= site.is_weak();
     make_room(1);
     sites_.push_back(std::move(site));
     return static_cast<SiteId>(sites_.size() - 1);
@@ -37,6 +39,7 @@ class SiteTable {
 
   size_t size() const { return sites_.size(); }
   bool has_cache_bits() const { return has_cache_bits_; }
+  bool has_weak_accesses() const { return has_weak_accesses_; }
   const Site& operator[](SiteId id) const { return sites_[raw(id)]; }
   Site& operator[](SiteId id) { return sites_[raw(id)]; }
 
@@ -74,6 +77,7 @@ class SiteTable {
   std::vector<Site> sites_;  // Entry 0 is kNoSite.
   std::vector<Frame> frames_;
   bool has_cache_bits_ = false;
+  bool has_weak_accesses_ = false;
 };
 
 }  // namespace fenceline

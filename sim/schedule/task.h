@@ -33,6 +33,7 @@ class Task {
   GroupId group;
 
   bool queued = false;          // Handed to the strategy and not yet chosen.
+  bool alarm_rang = false;      // That is what woke it last.
   bool just_signalled = false;  // Its last atomic was a write.
   bool about_to_poll = false;   // Its next step begins with an atomic read.
 

@@ -56,6 +56,9 @@ int Workspace::start(const Words& command) const {
   setpgid(0, 0);
   if (chdir(path().c_str()) != 0) _exit(127);
   setenv("FENCELINE_CACHE", (folder_ / "cache").c_str(), 1);
+  // Otherwise a program that a test runs by itself would take it that ctest has started it.
+  for (const char* name : {"CTEST_INTERACTIVE_DEBUG_MODE", "DASHBOARD_TEST_FROM_CTEST"})
+    unsetenv(name);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(open("stdout", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), STDOUT_FILENO);
   dup2(open("stderr", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), STDERR_FILENO);

@@ -14,6 +14,7 @@ namespace {
 constexpr Nanoseconds kSecond = 1'000'000'000;
 constexpr Nanoseconds kNever = Nanoseconds{1} << 62;
 constexpr Nanoseconds kClockReadTime = 1000;
+constexpr uint64_t kReadsOfAWait = 32;
 
 // What the clock shows when the run begins. It is the same in every run.
 Nanoseconds epoch_of(clockid_t clock) {
@@ -24,6 +25,13 @@ Nanoseconds epoch_of(clockid_t clock) {
 Nanoseconds read_clock(Machine& machine, clockid_t clock) {
   HostThread& host = machine.host();
   host.poller.note_needs({.clock = true});
+  // A loop that calls other functions is never seen to wait, but it may have a deadline all the
+  // same.
+  TimeOuts& time_outs = machine.scheduler.time_outs;
+  if (++host.clock_reads % kReadsOfAWait == 0)
+    time_outs.begin_wait(host.thread(), host.where().site);
+  if (time_outs.hurries(host) && !host.poller.recording())
+    machine.scheduler.pass_time(time_outs.next_stride());
   host.spin();
   // In a loop that may be waiting it stands still, so that the loop is seen to be idle.
   if (!host.poller.recording() || host.spins == 0) machine.scheduler.pass_time(kClockReadTime);
@@ -33,7 +41,7 @@ Nanoseconds read_clock(Machine& machine, clockid_t clock) {
 void sleep_until(Machine& machine, std::optional<Nanoseconds> deadline) {
   HostThread& host = machine.host();
   host.spin();
-  host.wait_until({.call = "sleep", .deadline = deadline}, [] { return false; });
+  host.wait_until({.call = "sleep", .deadline = deadline, .is_sleep = true}, [] { return false; });
 }
 
 }  // namespace

@@ -53,6 +53,26 @@ FENCELINE_EXPORT void fenceline_host_escape(uintptr_t address) {
     block->written.set(address - block->base, block->base + block->size - address, true);
 }
 
+FENCELINE_EXPORT void fenceline_host_global(uintptr_t address, uint64_t size) {
+  if (Machine* machine = Machine::current())
+    machine->image.host_allocations.add(
+        {.kind = HostAllocation::Kind::kGlobal, .base = address, .size = size});
+}
+
+FENCELINE_EXPORT void fenceline_host_local(SiteId site, uintptr_t address, uint64_t size) {
+  if (Machine* machine = Machine::current()) {
+    machine->image.host_allocations.add({.kind = HostAllocation::Kind::kLocal,
+                                         .allocated_at = site,
+                                         .base = address,
+                                         .size = size});
+  }
+}
+
+FENCELINE_EXPORT void fenceline_host_local_end(SiteId site, uintptr_t address) {
+  if (Machine* machine = Machine::current())
+    machine->image.host_allocations.remove(*machine, address, machine->host().accessor(site).site);
+}
+
 FENCELINE_EXPORT uint64_t fenceline_host_atomic(SiteId site, uintptr_t address, uint64_t value,
                                                 uint64_t compare) {
   Machine& machine = *Machine::current();
@@ -86,13 +106,15 @@ FENCELINE_EXPORT void fenceline_host_fence(SiteId site) {
 }
 
 // An iteration has left unchanged the private state that steers its loop.
-FENCELINE_EXPORT void fenceline_host_back_edge(SiteId site, uint64_t wanted) {
-  Machine::current()->host().back_edge(site, wanted);
+// Returns how many more to skip.
+FENCELINE_EXPORT uint64_t fenceline_host_back_edge(SiteId site, uint64_t wanted, uint64_t budget) {
+  return Machine::current()->host().back_edge(site, wanted, budget);
 }
 
 FENCELINE_EXPORT void fenceline_host_loop_exit(SiteId site) {
   Machine& machine = *Machine::current();
   machine.host().poller.leave_loops_before(machine.sites[site].position + 1);
+  if (machine.sites[site].polls) machine.host().leave_wait();
 }
 
 FENCELINE_EXPORT void fenceline_host_unsupported(SiteId site) {

@@ -15,6 +15,7 @@
 #include "sim/engine/host/syscall.h"
 #include "sim/engine/host/watchdog.h"
 #include "sim/engine/machine.h"
+#include "sim/engine/stop_signal.h"
 
 // The C library's list, which it exports but does not declare.
 extern "C" FILE* open_streams asm("_IO_list_all");
@@ -84,6 +85,34 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   machine->stop(incident);
 }
 
+// The first request is left to the scheduler, between whose steps the checkers' state is whole.
+void on_stop(int signal, siginfo_t* /*info*/, void* context) {
+  Machine* machine = Machine::current();
+  if (!machine) {
+    if (signal == stop_signal()) return;
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+    return;
+  }
+  if (signal == stop_signal() && machine->stop_requested == 0) {
+    machine->stop_requested = 1;
+    return;
+  }
+  if (!HostThread::has_turn()) {
+    // While the turn is being passed, nobody has it.
+    const int holder = HostThread::holder_of_turn();
+    if (holder == 0) machine->stop_requested = 1;
+    if (holder != 0) raw_syscall(SYS_tgkill, getpid(), holder, signal);
+    return;
+  }
+  if (signal == stop_signal()) machine->stop_on_request();
+  fenceline_port.machine = nullptr;
+  machine->stop({.kind = Incident::Kind::kLimit,
+                 .what = std::string("a schedule was ended by a signal: ") + sigdescr_np(signal),
+                 .where = machine->running(),
+                 .return_addresses = stack_from(interrupted_at(context))});
+}
+
 void on_program_exit(int status, void* /*unused*/) {
   if (Machine* machine = Machine::current()) machine->exit_program(status);
 }
@@ -106,9 +135,19 @@ std::vector<std::byte> install_signal_stack() {
   return memory;
 }
 
-void load_unwinder() {
+void prepare_process() {
+  // The first walk of a stack allocates, which a signal handler must not.
   void* frame = nullptr;
   backtrace(&frame, 1);
+  struct sigaction action{};
+  action.sa_sigaction = on_stop;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+  sigaction(stop_signal(), &action, nullptr);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2}) {
+    struct sigaction before{};
+    sigaction(signal, nullptr, &before);
+    if (before.sa_handler == SIG_DFL) sigaction(signal, &action, nullptr);
+  }
 }
 
 void watch_process() {
@@ -168,9 +207,4 @@ FENCELINE_EXPORT void __assert_fail(const char* assertion, const char* /*file*/,
   machine->stop({.kind = Incident::Kind::kProgramFailed,
                  .what = fmt::format("assertion failed: {}", assertion),
                  .where = machine->running()});
-}
-
-FENCELINE_EXPORT pid_t fork() noexcept {
-  if (Machine* machine = Machine::current()) machine->refuse("fork: ranks must be threads");
-  return FENCELINE_REAL(fork)();
 }

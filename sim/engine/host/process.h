@@ -7,9 +7,8 @@
 
 namespace fenceline {
 
-// Call once, before forking. The first walk of a stack allocates, which a signal handler must not.
-void load_unwinder();
-
+// Call once, before forking. From then on a signal that would end the process ends its run first.
+void prepare_process();
 // Catches exit, crashes, and the watchdog's limits.
 void watch_process();
 

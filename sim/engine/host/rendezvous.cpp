@@ -166,6 +166,10 @@ FENCELINE_EXPORT long syscall(long number, ...) noexcept {
     return futex(*machine, static_cast<const uint32_t*>(to_pointer(a[0])), static_cast<int>(a[1]),
                  a[2], static_cast<const timespec*>(to_pointer(a[3])));
   }
+  if (Machine* machine = Machine::current();
+      machine &&
+      std::ranges::count(std::array{SYS_clone, SYS_clone3, SYS_fork, SYS_vfork}, number) != 0)
+    machine->refuse("a system call that starts a thread or a process");
   const long result = raw_syscall6(number, a[0], a[1], a[2], a[3], a[4], a[5]);
   return result < 0 && result > -4096 ? fail_with(static_cast<int>(-result)) : result;
 }
