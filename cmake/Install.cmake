@@ -35,7 +35,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios
 install(DIRECTORY scenarios DESTINATION share/fenceline
   REGEX "/(framework|__pycache__|CMakeLists\\.txt)$" EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/fenceline)
-install(FILES LICENSE README.md DESTINATION share/doc/fenceline)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/fenceline)
 install(FILES LICENSE DESTINATION share/doc/fenceline RENAME copyright)
 
 # What other people's builds use in place of ROCm.

@@ -76,7 +76,10 @@ fenceline_test(end_to_end
     end_to_end/programs_test.cpp
     end_to_end/replay_test.cpp
     end_to_end/rocm_test.cpp
-    end_to_end/scenarios_test.cpp
+        end_to_end/scenarios_test.cpp
+    end_to_end/suppressing_test.cpp
+    end_to_end/surroundings_test.cpp
+
     end_to_end/triton_test.cpp
     end_to_end/tutorial_test.cpp
     support/browser.cpp

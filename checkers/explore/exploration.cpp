@@ -165,7 +165,11 @@ void Exploration::look_for_leftovers() {
 
 void Exploration::give_up_waits() {
   if (!goes_on_ || interrupted()) return;
-  const std::vector<Schedule> planned = give_ups_.planned();
+  std::vector<Schedule> planned = give_ups_.planned();
+  if (options_.schedules != 0 && planned.size() > options_.schedules) {
+    std::erase_if(planned, [](const Schedule& one) { return !one.give_up.peers_catch_up; });
+    planned.resize(std::min<size_t>(planned.size(), options_.schedules));
+  }
   const uint64_t total = count_ + planned.size();
   runner_.run_all(
       0, planned.size(), [&](uint64_t index) { return request(planned[index], false); },

@@ -44,10 +44,6 @@ class Half {
   std::vector<std::string> arguments(const Request& request, const Source& source,
                                      const ScratchFolder& scratch, const std::string& side) const {
     std::vector<std::string> words = clang_flags(request, source.language);
-    // The pattern marks where each local is declared. The user's own choice comes later, and wins.
-    if (side == "device")
-      words.insert(words.begin(),
-                   {"-ftrivial-auto-var-init=pattern", "-Xclang", "-disable-lifetime-markers"});
     if (source.language == Language::kHip) {
       // It tells static names apart, even when one file is compiled in two ways. Clang's driver
       // would not pass it to a host side that is compiled alone.
@@ -56,6 +52,10 @@ class Half {
       words.insert(words.end(), {"-fuse-cuid=none", "-Xclang", "-cuid=" + digest(identity),
                                  "--cuda-" + side + "-only", "-include", scratch / "prelude.h"});
     }
+    // The pattern marks where each local is declared. The user's own choice comes later, and wins.
+    if (side == "device")
+      words.insert(words.begin(),
+                   {"-ftrivial-auto-var-init=pattern", "-Xclang", "-disable-lifetime-markers"});
     words.insert(words.end(), {"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file",
                                "-Xclang", list_, "-Xclang", "-disable-llvm-passes", "-emit-llvm",
                                "-c", "-o", bitcode, source.file});

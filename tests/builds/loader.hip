@@ -31,6 +31,10 @@ int main(int argc, char** argv) {
     (void)hipModuleGetFunction(&kernel, module, argv[2]);
     (void)hipModuleLaunchKernel(kernel, 1, 1, 1, 1, adds ? 1 : 2, 1, 0, nullptr,
                                 listed ? list : nullptr, listed ? nullptr : extra);
+    (void)hipSetDevice(1);
+    assert(hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, list, nullptr) ==
+           hipErrorInvalidDevice);
+    (void)hipSetDevice(0);
     (void)hipModuleGetGlobal(&address, nullptr, module, "total");
     (void)hipMemcpyDtoH(&total, address, sizeof total);
     // Each load has variables of its own.

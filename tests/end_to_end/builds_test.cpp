@@ -50,7 +50,13 @@ TEST_F(Builds, MakeLinksDeviceCodeFromAnArchive) {
 TEST_F(Builds, CMakeNeedsOnlyTheToolchainFile) {
   work_.succeed({"cmake", "-G", "Ninja", "-S", ".", "-B", "out put", "--toolchain", kToolchain});
   work_.succeed({"cmake", "--build", "out put"});
-  work_.succeed({"ctest", "--test-dir", "out put", "--no-tests=error"});
+  EXPECT_THAT(work_.succeed({"ctest", "--test-dir", "out put", "-V"}).out,
+              HasSubstr("clean: no error in 64 schedules"));
+  EXPECT_THAT(
+      work_
+          .succeed({"env", "FENCELINE_FLAGS=--schedules 3", "ctest", "--test-dir", "out put", "-V"})
+          .out,
+      HasSubstr("clean: no error in 3 schedules"));
   expect_verdicts("out put/program");
   EXPECT_THAT(work_.succeed({"cmake", "--build", "out put"}).out, HasSubstr("no work to do"));
 

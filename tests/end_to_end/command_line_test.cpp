@@ -85,7 +85,9 @@ TEST(CommandLine, FlagsAndArgumentsArriveAndOutputIsShownOnce) {
     int main(int, char** argv) { greet<<<1, 1>>>(atoi(argv[1])); })");
   const Outcome outcome =
       workspace.check({"-I", "include", "a.hip", "-DVALUE=7", "--schedules", "5", "--", "42"});
-  EXPECT_EQ(outcome.out, "hello   0.5|42 |  7|-1099511627776%\nclean: no error in 5 schedules\n")
+  EXPECT_EQ(outcome.out,
+            "hello   0.5|42 |  7|-1099511627776%\nclean: no error in 5 schedules; 1 kernel ran on "
+            "1 GPU\n")
       << outcome.err;
   EXPECT_EQ(outcome.report["format"], 1);
   EXPECT_EQ(outcome.report["verdict"], "clean");

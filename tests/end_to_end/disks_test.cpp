@@ -96,7 +96,8 @@ TEST(Disks, ChecksAtOnceShareACache) {
                                       FENCELINE_PROGRAM, "check", "a.hip", "--schedules", "2"}));
   }
   for (size_t i = 0; i < outputs.size(); ++i)
-    EXPECT_EQ(outputs[i].finish(processes[i]).out, "ran\nclean: no error in 2 schedules\n");
+    EXPECT_EQ(outputs[i].finish(processes[i]).out,
+              "ran\nclean: no error in 2 schedules; no kernel ran\n");
   EXPECT_EQ(std::distance(fs::directory_iterator(shared.path() / "cache"), {}), 1);
 }
 

@@ -67,9 +67,9 @@ std::string take_note_word(Words& words) {
   return word;
 }
 
-int status_for(const std::string& kind) {
+int status_for(const std::string& kind, const std::string& cause) {
   if (kind == "unsupported" || kind == "limit") return 3;
-  return kind == "clean" || kind.ends_with("-hang") || kind == "coarse-grained-signal" ? 0 : 1;
+  return kind == "clean" || kind == "output-differs" || cause == "between-gpus" ? 0 : 1;
 }
 
 class Programs : public testing::TestWithParam<Case> {
@@ -89,10 +89,11 @@ TEST_P(Programs, MeetsItsExpectation) {
   const std::string note = take_note_word(words);
   const size_t slash = words.front().find('/');
   const std::string kind = words.front().substr(0, slash);
+  const std::string cause = slash == std::string::npos ? "" : words.front().substr(slash + 1);
   const Outcome outcome = check(one, {words.begin() + 1, words.end()});
   SCOPED_TRACE(outcome.out + outcome.err);
 
-  ASSERT_EQ(outcome.status, status_for(kind));
+  ASSERT_EQ(outcome.status, status_for(kind, cause));
   // A run that is refused also lists what the file's other cases would be refused for.
   std::vector<nlohmann::json> findings = outcome.report["findings"];
   std::erase_if(findings,
@@ -101,7 +102,7 @@ TEST_P(Programs, MeetsItsExpectation) {
   if (kind == "clean") return;
   const nlohmann::json& finding = findings[0];
   EXPECT_EQ(finding["kind"], kind);
-  if (slash != std::string::npos) EXPECT_EQ(finding["cause"], words.front().substr(slash + 1));
+  if (!cause.empty()) EXPECT_EQ(finding["cause"], cause);
   for (const int line : one.lines)
     EXPECT_TRUE(names_line(finding, one.file, line)) << "line " << line;
 

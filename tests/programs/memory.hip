@@ -148,20 +148,20 @@ CASE(misaligned_atomic, "invalid-access/misaligned") {
 
 CASE(never_written, "uninitialized") {
   int* words = fresh(2);
-  launch(0, 1, 1, [=] __device__ { words[0] = words[1]; });  // <- never_written
+  launch(0, 1, 1, [=] __device__ { words[0] = words[1] + 1; });  // <- never_written
 }
 
 CASE(flushed_but_never_written, "uninitialized") {
   int* words = nullptr;
   (void)hipHostMalloc(&words, 2 * sizeof(int));
   _mm_clflush(words);
-  launch(0, 1, 1, [=] __device__ { words[0] = words[1]; });  // <- flushed_but_never_written
+  launch(0, 1, 1, [=] __device__ { words[0] = words[1] + 1; });  // <- flushed_but_never_written
 }
 
 CASE(half_written, "uninitialized") {
   int* words = fresh(2);
   (void)hipMemset(words, 0, 6);
-  launch(0, 1, 1, [=] __device__ { words[0] = words[1]; });
+  launch(0, 1, 1, [=] __device__ { words[0] = words[1] + 1; });
 }
 
 CASE(accumulator_not_zeroed, "uninitialized") {
@@ -175,7 +175,7 @@ CASE(lds_never_written, "uninitialized") {
     __shared__ int tile[64];
     if (threadIdx.x < 63) tile[threadIdx.x] = 1;
     __syncthreads();
-    out[threadIdx.x] = tile[63 - threadIdx.x];  // <- lds_never_written
+    out[threadIdx.x] = 2 * tile[63 - threadIdx.x];  // <- lds_never_written
   });
 }
 
@@ -184,8 +184,8 @@ CASE(copies_carry_it, "uninitialized") {
   int* to = zeros(2);
   (void)hipMemset(from, 0, sizeof(int));
   (void)hipMemcpy(to, from, 2 * sizeof(int), hipMemcpyDeviceToDevice);
-  launch(0, 1, 1, [=] __device__ { from[0] = to[0]; });
-  launch(0, 1, 1, [=] __device__ { from[0] = to[1]; });  // <- copies_carry_it
+  launch(0, 1, 1, [=] __device__ { from[0] = to[0] + 1; });
+  launch(0, 1, 1, [=] __device__ { from[0] = to[1] + 1; });  // <- copies_carry_it
 }
 
 struct Padded {
@@ -213,8 +213,8 @@ CASE(vector_and_memcpy_carry_it, "uninitialized") {
   launch(0, 1, 1, [=] __device__ {
     vectors[1] = vectors[0];
     memcpy(&vectors[2].x, &vectors[1].x, sizeof(int4));
-    vectors[0].x = vectors[2].z;
-    vectors[0].y = vectors[2].w;  // <- vector_and_memcpy_carry_it
+    vectors[0].x = vectors[2].z + 1;
+    vectors[0].y = vectors[2].w + 1;  // <- vector_and_memcpy_carry_it
   });
 }
 

@@ -449,3 +449,38 @@ CASE(barrier_that_one_rank_skips, "deadlock") {
     });
   });
 }
+
+CASE(members_name_different_ranks, "api-misuse/different-arguments") {
+  on_ranks(2, 64, [] __device__(const Memory& m) {
+    const Rank to(threadIdx.x % 2);
+    if (m.is(0))
+      shmem::put(m.heap, Wavefront{}, m.data, m.inbox, 64, to);  // <- members_name_different_ranks
+  });
+}
+
+CASE(wavefronts_pass_different_counts, "api-misuse/different-arguments") {
+  on_ranks(1, 128, [] __device__(const Memory& m) {
+    shmem::put(m.heap, Workgroup{}, m.data, m.inbox, threadIdx.x < 64 ? 64 : 32, k0);
+  });
+}
+
+CASE(members_wait_for_different_flags, "api-misuse/different-arguments") {
+  on_ranks(1, 64, [] __device__(const Memory& m) {
+    shmem::wait_until(m.heap, Wavefront{}, m.flags + threadIdx.x, Compare::kEqual, 0);
+  });
+}
+
+CASE(members_put_different_tiles, "api-misuse/different-arguments") {
+  on_ranks(1, 64, [] __device__(const Memory& m) {
+    put(m.heap, Wavefront{}, Tile(m.data + threadIdx.x / 32, 4, 4), Tile(m.inbox, 4, 4), k0);
+  });
+}
+
+CASE(each_wavefront_has_arguments_of_its_own, "clean") {
+  on_ranks(1, 128, [] __device__(const Memory& m) {
+    for (unsigned round = 0; round < 2; ++round) {
+      const unsigned start = threadIdx.x / 64 * 32 + round * 16;
+      shmem::put(m.heap, Wavefront{}, m.data + start, m.inbox + start, 16, k0);
+    }
+  });
+}

@@ -227,7 +227,7 @@ CASE(wide_signal_narrow_wait, "clean") {
   });
 }
 
-CASE(coarse_grained_flag, "coarse-grained-signal") {
+CASE(coarse_grained_flag, "coarse-grained-signal/between-gpus") {
   (void)zeros();
   int* flag = nullptr;
   (void)hipMalloc(&flag, sizeof(int));  // <- coarse_grained_flag

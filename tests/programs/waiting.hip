@@ -202,6 +202,27 @@ void contend(int threads, int stride) {
 CASE(lock_between_lanes, "lockstep-hang") { contend(8, 1); }
 CASE(lock_between_wavefronts, "clean") { contend(256, 64); }
 
+template <bool kSignalsFirst>
+void lane_waits_for_its_neighbour() {
+  int* flag = zeros();
+  launch(0, 1, 2, [=] __device__ {
+    if (kSignalsFirst && threadIdx.x == 1) post(flag);
+    if (threadIdx.x == 0) await(flag);
+    if (!kSignalsFirst && threadIdx.x == 1) post(flag);
+  });
+}
+CASE(neighbour_signals_after_the_wait, "lockstep-hang") { lane_waits_for_its_neighbour<false>(); }
+CASE(neighbour_signals_before_the_wait, "clean") { lane_waits_for_its_neighbour<true>(); }
+
+CASE(lanes_take_tickets, "lockstep-hang") {
+  int* words = zeros(2);
+  launch(0, 1, 4, [=] __device__ {
+    const int ticket = atomicAdd(words, 1);
+    await(words + 1, ticket);
+    post(words + 1, ticket + 1);
+  });
+}
+
 CASE(lock_released_inside_its_loop, "clean") {
   int* words = zeros(2);
   launch(0, 1, 8, [=] __device__ {
@@ -234,6 +255,20 @@ void consumers_then_producer(int consumers) {
 }
 CASE(streams_have_their_own_queues, "clean") { consumers_then_producer(2); }
 CASE(streams_share_a_queue, "shared-queue-hang") { consumers_then_producer(4); }
+
+CASE(exhaustive_search_meets_a_shared_queue, "shared-queue-hang --exhaustive") {
+  int* flag = zeros();
+  hipStream_t streams[5];
+  for (hipStream_t& stream : streams) stream = new_stream();
+  launch(0, 1, 1, [=] __device__ { await(flag); }, streams[0]);
+  launch(0, 1, 1, [=] __device__ { post(flag); }, streams[4]);
+}
+
+CASE(producer_is_first_in_a_shared_queue, "clean") {
+  int* flag = zeros();
+  launch(0, 1, 1, [=] __device__ { post(flag); }, new_stream());
+  for (int i = 0; i < 6; ++i) launch(0, 1, 1, [=] __device__ { await(flag); }, new_stream());
+}
 
 template <class GaveUp>
 void shared_queue_with_watchdog(GaveUp gave_up) {

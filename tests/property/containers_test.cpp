@@ -2,7 +2,9 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <cstring>
 #include "sim/model/clock.h"
+#include "sim/model/taint_map.h"
 #include "sim/model/written_bytes.h"
 
 namespace fenceline {
@@ -73,6 +75,18 @@ TEST(SharedMap, JoinsAndErasesLikeAPlainMap) {
   }));
 }
 
+void expect_gaps(const WrittenBytes& compact, const std::string& plain,
+                 std::pair<uint64_t, uint64_t> range) {
+  const uint64_t end = range.second;
+  uint64_t next = range.first;
+  compact.for_each_gap(next, end - next, [&](uint64_t offset, uint64_t size) {
+    RC_ASSERT(offset == plain.find('-', next));
+    next = std::min(plain.find('w', offset), end);
+    RC_ASSERT(offset + size == next);
+  });
+  RC_ASSERT(plain.find('-', next) >= end);
+}
+
 TEST(WrittenBytes, AgreesWithAFlagForEachByte) {
   constexpr uint64_t kSize = 65536 + 70;
   const auto edges =
@@ -97,8 +111,46 @@ TEST(WrittenBytes, AgreesWithAFlagForEachByte) {
       const uint64_t one = std::min(*edges, kSize - 1);
       RC_ASSERT(compact.all(one, 1) == (plain[one] == 'w'));
       RC_ASSERT(compact.is_complete() == (plain.find('-') == std::string::npos));
+      expect_gaps(compact, plain, std::minmax({*edges, *edges}));
     }
   }));
+}
+
+TEST(TaintMap, AgreesWithBitsForEachByte) {
+  alignas(4096) static std::array<uint8_t, 3 * 4096> memory{};
+  const auto base = reinterpret_cast<uintptr_t>(memory.data());
+  const auto places = rc::gen::element<uint64_t>(0, 3, 4, 4090, 4095, 4096, 4100, 8190, 8192);
+  EXPECT_TRUE(rc::check([&] {
+    TaintMap map;
+    std::string plain(memory.size(), '\0');
+    for (int step = 0; step < 6; ++step) {
+      const auto [first, end] = std::minmax({*places, *places});
+      const uint64_t size = *rc::gen::inRange<uint64_t>(1, 9);
+      if (*rc::gen::arbitrary<bool>()) {
+        const uint64_t bits = *rc::gen::element<uint64_t>(0, 1, 0xff00, UINT64_MAX);
+        map.set(base + end, size, {bits, 1}, &memory[end]);
+        std::memcpy(&plain[end], &bits, size);
+      } else {
+        map.clear(base + first, end - first);
+        plain.replace(first, end - first, end - first, '\0');
+      }
+      const uint64_t place = *places;
+      uint64_t bits = 0;
+      std::memcpy(&bits, &plain[place], size);
+      RC_ASSERT(map.get(base + place, size).bits == bits);
+      RC_ASSERT(map.find(base + place, memory.size() - place) - base ==
+                std::min(plain.find_first_not_of('\0', place), memory.size()));
+    }
+  }));
+}
+
+TEST(TaintMap, TakesBytesThatChangedUnseenForWritten) {
+  alignas(8) std::array<uint32_t, 2> words{7, 7};
+  const auto address = reinterpret_cast<uintptr_t>(words.data());
+  TaintMap map;
+  map.set(address, sizeof words, {UINT64_MAX, 1}, words.data());
+  words[0] = 8;
+  EXPECT_EQ(map.get(address, sizeof words).bits, uint64_t{UINT32_MAX} << 32);
 }
 
 }  // namespace

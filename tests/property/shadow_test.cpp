@@ -111,8 +111,8 @@ class Patterns {
     const uint64_t size = digits.one_of<uint64_t>({4096, global_.region.size - offset});
     const bool writes = digits.below(2) == 0;
     access(global_,
-           {{*stream.running[0].group, 0}, SiteId{1}, writes, false, &global_.region, offset, size},
-           {}, digits.below(4) == 0);
+           {{*stream.running[0].group, 0}, SiteId{1}, writes, &global_.region, offset, size}, {},
+           digits.below(4) == 0);
     start(stream, nullptr, 0, 0);
   }
 
@@ -145,7 +145,6 @@ class Patterns {
       const Access first{lanes.thread(lane),
                          site,
                          writes,
-                         false,
                          &listed.region,
                          static_cast<uint64_t>(base + lane * lane_stride),
                          static_cast<uint64_t>(size)};

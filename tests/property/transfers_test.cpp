@@ -111,8 +111,7 @@ class TransferTwins {
   void access() {
     const Range use = pick(below(kGpus), 1 + below(2), below(2) == 0);
     judge(use, use.writes);
-    checker_.on_access(
-        {thread(), kNoSite, use.writes, false, &regions_[use.gpu], use.offset, use.size});
+    checker_.on_access({thread(), kNoSite, use.writes, &regions_[use.gpu], use.offset, use.size});
   }
 
   void transfer() {

@@ -214,7 +214,7 @@ class Twins {
   }
 
   void plain(const TwinThread& thread, uint64_t offset, uint64_t size, bool writes) {
-    compare({thread.real, SiteId{1}, writes, false, &region_, offset, size}, thread,
+    compare({thread.real, SiteId{1}, writes, &region_, offset, size}, thread,
             reference_.plain(thread.reference, offset, size, writes));
     if (writes)
       histories_.erase(histories_.lower_bound(offset), histories_.lower_bound(offset + size));
@@ -244,8 +244,8 @@ class Twins {
     const AtomicDetail detail{access.order, access.scope};
     const std::vector<size_t> races =
         reference_.atomic(thread.reference, offset, access.order, access.scope, from, id);
-    compare({thread.real, access.site, writes, false, &region_, offset, 4, nullptr, &detail},
-            thread, races);
+    compare({thread.real, access.site, writes, &region_, offset, 4, nullptr, &detail}, thread,
+            races);
     if (!id) return history.note_read(index, access, seq_cst_);
     const std::vector<size_t> places = history.earlier_places(access, seq_cst_);
     if (reads || places.empty() || digits.below(2) == 0)

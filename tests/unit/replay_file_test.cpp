@@ -18,6 +18,17 @@ constexpr std::string_view kFormat1 = R"({
                "expected_steps": 40, "steps": [[0], [9, 1, 2]]}
 })";
 
+constexpr std::string_view kFormat2 = R"({
+  "format": 2,
+  "finding": {"message": "race on x", "key": "race|a.hip:3;|a.hip:3;|"},
+  "program": {"directory": "..", "files": ["a.hip"], "flags": [], "arguments": [],
+              "sha256": {"a.hip": "00ff"}},
+  "machine": {"gpus": 8, "compute_units": 304, "max_iterations": 1000, "max_seconds": 60,
+              "hardware_queues": 1, "max_threads": 99, "max_memory": 512, "max_output": 2},
+  "schedule": {"strategy": "in-order", "seed": 7, "variant": 0, "expected_steps": 0,
+               "calm_steps": [[3, 9], [12, 18446744073709551615]], "steps": []}
+})";
+
 std::string error_with(std::string_view from, std::string_view to) {
   std::string text(kFormat1);
   text.replace(text.find(from), from.size(), to);
@@ -38,19 +49,32 @@ TEST(ReplayFile, Format1OpensWholeAndSurvivesWriting) {
   EXPECT_EQ(replay.subject.arguments.at(0), "4");
   EXPECT_EQ(replay.fingerprints.at("a.hip"), "00ff");
   EXPECT_EQ(replay.machine.gpus, 2);
+  EXPECT_EQ(replay.machine.hardware_queues, 4);
+  EXPECT_TRUE(replay.schedule.calm.empty());
   EXPECT_EQ(replay.schedule.seed, UINT64_MAX);
   EXPECT_EQ(replay.schedule.script.steps.at(1).values, (std::vector<uint32_t>{1, 2}));
 }
 
-TEST(ReplayFile, Format2KeepsQueuesAndCalmSteps) {
-  ReplayFile replay = parse_replay(std::string(kFormat1), "r");
-  EXPECT_EQ(replay.machine.hardware_queues, 4);
-  EXPECT_TRUE(replay.schedule.calm.empty());
-  replay.machine.hardware_queues = 1;
-  replay.schedule.calm = {{3, 9}, {12, UINT64_MAX}};
+TEST(ReplayFile, Format2OpensWholeAndSurvivesWriting) {
+  const ReplayFile replay =
+      parse_replay(format_replay(parse_replay(std::string(kFormat2), "r")), "r");
+  EXPECT_EQ(replay.machine.hardware_queues, 1);
+  EXPECT_EQ(replay.machine.max_threads, 99);
+  EXPECT_EQ(replay.schedule.calm, (decltype(Schedule::calm){{3, 9}, {12, UINT64_MAX}}));
+  EXPECT_EQ(replay.schedule.give_up.wait, 0);
+  EXPECT_EQ(replay.input, "");
+}
+
+TEST(ReplayFile, Format3KeepsInputGiveUpAndRepairs) {
+  ReplayFile replay = parse_replay(std::string(kFormat2), "r");
+  replay.input = "a.input";
+  replay.schedule.give_up = {5, true};
+  replay.schedule.accepted = {{SiteId{4}, Order::kRelease, Scope::kAgent}};
   const ReplayFile again = parse_replay(format_replay(replay), "r");
-  EXPECT_EQ(again.machine.hardware_queues, 1);
-  EXPECT_EQ(again.schedule.calm, replay.schedule.calm);
+  EXPECT_EQ(again.input, "a.input");
+  EXPECT_EQ(again.schedule.give_up.wait, 5);
+  EXPECT_TRUE(again.schedule.give_up.peers_catch_up);
+  EXPECT_EQ(again.schedule.accepted, replay.schedule.accepted);
 }
 
 TEST(ReplayFile, NamesTheLineAndWhatIsWrong) {
@@ -62,7 +86,7 @@ TEST(ReplayFile, NamesTheLineAndWhatIsWrong) {
       {"\"key\"", "\"kye\"", "r:3: finding.key is missing"},
       {"[9, 1", "[-9, 1", "r:8: schedule.steps is not a list of lists of whole numbers"},
       {"[9, 1", "[4294967296, 1", "r:8: schedule.steps is not a list of lists of whole numbers"},
-      {"\"format\": 1", "\"format\": 3", "r:2: format 3 is from a newer Fenceline"},
+      {"\"format\": 1", "\"format\": 4", "r:2: format 4 is from a newer Fenceline"},
       {"\"gpus\": 2,", "\"gpus\": 2,\r\n\"gpus\": 3,",
        "r:7: not a replay file: machine.gpus is given twice"},
       {"60}", "60,}", "r:6: not a replay file: unexpected '}'"},

@@ -1,0 +1,181 @@
+// Volatile accesses and those with cache bits: excused as flags, and not as data.
+#include "cases.h"
+
+CASE(counter_loses_updates, "race") {
+  volatile int* counter = zeros();
+  launch(0, 1, 256, [=] __device__ { *counter = *counter + 1; });  // <- counter_loses_updates
+}
+
+void hand_over(bool fences) {
+  volatile int* words = zeros(3);
+  launch(0, 2, 1, [=] __device__ {
+    if (blockIdx.x == 0) {
+      words[0] = 7;  // <- data_follows_its_flag_without_fences
+      if (fences) __threadfence();
+      words[1] = 1;
+      return;
+    }
+    while (words[1] == 0) {
+    }
+    __threadfence();
+    words[2] = words[0];  // <- data_follows_its_flag_without_fences
+  });
+}
+CASE(data_follows_its_flag_with_fences, "clean") { hand_over(true); }
+CASE(data_follows_its_flag_without_fences, "race/missing-release") { hand_over(false); }
+
+void largest_in_lds(bool barriers) {
+  int* out = zeros();
+  launch(0, 1, 128, [=] __device__ {
+    __shared__ volatile int values[128];
+    const unsigned own = threadIdx.x;
+    values[own] = static_cast<int>(own);
+    if (barriers) __syncthreads();
+    for (unsigned step = 64; step > 0; step /= 2) {
+      if (own < step && values[own + step] > values[own]) values[own] = values[own + step];
+    }
+    if (own == 0) *out = values[0];
+  });
+}
+CASE(last_wavefront_reduces_alone, "clean") { largest_in_lds(true); }
+CASE(last_wavefront_starts_too_soon, "race/missing-barrier") { largest_in_lds(false); }
+
+void store_owner(bool same_value) {
+  volatile int* owner = zeros();
+  launch(0, 4, 1, [=] __device__ { *owner = same_value ? 1 : static_cast<int>(blockIdx.x); });
+}
+CASE(all_raise_one_error_flag, "clean") { store_owner(true); }
+CASE(each_stores_its_own_number, "race/no-synchronization") { store_owner(false); }
+
+CASE(lanes_of_one_store_collide, "race") {
+  volatile int* word = zeros();
+  launch(0, 1, 64, [=] __device__ { *word = static_cast<int>(threadIdx.x); });
+}
+
+CASE(any_finder_may_win, "clean") {
+  volatile int* found = zeros();
+  launch(0, 4, 64, [=] __device__ {
+    for (int i = 0; i < 4 && *found == 0; ++i) {
+      if (threadIdx.x == 5 && i == 2) *found = 1 + static_cast<int>(blockIdx.x);
+    }
+  });
+}
+
+CASE(leader_passes_a_stop_flag_through_lds, "clean") {
+  volatile int* stop = zeros();
+  int* out = zeros(256);
+  launch(0, 4, 64, [=] __device__ {
+    __shared__ int stopped;
+    if (threadIdx.x == 0) stopped = *stop;
+    __syncthreads();
+    if (stopped != 0) return;
+    out[blockIdx.x * 64 + threadIdx.x] = 1;
+    if (threadIdx.x == 9) *stop = 1;
+  });
+}
+
+// `receive` gets the words once the first workgroup has stored to them.
+template <class Receive>
+void send_packets(Receive receive) {
+  volatile uint64_t* packets = zeros<uint64_t>(4);
+  uint64_t* out = zeros<uint64_t>();
+  launch(0, 2, 1, [=] __device__ {
+    if (blockIdx.x == 1) {
+      *out = receive(packets);
+      return;
+    }
+    for (int i = 0; i < 4; ++i) packets[i] = uint64_t{1} << 32 | (i + 1);
+  });
+}
+
+CASE(packet_carries_its_flag, "clean") {
+  send_packets([] __device__(volatile uint64_t* packets) {
+    uint64_t packet = packets[0];
+    while (packet >> 32 != 1) packet = packets[0];
+    return packet & 0xffffffff;
+  });
+}
+
+CASE(polled_word_is_read_again, "clean") {
+  send_packets([] __device__(volatile uint64_t* packets) {
+    const auto* halves = reinterpret_cast<volatile uint32_t*>(packets);
+    while (halves[1] == 0) {
+    }
+    return uint64_t{halves[0]} + halves[1];
+  });
+}
+
+CASE(packets_are_polled_together, "clean") {
+  send_packets([] __device__(volatile uint64_t* packets) {
+    uint64_t got[4];
+    for (bool all = false; !all;) {
+      all = true;
+      for (int i = 0; i < 4; ++i) {
+        got[i] = packets[i];
+        all &= got[i] != 0;
+      }
+    }
+    return got[0] + got[3];
+  });
+}
+
+CASE(one_packet_is_taken_for_all, "race") {
+  send_packets([] __device__(volatile uint64_t* packets) {
+    while (packets[0] == 0) {
+    }
+    return packets[3];  // <- one_packet_is_taken_for_all
+  });
+}
+
+CASE(walk_along_an_array_is_no_poll, "race") {
+  send_packets([] __device__(volatile uint64_t* packets) {
+    uint64_t sum = 0;
+    for (int i = 0; i < 4; ++i) {
+      const uint64_t packet = packets[i];  // <- walk_along_an_array_is_no_poll
+      if (packet == 0) break;
+      sum += packet;
+    }
+    return sum;
+  });
+}
+
+CASE(first_guess_of_a_compare_and_swap, "clean") {
+  int* total = zeros();
+  launch(0, 4, 1, [=] __device__ {
+    int seen = *static_cast<volatile int*>(total);
+    for (int expected = seen + 1; expected != seen;) {
+      expected = seen;
+      seen = atomicCAS(total, expected, expected + 2);
+    }
+  });
+}
+
+void read_on_the_host(bool waits) {
+  int* pinned = nullptr;
+  (void)hipHostMalloc(&pinned, sizeof(int));
+  volatile int* result = pinned;
+  *result = 0;
+  launch(0, 1, 1, [=] __device__ { *result = 7; });
+  if (waits) finish_all();
+  printf("%d\n", *result);  // <- host_does_not_wait_for_a_result
+}
+CASE(host_waits_for_a_result, "clean") { read_on_the_host(true); }
+CASE(host_does_not_wait_for_a_result, "race/missing-host-dependency") { read_on_the_host(false); }
+
+void load_past_the_caches(bool waits) {
+  int* words = zeros(2);
+  launch(1, 1, 1, [=] __device__ {
+    asm volatile("global_store_dword %0, %1, off sc0 sc1" : : "v"(words), "v"(1) : "memory");
+  });
+  if (waits) finish_all();
+  launch(0, 1, 1, [=] __device__ {
+    asm volatile("global_load_dword %0, %1, off sc0 sc1\n s_waitcnt vmcnt(0)"
+                 : "=v"(words[1])
+                 : "v"(words)
+                 : "memory");
+  });
+}
+CASE(uncached_copy_after_its_source, "clean") { load_past_the_caches(true); }
+CASE(uncached_copy_beside_its_source, "race/missing-event-dependency") {
+  load_past_the_caches(false);
+}
