@@ -55,8 +55,10 @@ void IncidentChecker::on_incident(const Incident& incident) {
     finding->notes = {"the run stopped before it came here"};
   if (incident.freed_at != kNoSite)
     finding->locations.push_back(findings_.at("free", incident.freed_at));
-  if (incident.allocated_at != kNoSite)
+  if (incident.allocated_at != kNoSite) {
+    finding->message += " (allocated at " + findings_.line_of(incident.allocated_at) + ")";
     finding->locations.push_back(findings_.at(roles::kAllocation, incident.allocated_at));
+  }
   if (!incident.region) return;
   finding->message += ": it points into " + findings_.describe(*incident.region);
   findings_.add_allocation(*finding, *incident.region);

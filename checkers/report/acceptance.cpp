@@ -60,7 +60,9 @@ std::optional<size_t> Acceptance::hider_of(const Finding& finding) const {
     const bool is_about_a_link =
         finding.kind == Kind::kRace && !names_an_access(rules[rule], finding) &&
         std::ranges::count(spent_, rule, &decltype(spent_)::value_type::first) != 0;
-    if (rules[rule].matches(finding) && !is_spent(rule, finding) && !is_about_a_link) return rule;
+    if (rules[rule].matches(finding) &&
+        (!rules[rule].names_a_place() || (!is_spent(rule, finding) && !is_about_a_link)))
+      return rule;
   }
   return std::nullopt;
 }

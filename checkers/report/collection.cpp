@@ -93,7 +93,10 @@ bool explains(const Finding& cause, const Finding& effect) {
       // In some schedules a racing read comes before the first write.
       if (cause.kind == Kind::kRace) {
         return std::ranges::any_of(cause.locations, [&](const Location& one) {
-          return same_line(one, effect.locations.front());
+          return one.is_access() &&
+                 std::ranges::any_of(effect.locations, [&](const Location& other) {
+                   return other.role != roles::kAllocation && same_line(one, other);
+                 });
         });
       }
       [[fallthrough]];

@@ -139,7 +139,7 @@ bool Suppression::fits(const Finding& finding) const {
 }
 
 bool Suppression::fits(const Location& location) const {
-  if (file.empty() && function.empty()) return true;
+  if (!names_a_place()) return true;
   return std::ranges::any_of(location.stack, [&](const Frame& frame) {
     return (file.empty() || same_file(file, frame.file)) && (!line || line == frame.line) &&
            (function.empty() || frame.function == function ||
@@ -149,7 +149,7 @@ bool Suppression::fits(const Location& location) const {
 
 bool Suppression::matches(const Finding& finding) const {
   if (!fits(finding)) return false;
-  if (file.empty() && function.empty()) return true;
+  if (!names_a_place()) return true;
   return std::ranges::any_of(finding.locations, [&](const Location& location) {
     const bool only_stands_by = finding.kind == Kind::kRace && !location.culprit &&
                                 location.repair.empty() &&

@@ -6,6 +6,7 @@
 namespace fenceline {
 
 struct Suppression {
+  bool names_a_place() const { return !file.empty() || !function.empty(); }
   bool fits(const Finding& finding) const;  // By its kind alone.
   // Whether one frame of its stack has the file, line and function together.
   bool fits(const Location& location) const;

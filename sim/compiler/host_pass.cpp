@@ -39,8 +39,15 @@ bool is_x86_write(const CallBase& call) {
          none_of(kHints, [&](StringRef hint) { return name.contains(hint); });
 }
 
-void set_call_site(Builder& builder, Value* site) {
-  store_own(builder, site, port_field(builder, offsetof(abi::Port, call_site)));
+StoreInst* set_call_site(Builder& builder, Value* site) {
+  return store_own(builder, site, port_field(builder, offsetof(abi::Port, call_site)));
+}
+
+// The optimiser takes it that these read nothing of the program's, but the runtime's read the call
+// site.
+bool is_allocator(StringRef name) {
+  return name.ends_with("alloc") || name == "free" || name.starts_with("_Zn") ||
+         name.starts_with("_Zd");
 }
 
 // Lets a failing exit status be reported at the return statement that chose it.
@@ -154,8 +161,9 @@ class FunctionPass {
       return;
     if (unit_.has_user_frame(call.getDebugLoc())) {
       Builder builder(&call);
-      set_call_site(
-          builder, unit_.emit_site(builder, {.op = Op::kCall, .result_ignored = call.use_empty()}));
+      set_call_site(builder,
+                    unit_.emit_site(builder, {.op = Op::kCall, .result_ignored = call.use_empty()}))
+          ->setVolatile(is_allocator(name));
     }
     const std::vector<PlainAccess> accesses = library_accesses(call);
     for (const PlainAccess& access : accesses) check(call, access);

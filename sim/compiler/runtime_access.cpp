@@ -58,8 +58,10 @@ Value* load_own(Builder& builder, Type* type, Value* address) {
   return load;
 }
 
-void store_own(Builder& builder, Value* value, Value* address) {
-  mark_own(*builder.CreateAlignedStore(value, address, Align(1)));
+StoreInst* store_own(Builder& builder, Value* value, Value* address) {
+  StoreInst* store = builder.CreateAlignedStore(value, address, Align(1));
+  mark_own(*store);
+  return store;
 }
 
 void mark_own(Instruction& instruction) {

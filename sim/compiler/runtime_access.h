@@ -18,7 +18,7 @@ llvm::Value* port_field(Builder& builder, size_t offset);
 llvm::Value* lane_field(Builder& builder, size_t offset);
 llvm::Value* workgroup_field(Builder& builder, size_t offset);
 llvm::Value* load_own(Builder& builder, llvm::Type* type, llvm::Value* address);
-void store_own(Builder& builder, llvm::Value* value, llvm::Value* address);
+llvm::StoreInst* store_own(Builder& builder, llvm::Value* value, llvm::Value* address);
 bool is_own(const llvm::Instruction& instruction);
 void mark_own(llvm::Instruction& instruction);
 // The same for memory of the runtime's through which the program's values pass, with their taints.

@@ -88,10 +88,10 @@ Value* emit_distance_to_limit(Builder& builder, const Use& use, int64_t step) {
 
 // A wait that is made to give up goes straight to its limit, past the periodic checks on the way.
 Value* emit_distance_to_period(Builder& builder, Instruction& remainder, bool has_limit) {
+  const uint64_t period = period_of(remainder);  // Before it gets another user.
   Value* place = to_bits(builder, &remainder);
-  Value* steps =
-      builder.CreateSelect(builder.CreateIsNull(place), place,
-                           builder.CreateSub(builder.getInt64(period_of(remainder) - 1), place));
+  Value* steps = builder.CreateSelect(builder.CreateIsNull(place), place,
+                                      builder.CreateSub(builder.getInt64(period - 1), place));
   if (!has_limit) return steps;
   Value* hurried =
       load_own(builder, builder.getInt8Ty(), port_field(builder, offsetof(abi::Port, hurried)));

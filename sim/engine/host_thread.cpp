@@ -96,7 +96,7 @@ bool HostThread::wait_until(const Wait& wait, const std::function<bool()>& done)
     if (wait.deadline) {
       Scheduler& scheduler = machine_.scheduler;
       if (scheduler.now() >= *wait.deadline) {
-        if (has_waited && !wait.is_sleep) leave_wait();
+        has_timed_out |= has_waited && !wait.is_sleep;
         return false;
       }
       const bool is_bound = !wait.is_sleep || poller.recording();
@@ -142,6 +142,7 @@ uint64_t HostThread::back_edge(SiteId site, uint64_t wanted, uint64_t budget) {
 }
 
 void HostThread::leave_wait() {
+  has_timed_out = false;
   if (machine_.scheduler.time_outs.leave_wait(*this)) yield();
 }
 

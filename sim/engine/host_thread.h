@@ -59,6 +59,9 @@ class HostThread final : public Task {
   ThreadTaints taints;
   uint64_t accesses = 0;
   uint64_t clock_reads = 0;
+  // A timed wait has reached its deadline. Its caller may look once more, and so has not left it
+  // yet.
+  bool has_timed_out = false;
   bool exited = false;
 
  private:

@@ -38,6 +38,7 @@ Call::Call(std::string_view name, Kind kind)
       thread(runtime.threads[host.id]) {
   if (!HostThread::has_turn()) refuse("on a thread that it does not control");
   if (kind == Kind::kQuery) return;
+  if (host.has_timed_out) host.leave_wait();
   ++runtime.calls;
   host.spin();
 }

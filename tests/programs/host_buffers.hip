@@ -21,8 +21,8 @@ CASE(buffers_fit_exactly, "clean") {
 }
 
 CASE(scalar_is_too_small, "out-of-bounds/past-end") {
-  int count = 0;
-  fetch(&count, sizeof(long));  // <- scalar_is_too_small
+  int count = 0;  // <- scalar_is_too_small
+  fetch(&count, sizeof(long));
 }
 
 CASE(global_is_too_small, "out-of-bounds/past-end") {

@@ -111,7 +111,8 @@ CASE(time_out_is_tried_again, "clean") {
 CASE(budget_runs_out_with_nobody_else, "program-failed") {
   int* flag = zeros();
   launch(0, 1, 64, [=] __device__ {
-    for (unsigned spins = 0; peek(flag) == 0; ++spins) assert(spins < 4'000'000'000U);
+    for (unsigned spins = 0; spins < 4'000'000'000U && peek(flag) == 0;) ++spins;
+    assert(peek(flag) != 0);
   });
 }
 
@@ -122,6 +123,17 @@ CASE(skipped_spins_are_counted, "clean") {
     long long thirds = 0;
     for (; spins < 3'000'000'000 + threadIdx.x && peek(flag) == 0; ++spins) thirds += 3;
     assert(spins == 3'000'000'000 + threadIdx.x && thirds == 3 * spins);
+  });
+}
+
+CASE(periodic_checks_are_not_skipped, "clean") {
+  int* flag = zeros();
+  launch(0, 1, 1, [=] __device__ {
+    int checks = 0;
+    for (int spins = 0; spins < 10'000 && peek(flag) == 0; ++spins) {
+      if (spins % 1000 == 999) ++checks;
+    }
+    assert(checks == 10);
   });
 }
 

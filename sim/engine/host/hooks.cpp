@@ -18,6 +18,8 @@ Machine* begin_access() {
     host.spins = kSpinsPerTurn;
     host.yield();
   }
+  // A loop that calls other functions has no known exit, but a plain access is no part of its wait.
+  if (!host.poller.recording()) host.leave_wait();
   return machine;
 }
 
