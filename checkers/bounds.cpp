@@ -14,6 +14,20 @@ Kind kind_of(Why why) {
   return why == Why::kFreed ? Kind::kUseAfterFree : Kind::kInvalidAccess;
 }
 
+void explain_call(uintptr_t address, Finding& finding) {
+  finding.locations.front().role = "call";
+  if (address < kNullPage) {
+    finding.cause = "null-pointer";
+    finding.message = "call through a null pointer";
+    return;
+  }
+  finding.cause = "host-function";
+  finding.message = "a kernel calls an address that is no device function";
+  finding.fixes = {
+      "take the function's address in device code; on the host, even a __host__"
+      " __device__ function's address is that of its host form"};
+}
+
 }  // namespace
 
 void BoundsChecker::on_stray_access(const StrayAccess& access) {
@@ -83,19 +97,7 @@ void BoundsChecker::explain(const StrayAccess& access, Finding& finding) const {
       finding.cause = "read-only";
       finding.message = what + " to a constant";
       break;
-    case Why::kNotDeviceCode:
-      finding.locations.front().role = "call";
-      if (access.address < kNullPage) {
-        finding.cause = "null-pointer";
-        finding.message = "call through a null pointer";
-        break;
-      }
-      finding.cause = "host-function";
-      finding.message = "a kernel calls an address that is no device function";
-      finding.fixes = {
-          "take the function's address in device code; on the host, even a __host__"
-          " __device__ function's address is that of its host form"};
-      break;
+    case Why::kNotDeviceCode: return explain_call(access.address, finding);
     case Why::kUnmapped:
       if (access.address < kNullPage) {
         finding.cause = "null-pointer";

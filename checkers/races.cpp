@@ -20,8 +20,12 @@ Location locate(const Findings& findings, const RacingAccess& access, Time time)
 RaceChecker::RaceChecker(Findings& findings)
     : findings_(findings),
       detector_([this](const Access& access, const Race& race) { report(access, race); }),
-      weak_(findings.sites, [this](const Region& region, const Race& race) {
+      weak_(findings.sites, [this](const Region& region, const Race& race, bool loses_update) {
         record(region, race, race.later.time).equal_values = false;
+        if (loses_update)
+          findings_.latest().notes = {
+              "an update is lost: another store comes between this thread's volatile read and its "
+              "store"};
       }) {}
 
 void RaceChecker::check_weak(Access access) {

@@ -45,12 +45,37 @@ bool WeakAccesses::note_read(const Access& access, Word& word) const {
   return false;
 }
 
+void WeakAccesses::follow_updates(const Access& access, Watched& watched) const {
+  const WaveId wave = access.thread.id().wave;
+  const Site& site = sites_[access.site];
+  if (site.update != Update::kNone) {
+    Updated& updated = watched.updated[access.offset];
+    updated.open[wave] = {updated.stores, site.update};
+  }
+  const auto found = access.writes ? watched.updated.find(access.offset) : watched.updated.end();
+  if (found == watched.updated.end()) return;
+  Updated& updated = found->second;
+  const RacingAccess own{
+      {access.thread.id(), access.site}, access.thread.group().now, true, !site.is_weak()};
+  const Race race{updated.latest, own, access.offset, access.size};
+  if (const auto read = updated.open.extract(wave); read && site.is_weak()) {
+    const auto [stores_then, update] = read.mapped();
+    if (stores_then != updated.stores && access.thread.unordered(updated.stamp) != 0 &&
+        (update == Update::kCounts || !stores_equal_value(access, race)))
+      report_(watched.region, race, true);
+  }
+  ++updated.stores;
+  updated.latest = own;
+  updated.stamp = access.thread.stamp();
+}
+
 bool WeakAccesses::note(const Access& access) {
   const auto [watched, is_new] = regions_.try_emplace(access.region->id);
   if (is_new) {
     watched->second.region = *access.region;
     stores_.create(*access.region);
   }
+  follow_updates(access, watched->second);
   Word& word = watched->second.words[access.offset / kWeakWordBytes];
   const Site& site = sites_[access.site];
   const bool is_data = access.atomic->reads && !site.result_ignored && note_read(access, word);
@@ -80,7 +105,7 @@ void WeakAccesses::report(const Watched& watched) const {
   for (const auto& [key, race] : watched.collisions) {
     const Word& word = watched.words.at(race.offset / kWeakWordBytes);
     if (((word.polled | word.steering) & bytes_in_word(race.offset, race.size)) == 0)
-      report_(watched.region, race);
+      report_(watched.region, race, false);
   }
 }
 

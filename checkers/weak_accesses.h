@@ -11,7 +11,8 @@ namespace fenceline {
 // It sees every atomic and weak access of a program that has weak ones.
 class WeakAccesses {
  public:
-  using ReportStores = std::function<void(const Region& region, const Race& race)>;
+  using ReportStores =
+      std::function<void(const Region& region, const Race& race, bool loses_update)>;
 
   WeakAccesses(const SiteTable& sites, ReportStores report);
 
@@ -33,13 +34,22 @@ class WeakAccesses {
     std::optional<ActivityId> comparer;
     Stamp store;
   };
+  // An address that threads read and then store to. Even a flag must lose no such update.
+  struct Updated {
+    uint64_t stores = 0;
+    RacingAccess latest;
+    Stamp stamp;                                         // Of the latest.
+    std::map<WaveId, std::pair<uint64_t, Update>> open;  // With `stores` as it was at the read.
+  };
   struct Watched {
     Region region;
     std::unordered_map<uint64_t, Word> words;
+    std::unordered_map<uint64_t, Updated> updated;
     std::map<std::tuple<SiteId, SiteId, uint64_t>, Race> collisions;
   };
 
   bool note_read(const Access& access, Word& word) const;
+  void follow_updates(const Access& access, Watched& watched) const;
   void note_collision(const Access& access, const Race& race);
   void report(const Watched& watched) const;
 

@@ -200,8 +200,9 @@ class Lowering {
     const uint64_t size = value->getType()->getIntegerBitWidth() / 8;
     const uint64_t piece = piece_size(size, false);
     for (uint64_t offset = 0; offset < size; offset += piece) {
-      Value* bits = builder_.CreateTrunc(builder_.CreateLShr(value, 8 * offset),
-                                         builder_.getIntNTy(8 * piece));
+      Value* bits =
+          builder_.CreateTrunc(offset == 0 ? value : builder_.CreateLShr(value, 8 * offset),
+                               builder_.getIntNTy(8 * piece));
       emit_(builder_, volatile_site(Op::kStore, piece),
             {address(pointer, offset), to_bits(builder_, bits)});
     }

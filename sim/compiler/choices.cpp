@@ -48,6 +48,13 @@ bool is_arithmetic_call(const Instruction& instruction) {
   if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction))
     return !intrinsic->mayReadOrWriteMemory();
   const StringRef name = callee_name(instruction);
+  // The host's math library.
+  if (const auto* call = dyn_cast<CallBase>(&instruction);
+      call && !name.empty() && !name.starts_with("_Z") &&
+      call->getCalledFunction()->isDeclaration() && call->doesNotThrow() &&
+      call->getType()->isFloatingPointTy() && !call->arg_empty() &&
+      all_of(call->args(), [](const Value* one) { return one->getType()->isFloatingPointTy(); }))
+    return true;
   return name.starts_with("__ocml_") || (name.starts_with("__ockl_") && !name.contains("printf")) ||
          name.starts_with("fenceline_to_") ||
          is_contained({"fenceline_from_fp8", "fenceline_trig_preop", "fenceline_is_private"}, name);

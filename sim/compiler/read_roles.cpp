@@ -19,7 +19,13 @@ namespace {
 
 using Instructions = SmallPtrSet<const Instruction*, 16>;
 constexpr unsigned kAddressOperand = 1;
+constexpr unsigned kValueOperand = 2;
 constexpr unsigned kCompareOperand = 3;
+
+const Value* without_casts(const Value* value) {
+  while (const auto* cast = dyn_cast<CastInst>(value)) value = cast->getOperand(0);
+  return value;
+}
 
 // Where the value of one read goes.
 struct Flow {
@@ -33,6 +39,9 @@ class Roles {
   Roles(Unit& unit, Function& function, std::vector<Instruction*> reads, RoleOf role_of)
       : unit_(unit), facts_(function), reads_(std::move(reads)) {
     for (Instruction* instruction : instructions_of(function)) {
+      if (const auto id = operation_site(*instruction);
+          id && unit[*id].op == Op::kStore && unit[*id].is_weak())
+        stores_[address_of(*instruction)].push_back(instruction);
       const auto access = plain_access(*instruction);
       if (!access || !access->from) continue;
       for (const Value* variable : variables_of(access->from))
@@ -53,21 +62,30 @@ class Roles {
           polls_[loop].push_back(read);
       }
     }
-    // The pieces of a wide access have one place in the source, and one role.
-    DenseMap<const DILocation*, ReadRole> by_place;
+    // The pieces of a wide access have one place in the source, and one role. So has all of a
+    // macro,
+    // whose loops must be told apart.
+    const auto place_of = [&](const Instruction* read) {
+      return std::pair(read->getDebugLoc().get(), facts_.loops.getLoopFor(read->getParent()));
+    };
+    DenseSet<std::pair<DILocation*, Loop*>> polled;
     for (Instruction* read : reads_) {
-      const ReadRole own = site_of(*read).role = role_of(*read);
-      const auto [known, is_new] = by_place.try_emplace(read->getDebugLoc().get(), own);
-      if (own == ReadRole::kPoll) known->second = own;
+      Site& site = site_of(*read);
+      site.role = role_of(*read);
+      if (site.is_weak()) site.update = update_of(*read);
+      if (site.role == ReadRole::kPoll && read->getDebugLoc()) polled.insert(place_of(read));
     }
     for (Instruction* read : reads_) {
-      if (read->getDebugLoc() && by_place[read->getDebugLoc().get()] == ReadRole::kPoll)
-        site_of(*read).role = ReadRole::kPoll;
+      if (polled.contains(place_of(read))) site_of(*read).role = ReadRole::kPoll;
     }
   }
 
  private:
   Site& site_of(const Instruction& read) const { return unit_[*operation_site(read)]; }
+
+  const SCEV* address_of(Instruction& access) {
+    return facts_.evolution.getSCEV(access.getOperand(kAddressOperand));
+  }
 
   static bool meet(const Instructions& a, const Instructions& b) {
     return any_of(a, [&](const Instruction* one) { return b.contains(one); });
@@ -131,14 +149,13 @@ class Roles {
     if (!loop.contains(&read) || flows_[&read].sinks.contains(&read)) return false;
     bool advances = false;
     bool wraps = false;
-    SCEVExprContains(
-        facts_.evolution.getSCEV(read.getOperand(kAddressOperand)), [&](const SCEV* part) {
-          const auto* step = dyn_cast<SCEVAddRecExpr>(part);
-          advances |= step && step->getLoop() == &loop &&
-                      facts_.evolution.getTypeSizeInBits(part->getType()) >= 32;
-          wraps |= isa<SCEVUDivExpr>(part) && !facts_.evolution.isLoopInvariant(part, &loop);
-          return false;
-        });
+    SCEVExprContains(address_of(read), [&](const SCEV* part) {
+      const auto* step = dyn_cast<SCEVAddRecExpr>(part);
+      advances |= step && step->getLoop() == &loop &&
+                  facts_.evolution.getTypeSizeInBits(part->getType()) >= 32;
+      wraps |= isa<SCEVUDivExpr>(part) && !facts_.evolution.isLoopInvariant(part, &loop);
+      return false;
+    });
     return !advances || wraps;
   }
 
@@ -174,11 +191,35 @@ class Roles {
     return flows_[&read].sinks.empty() ? ReadRole::kControl : ReadRole::kData;
   }
 
+  // What is stored there is computed from the value, or has been compared with it.
+  Update update_of(Instruction& read) {
+    const Flow& flow = flows_[&read];
+    const auto adds = [](const Instruction* one) {
+      return is_contained(
+          {Instruction::Add, Instruction::Sub, Instruction::FAdd, Instruction::FSub},
+          one->getOpcode());
+    };
+    Update update = Update::kNone;
+    for (Instruction* store : stores_.lookup(address_of(read))) {
+      const bool computes = flow.sinks.contains(store);
+      if (computes && any_of(flow.reached, adds)) return Update::kCounts;
+      const Value* value = without_casts(store->getOperand(kValueOperand));
+      const auto compares = [&](const Instruction* one) {
+        return isa<CmpInst>(one) && !isa<Constant>(value) &&
+               any_of(one->operands(),
+                      [&](const Value* side) { return without_casts(side) == value; });
+      };
+      if (computes || any_of(flow.reached, compares)) update = Update::kSettles;
+    }
+    return update;
+  }
+
   Unit& unit_;
   LoopFacts facts_;
   std::vector<Instruction*> reads_;
   DenseMap<const Value*, SmallVector<Instruction*>> readers_;  // By variable.
   std::vector<std::pair<const Loop*, Instructions>> exits_;    // What each loop's exits depend on.
+  DenseMap<const SCEV*, SmallVector<Instruction*>> stores_;    // The weak ones, by address.
   std::map<const Instruction*, Flow> flows_;
   DenseMap<const Loop*, SmallVector<Instruction*>> polls_;
 };

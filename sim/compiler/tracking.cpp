@@ -237,7 +237,8 @@ class Tracking {
     TaintCalls calls = fill ? after(call) : before(call);
     Value* size = to_bits(calls, access.size);
     if (!access.to) {
-      calls.call("use_bytes", {calls.site(), calls.flat(access.from), size});
+      calls.call("use_bytes", {calls.site(), calls.flat(access.from), size,
+                               calls.getInt32(callee_name(call).contains("write") ? 1 : 0)});
     } else if (access.from) {
       calls.call("copy", {calls.site(), calls.flat(access.to), size, calls.flat(access.from)});
     } else {

@@ -13,8 +13,8 @@ struct ManifestFields {
     } else if constexpr (kIs<T, Site>) {
       all(x.op, x.order, x.failure_order, x.scope, x.rmw, x.float_type, x.size, x.is_volatile,
           x.cache_bits, x.redundant, x.nontemporal, x.fenced, x.reduction, x.polls, x.role,
-          x.awaits, x.counted, x.signal_follows, x.result_ignored, x.in_transfer, x.shared_variable,
-          x.position, x.region_begin, x.text, x.stack);
+          x.update, x.awaits, x.counted, x.signal_follows, x.result_ignored, x.in_transfer,
+          x.shared_variable, x.position, x.region_begin, x.text, x.stack);
     } else if constexpr (kIs<T, SharedVariable>) {
       all(x.name, x.offset, x.size, x.dynamic);
     } else if constexpr (kIs<T, KernelInfo>) {

@@ -93,13 +93,8 @@ void Unwritten::store(const ThreadAt& by, Block* block, uintptr_t address, uint6
   taints_.set(address, size, taint, to_pointer(address));
 }
 
-void Unwritten::copy(const ThreadAt& by, Block* target, uintptr_t to, const Block* source,
-                     uintptr_t from, uint64_t size) {
-  struct Run {
-    uint64_t offset;
-    uint64_t size;
-    abi::Taint taint;  // Of each of its bytes.
-  };
+std::vector<Unwritten::Run> Unwritten::runs_in(const ThreadAt& by, const Block* source,
+                                               uintptr_t from, uint64_t size) {
   std::vector<Run> runs;
   for (uintptr_t byte = from; (byte = taints_.find(byte, from + size - byte)) < from + size;
        ++byte) {
@@ -116,6 +111,12 @@ void Unwritten::copy(const ThreadAt& by, Block* target, uintptr_t to, const Bloc
           {source->base + first - from, count, {0xff, origin_in(by, *source, first, count)}});
     });
   }
+  return runs;
+}
+
+void Unwritten::copy(const ThreadAt& by, Block* target, uintptr_t to, const Block* source,
+                     uintptr_t from, uint64_t size) {
+  const std::vector<Run> runs = runs_in(by, source, from, size);
   overwrite(to, size);
   if (target) target->written.set(to - target->base, size, true);
   for (const Run& run : runs) {
@@ -139,17 +140,16 @@ void Unwritten::use(const ThreadAt& where, abi::Use use, abi::Origin origin) {
 }
 
 void Unwritten::use_bytes(const ThreadAt& where, const Block* block, uintptr_t address,
-                          uint64_t size) {
-  abi::Origin origin = 0;
-  if (block) {
-    block->written.for_each_gap(address - block->base, size, [&](uint64_t first, uint64_t count) {
-      scramble_gap(block->base + first, count);
-      if (origin == 0) origin = origin_in(where, *block, first, count);
-    });
+                          uint64_t size, bool to_file) {
+  constexpr uint64_t kLargestStruct = 256;
+  const std::vector<Run> runs = runs_in(where, block, address, size);
+  // Padding follows a member, ends at an alignment that is larger than itself, and recurs.
+  const bool may_be_structs = to_file && runs.size() * kLargestStruct >= size;
+  for (const Run& run : runs) {
+    if (!may_be_structs || run.offset == 0 || run.size >= kWordBytes ||
+        (run.offset + run.size) % std::bit_ceil(run.size + 1) != 0)
+      return use(where, abi::Use::kCall, run.taint.origin);
   }
-  if (const uintptr_t byte = taints_.find(address, size); origin == 0 && byte < address + size)
-    origin = taints_.get(byte, 1).origin;
-  use(where, abi::Use::kCall, origin);
 }
 
 }  // namespace fenceline

@@ -44,6 +44,10 @@ class Unwritten {
     if (!taints_.empty()) taints_.clear(address, size);
   }
 
+  bool is_tainted(uintptr_t address, uint64_t size) {
+    return taints_.find(address, size) < address + size;
+  }
+
   abi::Origin origin_in(const ThreadAt& by, const Block& block, uint64_t offset, uint64_t size);
   // `serial` tells apart those that one site makes.
   abi::Origin origin_at(UnwrittenSource::Kind kind, const ThreadAt& where, uint32_t serial = 0);
@@ -52,13 +56,23 @@ class Unwritten {
 
   // These report a use, if the value is unwritten. One as an address ends the run.
   void use(const ThreadAt& where, abi::Use use, abi::Origin origin);
-  void use_bytes(const ThreadAt& where, const Block* block, uintptr_t address, uint64_t size);
+  // Structs are written to files whole, so there bytes that look like their padding do not count.
+  void use_bytes(const ThreadAt& where, const Block* block, uintptr_t address, uint64_t size,
+                 bool to_file);
 
   const bool tracks;
   bool noticed = false;
 
  private:
+  // Of unwritten bytes.
+  struct Run {
+    uint64_t offset;
+    uint64_t size;
+    abi::Taint taint;  // Of each of them.
+  };
+
   [[noreturn]] void stop_to_track();
+  std::vector<Run> runs_in(const ThreadAt& by, const Block* source, uintptr_t from, uint64_t size);
   void scramble_gap(uintptr_t address, uint64_t size) const;
   abi::Origin list(const UnwrittenSource& source);
   void check_store(const ThreadAt& by, const Block* block, abi::Origin origin);

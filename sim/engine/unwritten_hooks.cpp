@@ -91,10 +91,11 @@ FENCELINE_EXPORT void fenceline_taint_use(SiteId site, uint32_t use, Origin orig
   at.unwritten.use(at.where(), static_cast<abi::Use>(use), origin);
 }
 
-FENCELINE_EXPORT void fenceline_taint_use_bytes(SiteId site, uintptr_t address, uint64_t size) {
+FENCELINE_EXPORT void fenceline_taint_use_bytes(SiteId site, uintptr_t address, uint64_t size,
+                                                uint32_t to_file) {
   if (!Machine::current() || size == 0) return;
   const Tracker at(site);
-  at.unwritten.use_bytes(at.where(), at.block(address, size), address, size);
+  at.unwritten.use_bytes(at.where(), at.block(address, size), address, size, to_file != 0);
 }
 
 FENCELINE_EXPORT void fenceline_taint_operand(uint32_t index, uint64_t bits, Origin origin) {

@@ -87,6 +87,13 @@ enum class ReadRole : uint8_t {
   kData,     // It goes on into memory, an address or a call.
 };
 
+// How a volatile read leads to a store to the same address.
+enum class Update : uint8_t {
+  kNone,
+  kSettles,  // To store the same value twice loses nothing, as for a maximum.
+  kCounts,
+};
+
 struct Site {
   // A volatile access or one with cache bits, unless a repair has made an atomic of it.
   bool is_weak() const { return (is_volatile || cache_bits) && order == Order::kRelaxed; }
@@ -104,6 +111,7 @@ struct Site {
   bool cache_bits = false;  // A load or store instruction whose cache bits give it its scope.
 
   ReadRole role = ReadRole::kPoll;
+  Update update = Update::kNone;
 
   // Barriers. A fenced one is __syncthreads: release, barrier, acquire, at workgroup scope.
   bool fenced = false;

@@ -21,15 +21,10 @@ bool TaintMap::is_tainted(Page& page, uintptr_t address) {
 abi::Taint TaintMap::get(uintptr_t address, uint64_t size) {
   abi::Taint taint;
   const uintptr_t end = address + size;
-  for (auto page = pages_.lower_bound(address / kPageBytes);
-       page != pages_.end() && page->first * kPageBytes < end; ++page) {
-    const uintptr_t start = page->first * kPageBytes;
-    for (uintptr_t byte = std::max(address, start); byte < std::min(end, start + kPageBytes);
-         ++byte) {
-      if (!is_tainted(page->second, byte)) continue;
-      taint.bits |= uint64_t{page->second.bits[byte - start]} << 8 * (byte - address);
-      taint.origin = std::max(taint.origin, page->second.origins[(byte - start) / kGranuleBytes]);
-    }
+  for (uintptr_t byte = find(address, size); byte < end; byte = find(byte + 1, end - byte - 1)) {
+    const Page& page = pages_.at(byte / kPageBytes);
+    taint.bits |= uint64_t{page.bits[byte % kPageBytes]} << 8 * (byte - address);
+    taint.origin = std::max(taint.origin, page.origins[byte % kPageBytes / kGranuleBytes]);
   }
   return taint;
 }

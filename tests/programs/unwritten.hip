@@ -297,3 +297,46 @@ CASE(calls_store_their_results_in_hip_memory, "clean") {
     assert(table->free <= table->total && table->gpus > 0 && table->name[0] != 0);
   });
 }
+
+template <class T>
+void save(const std::vector<T>& values) {
+  FILE* file = std::fopen("/dev/null", "w");
+  std::fwrite(values.data(), sizeof(T), values.size(), file);
+  std::fclose(file);
+}
+
+struct Record {
+  int id;
+  double weight;
+};
+
+void save_records(int threads) {
+  auto* records = partly_written<Record>(4);
+  launch(0, 1, threads, [=] __device__ {
+    records[threadIdx.x].id = 1;
+    records[threadIdx.x].weight = 2;
+  });
+  save(download(records, 4));
+}
+CASE(padding_goes_to_a_file, "clean") { save_records(4); }
+CASE(record_goes_to_a_file, "uninitialized/never-written") { save_records(3); }
+CASE(last_float_goes_to_a_file, "uninitialized/never-written") {
+  save(download(partly_written<float>(100, 99), 100));
+}
+
+void exponentials(size_t shown) {
+  std::vector<float> values = download(partly_written<float>(4, 2), 4);
+  for (float& value : values) value = std::exp(value);
+  std::printf("%g\n", values[shown]);
+}
+CASE(host_math_carries_it, "uninitialized/never-written") { exponentials(2); }
+CASE(host_math_is_no_use, "clean") { exponentials(1); }
+
+CASE(realloc_carries_it, "uninitialized/never-written") {
+  void* bytes = std::malloc(2 * sizeof(int));
+  (void)hipMemcpy(bytes, partly_written(2, 1), 2 * sizeof(int), hipMemcpyDeviceToHost);
+  auto* words = static_cast<int*>(std::realloc(bytes, 1 << 20));
+  assert(words[0] == 0);
+  if (words[1] == 0) std::puts("zero");  // <- realloc_carries_it
+  std::free(words);
+}

@@ -179,3 +179,53 @@ CASE(uncached_copy_after_its_source, "clean") { load_past_the_caches(true); }
 CASE(uncached_copy_beside_its_source, "race/missing-event-dependency") {
   load_past_the_caches(false);
 }
+
+template <class Body>
+void on_four_workgroups(Body body) {
+  int* words = zeros(2);
+  launch(0, 4, 1,
+         [=] __device__ { body(static_cast<volatile int*>(words), static_cast<int>(blockIdx.x)); });
+}
+
+CASE(polled_counter_loses_updates, "race") {
+  on_four_workgroups([] __device__(volatile int* count, int) {
+    while (*count < 20) *count = *count + 1;  // <- polled_counter_loses_updates
+  });
+}
+
+CASE(maximum_loses_updates, "race") {
+  on_four_workgroups([] __device__(volatile int* most, int own) {
+    if (own > *most) *most = own;  // <- maximum_loses_updates
+  });
+}
+
+CASE(turn_is_passed_on_by_counting, "clean") {
+  on_four_workgroups([] __device__(volatile int* turn, int own) {
+    while (*turn != own) {
+    }
+    *turn = *turn + 1;
+  });
+}
+
+CASE(all_set_the_same_bit, "clean") {
+  on_four_workgroups([] __device__(volatile int* status, int) {
+    while (*status == 0) *status = *status | 2;
+  });
+}
+
+#define RECEIVE(words, out) \
+  while ((words)[0] == 0) { \
+  }                         \
+  (out) = (words)[1]
+
+CASE(macro_polls_and_reads_data, "race") {
+  int* out = zeros();
+  on_four_workgroups([=] __device__(volatile int* words, int own) {
+    if (own == 0) {
+      RECEIVE(words, *out);  // <- macro_polls_and_reads_data
+    } else if (own == 1) {
+      words[1] = 7;
+      words[0] = 1;
+    }
+  });
+}

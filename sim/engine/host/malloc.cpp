@@ -1,6 +1,7 @@
 // The C library's allocator, with a note of what it hands out.
 #include <cerrno>
 
+#include "sim/engine/host_access.h"
 #include "sim/engine/machine.h"
 
 extern "C" {
@@ -24,6 +25,20 @@ void* noted(void* pointer, size_t size) {
                                          .size = size});
   }
   return pointer;
+}
+
+// A realloc that takes unwritten values along. Null if there are none.
+void* move_unwritten(Machine& machine, void* pointer, size_t size) {
+  const auto from = reinterpret_cast<uintptr_t>(pointer);
+  const auto old = machine.image.host_allocations.find(from);
+  if (!old || !machine.memory.unwritten.is_tainted(from, old->size)) return nullptr;
+  void* moved = noted(__libc_malloc(size), size);
+  if (!moved) return nullptr;
+  const Accessor by = machine.host().accessor(SiteId{fenceline_port.call_site});
+  carry_on_host(machine, by, reinterpret_cast<uintptr_t>(moved), from,
+                std::min<uint64_t>(size, old->size));
+  machine.image.host_allocations.quarantine(machine, from, by.site, __libc_free);
+  return moved;
 }
 
 }  // namespace
@@ -54,8 +69,10 @@ FENCELINE_EXPORT int posix_memalign(void** result, size_t alignment, size_t size
 }
 
 FENCELINE_EXPORT void* realloc(void* pointer, size_t size) noexcept {
-  void* moved = __libc_realloc(pointer, size);
   Machine* machine = machine_in_turn();
+  if (void* moved = machine && size != 0 ? move_unwritten(*machine, pointer, size) : nullptr)
+    return moved;
+  void* moved = __libc_realloc(pointer, size);
   if (!machine || (!moved && size != 0)) return moved;
   if (moved != pointer) {
     machine->image.host_allocations.remove(*machine, reinterpret_cast<uintptr_t>(pointer),
