@@ -44,6 +44,7 @@ fenceline_library(fenceline_checkers STATIC SOURCES
   stalled_waits.cpp
   transfers.cpp
   uninitialized.cpp
+    volatile_order.cpp
   weak_accesses.cpp
   LINKS fenceline_model fenceline_report)
 

@@ -20,17 +20,22 @@ Location locate(const Findings& findings, const RacingAccess& access, Time time)
 RaceChecker::RaceChecker(Findings& findings)
     : findings_(findings),
       detector_([this](const Access& access, const Race& race) { report(access, race); }),
-      weak_(findings.sites, [this](const Region& region, const Race& race, bool loses_update) {
-        record(region, race, race.later.time).equal_values = false;
-        if (loses_update)
-          findings_.latest().notes = {
-              "an update is lost: another store comes between this thread's volatile read and its "
-              "store"};
-      }) {}
+      volatile_order_(findings.sites),
+      weak_(findings.sites, volatile_order_,
+            [this](const Region& region, const Race& race, bool loses_update) {
+              record(region, race, race.later.time).equal_values = false;
+              if (loses_update)
+                findings_.latest().notes = {
+                    "an update is lost: another store comes between this thread's volatile read "
+                    "and its "
+                    "store"};
+            }) {}
 
-void RaceChecker::check_weak(Access access) {
-  if (weak_.note(access)) access.atomic = nullptr;
-  detector_.check(access);
+void RaceChecker::check_weak(const Access& access) {
+  Access judged = access;
+  if (weak_.note(access)) judged.atomic = nullptr;
+  detector_.check(judged);
+  volatile_order_.note(access);
 }
 
 void RaceChecker::report(const Access& access, const Race& race) {
@@ -46,6 +51,7 @@ void RaceChecker::report(const Access& access, const Race& race) {
   if (race.earlier.atomic != race.later.atomic && is_atomic_site(race.earlier) &&
       is_atomic_site(race.later) && race.earlier.where.thread.wave == race.later.where.thread.wave)
     return;
+  if (volatile_order_.orders(access, race)) return;
   ReportedRace& reported = record(region, race, 0);
   reported.equal_values = reported.equal_values && stores_equal_value(access, race);
 }
@@ -90,6 +96,7 @@ void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
   }
   detector_.destroy(region);
   weak_.end(region);
+  volatile_order_.end(region);
 }
 
 void RaceChecker::on_run_ended() {

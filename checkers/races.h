@@ -41,12 +41,13 @@ class RaceChecker final : public Observer {
   const std::map<std::string, ReportedRace>& races() const { return races_; }
 
  private:
-  void check_weak(Access access);
+  void check_weak(const Access& access);
   void report(const Access& access, const Race& race);
   ReportedRace& record(const Region& region, const Race& race, Time later_time);
 
   Findings& findings_;
   RaceDetector detector_;
+  VolatileOrder volatile_order_;
   WeakAccesses weak_;
   std::map<std::string, ReportedRace> races_;
 };

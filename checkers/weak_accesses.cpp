@@ -21,8 +21,9 @@ bool stores_equal_value(const Access& access, const Race& race) {
                      std::bit_cast<const void*>(access.region->base + race.offset), race.size) == 0;
 }
 
-WeakAccesses::WeakAccesses(const SiteTable& sites, ReportStores report)
+WeakAccesses::WeakAccesses(const SiteTable& sites, VolatileOrder& order, ReportStores report)
     : sites_(sites),
+      order_(order),
       report_(std::move(report)),
       stores_([this](const Access& access, const Race& race) { note_collision(access, race); }) {}
 
@@ -96,7 +97,9 @@ void WeakAccesses::note_collision(const Access& access, const Race& race) {
   const auto& [earlier, later, offset, size] = race;
   const bool in_order =
       earlier.where.thread.wave == later.where.thread.wave && earlier.time != later.time;
-  if (in_order || (earlier.atomic && later.atomic) || stores_equal_value(access, race)) return;
+  if (in_order || (earlier.atomic && later.atomic) || stores_equal_value(access, race) ||
+      order_.orders(access, race))
+    return;
   regions_.at(access.region->id)
       .collisions.try_emplace({earlier.where.site, later.where.site, offset}, race);
 }

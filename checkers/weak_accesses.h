@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "checkers/race_detector.h"
+#include "checkers/volatile_order.h"
 #include "sim/model/site_table.h"
 
 namespace fenceline {
@@ -14,7 +15,7 @@ class WeakAccesses {
   using ReportStores =
       std::function<void(const Region& region, const Race& race, bool loses_update)>;
 
-  WeakAccesses(const SiteTable& sites, ReportStores report);
+  WeakAccesses(const SiteTable& sites, VolatileOrder& order, ReportStores report);
 
   // Returns whether the access is a read of data, which races as a plain one does.
   bool note(const Access& access);
@@ -54,6 +55,7 @@ class WeakAccesses {
   void report(const Watched& watched) const;
 
   const SiteTable& sites_;
+  VolatileOrder& order_;
   ReportStores report_;
   RaceDetector stores_;  // Weak stores are plain ones here, and nothing is read.
   std::map<RegionId, Watched> regions_;

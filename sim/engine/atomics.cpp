@@ -220,7 +220,8 @@ class Memory::Operation {
                         offset_,
                         site_.size,
                         writes ? &detail.value_written : nullptr,
-                        &detail};
+                        &detail,
+                        memory_.sites_.has_cache_bits() && newest_arrived() != newest()};
     if (in_host_memory()) return memory_.observer_.on_host_atomic(access);
     memory_.observer_.on_access(access);
   }

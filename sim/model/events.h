@@ -41,6 +41,8 @@ struct Access {
   uint64_t size = 0;
   const void* data = nullptr;  // The bytes being written, where they are at hand.
   const AtomicDetail* atomic = nullptr;
+  bool overtakes =
+      false;  // The latest store to these bytes has cache bits, and no wait has followed it.
   bool only_claims = false;  // A write that leaves no value, as when a stream allocates the bytes.
 };
 

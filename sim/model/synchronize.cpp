@@ -140,6 +140,13 @@ void partial_barrier(Group& group, std::span<const BarrierArrival> waves) {
 
 }  // namespace
 
+TimeMap past_of_wavefront(Thread thread) {
+  Group& group = thread.group();
+  Clock clock{thread.clock().before};
+  add_last_barrier(group, clock);
+  return clock.before.with(clock_key::wave(group.timeline, thread.id().wave), group.now - 1);
+}
+
 Clock release(Thread thread) {
   const ThreadId id = thread.id();
   return release_together({thread.group(), index_in_group(id.wave), lane_bit(id.lane)});

@@ -12,6 +12,9 @@ namespace fenceline {
 Clock release(Thread thread);
 void acquire(Thread thread, const Clock& clock);
 
+// What the thread knows, and what its wavefront did up to its previous atomic instruction.
+TimeMap past_of_wavefront(Thread thread);
+
 // The write half of an atomic: adds the thread's release, or its earlier release fences.
 void release_into(Releases& heads, Thread thread, Order order, Scope scope);
 

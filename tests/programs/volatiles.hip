@@ -6,23 +6,63 @@ CASE(counter_loses_updates, "race") {
   launch(0, 1, 256, [=] __device__ { *counter = *counter + 1; });  // <- counter_loses_updates
 }
 
-void hand_over(bool fences) {
+// The reader has no fence.
+template <class Signal>
+void hand_over(Signal signal) {
   volatile int* words = zeros(3);
-  launch(0, 2, 1, [=] __device__ {
+  launch(0, 2, 128, [=] __device__ {
     if (blockIdx.x == 0) {
-      words[0] = 7;  // <- data_follows_its_flag_without_fences
-      if (fences) __threadfence();
-      words[1] = 1;
+      if (threadIdx.x == 127) words[0] = 7;  // <- atomic_flag_without_a_fence
+      __syncthreads();
+      if (threadIdx.x == 0) signal(words + 1);
       return;
     }
-    while (words[1] == 0) {
+    while (threadIdx.x == 0 && words[1] == 0) {
     }
-    __threadfence();
-    words[2] = words[0];  // <- data_follows_its_flag_without_fences
+    __syncthreads();
+    if (threadIdx.x == 127) words[2] = words[0];  // <- atomic_flag_without_a_fence
   });
 }
-CASE(data_follows_its_flag_with_fences, "clean") { hand_over(true); }
-CASE(data_follows_its_flag_without_fences, "race/missing-release") { hand_over(false); }
+CASE(volatile_flag_follows_volatile_data, "clean") {
+  hand_over([] __device__(volatile int* flag) { *flag = 1; });
+}
+CASE(atomic_flag_without_a_fence, "race/missing-release") {
+  hand_over([] __device__(volatile int* flag) { atomicExch(const_cast<int*>(flag), 1); });
+}
+
+template <bool kWholeGpu>
+void last_workgroup_adds_up() {
+  volatile int* parts = zeros(4);
+  auto* arrived = zeros<unsigned>();
+  launch(0, 4, 1, [=] __device__ {
+    parts[blockIdx.x] = 1;
+    kWholeGpu ? __threadfence() : __threadfence_block();
+    if (atomicInc(arrived, 3) == 3) parts[blockIdx.x] = parts[0] + parts[1] + parts[2] + parts[3];
+  });
+}
+CASE(last_workgroup_follows_fences, "clean") { last_workgroup_adds_up<true>(); }
+CASE(last_workgroup_follows_narrow_fences, "race") { last_workgroup_adds_up<false>(); }
+
+void send_three_values(bool awaits_receipt) {
+  volatile int* words = zeros(4);
+  launch(0, 2, 1, [=] __device__ {
+    for (int round = 1; round <= 3; ++round) {
+      if (blockIdx.x == 0) {
+        words[0] = round;
+        words[1] = round;
+        while (awaits_receipt && words[2] < round) {
+        }
+      } else {
+        while (words[1] < round) {
+        }
+        words[3] = words[0];
+        words[2] = round;
+      }
+    }
+  });
+}
+CASE(slot_is_reused_after_a_receipt, "clean") { send_three_values(true); }
+CASE(slot_is_reused_at_once, "race") { send_three_values(false); }
 
 void largest_in_lds(bool barriers) {
   int* out = zeros();
@@ -224,8 +264,8 @@ CASE(macro_polls_and_reads_data, "race") {
     if (own == 0) {
       RECEIVE(words, *out);  // <- macro_polls_and_reads_data
     } else if (own == 1) {
-      words[1] = 7;
       words[0] = 1;
+      words[1] = 7;
     }
   });
 }
