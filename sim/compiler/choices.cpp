@@ -51,7 +51,7 @@ bool is_arithmetic_call(const Instruction& instruction) {
   // The host's math library.
   if (const auto* call = dyn_cast<CallBase>(&instruction);
       call && !name.empty() && !name.starts_with("_Z") &&
-      call->getCalledFunction()->isDeclaration() && call->doesNotThrow() &&
+      cast<Function>(call->getCalledOperand())->isDeclaration() && call->doesNotThrow() &&
       call->getType()->isFloatingPointTy() && !call->arg_empty() &&
       all_of(call->args(), [](const Value* one) { return one->getType()->isFloatingPointTy(); }))
     return true;
