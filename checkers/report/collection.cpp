@@ -82,6 +82,22 @@ bool in_same_kernel(const Finding& a, const Finding& b) {
       b.locations, [&](const Location& one) { return one.is_access() && kernel(one) == name; });
 }
 
+// In some schedules a racing read comes before the first write.
+void blame_races_for_unwritten(std::vector<Finding>& findings) {
+  for (Finding& effect : findings) {
+    if (effect.kind != Kind::kUninitialized) continue;
+    const auto is_effects_line = [&](const Location& access) {
+      return access.is_access() && std::ranges::any_of(effect.locations, [&](const Location& own) {
+               return own.role != roles::kAllocation && same_line(access, own);
+             });
+    };
+    const auto race = std::ranges::find_if(findings, [&](const Finding& one) {
+      return one.kind == Kind::kRace && std::ranges::any_of(one.locations, is_effects_line);
+    });
+    if (race != findings.end()) effect.follows = race->key;
+  }
+}
+
 bool explains(const Finding& cause, const Finding& effect) {
   if (keys_of(cause).contains(effect.follows)) return true;
   switch (effect.kind) {
@@ -90,16 +106,6 @@ bool explains(const Finding& cause, const Finding& effect) {
       return cause.kind < Kind::kApiMisuse ? cause.kind != Kind::kDeadlock
                                            : cause.cause == causes::kEscapedCapture;
     case Kind::kUninitialized:
-      // In some schedules a racing read comes before the first write.
-      if (cause.kind == Kind::kRace) {
-        return std::ranges::any_of(cause.locations, [&](const Location& one) {
-          return one.is_access() &&
-                 std::ranges::any_of(effect.locations, [&](const Location& other) {
-                   return other.role != roles::kAllocation && same_line(one, other);
-                 });
-        });
-      }
-      [[fallthrough]];
     case Kind::kRace:
       return cause.kind == Kind::kBarrierDivergence && in_same_kernel(cause, effect);
     default: return false;
@@ -158,6 +164,7 @@ void Collection::conclude(const Acceptance& accepted, Report& report) const {
   for (size_t i = 0; i < hidden.size(); ++i)
     report.suppressions[i].findings = merged(hidden[i]).size();
 
+  blame_races_for_unwritten(kept);
   std::vector<Finding> bugs = merged(kept);
   std::ranges::sort(bugs, {}, [](const Finding& one) {
     return std::tuple(one.severity(), one.kind, one.cause == causes::kNotReached, one.schedule,
