@@ -20,10 +20,13 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Headers take longer than most sources do, so a unity build makes one unit of each target.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 option(FENCELINE_WERROR "Treat compiler warnings as errors" OFF)
+option(FENCELINE_ASSERTIONS "Check the invariants of the engine and the checkers" OFF)
 option(FENCELINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Targets.cmake)

@@ -3,15 +3,15 @@
 #include "checkers/causes/diagnosis.h"
 #include "checkers/causes/early_uses.h"
 #include "checkers/causes/steps.h"
-#include "checkers/diagrams/diagrams.h"
+#include "checkers/report/diagrams/diagrams.h"
 
 namespace fenceline {
 
-AllCheckers::AllCheckers(const SiteTable& sites, const Roster& roster, Detail detail,
-                         std::function<void(const std::string&)> on_new)
-    : findings_(sites, roster), detail_(detail) {
-  if (detail != Detail::kBrief) trace_.emplace(sites, roster);
-  findings_.on_new = [this, on_new = std::move(on_new)](const std::string& key) {
+AllCheckers::AllCheckers(const SiteTable& sites, const ThreadRegistry& registry, Detail detail,
+                         std::function<void(const FindingKey&)> on_new)
+    : findings_(sites, registry), detail_(detail) {
+  if (detail != Detail::kBrief) trace_.emplace(sites, registry);
+  findings_.on_new = [this, on_new = std::move(on_new)](const FindingKey& key) {
     if (trace_) ticks_[key] = trace_->tick();
     on_new(key);
   };
@@ -78,7 +78,7 @@ void AllCheckers::on_barrier_bypassed(const LanesAt& waiting, const LanesAt& oth
   each([&](auto& checker) { checker.on_barrier_bypassed(waiting, others); });
 }
 
-void AllCheckers::on_activity_started(ActivityId activity, const Clock& start) {
+void AllCheckers::on_activity_started(ActivityId activity, const VectorClock& start) {
   each([&](auto& checker) { checker.on_activity_started(activity, start); });
 }
 
@@ -100,6 +100,10 @@ void AllCheckers::on_give_up(Thread thread, SiteId wait) {
 
 void AllCheckers::on_incident(const Incident& incident) {
   each([&](auto& checker) { checker.on_incident(incident); });
+}
+
+void AllCheckers::on_diagnostic(const Diagnostic& diagnostic) {
+  each([&](auto& checker) { checker.on_diagnostic(diagnostic); });
 }
 
 void AllCheckers::on_run_ended() {

@@ -1,25 +1,25 @@
 // Every checker, behind one observer.
 #pragma once
 
-#include "checkers/barriers.h"
-#include "checkers/bounds.h"
-#include "checkers/captures.h"
 #include "checkers/causes/trace.h"
-#include "checkers/coarse_signals.h"
 #include "checkers/coverage.h"
-#include "checkers/deadlock.h"
 #include "checkers/incidents.h"
-#include "checkers/races.h"
-#include "checkers/transfers.h"
-#include "checkers/uninitialized.h"
+#include "checkers/memory/bounds.h"
+#include "checkers/memory/captures.h"
+#include "checkers/memory/coarse_signals.h"
+#include "checkers/memory/uninitialized.h"
+#include "checkers/progress/barriers.h"
+#include "checkers/progress/deadlock.h"
+#include "checkers/races/races.h"
+#include "checkers/transfers/transfers.h"
 
 namespace fenceline {
 
 class AllCheckers final : public Observer {
  public:
   // `on_new` is told the key of each finding at the moment that it is made.
-  AllCheckers(const SiteTable& sites, const Roster& roster, Detail detail,
-              std::function<void(const std::string&)> on_new);
+  AllCheckers(const SiteTable& sites, const ThreadRegistry& registry, Detail detail,
+              std::function<void(const FindingKey&)> on_new);
 
   void on_region_created(const Region& region) override;
   void on_region_destroyed(const Region& region, const Thread* by) override;
@@ -34,12 +34,13 @@ class AllCheckers final : public Observer {
   void on_fence(const Group& group, const LanesAt& lanes) override;
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
   void on_barrier_bypassed(const LanesAt& waiting, const LanesAt& others) override;
-  void on_activity_started(ActivityId activity, const Clock& start) override;
+  void on_activity_started(ActivityId activity, const VectorClock& start) override;
   void on_activity_ended(ActivityId activity) override;
   void on_stall(const Stall& stall) override;
   void on_stall_ended() override;
   void on_give_up(Thread thread, SiteId wait) override;
   void on_incident(const Incident& incident) override;
+  void on_diagnostic(const Diagnostic& diagnostic) override;
   void on_run_ended() override;
 
   // Once the run has ended.
@@ -80,7 +81,7 @@ class AllCheckers final : public Observer {
   Coverage coverage_{findings_};
   std::optional<Trace> trace_;
   Detail detail_;
-  std::map<std::string, size_t> ticks_;  // When each finding was made, by its key.
+  std::map<FindingKey, size_t> ticks_;  // When each finding was made, by its key.
 };
 
 }  // namespace fenceline

@@ -8,8 +8,8 @@ void Coverage::on_barrier(const Group& /*group*/, std::span<const LanesAt> arriv
   for (const LanesAt& lanes : arrivals) reach(lanes.site);
 }
 
-void Coverage::on_activity_started(ActivityId activity, const Clock& /*start*/) {
-  const Activity& started = findings_.roster[activity];
+void Coverage::on_activity_started(ActivityId activity, const VectorClock& /*start*/) {
+  const Activity& started = findings_.registry[activity];
   if (!started.kernel) return;
   launched_.insert(started.kernel);
   gpus_.insert(started.device);

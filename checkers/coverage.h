@@ -18,7 +18,7 @@ class Coverage final : public Observer {
   }
   void on_fence(const Group& /*group*/, const LanesAt& lanes) override { reach(lanes.site); }
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
-  void on_activity_started(ActivityId activity, const Clock& start) override;
+  void on_activity_started(ActivityId activity, const VectorClock& start) override;
 
   Basis basis() const;
   SiteCoverage sites() const;

@@ -50,8 +50,8 @@ Location Describer::at(std::string role, SiteId site, std::string note) const {
 }
 
 Location Describer::at(std::string role, ActivityId activity, std::string note) const {
-  Location location = at(std::move(role), roster[activity].site, std::move(note));
-  location.actor = actor_of(roster[activity]);
+  Location location = at(std::move(role), registry[activity].site, std::move(note));
+  location.actor = actor_of(registry[activity]);
   return location;
 }
 
@@ -59,15 +59,20 @@ Location Describer::at(std::string role, const ThreadAt& where, std::string note
   Location location = at(std::move(role), where.site, std::move(note));
   const GroupId group = where.thread.group();
   if (group == GroupId{}) return location;
-  const Activity& activity = roster.activity_of(group);
+  const Activity& activity = registry.activity_of(group);
   Actor& actor = location.actor.emplace(actor_of(activity));
   actor.origin = where;
   actor.time = time;
   if (activity.kernel) {
-    actor.block = coordinates(activity.grid, roster[group].index);
+    actor.block = coordinates(activity.grid, registry[group].index);
     actor.thread = coordinates(activity.block, activity.rank_of(where.thread));
   }
   return location;
+}
+
+SourceLine Describer::source_line(SiteId site) const {
+  const Frame* frame = sites.user_frame(site);
+  return frame ? SourceLine{frame->file, frame->line} : SourceLine{};
 }
 
 std::string Describer::line_of(SiteId site) const {

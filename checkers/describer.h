@@ -19,13 +19,18 @@ struct ByteSpan {
 
 class Describer {
  public:
-  Describer(const SiteTable& sites, const Roster& roster) : sites(sites), roster(roster) {}
+  Describer(const SiteTable& sites, const ThreadRegistry& registry)
+      : sites(sites), registry(registry) {}
 
   // `time` is that of something which happened before the finding.
   Location at(std::string role, const ThreadAt& where, std::string note = {}, Time time = 0) const;
   // A launch, copy or fill as a whole, at the call that made it.
   Location at(std::string role, ActivityId activity, std::string note = {}) const;
   Location at(std::string role, SiteId site, std::string note = {}) const;
+  // The innermost of the user's, or an empty one.
+  SourceLine source_line(SiteId site) const;
+  Fault fault_at(Fault::Type type, SiteId site) const { return {type, {source_line(site)}}; }
+
   // "ring.hip:17"
   std::string line_of(SiteId site) const;
   // "GPU 1's inbox (allocated at ring.hip:52)"
@@ -41,7 +46,7 @@ class Describer {
   void add_allocation(Finding& finding, const Region& region) const;
 
   const SiteTable& sites;
-  const Roster& roster;
+  const ThreadRegistry& registry;
 };
 
 }  // namespace fenceline

@@ -1,30 +1,27 @@
 #include "checkers/findings.h"
 
-#include <fmt/core.h>
-
 namespace fenceline {
 
-std::string Findings::path_of(SiteId site) const {
-  std::string path;
+CallPath Findings::path_of(SiteId site) const {
+  CallPath path;
   for (const Frame& frame : sites.stack(site)) {
-    if (!frame.system) path += fmt::format("{}:{};", frame.file, frame.line);
+    if (!frame.system) path.push_back({frame.file, frame.line});
   }
   return path;
 }
 
-Finding* Findings::find(const std::string& key) {
+Finding* Findings::find(const FindingKey& key) {
   const auto found = std::ranges::find(all_, key, &Finding::key);
   return found == all_.end() ? nullptr : &*found;
 }
 
-Finding* Findings::add(Kind kind, SiteId first, SiteId second, std::string_view detail) {
+Finding* Findings::add(Kind kind, SiteId first, SiteId second, FindingKey::Variant variant,
+                       std::string_view construct) {
   const auto [known, is_new] =
-      by_sites_.try_emplace({kind, first, second, std::string(detail)}, all_.size());
+      by_sites_.try_emplace({kind, first, second, variant, std::string(construct)}, all_.size());
   if (is_new) {
-    const std::string a = path_of(first);
-    const std::string b = path_of(second);
-    std::string key =
-        fmt::format("{}|{}|{}|{}", name(kind), std::max(a, b), std::min(a, b), detail);
+    FindingKey key =
+        FindingKey::between(kind, path_of(first), path_of(second), variant, std::string(construct));
     if (const Finding* same = find(key)) {
       known->second = same - all_.data();
     } else {

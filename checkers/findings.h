@@ -13,14 +13,16 @@ class Findings : public Describer {
   using Describer::Describer;
 
   // Starts a finding, or counts another occurrence and returns null if there is one of this kind
-  // and detail for these lines already. The order of the two sites does not matter.
-  Finding* add(Kind kind, SiteId first, SiteId second = kNoSite, std::string_view detail = {});
+  // and variant for these lines already. The order of the two sites does not matter.
+  Finding* add(Kind kind, SiteId first, SiteId second = kNoSite,
+               FindingKey::Variant variant = FindingKey::Variant::kNone,
+               std::string_view construct = {});
   // The finding that `add` last started or counted.
   Finding& latest() { return all_[latest_]; }
-  Finding* find(const std::string& key);
+  Finding* find(const FindingKey& key);
   // The latest has sent the run astray, so those that start from now on follow from it.
   void derail() {
-    if (derailed_by_.empty()) derailed_by_ = latest().key;
+    if (!derailed_by_) derailed_by_ = latest().key;
   }
 
   size_t size() const { return all_.size(); }
@@ -29,15 +31,15 @@ class Findings : public Describer {
   std::vector<Finding> take() { return std::move(all_); }
 
   // Called as each finding starts, with its key.
-  std::function<void(const std::string&)> on_new;
+  std::function<void(const FindingKey&)> on_new;
 
  private:
-  std::string path_of(SiteId site) const;
+  CallPath path_of(SiteId site) const;
 
   std::vector<Finding> all_;
-  std::map<std::tuple<Kind, SiteId, SiteId, std::string>, size_t> by_sites_;
+  std::map<std::tuple<Kind, SiteId, SiteId, FindingKey::Variant, std::string>, size_t> by_sites_;
   size_t latest_ = 0;
-  std::string derailed_by_;
+  std::optional<FindingKey> derailed_by_;
 };
 
 }  // namespace fenceline

@@ -25,7 +25,7 @@ install(DIRECTORY device kernels DESTINATION include/fenceline FILES_MATCHING PA
 install(FILES
   scenarios/framework/definition.h scenarios/framework/parameters.h
   scenarios/framework/run.h scenarios/framework/scenario.h DESTINATION include/fenceline/scenario)
-install(FILES checkers/testing/gtest.h checkers/testing/request.h
+install(FILES checkers/tool/testing/gtest.h checkers/tool/testing/request.h
   DESTINATION include/fenceline/testing)
 
 # Reports quote the scenarios' sources.
@@ -35,7 +35,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios
 install(DIRECTORY scenarios DESTINATION share/fenceline
   REGEX "/(framework|__pycache__|CMakeLists\\.txt)$" EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/fenceline)
-install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/fenceline)
+install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md DESTINATION share/doc/fenceline)
 install(FILES LICENSE DESTINATION share/doc/fenceline RENAME copyright)
 
 # What other people's builds use in place of ROCm.
@@ -50,7 +50,7 @@ foreach(package IN ITEMS hip hip-lang)
   fenceline_provide(cmake/toolchain/${package}-config.cmake ${stem}-config.cmake)
   fenceline_provide(cmake/toolchain/hip-config-version.cmake ${stem}-config-version.cmake)
 endforeach()
-fenceline_provide(sim/compiler/fenceline_triton.py lib/fenceline/python/fenceline_triton.py)
+fenceline_provide(sim/python/fenceline_triton.py lib/fenceline/python/fenceline_triton.py)
 
 foreach(file IN ITEMS
     FencelineConfig.cmake FencelineTargets.cmake expect-finding.sh replace-compiler.sh)

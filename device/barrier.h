@@ -29,12 +29,12 @@ class Barrier {
   __device__ void wait(const Heap& heap, Members team) const {
     detail::gather(team);  // So that the first member's release covers the team.
     detail::agree(team, "barrier,", counters_, 0, 0);
-    if (team.index() == 0) meet(heap);
+    if (team.index() == 0) signal_and_wait(heap);
     team.sync();  // Passes on what its poll has acquired.
   }
 
  private:
-  __device__ void meet(const Heap& heap) const {
+  __device__ void signal_and_wait(const Heap& heap) const {
     uint64_t* const teams_arrived = counters_;
     uint64_t* const ranks_arrived = counters_ + 1;
     fenceline_note_quiet();

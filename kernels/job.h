@@ -35,7 +35,7 @@ struct Context {
   // Which call of its plan this is, from 1. Flags hold it, so that they never need a reset.
   uint64_t call = 0;
   // These are symmetric.
-  uint64_t* meetings = nullptr;  // Two words for each workgroup.
+  uint64_t* barriers = nullptr;  // Two words for each workgroup.
   uint64_t* flags = nullptr;
   void* scratch = nullptr;
   int scratch_rows = 0;  // Of one of its matrices.

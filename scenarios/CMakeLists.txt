@@ -1,13 +1,5 @@
 fenceline_public_headers(scenario ${CMAKE_CURRENT_SOURCE_DIR}/framework)
-target_sources(fenceline_host PRIVATE
-  framework/catalog.cpp
-  framework/child.cpp
-  framework/command.cpp
-  framework/hardware.cpp
-  framework/main.cpp
-  framework/parameters.cpp
-  framework/report.cpp
-  framework/run.cpp)
+fenceline_sources(fenceline_host framework)
 
 fenceline_hip_unit(objects signalling
   device_barrier.hip

@@ -20,13 +20,13 @@ class AccessorDiagnosis {
         repairs_(findings, finding) {}
 
   void run() {
-    const Roster& roster = findings_.roster;
-    const Place a = roster.place_of(race_.earlier.where.thread);
-    const Place b = roster.place_of(race_.later.where.thread);
+    const ThreadRegistry& registry = findings_.registry;
+    const Place a = registry.place_of(race_.earlier.where.thread);
+    const Place b = registry.place_of(race_.later.where.thread);
     if (race_.earlier.atomic && race_.later.atomic) return blame_atomics(distance(a, b));
 
-    const Activity& x = roster.activity_of(a.thread.group());
-    const Activity& y = roster.activity_of(b.thread.group());
+    const Activity& x = registry.activity_of(a.thread.group());
+    const Activity& y = registry.activity_of(b.thread.group());
     if (is_plain_flag(race_, sites_)) {
       conclusion_.draw(
           {causes::kPlainFlag, "a flag is accessed without an atomic"},
@@ -39,7 +39,8 @@ class AccessorDiagnosis {
                                                sites_[race_.later.where.site].position);
       conclusion_.add_fault(race_.earlier.where.site, race_.later.where.site);
       if (x.kernel)
-        finding_.faults.push_back(fmt::format("in {} {} {}", x.kernel->symbol, first, second));
+        finding_.faults.push_back(
+            {Fault::Type::kBetweenPositions, {}, x.kernel->symbol, {first, second}});
       conclusion_.draw(
           {causes::kMissingBarrier, "no barrier separates two threads of one workgroup"},
           a.thread.wave == b.thread.wave

@@ -1,7 +1,7 @@
 // The cause of a race as far as it follows from who the two accessors are.
 #pragma once
 
-#include "checkers/races.h"
+#include "checkers/races/races.h"
 
 namespace fenceline {
 

@@ -75,8 +75,8 @@ class Search {
       const size_t earlier_defects = chain.defects.size();
       const Moment& before = i == 0 ? from_ : *chain.links[i - 1].wait;
       const Moment& after = i + 1 < chain.links.size() ? *chain.links[i + 1].signal : to_;
-      const Scope needed = distance(trace_.roster.place_of(signal->thread()),
-                                    trace_.roster.place_of(wait->thread()));
+      const Scope needed = distance(trace_.registry.place_of(signal->thread()),
+                                    trace_.registry.place_of(wait->thread()));
       if (i == 0 && !trace_.happens_before(before, *signal)) {
         chain.defects.push_back({Defect::Kind::kNoBarrierBeforeSignal, signal, needed,
                                  trace_.has_bare_barrier_between(before, *signal)});
@@ -122,9 +122,9 @@ class Search {
 
   // Barriers are fences at workgroup scope, and the ends of kernels at agent scope.
   bool has_implicit_fence(const Step& atomic, const Moment& other, Scope needed) const {
-    if (trace_.roster[atomic.group()].activity != trace_.roster[other.group()].activity) {
+    if (trace_.registry[atomic.group()].activity != trace_.registry[other.group()].activity) {
       return needed <= Scope::kAgent &&
-             trace_.roster[atomic.group()].timeline == trace_.roster[other.group()].timeline;
+             trace_.registry[atomic.group()].timeline == trace_.registry[other.group()].timeline;
     }
     return needed <= Scope::kWorkgroup && atomic.last_barrier != other.last_barrier;
   }
@@ -150,8 +150,8 @@ class Search {
     const Step* later = trace_.writer_of(wait.atomic->read_from);
     for (; later != &signal; ++work_) {
       const Step* earlier = trace_.writer_of(later->atomic->read_from);
-      const Scope needed = distance(trace_.roster.place_of(earlier->thread()),
-                                    trace_.roster.place_of(later->thread()));
+      const Scope needed = distance(trace_.registry.place_of(earlier->thread()),
+                                    trace_.registry.place_of(later->thread()));
       for (const Step* step : {earlier, later}) {
         const bool listed = std::ranges::any_of(defects, [&](const Defect& defect) {
           return defect.kind == Defect::Kind::kScopeTooNarrow &&

@@ -12,9 +12,9 @@ void Conclusion::draw(const Cause& cause, std::string fix) {
 }
 
 void Conclusion::add_fault(SiteId a, SiteId b) {
-  const std::string x = findings_.line_of(a);
-  const std::string y = findings_.line_of(b);
-  finding_.faults.push_back(fmt::format("between {} {}", std::min(x, y), std::max(x, y)));
+  const SourceLine x = findings_.source_line(a);
+  const SourceLine y = findings_.source_line(b);
+  finding_.faults.push_back({Fault::Type::kBetweenLines, {std::min(x, y), std::max(x, y)}});
 }
 
 }  // namespace fenceline

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checkers/findings.h"
-#include "checkers/shadow/cells.h"
+#include "checkers/races/shadow/cells.h"
 
 namespace fenceline {
 

@@ -5,11 +5,11 @@
 #include "checkers/causes/accessors.h"
 #include "checkers/causes/chain.h"
 #include "checkers/causes/conclusion.h"
-#include "checkers/causes/hardware.h"
 #include "checkers/causes/plain_flags.h"
 #include "checkers/causes/repairs.h"
 #include "checkers/causes/rounds.h"
 #include "checkers/causes/time_outs.h"
+#include "checkers/hardware/notes.h"
 
 namespace fenceline {
 namespace {
@@ -64,8 +64,8 @@ class TraceDiagnosis {
     }
     if (chain) {
       blame_chain(*chain);
-      std::ranges::move(reliance_of_chain(findings_, trace, *chain, reversed ? later : earlier),
-                        std::back_inserter(finding_.notes));
+      add_hardware_notes(finding_,
+                         reliance_of_chain(findings_, trace, *chain, reversed ? later : earlier));
       return true;
     }
     note_barriers(trace, earlier, later);
@@ -87,7 +87,7 @@ class TraceDiagnosis {
   // Says why a barrier that does stand between the two accesses is no help.
   void note_barriers(const Trace& trace, const Moment& earlier, const Moment& later) {
     if (earlier.group() != later.group()) return;
-    if (earlier.last_barrier != later.last_barrier && trace.roster[earlier.group()].left_at) {
+    if (earlier.last_barrier != later.last_barrier && trace.registry[earlier.group()].left_at) {
       finding_.notes.emplace_back(
           "the first thread returned before the barrier, so it released nothing to it");
     } else if (trace.has_bare_barrier_between(earlier, later) ||
@@ -99,7 +99,7 @@ class TraceDiagnosis {
       finding_.notes.push_back(fmt::format(
           "the barrier at {} separates them within one iteration, but not from the next",
           findings_.line_of(*barrier)));
-      finding_.faults.push_back(fmt::format("after barrier {}", raw(*barrier)));
+      finding_.faults.push_back({.type = Fault::Type::kAfterBarrier, .numbers = {raw(*barrier)}});
     }
   }
 
@@ -165,7 +165,7 @@ class TraceDiagnosis {
               ? fmt::format("use __syncthreads() {} at {}; a bare s_barrier orders no memory",
                             place, line)
               : fmt::format("put __syncthreads() {} at {}", place, line));
-      finding_.faults.push_back("at " + line);
+      finding_.faults.push_back(findings_.fault_at(Fault::Type::kSynchronization, id));
       return {};
     }
     if (defect.misplaced_fence) {
@@ -199,14 +199,14 @@ void diagnose_races(Findings& findings, const RaceChecker& races, const Trace* t
     Finding* finding = findings.find(key);
     if (!finding) continue;
     if (trace && diagnose_time_out(findings, *trace, reported.race, *finding)) continue;
-    std::ranges::move(reliance_of_accesses(findings, reported), std::back_inserter(finding->notes));
+    add_hardware_notes(*finding, reliance_of_accesses(findings, reported));
     const bool flag = is_plain_flag(reported.race, findings.sites);
     if (trace && !flag && TraceDiagnosis(findings, reported, *finding).run(*trace)) continue;
     diagnose_by_accessors(findings, reported.race, *finding);
     if (trace && !flag) unexplained.emplace_back(finding, &reported.race);
   }
   for (const auto& [finding, race] : unexplained) {
-    const std::string* key = plain_flag_between(*trace, races, *race);
+    const FindingKey* key = plain_flag_between(*trace, races, *race);
     if (key && finding->cause != causes::kMissingBarrier) finding->follows = *key;
   }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checkers/causes/trace.h"
-#include "checkers/races.h"
+#include "checkers/races/races.h"
 
 namespace fenceline {
 

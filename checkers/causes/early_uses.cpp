@@ -27,7 +27,7 @@ std::optional<Link> find_signal(const Trace& trace, const EarlyUse& use) {
     if (!is_wait(trace, wait) || !trace.happens_before(wait, later)) continue;
     trace.walk_release_sequence(wait, [&](const Step& signal) {
       const Region& flag = trace.regions[signal.region];
-      if (trace.roster.place_of(signal.thread()).device == transfer.issuer &&
+      if (trace.registry.place_of(signal.thread()).device == transfer.issuer &&
           flag.kind != RegionKind::kShared && trace.happens_before(put, signal) &&
           trace.happens_before(signal, later) && signal.group() != wait.group()) {
         if (flag.device == transfer.target) to_target = Link{&signal, &wait};
@@ -48,7 +48,7 @@ class EarlyUseDiagnosis {
   void run(const Trace* trace) {
     if (use_.buffer.role != Role::kPutDestination) return blame_buffer();
     if (use_.fence_orders_it &&
-        findings_.roster.place_of(use_.where.thread).device == transfer_.issuer) {
+        findings_.registry.place_of(use_.where.thread).device == transfer_.issuer) {
       return conclude(
           "missing-fence", "a later access by the same GPU may overtake the put", use_.where.site,
           fmt::format("call shmem::fence between the put at {} and {}",
@@ -65,11 +65,11 @@ class EarlyUseDiagnosis {
     finding_.message =
         fmt::format("race on {}: {}", findings_.describe(use_.region, use_.bytes), words);
     finding_.fixes = {std::move(fix)};
-    finding_.faults = {fmt::format("{} {}", cause, findings_.line_of(fault)),
-                       fmt::format("{} {}", cause, findings_.line_of(use_.buffer.site))};
+    finding_.faults = {{Fault::Type::kEarlyUse, {findings_.source_line(fault)}, cause},
+                       {Fault::Type::kEarlyUse, {findings_.source_line(use_.buffer.site)}, cause}};
   }
 
-  bool was_fenced() const { return is_fenced(findings_.roster, transfer_, use_.known); }
+  bool was_fenced() const { return is_fenced(findings_.registry, transfer_, use_.known); }
 
   void blame_buffer() {
     if (was_fenced()) finding_.notes.emplace_back("the fence after it completes nothing");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checkers/causes/trace.h"
-#include "checkers/transfers.h"
+#include "checkers/transfers/transfers.h"
 
 namespace fenceline {
 

@@ -25,13 +25,13 @@ bool is_plain_flag(const Race& race, const SiteTable& sites) {
          sends_packet(race.later, race.earlier) || is_put_to_flag(race, sites);
 }
 
-const std::string* plain_flag_between(const Trace& trace, const RaceChecker& races,
-                                      const Race& race) {
+const FindingKey* plain_flag_between(const Trace& trace, const RaceChecker& races,
+                                     const Race& race) {
   const auto at = [&](const RacingAccess& access) {
     return trace.moment(access.where, access.time);
   };
   const auto same_launch = [&](const RacingAccess& a, const RacingAccess& b) {
-    return trace.roster[at(a).group()].activity == trace.roster[at(b).group()].activity;
+    return trace.registry[at(a).group()].activity == trace.registry[at(b).group()].activity;
   };
   for (const auto& [key, flag] : races.races()) {
     if (&flag.race == &race || !is_plain_flag(flag.race, trace.sites)) continue;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checkers/causes/trace.h"
-#include "checkers/races.h"
+#include "checkers/races/races.h"
 
 namespace fenceline {
 
@@ -15,7 +15,7 @@ bool is_put_to_flag(const Race& race, const SiteTable& sites);
 
 // Data that a plain flag was meant to order races because the flag does. Returns the key of the
 // flag's race, or null.
-const std::string* plain_flag_between(const Trace& trace, const RaceChecker& races,
-                                      const Race& race);
+const FindingKey* plain_flag_between(const Trace& trace, const RaceChecker& races,
+                                     const Race& race);
 
 }  // namespace fenceline

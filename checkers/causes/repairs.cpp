@@ -7,7 +7,7 @@ namespace fenceline {
 std::vector<Override> Repairs::add(SiteId id, Order order, Scope scope) {
   std::vector<Override> changes;
   const Frame* frame = sites_.user_frame(id);
-  finding_.faults.push_back("at " + findings_.line_of(id));
+  finding_.faults.push_back(findings_.fault_at(Fault::Type::kSynchronization, id));
   if (std::ranges::count(repaired_, id) == 0) repaired_.push_back(id);
   for (uint32_t other = 1; other < sites_.size(); ++other) {
     const Site& site = sites_[SiteId{other}];

@@ -7,13 +7,13 @@ namespace {
 
 // The same thread of successive launches plays one part.
 bool same_part(const Trace& trace, const Step& a, const Step& b) {
-  const GroupRecord& x = trace.roster[a.group()];
-  const GroupRecord& y = trace.roster[b.group()];
+  const GroupRecord& x = trace.registry[a.group()];
+  const GroupRecord& y = trace.registry[b.group()];
   return x.timeline == y.timeline && x.index == y.index && a.thread().index() == b.thread().index();
 }
 
 bool on_same_timeline(const Trace& trace, const Moment& a, const Moment& b) {
-  return trace.roster[a.group()].timeline == trace.roster[b.group()].timeline;
+  return trace.registry[a.group()].timeline == trace.registry[b.group()].timeline;
 }
 
 std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait,
@@ -46,8 +46,8 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
         &wait};
   }
   if (!before) return std::nullopt;
-  const auto first = trace.first_writes.find(
-      {trace.roster[write.group()].timeline, region, trace.roster.activity_of(write.group()).kind});
+  const auto first = trace.first_writes.find({trace.registry[write.group()].timeline, region,
+                                              trace.registry.activity_of(write.group()).kind});
   const bool wrote_before =
       first != trace.first_writes.end() && trace.happens_before(first->second, *before);
   return RoundMismatch{

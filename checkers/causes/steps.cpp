@@ -43,10 +43,10 @@ std::vector<Location> steps_leading_to(const Findings& findings, const Trace& tr
   std::vector<Location> listed;  // Latest first.
   const auto list_landmark = [&](const Trace::Landmark& landmark) {
     const auto is_in_it = [&](GroupId group) {
-      return trace.roster[group].activity == landmark.activity;
+      return trace.registry[group].activity == landmark.activity;
     };
     if (landmark.kind == Trace::Landmark::Kind::kStart && std::ranges::any_of(groups, is_in_it)) {
-      const Activity& activity = trace.roster[landmark.activity];
+      const Activity& activity = trace.registry[landmark.activity];
       listed.push_back(findings.at("start", activity.site,
                                    fmt::format("begins on GPU {}", raw(activity.device))));
     } else if (groups.contains(landmark.where.thread.group())) {

@@ -17,7 +17,7 @@ bool diagnose_time_out(const Findings& findings, const Trace& trace, const Race&
   finding.locations.push_back(
       findings.at(roles::kWait, wait.where, "gives up, because a peer is late", wait.time));
   finding.locations.back().culprit = true;
-  finding.faults.push_back("time-out " + findings.line_of(wait.where.site));
+  finding.faults.push_back(findings.fault_at(Fault::Type::kTimeOut, wait.where.site));
   Conclusion(findings, race, finding)
       .draw(
           {"timed-out", "a wait gives up, and the program goes on as if it had not"},

@@ -48,7 +48,7 @@ void Trace::on_access(const Access& access) {
     log.steps.insert(access.site);
     add_step({now(access.thread, access.site), *access.atomic, access.region->base + access.offset,
               region_index(*access.region), log.last_site == access.site});
-  } else if (const ActivityKind kind = roster.activity_of(group.id).kind;
+  } else if (const ActivityKind kind = registry.activity_of(group.id).kind;
              access.writes && kind != ActivityKind::kFill && !access.only_claims) {
     first_writes.try_emplace({group.timeline, RegionKey(*access.region), kind},
                              now(access.thread, access.site));
@@ -81,7 +81,7 @@ void Trace::on_fence(const Group& group, const LanesAt& lanes) {
 void Trace::on_barrier(const Group& group, std::span<const LanesAt> arrivals) {
   const auto first =
       std::ranges::find_if(arrivals, [](const LanesAt& one) { return one.lanes != 0; });
-  const ActivityId activity = roster[group.id].activity;
+  const ActivityId activity = registry[group.id].activity;
   barriers_[activity].insert(first->site);
   if (full()) return;
   landmarks.push_back({Landmark::Kind::kBarrier,
@@ -91,7 +91,7 @@ void Trace::on_barrier(const Group& group, std::span<const LanesAt> arrivals) {
                        group.now});
 }
 
-void Trace::on_activity_started(ActivityId activity, const Clock& /*start*/) {
+void Trace::on_activity_started(ActivityId activity, const VectorClock& /*start*/) {
   landmarks.push_back({Landmark::Kind::kStart, tick(), activity});
 }
 
@@ -116,12 +116,12 @@ bool Trace::happens_before(const Moment& a, const Moment& b) const {
     return a.time < b.time || (a.time == b.time && sites[a.where.site].op == Op::kAccess);
   }
   const Stamp stamp{lane_bit(a.thread().lane), a.thread().wave, a.time};
-  if (a.group() == b.group() && roster.missed_barrier(stamp, b.last_barrier) == 0) return true;
-  return roster.unknown(stamp, b.known) == 0;
+  if (a.group() == b.group() && registry.missed_barrier(stamp, b.last_barrier) == 0) return true;
+  return registry.unknown(stamp, b.known) == 0;
 }
 
 std::optional<SiteId> Trace::barrier_between(const Moment& a, const Moment& b, bool fenced) const {
-  const auto barriers = barriers_.find(roster[a.group()].activity);
+  const auto barriers = barriers_.find(registry[a.group()].activity);
   if (barriers == barriers_.end()) return std::nullopt;
   for (const SiteId id : barriers->second) {
     if (sites[id].fenced == fenced && stands_between(sites, a, id, b)) return id;

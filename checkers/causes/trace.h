@@ -35,14 +35,15 @@ struct Step : Moment {
 
 class Trace final : public Observer {
  public:
-  explicit Trace(const SiteTable& sites, const Roster& roster) : sites(sites), roster(roster) {}
+  explicit Trace(const SiteTable& sites, const ThreadRegistry& registry)
+      : sites(sites), registry(registry) {}
 
   void on_access(const Access& access) override;
   void on_reads(const Access& first, Repeats /*repeats*/) override { on_access(first); }
   void on_host_atomic(const Access& access) override { on_access(access); }
   void on_fence(const Group& group, const LanesAt& lanes) override;
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
-  void on_activity_started(ActivityId activity, const Clock& start) override;
+  void on_activity_started(ActivityId activity, const VectorClock& start) override;
   void on_activity_ended(ActivityId activity) override;
   void on_give_up(Thread thread, SiteId wait) override;
 
@@ -75,7 +76,7 @@ class Trace final : public Observer {
   }
 
   const SiteTable& sites;
-  const Roster& roster;
+  const ThreadRegistry& registry;
   std::vector<Step> steps;  // In the order of execution.
   std::vector<Region> regions;
   std::optional<Moment> give_up;  // In the wait that was made to.

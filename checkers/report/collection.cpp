@@ -4,7 +4,6 @@ namespace fenceline {
 namespace {
 
 constexpr size_t kMaxLocations = 16;
-constexpr std::string_view kKeyFault = "key ";
 
 bool same_line(const Location& a, const Location& b) {
   const Frame* x = a.frame();
@@ -12,8 +11,9 @@ bool same_line(const Location& a, const Location& b) {
   return x && y && x->line == y->line && x->file == y->file;
 }
 
-void append_new(std::vector<std::string>& to, const std::vector<std::string>& from) {
-  for (const std::string& one : from) {
+template <class Item>
+void append_new(std::vector<Item>& to, const std::vector<Item>& from) {
+  for (const Item& one : from) {
     if (std::ranges::count(to, one) == 0) to.push_back(one);
   }
 }
@@ -42,9 +42,10 @@ void merge(Finding& into, Finding other) {
   if (shows_chain(other) && !shows_chain(into)) std::swap(into, other);
   add_lines(into, other);
   append_new(into.faults, other.faults);
-  std::erase_if(other.notes,
-                [](const std::string& note) { return !note.starts_with(kOutsideModel); });
-  append_new(into.notes, other.notes);
+  append_new(into.merged_keys, other.merged_keys);
+  append_new(into.merged_keys, {other.key});
+  append_new(into.notes, other.hardware_notes);
+  append_new(into.hardware_notes, other.hardware_notes);
   into.count += other.count;
   if (other.repair.empty()) return;
   const std::vector<Override> before = into.repair;
@@ -53,14 +54,17 @@ void merge(Finding& into, Finding other) {
   if (into.repair != before || before.empty()) append_new(into.fixes, other.fixes);
 }
 
+bool is_same_bug(const Finding& a, const Finding& b) {
+  return a.kind == b.kind && (keys_of(a).contains(b.key) ||
+                              std::ranges::find_first_of(a.faults, b.faults) != a.faults.end());
+}
+
 std::vector<Finding> merged(const std::vector<Finding>& distinct) {
   std::vector<Finding> bugs;
   for (Finding finding : distinct) {
-    finding.faults.push_back(std::string(kKeyFault) + finding.key);
     // It may join two that had nothing in common so far.
     for (auto bug = bugs.begin(); bug != bugs.end();) {
-      if (bug->kind == finding.kind &&
-          std::ranges::find_first_of(bug->faults, finding.faults) != bug->faults.end()) {
+      if (is_same_bug(*bug, finding)) {
         merge(*bug, std::move(finding));
         finding = std::move(*bug);
         bug = bugs.erase(bug);
@@ -99,7 +103,7 @@ void blame_races_for_unwritten(std::vector<Finding>& findings) {
 }
 
 bool explains(const Finding& cause, const Finding& effect) {
-  if (keys_of(cause).contains(effect.follows)) return true;
+  if (effect.follows && keys_of(cause).contains(*effect.follows)) return true;
   switch (effect.kind) {
     case Kind::kOutputDiffers: return cause.severity() == Severity::kError;
     case Kind::kProgramFailed:
@@ -123,11 +127,9 @@ void absorb(Finding& cause, const Finding& effect) {
 
 }  // namespace
 
-std::set<std::string> keys_of(const Finding& finding) {
-  std::set<std::string> keys{finding.key};
-  for (const std::string& fault : finding.faults) {
-    if (fault.starts_with(kKeyFault)) keys.insert(fault.substr(kKeyFault.size()));
-  }
+std::set<FindingKey> keys_of(const Finding& finding) {
+  std::set<FindingKey> keys{finding.key};
+  keys.insert(finding.merged_keys.begin(), finding.merged_keys.end());
   return keys;
 }
 
@@ -137,7 +139,7 @@ void Collection::add(std::vector<Finding> findings, uint64_t schedule) {
     const auto known = std::ranges::find(distinct_, finding.key, &Finding::key);
     if (known == distinct_.end()) {
       distinct_.push_back(std::move(finding));
-    } else if (!known->follows.empty() && finding.follows.empty()) {
+    } else if (known->follows.has_value() && !finding.follows) {
       *known = std::move(finding);  // It happens on its own too.
     }
   }
@@ -168,7 +170,7 @@ void Collection::conclude(const Acceptance& accepted, Report& report) const {
   std::vector<Finding> bugs = merged(kept);
   std::ranges::sort(bugs, {}, [](const Finding& one) {
     return std::tuple(one.severity(), one.kind, one.cause == causes::kNotReached, one.schedule,
-                      one.key);
+                      stored_form(one.key));
   });
   for (size_t i = bugs.size(); i-- > 0;) {
     const auto cause = std::ranges::find_if(

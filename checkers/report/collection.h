@@ -29,6 +29,6 @@ class Collection {
 Report report_of_run(std::vector<Finding> findings, uint32_t gpus, const Acceptance& accepted = {});
 
 // The keys of the findings that were merged into this one, and its own.
-std::set<std::string> keys_of(const Finding& finding);
+std::set<FindingKey> keys_of(const Finding& finding);
 
 }  // namespace fenceline

@@ -8,44 +8,9 @@
 #include <vector>
 
 #include "checkers/report/diagram.h"
+#include "checkers/report/identity.h"
 
 namespace fenceline {
-
-enum class Kind : uint8_t {
-  kRace,
-  kDeadlock,
-  kBarrierDivergence,
-  kOutOfBounds,
-  kUseAfterFree,
-  kUninitialized,
-  kInvalidAccess,
-  kApiMisuse,
-  kProgramFailed,
-  kUnsupported,
-  kLimit,
-  kLockstepHang,
-  kSharedQueueHang,
-  kCoarseGrainedSignal,
-  kOutputDiffers,
-};
-
-constexpr std::array<std::string_view, 15> kKindNames{"race",
-                                                      "deadlock",
-                                                      "barrier-divergence",
-                                                      "out-of-bounds",
-                                                      "use-after-free",
-                                                      "uninitialized",
-                                                      "invalid-access",
-                                                      "api-misuse",
-                                                      "program-failed",
-                                                      "unsupported",
-                                                      "limit",
-                                                      "lockstep-hang",
-                                                      "shared-queue-hang",
-                                                      "coarse-grained-signal",
-                                                      "output-differs"};
-
-constexpr std::string_view name(Kind kind) { return kKindNames[raw(kind)]; }
 
 enum class Severity : uint8_t { kError, kInconclusive, kWarning };
 
@@ -97,17 +62,14 @@ struct FuzzedCase {
 // The causes that code looks for. Others are only shown.
 namespace causes {
 constexpr const char* kBadArguments = "bad-arguments";  // From scenarios/framework/main.cpp.
-constexpr const char* kNotReached = "not-reached";      // From sim/engine/unsupported.cpp.
-constexpr const char* kStopped = "stopped";             // From sim/engine/machine.cpp.
+constexpr const char* kNotReached = "not-reached";      // From sim/runtime/unsupported.cpp.
+constexpr const char* kStopped = "stopped";
 constexpr const char* kEscapedCapture = "escaped-capture";
 constexpr const char* kPlainFlag = "plain-flag";
 constexpr const char* kMissingBarrier = "missing-barrier";
 constexpr const char* kMissingHostDependency = "missing-host-dependency";
 constexpr const char* kUnfinishedShare = "unfinished-share";
 }  // namespace causes
-
-// How a note begins that says which behaviour of the hardware a protocol may be counting on.
-constexpr std::string_view kOutsideModel = "outside the model: ";
 
 struct Finding {
   // Its kind, if nothing more exact is known.
@@ -121,15 +83,15 @@ struct Finding {
   std::string message;
   std::vector<Location> locations;
   std::vector<std::string> notes;
+  // Those of the notes that say which behaviour of the hardware the protocol may be counting on.
+  std::vector<std::string> hardware_notes;
   std::vector<std::string> fixes;
   uint64_t count = 1;  // How often it happened in the schedule that found it.
 
-  // The same in every schedule that hits it by the same lines.
-  std::string key;
-  // Findings that share one of these have the same fault, and are merged.
-  std::vector<std::string> faults;
-  // The key of a finding that, in this schedule, led to this one.
-  std::string follows;
+  FindingKey key;
+  std::vector<FindingKey> merged_keys;  // Of the findings that have been merged into it.
+  std::vector<Fault> faults;
+  std::optional<FindingKey> follows;  // A finding that, in this schedule, led to this one.
   std::vector<Override> repair;
   std::vector<uint64_t> return_addresses;  // Of a crash, until they are turned into a stack.
   std::vector<Location> steps;             // The synchronisation that led to it, on request.

@@ -1,9 +1,9 @@
 // A line of the program, and who was there.
 #pragma once
 
+#include "sim/abi/override.h"
 #include "sim/model/events.h"
-#include "sim/model/override.h"
-#include "sim/model/roster.h"
+#include "sim/model/thread_registry.h"
 
 namespace fenceline {
 

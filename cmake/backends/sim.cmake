@@ -4,6 +4,10 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL
 endif()
 
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19/cmake)
+find_file(FENCELINE_CLANG_OPTIONS clang/Driver/Options.inc PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
+if(NOT FENCELINE_CLANG_OPTIONS)
+  message(FATAL_ERROR "Clang's headers are missing; on Debian they are in libclang-19-dev.")
+endif()
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

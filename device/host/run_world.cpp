@@ -97,7 +97,7 @@ std::string failure_of(const std::function<void()>& action) {
 }
 
 // Destructors and HIP's own exit handlers would wait for the kernels too, so none is run.
-[[noreturn]] void abandon(const detail::Meeting::Outcome& outcome) {
+[[noreturn]] void abandon(const detail::Rendezvous::Outcome& outcome) {
   std::string ranks;
   for (const int rank : outcome.stuck) ranks += (ranks.empty() ? "" : ", ") + std::to_string(rank);
   std::fprintf(stderr,
@@ -117,37 +117,37 @@ void run_world(const WorldOptions& options, const std::function<void(World&)>& b
   if (options.heap_bytes == 0) throw Error("WorldOptions::heap_bytes is 0");
   const size_t spread = detail::backend::heap_spread(options.heap_bytes);
   const Heaps heaps(ranks, gpus, options.heap_bytes * spread);
-  detail::Meeting meeting(ranks);
+  detail::Rendezvous rendezvous(ranks);
 
   const auto run_rank = [&](int rank) {
     detail::backend::note_rank(true);
-    World::State state{meeting,
+    World::State state{rendezvous,
                        detail::Allocator(options.heap_bytes),
                        spread,
                        ranks > gpus,
                        options.stress_seed,
                        {rank % gpus, ranks > gpus}};
     World world(heaps.view(rank), state);
-    meeting.leave(rank, failure_of([&] {
-                    check(hipSetDevice(rank % gpus));
-                    if (ranks > gpus) (void)state.streams.at(0);  // Before any kernel waits.
-                    body(world);
-                  }));
+    rendezvous.leave(rank, failure_of([&] {
+                       check(hipSetDevice(rank % gpus));
+                       if (ranks > gpus) (void)state.streams.at(0);  // Before any kernel waits.
+                       body(world);
+                     }));
     const std::string late = failure_of([&] { state.drain(Caller::current()); });
-    if (!late.empty()) meeting.leave(rank, late);
+    if (!late.empty()) rendezvous.leave(rank, late);
     state.streams.release();
     detail::backend::note_rank(false);
-    meeting.end(rank);
+    rendezvous.end(rank);
   };
   std::vector<std::thread> threads;
   for (int rank = 0; rank < ranks; ++rank) {
     const std::string failure = failure_of([&] { threads.emplace_back(run_rank, rank); });
     if (failure.empty()) continue;
-    meeting.leave(rank, failure);
-    meeting.end(rank);
+    rendezvous.leave(rank, failure);
+    rendezvous.end(rank);
   }
 
-  const auto outcome = meeting.await_end(std::chrono::seconds(options.seconds_after_failure));
+  const auto outcome = rendezvous.await_end(std::chrono::seconds(options.seconds_after_failure));
   if (!outcome.stuck.empty()) abandon(outcome);
   for (std::thread& thread : threads) thread.join();
   if (!outcome.failure.empty()) throw Error(outcome.failure);

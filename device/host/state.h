@@ -3,7 +3,7 @@
 
 #include "../world.h"
 #include "allocator.h"
-#include "meeting.h"
+#include "rendezvous.h"
 #include "streams.h"
 
 namespace fenceline::device {
@@ -14,7 +14,7 @@ struct World::State {
   // Completes its puts and gets too.
   void drain(Caller caller) const;
 
-  detail::Meeting& meeting;
+  detail::Rendezvous& rendezvous;
   detail::Allocator allocator;
   size_t spread;
   bool shares_gpu;

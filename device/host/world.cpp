@@ -47,7 +47,7 @@ void World::barrier(Caller caller) {
 }
 
 void World::agree(const std::string& what, Caller caller) {
-  state_.meeting.meet(rank().index(), {what, caller});
+  state_.rendezvous.arrive_and_wait(rank().index(), {what, caller});
   dawdle();
 }
 
@@ -55,7 +55,7 @@ std::shared_ptr<const void> World::share(std::shared_ptr<const void> offer,
                                          const std::type_info& type, Rank root, Caller caller) {
   const std::string what =
       "broadcasts " + detail::name_of(type) + " from rank " + std::to_string(root.index());
-  offer = state_.meeting.meet(rank().index(), {what, caller, std::move(offer)});
+  offer = state_.rendezvous.arrive_and_wait(rank().index(), {what, caller, std::move(offer)});
   dawdle();
   if (offer) return offer;
   throw Error("the world " + what + " at " + detail::place_of(caller) + ", but has only " +

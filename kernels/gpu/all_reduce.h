@@ -8,15 +8,15 @@ namespace fenceline::kernels::detail {
 // The output has been zeroed earlier in the stream.
 template <class T>
 __global__ void all_reduce_atomic(Job<T> job) {
-  const Crew crew = Crew::whole_grid();
-  meet(job, crew);  // Every output is zero.
-  for_each_tile(job, crew, [&](int tile) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  barrier_across_ranks(job, workgroups);  // Every output is zero.
+  for_each_tile(job, workgroups, [&](int tile) {
     for (int step = 0; step < job.heap.ranks; ++step) {
       atomic_add(job.heap, Workgroup{}, job.tiles.cut(job.a, tile), job.tiles.cut(job.output, tile),
                  job.heap.neighbor(step));
     }
   });
-  meet(job, crew);  // Every rank's adds have landed.
+  barrier_across_ranks(job, workgroups);  // Every rank's adds have landed.
 }
 
 // One thread contends, since lanes that spin would hold up a lane of theirs that had won.
@@ -38,20 +38,20 @@ __device__ void with_lock(const Heap& heap, uint64_t* lock, Rank on, Body body) 
 template <class T>
 __global__ void all_reduce_spinlock(Job<T> job) {
   const Heap& heap = job.heap;
-  const Crew crew = Crew::whole_grid();
+  const Workgroups workgroups = Workgroups::whole_grid();
   const Tile<float> sums = job.template scratch_matrix<float>();
   const auto convert_own = [&](const auto& from, const auto& to) {
-    for_each_tile(job, crew,
+    for_each_tile(job, workgroups,
                   [&](int tile) { convert(job.tiles.cut(from, tile), job.tiles.cut(to, tile)); });
   };
 
   convert_own(job.a, sums);
-  meet(job, crew);  // Every rank's sums hold its own input.
-  for_each_tile(job, crew, [&](int tile) {
+  barrier_across_ranks(job, workgroups);  // Every rank's sums hold its own input.
+  for_each_tile(job, workgroups, [&](int tile) {
     for (int step = 1; step < heap.ranks; ++step) {
       const Tile<float> theirs = translate(heap, job.tiles.cut(sums, tile), heap.neighbor(step));
       with_lock(heap, job.flags + tile, heap.neighbor(step), [&] {
-        for_each_strip(theirs, [&](Strip& strip) {
+        for_each_strip(theirs, [&](PartialSums& strip) {
           strip.add(theirs);
           strip.add(job.tiles.cut(job.a, tile));
           strip.store(theirs);
@@ -59,39 +59,39 @@ __global__ void all_reduce_spinlock(Job<T> job) {
       });
     }
   });
-  meet(job, crew);  // Every rank has added to this workgroup's tiles.
+  barrier_across_ranks(job, workgroups);  // Every rank has added to this workgroup's tiles.
   convert_own(sums, job.output);
 }
 
 template <class T>
 __global__ void all_reduce_one_shot(Job<T> job) {
-  const Crew crew = Crew::whole_grid();
-  meet(job, crew);  // Every input is ready.
-  for_each_tile(job, crew, [&](int tile) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  barrier_across_ranks(job, workgroups);  // Every input is ready.
+  for_each_tile(job, workgroups, [&](int tile) {
     sum_over_ranks(job.heap, job.tiles.cut(job.a, tile), job.tiles.cut(job.output, tile));
   });
-  meet(job, crew);  // Every input has been read.
+  barrier_across_ranks(job, workgroups);  // Every input has been read.
 }
 
 template <class T>
 __global__ void all_reduce_two_shot(Job<T> job) {
   const Heap& heap = job.heap;
-  const Crew crew = Crew::whole_grid();
-  meet(job, crew);  // Every input is ready, and every output is free.
-  for_each_owned_tile(job, crew, [&](int tile) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  barrier_across_ranks(job, workgroups);  // Every input is ready, and every output is free.
+  for_each_owned_tile(job, workgroups, [&](int tile) {
     const Tile<T> output = job.tiles.cut(job.output, tile);
-    for_each_strip(output, [&](Strip& strip) {
+    for_each_strip(output, [&](PartialSums& strip) {
       strip.add_every_ranks(heap, job.tiles.cut(job.a, tile));
       for (int step = 0; step < heap.ranks; ++step)
         strip.store(translate(heap, output, heap.neighbor(step)));
     });
   });
-  meet(job, crew);  // Every input has been read, and every output written.
+  barrier_across_ranks(job, workgroups);  // Every input has been read, and every output written.
 }
 
 template <class T>
 __global__ void all_reduce_ring(Job<T> job) {
-  ring_all_reduce(job, Crew::whole_grid(), job.a);
+  ring_all_reduce(job, Workgroups::whole_grid(), job.a);
 }
 
 }  // namespace fenceline::kernels::detail

@@ -14,8 +14,8 @@ __device__ Tile<T> own_columns(const Job<T>& job) {
 
 // With `Signal`, each tile's flag says on this GPU that the tile is done.
 template <bool Signal, class T>
-__device__ void compute_columns(const Job<T>& job, Crew crew) {
-  for_each_tile(job, crew, [&](int tile) {
+__device__ void compute_columns(const Job<T>& job, Workgroups workgroups) {
+  for_each_tile(job, workgroups, [&](int tile) {
     multiply(job, tile, into(own_columns(job)));
     if constexpr (Signal) {
       __syncthreads();  // So that thread 0's release covers the whole tile.
@@ -29,40 +29,40 @@ __device__ void compute_columns(const Job<T>& job, Crew crew) {
 
 // `make_ready(tile)` is called by the whole workgroup before the tile is sent.
 template <class T, class MakeReady>
-__device__ void scatter_columns(const Job<T>& job, Crew crew, MakeReady make_ready) {
-  meet(job, crew);  // Every output is free.
-  for_each_tile(job, crew, [&](int tile) {
+__device__ void scatter_columns(const Job<T>& job, Workgroups workgroups, MakeReady make_ready) {
+  barrier_across_ranks(job, workgroups);  // Every output is free.
+  for_each_tile(job, workgroups, [&](int tile) {
     make_ready(tile);
     const Tile<T> done = job.tiles.cut(own_columns(job), tile);
     for (int step = 1; step < job.heap.ranks; ++step)
       put(job.heap, Workgroup{}, done, done, job.heap.neighbor(step));
   });
-  meet(job, crew);  // Every rank's columns have landed.
+  barrier_across_ranks(job, workgroups);  // Every rank's columns have landed.
 }
 
 template <class T>
-__device__ void scatter_finished(const Job<T>& job, Crew crew) {
+__device__ void scatter_finished(const Job<T>& job, Workgroups workgroups) {
   // Pairs with the release in compute_columns.
-  scatter_columns(job, crew, [&](int tile) { await(job.heap, job.flags + tile, job.call); });
+  scatter_columns(job, workgroups, [&](int tile) { await(job.heap, job.flags + tile, job.call); });
 }
 
 // Bulk-synchronous: these two follow each other in one stream.
 template <class T>
 __global__ void all_scatter_gemm(Job<T> job) {
-  compute_columns<false>(job, Crew::whole_grid());
+  compute_columns<false>(job, Workgroups::whole_grid());
 }
 
 template <class T>
 __global__ void all_scatter_send(Job<T> job) {
-  scatter_columns(job, Crew::whole_grid(), [](int) {});
+  scatter_columns(job, Workgroups::whole_grid(), [](int) {});
 }
 
 // Each workgroup sends a tile as soon as it has computed it.
 template <class T>
 __global__ void all_scatter_fused(Job<T> job) {
-  const Crew crew = Crew::whole_grid();
-  if (crew.index >= job.tiles.count()) return;  // As it does on every rank.
-  scatter_columns(job, crew, [&](int tile) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  if (workgroups.index >= job.tiles.count()) return;  // As it does on every rank.
+  scatter_columns(job, workgroups, [&](int tile) {
     multiply(job, tile, into(own_columns(job)));
     __syncthreads();  // Other threads have written what this one sends.
   });
@@ -71,18 +71,18 @@ __global__ void all_scatter_fused(Job<T> job) {
 // These two run side by side in two streams.
 template <class T>
 __global__ void all_scatter_producer(Job<T> job) {
-  compute_columns<true>(job, Crew::whole_grid());
+  compute_columns<true>(job, Workgroups::whole_grid());
 }
 
 template <class T>
 __global__ void all_scatter_consumer(Job<T> job) {
-  scatter_finished(job, Crew::whole_grid());
+  scatter_finished(job, Workgroups::whole_grid());
 }
 
 // The same two roles in one kernel.
 template <class T>
 __global__ void all_scatter_specialized(Job<T> job) {
-  const Crew grid = Crew::whole_grid();
+  const Workgroups grid = Workgroups::whole_grid();
   if (grid.index < job.gemm_workgroups) {
     compute_columns<true>(job, {grid.index, job.gemm_workgroups});
   } else {

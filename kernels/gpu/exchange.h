@@ -1,7 +1,7 @@
 // Moving blocks between ranks unchanged: all-gather, all-to-all and broadcast.
 #pragma once
 
-#include "crew.h"
+#include "workgroups.h"
 
 namespace fenceline::kernels::detail {
 
@@ -9,9 +9,9 @@ template <class T, bool Push>
 __global__ void exchange(Job<T> job) {
   const Heap& heap = job.heap;
   const Route& route = job.route;
-  const Crew crew = Crew::whole_grid();
-  meet(job, crew);  // Every input is ready, and every output is free.
-  for_each_tile(job, crew, [&](int tile) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  barrier_across_ranks(job, workgroups);  // Every input is ready, and every output is free.
+  for_each_tile(job, workgroups, [&](int tile) {
     // Each rank starts with another peer, so that no link is used by all at once.
     for (int step = 0; step < heap.ranks; ++step) {
       const Rank peer = heap.neighbor(step);
@@ -31,7 +31,7 @@ __global__ void exchange(Job<T> job) {
       }
     }
   });
-  meet(job, crew);  // Every push has landed, and every pull has been read.
+  barrier_across_ranks(job, workgroups);  // Every push has landed, and every pull has been read.
 }
 
 }  // namespace fenceline::kernels::detail

@@ -19,43 +19,44 @@ __device__ void multiply_shares(const Job<T>& job, int tile, ShareFrom share_fro
 
 template <class T>
 __global__ void gather_gemm_pull(Job<T> job) {
-  const Crew crew = Crew::whole_grid();
-  if (crew.index >= job.tiles.count()) return;  // As it does on every rank.
-  meet(job, crew);                              // Every A is ready.
-  for_each_tile(job, crew, [&](int tile) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  if (workgroups.index >= job.tiles.count()) return;  // As it does on every rank.
+  barrier_across_ranks(job, workgroups);              // Every A is ready.
+  for_each_tile(job, workgroups, [&](int tile) {
     multiply_shares(job, tile, [&](Rank from, Share columns) {
       return Tile<const T>(translate(job.heap, job.a.data, from), job.m, columns.count,
                            job.a.stride);
     });
   });
-  meet(job, crew);  // Every A has been read.
+  barrier_across_ranks(job, workgroups);  // Every A has been read.
 }
 
-// The scratch is an inbox for all of A, with a flag for each sender and band of rows. No meeting is
+// The scratch is an inbox for all of A, with a flag for each sender and band of rows. No barrier is
 // needed at the end: A is read only here, and every push into the inbox is waited for.
 template <class T>
 __global__ void gather_gemm_push(Job<T> job) {
   const Heap& heap = job.heap;
-  const Crew crew = Crew::whole_grid();
+  const Workgroups workgroups = Workgroups::whole_grid();
   const Tile<T> inbox = job.template scratch_matrix<T>();
   const int height = job.tiles.height();
   const auto flag = [&](Rank sender, int band) {
     return job.flags + sender.index() * job.tiles.down() + band;
   };
 
-  if (crew.index < job.tiles.down()) meet(job, crew);  // Every inbox is free.
-  job.tiles.deal(job.tiles.down(), crew.index, crew.size, [&](int band) {
+  if (workgroups.index < job.tiles.down())
+    barrier_across_ranks(job, workgroups);  // Every inbox is free.
+  job.tiles.deal(job.tiles.down(), workgroups.index, workgroups.size, [&](int band) {
     const Share own = share_of(job.k, heap.rank, heap.ranks);
     for (int step = 0; step < heap.ranks; ++step) {
       put(heap, Workgroup{}, job.a.part(band * height, 0, height, own.count),
           inbox.part(band * height, own.first, height, own.count), heap.neighbor(step));
     }
-    announce_to_all(heap, flag(heap.rank, band));  // Pairs with the await below.
+    signal_all(heap, flag(heap.rank, band));  // Pairs with the await below.
   });
 
-  for_each_tile(job, crew, [&](int tile) {
+  for_each_tile(job, workgroups, [&](int tile) {
     multiply_shares(job, tile, [&](Rank from, Share columns) {
-      // Pairs with that sender's announcement above.
+      // Pairs with that sender's signal above.
       await(heap, flag(from, job.tiles.corner(tile).row / height), job.call);
       return inbox.part(0, columns.first, job.m, columns.count);
     });

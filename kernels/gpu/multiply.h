@@ -1,7 +1,7 @@
 // One tile of a matrix product, in fp32. It uses no matrix instructions, so it runs anywhere.
 #pragma once
 
-#include "crew.h"
+#include "workgroups.h"
 
 namespace fenceline::kernels::detail {
 

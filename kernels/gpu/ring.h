@@ -9,19 +9,18 @@ namespace fenceline::kernels::detail {
 // matrix 0, and the last rank sends the result round again through the outputs. Tile t has flags 2t
 // and 2t + 1, one for each lap.
 //
-// It needs no meeting. A result exists only once every rank has begun this call and has read that
+// It needs no barrier. A result exists only once every rank has begun this call and has read that
 // tile's sum, and no rank ends the call without the result.
 template <class In, class T>
-__device__ void ring_all_reduce(const Job<T>& job, Crew crew, const Tile<In>& input) {
+__device__ void ring_all_reduce(const Job<T>& job, Workgroups workgroups, const Tile<In>& input) {
   const Heap& heap = job.heap;
   const Rank next = heap.neighbor(1);
   const int last = heap.ranks - 1;
 
   const auto add_own = [&](int tile, int step) {
     const Tile<float> so_far = job.tiles.cut(job.template scratch_matrix<float>(), tile);
-    if (step > 0)
-      await(heap, job.flags + 2 * tile, job.call);  // The previous rank's announcement below.
-    for_each_strip(so_far, [&](Strip& strip) {
+    if (step > 0) await(heap, job.flags + 2 * tile, job.call);  // The previous rank's signal below.
+    for_each_strip(so_far, [&](PartialSums& strip) {
       if (step > 0) strip.add(so_far);
       strip.add(job.tiles.cut(input, tile));
       if (step < last) {
@@ -31,23 +30,23 @@ __device__ void ring_all_reduce(const Job<T>& job, Crew crew, const Tile<In>& in
       }
     });
     // Pairs with the next rank's await above.
-    if (step < last) announce_to(heap, job.flags + 2 * tile, next);
+    if (step < last) signal_rank(heap, job.flags + 2 * tile, next);
   };
   const auto pass_result = [&](int tile, int step) {
     if (step == last) {
       __syncthreads();  // Other threads have written what this one sends.
     } else {
-      await(heap, job.flags + 2 * tile + 1, job.call);  // The previous rank's announcement below.
+      await(heap, job.flags + 2 * tile + 1, job.call);  // The previous rank's signal below.
     }
     if (step == 2 * last) return;
     const Tile<T> result = job.tiles.cut(job.output, tile);
     put(heap, Workgroup{}, result, result, next);
-    announce_to(heap, job.flags + 2 * tile + 1, next);  // Pairs with its await above.
+    signal_rank(heap, job.flags + 2 * tile + 1, next);  // Pairs with its await above.
   };
 
   // A step waits only for the step before it, so taking them in order cannot deadlock.
   for (int step = 0; step <= 2 * last; ++step) {
-    for_each_tile(job, crew, [&](int tile) {
+    for_each_tile(job, workgroups, [&](int tile) {
       if ((tile + step) % heap.ranks != heap.rank.index()) return;
       if (step <= last) add_own(tile, step);
       if (step >= last) pass_result(tile, step);

@@ -23,10 +23,10 @@ __device__ inline Share rows_in_tile_for(const Context& job, int tile, Rank rank
 template <class T>
 __global__ void split_k_atomic(Job<T> job) {
   const Heap& heap = job.heap;
-  const Crew crew = Crew::whole_grid();
-  if (crew.index >= job.tiles.count()) return;  // As it does on every rank.
-  meet(job, crew);                              // Every output is zero.
-  for_each_tile(job, crew, [&](int tile) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  if (workgroups.index >= job.tiles.count()) return;  // As it does on every rank.
+  barrier_across_ranks(job, workgroups);              // Every output is zero.
+  for_each_tile(job, workgroups, [&](int tile) {
     multiply(job, tile, [&](int row, int column, float sum) {
       for (int step = 0; step < (job.scatters_rows ? 1 : heap.ranks); ++step) {
         const Rank to = job.scatters_rows ? owner_of(row, job.m, heap.ranks) : heap.neighbor(step);
@@ -35,25 +35,25 @@ __global__ void split_k_atomic(Job<T> job) {
       }
     });
   });
-  meet(job, crew);  // Every rank's adds have landed.
+  barrier_across_ranks(job, workgroups);  // Every rank's adds have landed.
 }
 
 // Leaves each tile in this rank's scratch, and counts it in the tile's flag on the ranks that need
 // it.
 template <class T>
-__device__ void produce_partials(const Job<T>& job, Crew crew) {
-  for_each_tile(job, crew, [&](int tile) {
+__device__ void produce_partials(const Job<T>& job, Workgroups workgroups) {
+  for_each_tile(job, workgroups, [&](int tile) {
     multiply(job, tile, into(job.template scratch_matrix<float>()));
     // Pairs with the await in sum_partials.
-    announce(job.heap, job.flags + tile,
-             [&](Rank rank) { return rows_in_tile_for(job, tile, rank).count > 0; });
+    signal_ranks(job.heap, job.flags + tile,
+                 [&](Rank rank) { return rows_in_tile_for(job, tile, rank).count > 0; });
   });
 }
 
 template <class T>
-__device__ void sum_partials(const Job<T>& job, Crew crew) {
+__device__ void sum_partials(const Job<T>& job, Workgroups workgroups) {
   const Heap& heap = job.heap;
-  for_each_tile(job, crew, [&](int tile) {
+  for_each_tile(job, workgroups, [&](int tile) {
     const Share rows = rows_in_tile_for(job, tile, heap.rank);
     if (rows.count <= 0) return;
     await(heap, job.flags + tile, job.call * heap.ranks);  // Every rank's produce_partials.
@@ -64,37 +64,38 @@ __device__ void sum_partials(const Job<T>& job, Crew crew) {
         job.template scratch_matrix<float>().part(rows.first, left, rows.count, job.tiles.width()),
         job.output.part(output_row, left, rows.count, job.tiles.width()));
   });
-  meet(job, crew);  // Every scratch has been read, and no flag runs ahead into the next call.
+  barrier_across_ranks(
+      job, workgroups);  // Every scratch has been read, and no flag runs ahead into the next call.
 }
 
 // A workgroup produces all of its tiles before it waits for any.
 template <class T>
 __global__ void split_k_fused(Job<T> job) {
-  const Crew crew = Crew::whole_grid();
-  if (crew.index >= job.tiles.count()) return;  // As it does on every rank.
-  produce_partials(job, crew);
-  sum_partials(job, crew);
+  const Workgroups workgroups = Workgroups::whole_grid();
+  if (workgroups.index >= job.tiles.count()) return;  // As it does on every rank.
+  produce_partials(job, workgroups);
+  sum_partials(job, workgroups);
 }
 
 template <class T>
 __global__ void split_k_producer(Job<T> job) {
-  produce_partials(job, Crew::whole_grid());
+  produce_partials(job, Workgroups::whole_grid());
 }
 
 template <class T>
 __global__ void split_k_consumer(Job<T> job) {
-  sum_partials(job, Crew::whole_grid());
+  sum_partials(job, Workgroups::whole_grid());
 }
 
 template <class T>
 __global__ void split_k_ring(Job<T> job) {
-  const Crew crew = Crew::whole_grid();
-  if (crew.index >= job.tiles.count()) return;  // As it does on every rank.
+  const Workgroups workgroups = Workgroups::whole_grid();
+  if (workgroups.index >= job.tiles.count()) return;  // As it does on every rank.
   const Tile<float> partials = job.template scratch_matrix<float>(1);
-  for_each_tile(job, crew, [&](int tile) { multiply(job, tile, into(partials)); });
+  for_each_tile(job, workgroups, [&](int tile) { multiply(job, tile, into(partials)); });
   __syncthreads();  // The ring gives this workgroup the same tiles, but other threads their
                     // elements.
-  ring_all_reduce(job, crew, partials);
+  ring_all_reduce(job, workgroups, partials);
 }
 
 }  // namespace fenceline::kernels::detail

@@ -1,16 +1,16 @@
 // Adding tiles of any element type, in fp32.
 #pragma once
 
-#include "crew.h"
+#include "workgroups.h"
 
 namespace fenceline::kernels::detail {
 
 // A thread's sums for a few neighbouring elements: one or two 16-byte accesses in each tile.
-class Strip {
+class PartialSums {
  public:
   static constexpr int kSize = 8;
 
-  __device__ Strip(int row, int column, int columns)
+  __device__ PartialSums(int row, int column, int columns)
       : row_(row), column_(column), mask_(device::Chunk<uint16_t>::first(columns - column)) {}
 
   template <class T>
@@ -49,9 +49,9 @@ class Strip {
 // always give a thread the same strips.
 template <class T, class Visit>
 __device__ void for_each_strip(const Tile<T>& tile, Visit visit) {
-  const int per_row = divide_up(tile.columns, Strip::kSize);
+  const int per_row = divide_up(tile.columns, PartialSums::kSize);
   for (int i = threadIdx.x; i < tile.rows * per_row; i += blockDim.x) {
-    Strip strip(i / per_row, i % per_row * Strip::kSize, tile.columns);
+    PartialSums strip(i / per_row, i % per_row * PartialSums::kSize, tile.columns);
     visit(strip);
   }
 }
@@ -59,7 +59,7 @@ __device__ void for_each_strip(const Tile<T>& tile, Visit visit) {
 template <class In, class Out>
 __device__ void sum_over_ranks(const Heap& heap, const Tile<In>& symmetric,
                                const Tile<Out>& output) {
-  for_each_strip(symmetric, [&](Strip& strip) {
+  for_each_strip(symmetric, [&](PartialSums& strip) {
     strip.add_every_ranks(heap, symmetric);
     strip.store(output);
   });
@@ -67,7 +67,7 @@ __device__ void sum_over_ranks(const Heap& heap, const Tile<In>& symmetric,
 
 template <class In, class Out>
 __device__ void convert(const Tile<In>& from, const Tile<Out>& to) {
-  for_each_strip(from, [&](Strip& strip) {
+  for_each_strip(from, [&](PartialSums& strip) {
     strip.add(from);
     strip.store(to);
   });

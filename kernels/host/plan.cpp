@@ -67,10 +67,10 @@ void UntypedPlan::require_agreement(const std::type_info& type, Caller caller) {
 
 void UntypedPlan::allocate(Caller caller) {
   Context& context = recipe_.context;
-  const size_t meetings =
+  const size_t barriers =
       2 * static_cast<size_t>(std::ranges::max(launches_, {}, &Launch::workgroups).workgroups);
-  context.meetings = world_.zeros<uint64_t>(meetings + recipe_.flags, caller);
-  context.flags = context.meetings + meetings;
+  context.barriers = world_.zeros<uint64_t>(barriers + recipe_.flags, caller);
+  context.flags = context.barriers + barriers;
   if (recipe_.scratch_matrices == 0) return;
 
   const size_t row_bytes = whole_chunks(context.scratch_columns * recipe_.scratch_element);
@@ -85,7 +85,7 @@ void UntypedPlan::allocate(Caller caller) {
 }
 
 void UntypedPlan::free(Caller caller) {
-  world_.free(std::exchange(recipe_.context.meetings, nullptr), caller);
+  world_.free(std::exchange(recipe_.context.barriers, nullptr), caller);
   world_.free(std::exchange(recipe_.context.scratch, nullptr), caller);
 }
 
@@ -155,7 +155,7 @@ void UntypedPlan::check_matrices(const Matrix& a, const Matrix& b, const Matrix&
 
 void UntypedPlan::enqueue(hipStream_t stream, Context& job, const Matrix& a, const Matrix& b,
                           const Matrix& output, Caller caller) {
-  if (!recipe_.context.meetings) recipe_.refuse("its plan has been freed");
+  if (!recipe_.context.barriers) recipe_.refuse("its plan has been freed");
   check_matrices(a, b, output, caller);
   ++recipe_.context.call;
   job = recipe_.context;

@@ -38,7 +38,7 @@ void run_faulty(Run& run, Collective collective, void (*kernel)(Job<T>), Shape s
   job.tiles = {kRows, kColumns, kConfig};
   job.tile_k = kConfig.tile_k;
   job.heap = world.heap();
-  job.meetings = world.zeros<uint64_t>(2 * static_cast<size_t>(shape.workgroups));
+  job.barriers = world.zeros<uint64_t>(2 * static_cast<size_t>(shape.workgroups));
   job.flags = world.zeros<uint64_t>(job.tiles.count());
   job.scratch = world.zeros<float>(size_t{kRows} * kColumns);
   job.scratch_rows = kRows;
@@ -57,7 +57,7 @@ void run_faulty(Run& run, Collective collective, void (*kernel)(Job<T>), Shape s
 
 template <class T>
 __device__ void set_to_zero(const Tile<T>& tile) {
-  for_each_strip(tile, [&](const Strip& zeros) { zeros.store(tile); });
+  for_each_strip(tile, [&](const PartialSums& zeros) { zeros.store(tile); });
 }
 
 }  // namespace faulty_collective

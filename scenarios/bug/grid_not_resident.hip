@@ -6,12 +6,13 @@ namespace grid_not_resident {
 using namespace faulty_collective;
 
 __global__ void all_reduce(Job<float> job) {
-  const Crew crew = Crew::whole_grid();
-  if (crew.index < crew.size - 1) return await(job.heap, job.flags, job.call);  // Fault.
-  meet(job, crew);
+  const Workgroups workgroups = Workgroups::whole_grid();
+  if (workgroups.index < workgroups.size - 1)
+    return await(job.heap, job.flags, job.call);  // Fault.
+  barrier_across_ranks(job, workgroups);
   sum_over_ranks(job.heap, job.a, job.output);
-  meet(job, crew);
-  announce_to(job.heap, job.flags, job.heap.rank);
+  barrier_across_ranks(job, workgroups);
+  signal_rank(job.heap, job.flags, job.heap.rank);
 }
 
 void body(Run& run) {

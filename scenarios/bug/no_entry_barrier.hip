@@ -6,12 +6,12 @@ namespace no_entry_barrier {
 using namespace faulty_collective;
 
 __global__ void all_reduce(Job<float> job) {
-  const Crew crew = Crew::whole_grid();
-  for_each_tile(job, crew, [&](int tile) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  for_each_tile(job, workgroups, [&](int tile) {
     const Tile<const float> input = job.tiles.cut(job.a, tile);
     sum_over_ranks(job.heap, input, job.tiles.cut(job.output, tile));  // Fault.
   });
-  meet(job, crew);
+  barrier_across_ranks(job, workgroups);
 }
 
 const Scenario kScenario({

@@ -6,9 +6,9 @@ namespace no_exit_barrier {
 using namespace faulty_collective;
 
 __global__ void all_reduce(Job<float> job) {
-  const Crew crew = Crew::whole_grid();
-  meet(job, crew);
-  for_each_tile(job, crew, [&](int tile) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  barrier_across_ranks(job, workgroups);
+  for_each_tile(job, workgroups, [&](int tile) {
     const Tile<const float> input = job.tiles.cut(job.a, tile);
     sum_over_ranks(job.heap, input, job.tiles.cut(job.output, tile));  // Fault.
   });

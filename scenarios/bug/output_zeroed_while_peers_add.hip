@@ -1,4 +1,4 @@
-// The zeroing belongs before the meeting.
+// The zeroing belongs before the barrier.
 #include "faulty_collective.h"
 
 namespace output_zeroed_while_peers_add {
@@ -6,9 +6,9 @@ namespace output_zeroed_while_peers_add {
 using namespace faulty_collective;
 
 __global__ void all_reduce(Job<float> job) {
-  const Crew crew = Crew::whole_grid();
-  meet(job, crew);
-  for_each_tile(job, crew, [&](int tile) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  barrier_across_ranks(job, workgroups);
+  for_each_tile(job, workgroups, [&](int tile) {
     const Tile<float> output = job.tiles.cut(job.output, tile);
     set_to_zero(output);  // Fault.
     __syncthreads();
@@ -16,7 +16,7 @@ __global__ void all_reduce(Job<float> job) {
       atomic_add(job.heap, Workgroup{}, job.tiles.cut(job.a, tile), output, Rank(rank));
     }
   });
-  meet(job, crew);
+  barrier_across_ranks(job, workgroups);
 }
 
 const Scenario kScenario({

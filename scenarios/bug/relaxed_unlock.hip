@@ -6,15 +6,15 @@ namespace relaxed_unlock {
 using namespace faulty_collective;
 
 __global__ void all_reduce(Job<float> job) {
-  const Crew crew = Crew::whole_grid();
+  const Workgroups workgroups = Workgroups::whole_grid();
   const Heap& heap = job.heap;
   const Tile<float> sums = job.scratch_matrix<float>();
-  for_each_tile(job, crew, [&](int tile) {
+  for_each_tile(job, workgroups, [&](int tile) {
     const Tile<float> shared = translate(heap, job.tiles.cut(sums, tile), Rank(0));
     while (threadIdx.x == 0 && atomic_cas(heap, job.flags + tile, 0, 1, Rank(0)) != 0) {
     }
     __syncthreads();
-    for_each_strip(shared, [&](Strip& strip) {
+    for_each_strip(shared, [&](PartialSums& strip) {
       strip.add(shared);
       strip.add(job.tiles.cut(job.a, tile));
       strip.store(shared);
@@ -24,8 +24,8 @@ __global__ void all_reduce(Job<float> job) {
       atomic_store<Order::kRelaxed>(heap, job.flags + tile, 0, Rank(0));  // Fault.
     }
   });
-  meet(job, crew);
-  for_each_tile(job, crew, [&](int tile) {
+  barrier_across_ranks(job, workgroups);
+  for_each_tile(job, workgroups, [&](int tile) {
     get(heap, Workgroup{}, job.tiles.cut(sums, tile), job.tiles.cut(job.output, tile), Rank(0));
   });
 }

@@ -6,11 +6,11 @@ namespace slices_overwritten {
 using namespace faulty_collective;
 
 __global__ void gemm(Job<float> job) {
-  const Crew crew = Crew::whole_grid();
+  const Workgroups workgroups = Workgroups::whole_grid();
   const Slices slices(job);
   const Share own = share_of(job.n, job.heap.rank, job.heap.ranks);
-  meet(job, crew);
-  for_each_tile(job, crew, [&](int tile) {
+  barrier_across_ranks(job, workgroups);
+  for_each_tile(job, workgroups, [&](int tile) {
     const auto [top, left] = job.tiles.corner(tile);
     const int row = threadIdx.x / 2 % 2 * kPatch;
     const int column = threadIdx.x % 2 * kPatch;
@@ -28,7 +28,7 @@ __global__ void gemm(Job<float> job) {
     for (int rank = 0; rank < job.heap.ranks && threadIdx.x < 4; ++rank)
       put(job.heap, Thread{}, done, patch, Rank(rank));
   });
-  meet(job, crew);
+  barrier_across_ranks(job, workgroups);
 }
 
 const Scenario kScenario({

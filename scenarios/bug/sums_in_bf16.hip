@@ -6,15 +6,16 @@ namespace sums_in_bf16 {
 using namespace faulty_collective;
 
 __global__ void all_reduce(Job<Bfloat16> job) {
-  const Crew crew = Crew::whole_grid();
-  meet(job, crew);
-  for (int i = crew.index * kThreads + threadIdx.x; i < job.m * job.n; i += crew.size * kThreads) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  barrier_across_ranks(job, workgroups);
+  for (int i = workgroups.index * kThreads + threadIdx.x; i < job.m * job.n;
+       i += workgroups.size * kThreads) {
     Bfloat16 sum(0.0F);
     for (int rank = 0; rank < job.heap.ranks; ++rank)
       sum += load(job.heap, job.a.data + i, Rank(rank));
     job.output.data[i] = sum;
   }
-  meet(job, crew);
+  barrier_across_ranks(job, workgroups);
 }
 
 const Scenario kScenario({

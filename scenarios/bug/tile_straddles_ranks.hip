@@ -6,11 +6,11 @@ namespace tile_straddles_ranks {
 using namespace faulty_collective;
 
 __global__ void reduce_scatter(Job<float> job) {
-  const Crew crew = Crew::whole_grid();
+  const Workgroups workgroups = Workgroups::whole_grid();
   const Heap& heap = job.heap;
-  if (crew.index == 0) set_to_zero(job.output);
-  meet(job, crew);
-  for_each_tile(job, crew, [&](int tile) {
+  if (workgroups.index == 0) set_to_zero(job.output);
+  barrier_across_ranks(job, workgroups);
+  for_each_tile(job, workgroups, [&](int tile) {
     const auto [top, left] = job.tiles.corner(tile);
     const Rank owner = owner_of(top, job.m, heap.ranks);
     const Tile<const float> part = job.tiles.cut(job.a, tile);
@@ -18,7 +18,7 @@ __global__ void reduce_scatter(Job<float> job) {
     const Tile<float> target(start, part.rows, part.columns, job.output.stride);
     atomic_add(heap, Workgroup{}, part, target, owner);  // Fault.
   });
-  meet(job, crew);
+  barrier_across_ranks(job, workgroups);
 }
 
 const Scenario kScenario({

@@ -6,15 +6,15 @@ namespace wrong_arrival_count {
 using namespace faulty_collective;
 
 __global__ void all_reduce(Job<float> job) {
-  const Crew crew = Crew::whole_grid();
-  for_each_tile(job, crew, [&](int tile) {
+  const Workgroups workgroups = Workgroups::whole_grid();
+  for_each_tile(job, workgroups, [&](int tile) {
     const Tile<float> staged = job.tiles.cut(job.scratch_matrix<float>(), tile);
     convert(job.tiles.cut(job.a, tile), staged);
-    announce_to_all(job.heap, job.flags + tile);
+    signal_all(job.heap, job.flags + tile);
     await(job.heap, job.flags + tile, job.heap.ranks - 1);  // Fault.
     sum_over_ranks(job.heap, staged, job.tiles.cut(job.output, tile));
   });
-  meet(job, crew);
+  barrier_across_ranks(job, workgroups);
 }
 
 const Scenario kScenario({

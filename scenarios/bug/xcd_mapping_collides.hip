@@ -8,12 +8,12 @@ using namespace faulty_collective;
 constexpr int kXcds = 4;
 
 __global__ void all_reduce(Job<float> job) {
-  const Crew crew = Crew::whole_grid();
-  const int tile = crew.index % kXcds * (crew.size / kXcds) + crew.index / kXcds;
-  meet(job, crew);
+  const Workgroups workgroups = Workgroups::whole_grid();
+  const int tile = workgroups.index % kXcds * (workgroups.size / kXcds) + workgroups.index / kXcds;
+  barrier_across_ranks(job, workgroups);
   const Tile<float> output = job.tiles.cut(job.output, tile);
   sum_over_ranks(job.heap, job.tiles.cut(job.a, tile), output);  // Fault.
-  meet(job, crew);
+  barrier_across_ranks(job, workgroups);
 }
 
 const Scenario kScenario({

@@ -1,6 +1,7 @@
 #include "catalog.h"
 
 #include <algorithm>
+#include "json.h"
 
 namespace fenceline::scenario::detail {
 namespace {
@@ -75,20 +76,25 @@ void require_well_formed(const Definition& scenario) {
 }
 
 std::string describe(const Catalog& catalog) {
-  std::string text;
-  for (const auto& [name, scenario] : catalog) {
+  const auto array_of = [](const auto& items, const auto& json_of) {
+    std::string list;
+    for (const auto& item : items) list += (list.empty() ? "" : ", ") + json_of(item);
+    return "[" + list + "]";
+  };
+  const auto parameter = [&](const Parameter* one) {
+    return "{\"name\": " + as_json(one->name) + ", \"default\": " + std::to_string(one->fallback) +
+           ", \"least\": " + std::to_string(one->least) +
+           ", \"most\": " + std::to_string(one->most) +
+           ", \"choices\": " + array_of(one->choices, as_json) + "}";
+  };
+  return array_of(catalog, [&](const auto& entry) {
+    const Definition& scenario = entry.second;
     require_well_formed(scenario);
-    text += "scenario\t" + name + "\t" + std::to_string(scenario.least_ranks) + "\t" +
-            scenario.finding + "\n";
-    for (const Parameter* one : scenario.parameters) {
-      text += "parameter\t" + one->name;
-      for (const int number : {one->fallback, one->least, one->most})
-        text += "\t" + std::to_string(number);
-      for (const std::string& choice : one->choices) text += "\t" + choice;
-      text += "\n";
-    }
-  }
-  return text;
+    return "{\"name\": " + as_json(scenario.name) +
+           ", \"least_ranks\": " + std::to_string(scenario.least_ranks) +
+           ", \"finding\": " + as_json(scenario.finding) +
+           ", \"parameters\": " + array_of(scenario.parameters, parameter) + "}";
+  });
 }
 
 }  // namespace fenceline::scenario::detail

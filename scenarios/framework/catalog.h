@@ -17,8 +17,7 @@ void require_well_formed(const Definition& scenario);
 
 std::string list(const Catalog& catalog, bool names_only);
 std::string help(const Definition& scenario);
-// For the fuzzer: a line for each scenario and for each of its parameters, with tabs between
-// fields.
+// For the fuzzer: the scenarios and their parameters, as JSON.
 std::string describe(const Catalog& catalog);
 
 }  // namespace fenceline::scenario::detail

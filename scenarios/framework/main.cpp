@@ -3,8 +3,10 @@
 #include <cstdio>
 #include <numeric>
 
+#include <fstream>
 #include "../../device/backend/host.h"
 #include "hardware.h"
+#include "json.h"
 
 namespace fenceline::scenario {
 namespace {
@@ -14,7 +16,8 @@ using Words = std::vector<std::string>;
 
 constexpr int kExitWrong = 1;
 constexpr int kExitUsage = 2;
-constexpr const char* kQueryFlag = "--fenceline-query";
+// Its section tells fenceline that the program holds scenarios.
+[[gnu::section(".fenceline.scenarios"), gnu::used]] const char kQueryFlag[] = "--fenceline-query";
 
 struct Registry {
   detail::Catalog catalog;
@@ -31,15 +34,18 @@ detail::Command parse(const Words& words) {
   return detail::parse_command(registry().catalog, words);
 }
 
-// With `--fenceline-query WORD...`, fenceline asks what the words would do. The answer is a
-// line that says "run", "text" or "refused", and then the scenario's name, the text or the reason.
-void answer_query(const Words& words) {
+// With `--fenceline-query FILE WORD...`, fenceline asks what the words would do. The file gets a
+// JSON object with one field: "run" with a scenario's name, "text" to print, or "refused".
+void answer_query(const std::string& file, const Words& words) {
+  const auto answer = [&](const char* field, std::string_view value) {
+    std::ofstream(file) << "{\"" << field << "\": " << detail::as_json(value) << "}";
+  };
   try {
     const detail::Command command = parse(words);
-    std::printf("%s %s\n%s", kQueryFlag, command.scenario ? "run" : "text",
-                command.scenario ? command.scenario->name.c_str() : command.text.c_str());
+    answer(command.scenario ? "run" : "text",
+           command.scenario ? command.scenario->name : command.text);
   } catch (const std::exception& error) {
-    std::printf("%s refused\n%s", kQueryFlag, error.what());
+    answer("refused", error.what());
   }
 }
 
@@ -101,8 +107,8 @@ int detail::main(int argc, char** argv) {
   const Words words(argv + 1, argv + argc);
   int status = kExitUsage;
   try {
-    if (!words.empty() && words[0] == kQueryFlag) {
-      answer_query({words.begin() + 1, words.end()});
+    if (words.size() >= 2 && words[0] == kQueryFlag) {
+      answer_query(words[1], {words.begin() + 2, words.end()});
       return 0;
     }
     if (!words.empty() && words[0] == "--hardware")

@@ -1,5 +1,4 @@
-// The JSON report of a run on hardware, in the form of `fenceline check`'s. A machine with GPUs may
-// have no JSON library, so this one is written by hand.
+// The JSON report of a run on hardware, in the form of `fenceline check`'s.
 #pragma once
 
 #include <string>

@@ -74,7 +74,7 @@ static __global__ void push(Heap heap, Pattern p) {
 static __global__ void pull(Heap heap, Pattern p) {
   const Workgroup team;
   const Rank previous = heap.neighbor(-1);
-  const auto meet = [&](Link link, uint64_t* flag, Rank peer) {
+  const auto handshake = [&](Link link, uint64_t* flag, Rank peer) {
     if (p.action != Action::kGetBetweenBarriers) {
       signal(heap, flag, peer);
       await(heap, p, link);
@@ -83,7 +83,7 @@ static __global__ void pull(Heap heap, Pattern p) {
     }
   };
   map(p, p.source, p.mailbox, same);
-  meet(Link::kReady, p.ready, heap.neighbor(1));
+  handshake(Link::kReady, p.ready, heap.neighbor(1));
   if (p.action == Action::kGetQuiet) {
     shmem::get_nbi(heap, team, p.mailbox, p.destination, p.count, previous);
     if (p.omitted != Link::kOrder) shmem::quiet(team);
@@ -91,7 +91,7 @@ static __global__ void pull(Heap heap, Pattern p) {
     shmem::get(heap, team, p.mailbox, p.destination, p.count, previous);
   }
   map(p, p.destination, p.destination, plus_one);
-  meet(Link::kDone, p.done, previous);
+  handshake(Link::kDone, p.done, previous);
   map(p, p.source, p.mailbox, zero);
 }
 

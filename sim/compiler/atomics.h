@@ -1,7 +1,7 @@
 // Turns atomics, volatile accesses and fences into sites that the runtime carries out.
 #pragma once
 
-#include "sim/compiler/suspension.h"
+#include "sim/compiler/device/suspension.h"
 
 namespace fenceline::compiler {
 

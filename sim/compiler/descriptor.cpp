@@ -3,9 +3,9 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "sim/compiler/relocatable.h"
+#include "sim/abi/manifest.h"
+#include "sim/compiler/device/relocatable.h"
 #include "sim/compiler/runtime_access.h"
-#include "sim/engine/manifest.h"
 
 namespace fenceline::compiler {
 
@@ -98,13 +98,14 @@ GlobalVariable* add_descriptor(Module& module, const Manifest& manifest,
   return descriptor;
 }
 
-void announce_descriptor(const Job& job, Module& module, GlobalVariable* descriptor) {
-  if (job.makes_code_object())
+void announce_descriptor(const Translation& translation, Module& module,
+                         GlobalVariable* descriptor) {
+  if (translation.makes_code_object())
     return publish(*descriptor, abi::kCodeObjectSymbol, GlobalValue::DefaultVisibility);
-  if (job.kind == Job::Kind::kLinkedCode)
+  if (translation.kind == Translation::Kind::kLinkedCode)
     publish(*descriptor, abi::kLinkedCodeSymbol, GlobalValue::HiddenVisibility);
-  const bool relocatable = job.kind == Job::Kind::kRelocatableUnit;
-  if (relocatable) keep_device_code(module, job.device.front());
+  const bool relocatable = translation.kind == Translation::Kind::kRelocatableUnit;
+  if (relocatable) keep_device_code(module, translation.device.front());
   stand_in_for_fat_binary(module, relocatable ? module.getOrInsertGlobal(abi::kLinkedCodeSymbol,
                                                                          descriptor->getValueType())
                                               : descriptor);

@@ -1,8 +1,8 @@
 // The table by which the runtime finds a unit's manifest, kernels and variables.
 #pragma once
 
-#include "sim/compiler/device_globals.h"
-#include "sim/compiler/job.h"
+#include "sim/compiler/device/globals.h"
+#include "sim/compiler/driver/translation.h"
 
 namespace fenceline::compiler {
 
@@ -11,6 +11,7 @@ llvm::GlobalVariable* add_descriptor(llvm::Module& module, const Manifest& manif
                                      const DeviceSymbols& symbols);
 
 // Tells the runtime where the descriptor is: at start-up, or by a name that it looks up.
-void announce_descriptor(const Job& job, llvm::Module& module, llvm::GlobalVariable* descriptor);
+void announce_descriptor(const Translation& translation, llvm::Module& module,
+                         llvm::GlobalVariable* descriptor);
 
 }  // namespace fenceline::compiler

@@ -22,6 +22,14 @@ StringRef callee_name(const Instruction& instruction) {
   return callee ? callee->getName() : StringRef();
 }
 
+void leave_unoptimised(Function& function) {
+  for (const auto kind : {Attribute::AlwaysInline, Attribute::OptimizeForSize, Attribute::MinSize,
+                          Attribute::OptimizeForDebugging})
+    function.removeFnAttr(kind);
+  function.addFnAttr(Attribute::NoInline);
+  function.addFnAttr(Attribute::OptimizeNone);
+}
+
 unsigned element_count(const Type* aggregate) {
   return aggregate->isStructTy() ? aggregate->getStructNumElements()
                                  : aggregate->getArrayNumElements();

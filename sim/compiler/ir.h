@@ -46,4 +46,7 @@ std::vector<llvm::Function*> definitions_in(llvm::Module& module);
 // A name as the source spells it, without parameters.
 std::string readable_name(llvm::StringRef symbol);
 
+// It is then also not inlined, and its code is generated the quick way.
+void leave_unoptimised(llvm::Function& function);
+
 }  // namespace fenceline::compiler

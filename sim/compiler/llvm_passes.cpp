@@ -17,8 +17,9 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "sim/compiler/compile_error.h"
-#include "sim/compiler/twins.h"
+#include "sim/compiler/host/economy.h"
+#include "sim/compiler/taints/twins.h"
+#include "sim/support/compile_error.h"
 
 namespace fenceline::compiler {
 
@@ -148,7 +149,7 @@ void make_native(Module& module) {
   module.setPICLevel(PICLevel::BigPIC);
 }
 
-void emit_object(Module& module, const std::filesystem::path& path) {
+void emit_object(Module& module, const std::filesystem::path& path, Effort effort) {
   std::string problems;
   raw_string_ostream stream(problems);
   if (verifyModule(module, &stream)) {
@@ -157,11 +158,13 @@ void emit_object(Module& module, const std::filesystem::path& path) {
   const std::unique_ptr<TargetMachine> target = target_of(module);
   Twins twins(module);
   Pipeline(target.get()).run("default<O2>", module);
+  guard_host_hooks_in_loops(module);
   twins.connect();
 
   std::error_code error;
   ToolOutputFile file(path.string(), error, sys::fs::OF_None);
   if (!error) {
+    if (effort == Effort::kQuickCompile) target->setOptLevel(CodeGenOptLevel::None);
     legacy::PassManager passes;
     target->addPassesToEmitFile(passes, file.os(), nullptr, CodeGenFileType::ObjectFile);
     passes.run(module);

@@ -12,6 +12,9 @@ class Module;
 
 namespace fenceline::compiler {
 
+// How hard the code generator tries. The IR is optimised either way.
+enum class Effort : bool { kFastCode, kQuickCompile };
+
 // Function bodies are read when they are needed.
 std::unique_ptr<llvm::Module> load_lazily(const std::filesystem::path& path,
                                           llvm::LLVMContext& context);
@@ -38,6 +41,6 @@ void remove_unused_globals(llvm::Module& module);
 void make_native(llvm::Module& module);
 
 // Optimises for this computer, splits coroutines and writes an object file.
-void emit_object(llvm::Module& module, const std::filesystem::path& path);
+void emit_object(llvm::Module& module, const std::filesystem::path& path, Effort effort);
 
 }  // namespace fenceline::compiler

@@ -8,12 +8,12 @@
 
 #include <iostream>
 
-#include "sim/compiler/files.h"
-#include "sim/compiler/source_file.h"
-#include "sim/compiler/supported.h"
+#include "sim/abi/manifest.h"
+#include "sim/compiler/builtins/supported.h"
+#include "sim/compiler/driver/source_file.h"
 #include "sim/compiler/translate.h"
-#include "sim/engine/manifest.h"
-#include "sim/engine/packing.h"
+#include "sim/support/files.h"
+#include "sim/support/packing.h"
 
 namespace fenceline {
 namespace {
@@ -41,7 +41,7 @@ void print_frames(const std::string& program, std::span<const std::string> addre
 
 void run(const std::vector<std::string>& words) {
   if (words.size() == 2 && words[0] == "translate") {
-    translate(unpack<Job, Job>(bytes_of(read_file(words[1]))));
+    translate(unpack<Translation, Translation>(bytes_of(read_file(words[1]))));
   } else if (words.size() == 1 && words[0] == "supported") {
     std::cout << compiler::supported_page();
   } else if (words.size() >= 2 && words[0] == "symbolize") {

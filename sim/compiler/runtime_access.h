@@ -1,8 +1,8 @@
 // How instrumented code calls the runtime and reaches its memory.
 #pragma once
 
+#include "sim/abi/abi.h"
 #include "sim/compiler/ir.h"
-#include "sim/model/abi.h"
 
 namespace fenceline::compiler {
 

@@ -7,16 +7,16 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "sim/compiler/compile_error.h"
 #include "sim/compiler/descriptor.h"
-#include "sim/compiler/device_pass.h"
-#include "sim/compiler/foreign_ir.h"
-#include "sim/compiler/gpu_resources.h"
-#include "sim/compiler/host_pass.h"
+#include "sim/compiler/device/device_pass.h"
+#include "sim/compiler/device/foreign_ir.h"
+#include "sim/compiler/device/gpu_resources.h"
+#include "sim/compiler/device/relocatable.h"
+#include "sim/compiler/driver/target.h"
+#include "sim/compiler/host/host_pass.h"
 #include "sim/compiler/llvm_passes.h"
-#include "sim/compiler/relocatable.h"
-#include "sim/compiler/taint_notes.h"
-#include "sim/compiler/target.h"
+#include "sim/compiler/taints/notes.h"
+#include "sim/support/compile_error.h"
 
 namespace fenceline {
 
@@ -41,17 +41,20 @@ std::unique_ptr<Module> empty_host(LLVMContext& context) {
   return module;
 }
 
-std::unique_ptr<Module> device_code_of(const Job& job, LLVMContext& context) {
-  if (job.kind == Job::Kind::kRelocatableUnit || job.device.empty()) return nullptr;
-  if (job.kind == Job::Kind::kLinkedCode) return link_kept_code(job.device, context);
-  if (job.kind == Job::Kind::kForeignCode) return load_foreign(job.device.front(), context);
-  return load(job.device.front(), context);
+std::unique_ptr<Module> device_code_of(const Translation& translation, LLVMContext& context) {
+  if (translation.kind == Translation::Kind::kRelocatableUnit || translation.device.empty())
+    return nullptr;
+  if (translation.kind == Translation::Kind::kLinkedCode)
+    return link_kept_code(translation.device, context);
+  if (translation.kind == Translation::Kind::kForeignCode)
+    return load_foreign(translation.device.front(), context);
+  return load(translation.device.front(), context);
 }
 
-void describe_target(const Job& job, const Module* device, Manifest& manifest) {
-  manifest.target = job.target;
-  manifest.wave_size = is_rdna(job.target) ? 32 : kWaveSize;
-  manifest.hip_version = job.hip_version;
+void describe_target(const Translation& translation, const Module* device, Manifest& manifest) {
+  manifest.target = translation.target;
+  manifest.wave_size = is_rdna(translation.target) ? 32 : kWaveSize;
+  manifest.hip_version = translation.hip_version;
   if (!device) return;
   for (const Function& function : *device) {
     if (!is_kernel(function) || !function.hasFnAttribute("target-cpu")) continue;
@@ -63,10 +66,18 @@ void describe_target(const Job& job, const Module* device, Manifest& manifest) {
   }
 }
 
-std::filesystem::path bitcode_of(const Job& job, const Module& device) {
+// A unit this large with no kernel is a framework, such as a test runner's main.
+Effort effort_for(const Manifest& manifest, const Module& module) {
+  constexpr unsigned kManyInstructions = 250'000;
+  return manifest.kernels.empty() && module.getInstructionCount() > kManyInstructions
+             ? Effort::kQuickCompile
+             : Effort::kFastCode;
+}
+
+std::filesystem::path bitcode_of(const Translation& translation, const Module& device) {
   const std::unique_ptr<Module> as_written = CloneModule(device);
   remove_local_patterns(*as_written);
-  const std::string path = job.object + ".bc";
+  const std::string path = translation.object + ".bc";
   std::error_code error;
   raw_fd_ostream file(path, error);
   if (error) throw CompileError("fenceline: cannot write " + path + ": " + error.message() + "\n");
@@ -76,30 +87,33 @@ std::filesystem::path bitcode_of(const Job& job, const Module& device) {
 
 }  // namespace
 
-void translate(const Job& job) {
+void translate(const Translation& translation) {
   LLVMContext context;
   std::string errors;
   context.setDiagnosticHandlerCallBack(collect_errors, &errors);
-  std::unique_ptr<Module> device = device_code_of(job, context);
+  std::unique_ptr<Module> device = device_code_of(translation, context);
   if (!errors.empty()) throw CompileError(errors);
 
+  if (!device && translation.kind == Translation::Kind::kLinkedCode) return;
+
   Unit unit;
-  if (job.kind == Job::Kind::kForeignCode)
-    unit.folder = std::filesystem::path(job.device.front()).parent_path();
-  describe_target(job, device.get(), unit.manifest);
+  if (translation.kind == Translation::Kind::kForeignCode)
+    unit.folder = std::filesystem::path(translation.device.front()).parent_path();
+  describe_target(translation, device.get(), unit.manifest);
   std::optional<GpuBuild> gpu_build;
   if (device)
-    gpu_build.emplace(bitcode_of(job, *device), unit.manifest,
-                      std::filesystem::path(job.object).parent_path());
+    gpu_build.emplace(bitcode_of(translation, *device), unit.manifest,
+                      std::filesystem::path(translation.object).parent_path());
   const std::unique_ptr<Module> host =
-      job.host.empty() ? empty_host(context) : load(job.host, context);
+      translation.host.empty() ? empty_host(context) : load(translation.host, context);
   const DeviceSymbols symbols = device ? translate_device(unit, *device, *host) : DeviceSymbols{};
   instrument_host(unit, *host);
   if (device && Linker::linkModules(*host, std::move(device))) throw CompileError(errors);
-  if (gpu_build) gpu_build->apply_to(unit.manifest.kernels, job.kind != Job::Kind::kForeignCode);
+  if (gpu_build)
+    gpu_build->apply_to(unit.manifest.kernels, translation.kind != Translation::Kind::kForeignCode);
 
-  announce_descriptor(job, *host, add_descriptor(*host, unit.manifest, symbols));
-  emit_object(*host, job.object);
+  announce_descriptor(translation, *host, add_descriptor(*host, unit.manifest, symbols));
+  emit_object(*host, translation.object, effort_for(unit.manifest, *host));
   if (!errors.empty()) throw CompileError(errors);
 }
 

@@ -1,10 +1,10 @@
 // From IR, as clang or Triton emits it, to one native object.
 #pragma once
 
-#include "sim/compiler/job.h"
+#include "sim/compiler/driver/translation.h"
 
 namespace fenceline {
 
-void translate(const Job& job);
+void translate(const Translation& translation);
 
 }  // namespace fenceline

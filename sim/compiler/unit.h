@@ -3,10 +3,10 @@
 
 #include <map>
 
+#include "sim/abi/abi.h"
+#include "sim/abi/manifest.h"
+#include "sim/compiler/driver/source_file.h"
 #include "sim/compiler/ir.h"
-#include "sim/compiler/source_file.h"
-#include "sim/model/abi.h"
-#include "sim/model/program.h"
 
 namespace fenceline::compiler {
 

@@ -1,12 +1,11 @@
 // A thread of the host program. It is a real thread, but only one of them runs at a time.
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <string_view>
 
-#include "sim/engine/command.h"
-#include "sim/engine/memory.h"
+#include "sim/engine/memory/memory.h"
+#include "sim/engine/streams/command.h"
 
 namespace fenceline {
 
@@ -39,22 +38,17 @@ class HostThread final : public Task {
   uint64_t back_edge(SiteId site, uint64_t wanted, uint64_t budget);
   // At the end of a loop or call that may have given up.
   void leave_wait();
-  void await_turn();
-  void take_turn();
-  // Whether the calling thread is the one that runs.
-  static bool has_turn();
-  // The system's id of the one that does.
-  static int holder_of_turn();
   void exit();
 
   // What work that the thread enqueues now inherits, and what it learns from work that is done.
-  Knowledge hand_over();
+  StreamClock hand_over();
   void learn(const Dependency& dependency);
 
   void wake() override;
   bool parked() const { return parked_at_ != kNoSite; }
   void describe(Stall& stall) const;
 
+  const uint32_t ordinal;  // From 0, in the order of creation.
   Poller poller;
   ThreadTaints taints;
   uint64_t accesses = 0;
@@ -65,14 +59,13 @@ class HostThread final : public Task {
   bool exited = false;
 
  private:
-  void give_way();
-  void pass_turn_to(HostThread& next);
+  void suspend();
+  void pass_turn(const HostThread* self, HostThread& next);
 
   Machine& machine_;
   Group clocks_;
-  std::map<DeviceId, Clock> on_device_;
-  std::atomic<uint32_t> turn_{0};
-  int system_id_ = 0;
+  std::map<DeviceId, VectorClock> on_device_;
+
   SiteId call_site_ = kNoSite;  // Kept here while another thread has the port.
   const Wait* wait_ = nullptr;
   SiteId parked_at_ = kNoSite;

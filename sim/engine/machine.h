@@ -1,103 +1,100 @@
-// One run of a program: its host threads, GPUs and memory under one scheduler.
+// The simulated machine of one run: host threads, GPUs and memory under one scheduler.
 #pragma once
 
 #include <csignal>
 #include <deque>
-#include <functional>
-#include <set>
-#include <typeindex>
 
-#include "sim/engine/device.h"
+#include "sim/abi/options.h"
+#include "sim/engine/budget.h"
+#include "sim/engine/gpu/device.h"
+#include "sim/engine/gpu/lane_ops.h"
+#include "sim/engine/host_process.h"
 #include "sim/engine/host_thread.h"
-#include "sim/engine/lane_ops.h"
-#include "sim/engine/options.h"
-#include "sim/engine/port.h"
+#include "sim/engine/memory/memory.h"
+#include "sim/engine/scheduler.h"
 #include "sim/engine/stalls.h"
 
 namespace fenceline {
 
+class Wavefront;
+
 class Machine {
  public:
-  // Becomes the current run, with the calling thread as its first host thread. `finish` is called
-  // when the run ends for any reason, and must end the process.
-  Machine(Image& image, Roster& roster, MachineOptions options, Strategy& strategy,
-          Observer& observer, std::function<void()> finish);
+  // All of these outlive the machine.
+  struct Connections {
+    const SiteTable& sites;
+    ThreadRegistry& registry;
+    Strategy& strategy;
+    Observer& observer;
+    abi::Port& port;
+  };
 
-  // The run in progress, or null before it begins and once it is ending.
-  static Machine* current() { return fenceline_port.machine; }
+  // Allocations get addresses in `range`, which nothing else may use.
+  Machine(Connections connections, MachineOptions options, AddressRange range = kHeapRange);
 
-  HostThread& host() { return *host_; }
-  void set_host(HostThread& host) { host_ = &host; }
+  // Makes the caller the first host thread, and points the port at this machine until it stops.
+  void start(HostProcess& process);
+
+  const SiteTable& sites() const { return to_.sites; }
+  ThreadRegistry& registry() const { return to_.registry; }
+  Strategy& strategy() const { return to_.strategy; }
+  Observer& observer() const { return to_.observer; }
+  abi::Port& port() const { return to_.port; }
+  HostProcess& process() const { return *process_; }
+  const MachineOptions& options() const { return options_; }
+
+  Scheduler& scheduler() { return scheduler_; }
+  Memory& memory() { return memory_; }
+  Stalls& stalls() { return stalls_; }
+  WorkBudget& budget() { return budget_; }
+  SharedValues& shared_values() { return shared_values_; }
+  Device& device(DeviceId id) { return devices_[raw(id)]; }
+  const std::deque<Device>& devices() const { return devices_; }
+
+  // The host thread that has the turn. The GPUs are stepped on its stack.
+  HostThread& host() const { return *host_; }
+  const std::deque<HostThread>& hosts() const { return hosts_; }
+  // A child of the one that has the turn.
   HostThread& add_host_thread();
+  // The one that is being stepped, or null.
+  Wavefront* wavefront() const { return wavefront_; }
+  // Whoever is running: a lane or a host thread.
+  ThreadAt running(SiteId site = kNoSite) const;
 
   // Counts the events that a host thread in a polling loop might notice, and wakes such threads.
   void note_progress();
   uint64_t progress() const { return progress_; }
 
-  // Counts against the budget; `where` is the loop to blame if that runs out.
-  void spend_iterations(uint64_t count, const ThreadAt& where);
-  // Returns its argument. They cost next to nothing, but a loop that skips for ever has to end too.
-  uint64_t skip_iterations(uint64_t count) {
-    iterations += std::min<uint64_t>(count, 1024);
-    return count;
-  }
-  void spend_threads(const Dim3& grid, const Dim3& block);
-  void require_roster_room();
-  Block& allocate_or_stop(const Region& region);
-  void create_managed(const ManagedVariable& variable);
+  Allocation& allocate_or_stop(const Region& region);
 
-  // Makes the running host thread wait for all work so far on the GPU.
-  void drain(Device& device, std::string_view call);
+  // Safe in a signal handler. The run ends before its next step.
+  void request_stop() { stop_requested_ = 1; }
+  bool is_stop_requested() const { return stop_requested_ != 0; }
 
-  // Whoever is running: a lane or a host thread.
-  ThreadAt running(SiteId site = kNoSite);
-
-  // Calls back just before the run ends, with whether the program failed.
-  void at_end(std::function<void(bool)> callback) { at_end_.push_back(std::move(callback)); }
-  [[noreturn]] void exit_program(int status);
-  // Ends the run because it has reached something that cannot be modelled.
-  [[noreturn]] void refuse(std::string what, SiteId site = kNoSite);
-  [[noreturn]] void stop_on_request();
-  [[noreturn]] void stop(const Incident& incident);
+  // These end the run, through HostProcess::end_run.
   [[noreturn]] void stop();
-
-  // State that a layer above the engine keeps for the run, made on first use.
-  template <class State>
-  State& attached() {
-    std::shared_ptr<void>& slot = attached_[typeid(State)];
-    if (!slot) slot = std::make_shared<State>();
-    return *static_cast<State*>(slot.get());
-  }
-
-  Image& image;
-  const SiteTable& sites;
-  Roster& roster;
-  const MachineOptions options;
-  Strategy& strategy;
-  Observer& observer;
-  Scheduler scheduler;
-  Memory memory;
-  Stalls stalls;
-  std::deque<Device> devices;
-  std::deque<HostThread> hosts;
-  Wavefront* wavefront = nullptr;        // The one that is being stepped.
-  std::set<std::string> module_kernels;  // The symbols that the program has looked up in modules.
-  SharedValues shared_values;
-  bool succeeded() const { return reached_exit && !failed_; }
-  bool reached_exit = false;        // As opposed to being stopped by a finding.
-  std::optional<Incident> failure;  // Why the program says that it is going to exit with an error.
-  volatile std::sig_atomic_t stop_requested = 0;  // By a signal. The run ends at its next step.
-  uint64_t iterations = 0;
-  uint64_t accesses = 0;
+  [[noreturn]] void stop(const Incident& incident);
+  [[noreturn]] void stop_at(const LimitReached& limit) { stop({limit, running()}); }
 
  private:
+  // Only they say who is running.
+  friend class HostThread;
+  friend class Wavefront;
+
+  const Connections to_;
+  const MachineOptions options_;
+  HostProcess* process_ = nullptr;
+  Scheduler scheduler_;
+  Memory memory_;
+  Stalls stalls_{*this};
+  WorkBudget budget_{*this};
+  SharedValues shared_values_;
+  std::deque<Device> devices_;
+  std::deque<HostThread> hosts_;
   HostThread* host_ = nullptr;
+  Wavefront* wavefront_ = nullptr;
   uint64_t progress_ = 0;
-  uint64_t threads_ = 0;
-  bool failed_ = false;
-  std::function<void()> finish_;
-  std::vector<std::function<void(bool)>> at_end_;
-  std::map<std::type_index, std::shared_ptr<void>> attached_;
+  volatile std::sig_atomic_t stop_requested_ = 0;
 };
 
 }  // namespace fenceline

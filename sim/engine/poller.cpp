@@ -10,14 +10,15 @@ constexpr size_t kMaxReads = size_t{1} << 16;
 
 }  // namespace
 
-void Poller::note_read(Block& block, uint64_t offset, uint64_t size, SiteId site) {
+void Poller::note_read(Allocation& allocation, uint64_t offset, uint64_t size, SiteId site) {
   while (size > 0 && recording()) {
     const auto piece = static_cast<uint32_t>(std::min(size, kWordBytes - offset % kWordBytes));
     const bool repeated = reads_.size() > probes_.back().first_read &&
-                          reads_.back().block == &block && reads_.back().offset == offset &&
-                          reads_.back().site == site &&
-                          reads_.back().value == block.value_at(offset, piece);
-    if (!repeated) reads_.push_back({&block, offset, block.value_at(offset, piece), piece, site});
+                          reads_.back().allocation == &allocation &&
+                          reads_.back().offset == offset && reads_.back().site == site &&
+                          reads_.back().value == allocation.value_at(offset, piece);
+    if (!repeated)
+      reads_.push_back({&allocation, offset, allocation.value_at(offset, piece), piece, site});
     if (reads_.size() > kMaxReads) leave_loops_before(UINT32_MAX);
     offset += piece;
     size -= piece;
@@ -31,8 +32,8 @@ void Poller::note_needs(Needs needs) {
   }
 }
 
-void Poller::spoil() {
-  for (Probe& probe : probes_) probe.spoiled = true;
+void Poller::invalidate() {
+  for (Probe& probe : probes_) probe.invalidated = true;
   shorten_naps();
 }
 
@@ -60,9 +61,9 @@ bool Poller::idle(uint32_t position, bool unchanged, uint64_t context) {
   }
   const Probe& probe = probes_.back();
   const auto still_holds = [](const Read& read) {
-    return read.block->value_at(read.offset, read.size) == read.value;
+    return read.allocation->value_at(read.offset, read.size) == read.value;
   };
-  if (!probe.spoiled && probe.context == context &&
+  if (!probe.invalidated && probe.context == context &&
       std::ranges::all_of(std::span(reads_).subspan(probe.first_read), still_holds)) {
     return true;
   }
@@ -72,7 +73,7 @@ bool Poller::idle(uint32_t position, bool unchanged, uint64_t context) {
 
 bool Poller::watch(Task& task, Scheduler& scheduler, uint64_t budget) {
   for (const Read& read : std::span(reads_).subspan(probes_.back().first_read)) {
-    Block::Watcher& watcher = read.block->signalling().watchers[{read.offset, task.id}];
+    Allocation::Watcher& watcher = read.allocation->signalling().watchers[{read.offset, task.id}];
     watcher = {&task, std::max(watcher.size, read.size)};
     watched_.push_back(read);
   }
@@ -94,8 +95,8 @@ uint64_t Poller::take_skipped(Task& task, Nanoseconds now) {
 
 void Poller::unwatch(Task& task) {
   for (const Read& read : watched_) {
-    if (read.block->value_at(read.offset, read.size) != read.value) shorten_naps();
-    read.block->signalling().watchers.erase({read.offset, task.id});
+    if (read.allocation->value_at(read.offset, read.size) != read.value) shorten_naps();
+    read.allocation->signalling().watchers.erase({read.offset, task.id});
   }
   watched_.clear();
 }

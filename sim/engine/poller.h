@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "sim/engine/block.h"
-#include "sim/model/abi.h"
+#include "sim/abi/abi.h"
+#include "sim/engine/memory/allocation.h"
 
 namespace fenceline {
 
@@ -18,7 +18,7 @@ class Scheduler;
 class Poller {
  public:
   struct Read {
-    Block* block;
+    Allocation* allocation;
     uint64_t offset;
     uint64_t value;
     uint32_t size;
@@ -32,12 +32,12 @@ class Poller {
 
   bool recording() const { return !probes_.empty(); }
   // Whether the thread has had no effect on others since its last back edge.
-  bool quiet() const { return recording() && !probes_.back().spoiled; }
+  bool quiet() const { return recording() && !probes_.back().invalidated; }
 
-  void note_read(Block& block, uint64_t offset, uint64_t size, SiteId site);
+  void note_read(Allocation& allocation, uint64_t offset, uint64_t size, SiteId site);
   void note_needs(Needs needs);
   // The iteration changed something, or read a value that was not the newest.
-  void spoil();
+  void invalidate();
   // Forgets the loops whose back edges come before `position`.
   void leave_loops_before(uint32_t position) {
     while (recording() && probes_.back().position < position) drop_probe();
@@ -78,7 +78,7 @@ class Poller {
     uint64_t context = 0;
     size_t first_read = 0;
     Needs needs;
-    bool spoiled = false;
+    bool invalidated = false;
   };
 
   // When a loop that waits on the clock should look again. Its deadline is not known, so naps grow

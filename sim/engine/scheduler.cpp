@@ -4,6 +4,7 @@
 #include <xmmintrin.h>
 
 #include "sim/engine/machine.h"
+#include "sim/support/dcheck.h"
 
 namespace fenceline {
 namespace {
@@ -37,20 +38,23 @@ void Scheduler::ready(Task& task) {
 }
 
 Task* Scheduler::next_task() {
+  FENCELINE_DCHECK(alarm_of_.size() == alarms_[0].size() + alarms_[1].size());
+  FENCELINE_DCHECK(jumped_to_ <= now_ && waited_to_ <= now_);
   if (!alarm_of_.empty()) ring_due_alarms();
   if (Task* hurried = time_outs.next()) return hurried;
   if (time_outs.is_hurrying() && jump_to_hurried_alarm()) return nullptr;
   if (Task* task = strategy_.next()) return task;
-  if (!time_outs.release() && !jump_to_first_alarm()) machine_.stalls.resolve();
+  if (!time_outs.release() && !jump_to_first_alarm()) machine_.stalls().resolve();
   return nullptr;
 }
 
 HostThread& Scheduler::run_until_host() {
   const GpuArithmetic arithmetic;
   while (true) {
-    if (machine_.stop_requested != 0) machine_.stop_on_request();
+    if (machine_.is_stop_requested()) machine_.stop_at({LimitReached::Which::kStopRequest});
     Task* task = next_task();
     if (!task) continue;
+    FENCELINE_DCHECK(task->queued && !machine_.wavefront());
     task->queued = false;
     ++steps_;
     if (task->kind == TaskKind::kHostThread) return static_cast<HostThread&>(*task);
@@ -64,7 +68,7 @@ void Scheduler::note_busy_turn(Task& task) {
     return pass_time(time_outs.next_stride());
   }
   time_outs.note_busy_turn();
-  if (task.kind == TaskKind::kWavefront) machine_.stalls.free_queue_of(task);
+  if (task.kind == TaskKind::kWavefront) machine_.stalls().free_queue_of(task);
   if (alarm_of_.empty()) return;
   task.busy_until = std::max(task.busy_until, jumped_to_) + kBusyTurn;
   waited_to_ = std::max(waited_to_, task.busy_until);
@@ -101,7 +105,7 @@ bool Scheduler::jump_to_first_alarm() {
   Nanoseconds first = UINT64_MAX;
   for (const auto& alarms : alarms_) {
     for (const auto& [when, task] : alarms) {
-      if (machine_.stalls.free_queue_of(*task)) return true;
+      if (machine_.stalls().free_queue_of(*task)) return true;
       first = std::min(first, when.first);
     }
   }

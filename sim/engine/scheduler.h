@@ -3,8 +3,8 @@
 
 #include <map>
 
+#include "sim/abi/abi.h"
 #include "sim/engine/time_outs.h"
-#include "sim/model/abi.h"
 #include "sim/schedule/strategy.h"
 
 namespace fenceline {
@@ -13,7 +13,7 @@ class HostThread;
 
 enum class CompletionId : uint64_t {};
 
-// There is no scheduler thread: the host thread that gives way steps the GPUs on its own stack
+// There is no scheduler thread: the host thread that yields steps the GPUs on its own stack
 // until the strategy chooses a host thread, and then hands over to it.
 class Scheduler {
  public:

@@ -1,7 +1,8 @@
 #include "sim/engine/stalls.h"
 
-#include "sim/engine/launch.h"
+#include "sim/engine/gpu/launch.h"
 #include "sim/engine/machine.h"
+#include "sim/engine/streams/stream.h"
 
 namespace fenceline {
 namespace {
@@ -12,8 +13,8 @@ ThreadAt waiting_thread(const Task& task) {
   return static_cast<const HostThread&>(task).where();
 }
 
-std::optional<ThreadAt> last_atomic_writer(Block& block, uint64_t offset) {
-  const auto& words = block.signalling().words;
+std::optional<ThreadAt> last_atomic_writer(Allocation& allocation, uint64_t offset) {
+  const auto& words = allocation.signalling().words;
   const auto word = words.find(offset);
   if (word == words.end()) return std::nullopt;
   const StoreHistory& history = word->second.history;
@@ -31,29 +32,29 @@ std::vector<Stall::Word> describe_words(std::span<const Poller::Read> reads) {
   std::vector<Stall::Word> words;
   for (const Poller::Read& read : reads.first(std::min(reads.size(), kMaxWords))) {
     std::optional<Region> region;
-    if (read.block->device != kHost) region = static_cast<const Region&>(*read.block);
+    if (read.allocation->device != kHost) region = static_cast<const Region&>(*read.allocation);
     words.push_back({read.site, region, read.offset, read.size, read.value,
-                     last_atomic_writer(*read.block, read.offset)});
+                     last_atomic_writer(*read.allocation, read.offset)});
   }
   return words;
 }
 
 Stall Stalls::describe() const {
   Stall stall;
-  for (const Device& device : machine_.devices) {
-    for (const Stream& stream : device.streams) stream.describe(stall);
+  for (const Device& device : machine_.devices()) {
+    for (const Stream* stream : device.streams) stream->describe(stall);
   }
-  for (const HostThread& host : machine_.hosts) host.describe(stall);
+  for (const HostThread& host : machine_.hosts()) host.describe(stall);
   return stall;
 }
 
 bool Stalls::set_lockstep(Lockstep lockstep) {
   lockstep_ = lockstep;
   bool any = false;
-  for (const Device& device : machine_.devices) {
-    for (const Stream& stream : device.streams) {
-      if (!stream.launch()) continue;
-      stream.launch()->for_each_wavefront(
+  for (const Device& device : machine_.devices()) {
+    for (const Stream* stream : device.streams) {
+      if (!stream->launch()) continue;
+      stream->launch()->for_each_wavefront(
           [&](Wavefront& wavefront) { any |= wavefront.set_lockstep(lockstep); });
     }
   }
@@ -61,13 +62,13 @@ bool Stalls::set_lockstep(Lockstep lockstep) {
 }
 
 void Stalls::resolve() {
-  for (Device& device : machine_.devices) {
-    for (Stream& stream : device.streams) {
-      held_by_queue_ = stream.leave_shared_queue();
+  for (const Device& device : machine_.devices()) {
+    for (Stream* stream : device.streams) {
+      held_by_queue_ = stream->leave_shared_queue();
       if (held_by_queue_) return;
     }
   }
-  if (lockstep_ == Lockstep::kStrict) machine_.observer.on_stall(describe());
+  if (lockstep_ == Lockstep::kStrict) machine_.observer().on_stall(describe());
   while (lockstep_ != Lockstep::kOff) {
     if (set_lockstep(static_cast<Lockstep>(raw(lockstep_) + 1))) return;
   }
@@ -77,27 +78,23 @@ void Stalls::resolve() {
 void Stalls::note_wake(Task& waiter, const ThreadAt& writer) {
   if (lockstep_ != Lockstep::kStrict) {
     set_lockstep(Lockstep::kStrict);
-    machine_.observer.on_stall_ended();
-    machine_.observer.on_incident(
-        {.kind = Incident::Kind::kLockstepHang, .where = writer, .waiter = waiting_thread(waiter)});
+    machine_.observer().on_stall_ended();
+    machine_.observer().on_incident({LockstepHang{waiting_thread(waiter)}, writer});
   } else if (const auto held = std::exchange(held_by_queue_, std::nullopt)) {
-    warn_of_queue(*held, waiting_thread(waiter));
+    report_queue(*held, waiting_thread(waiter));
   }
 }
 
-void Stalls::warn_of_queue(ActivityId held, const ThreadAt& waiter) {
-  const Activity& launch = machine_.roster[held];
-  machine_.observer.on_incident({.kind = Incident::Kind::kSharedQueueHang,
-                                 .what = launch.kernel->name,
-                                 .where = {.site = launch.site},
-                                 .waiter = waiter});
+void Stalls::report_queue(ActivityId held, const ThreadAt& waiter) {
+  machine_.observer().on_incident(
+      {SharedQueueHang{waiter, held}, {.site = machine_.registry()[held].site}});
 }
 
 bool Stalls::free_queue_of(const Task& waiter) {
   if (waiter.kind != TaskKind::kWavefront) return false;
-  const ActivityId holder = machine_.roster[waiter.group].activity;
-  for (Stream& stream : machine_.devices[raw(waiter.device)].streams) {
-    if (const auto held = stream.leave_shared_queue(holder)) {
+  const ActivityId holder = machine_.registry()[waiter.group].activity;
+  for (Stream* stream : machine_.devices()[raw(waiter.device)].streams) {
+    if (const auto held = stream->leave_shared_queue(holder)) {
       freed_early_.emplace(holder, *held);
       return true;
     }
@@ -106,9 +103,9 @@ bool Stalls::free_queue_of(const Task& waiter) {
 }
 
 void Stalls::check_freed_early(const ThreadAt& reader, ThreadId writer) {
-  const ActivityId held = machine_.roster[writer.group()].activity;
-  if (freed_early_.erase({machine_.roster[reader.thread.group()].activity, held}) != 0)
-    warn_of_queue(held, reader);
+  const ActivityId held = machine_.registry()[writer.group()].activity;
+  if (freed_early_.erase({machine_.registry()[reader.thread.group()].activity, held}) != 0)
+    report_queue(held, reader);
 }
 
 }  // namespace fenceline

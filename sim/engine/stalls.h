@@ -5,8 +5,8 @@
 #include <set>
 #include <span>
 
+#include "sim/engine/gpu/wavefront.h"
 #include "sim/engine/poller.h"
-#include "sim/engine/wavefront.h"
 
 namespace fenceline {
 
@@ -17,12 +17,12 @@ class Stalls {
   // Makes some task ready by lifting a hardware restriction, or else ends the run.
   void resolve();
 
-  // A write is about to wake a waiting task. If it took a lifted restriction, that is a warning.
+  // A write is about to wake a waiting task. If it took a lifted restriction, that is reported.
   void note_wake(Task& waiter, const ThreadAt& writer);
 
   // For a wavefront that waits with a time-out, and so never stalls: lets the launch that it holds
   // up in a hardware queue go, if there is one. If its kernel then reads that launch's atomics,
-  // that is a warning.
+  // that is reported.
   bool free_queue_of(const Task& waiter);
   void note_read(const ThreadAt& reader, ThreadId writer) {
     if (!freed_early_.empty()) check_freed_early(reader, writer);
@@ -30,7 +30,7 @@ class Stalls {
 
  private:
   void check_freed_early(const ThreadAt& reader, ThreadId writer);
-  void warn_of_queue(ActivityId held, const ThreadAt& waiter);
+  void report_queue(ActivityId held, const ThreadAt& waiter);
 
   Stall describe() const;
   bool set_lockstep(Lockstep lockstep);

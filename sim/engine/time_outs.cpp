@@ -15,7 +15,7 @@ constexpr uint64_t kMaxTurnsHeld = 64;
 void TimeOuts::enter(Phase phase) {
   phase_ = phase;
   steps_ = 0;
-  fenceline_port.hurried = is_hurrying() ? 1 : 0;
+  machine_.port().hurried = is_hurrying() ? 1 : 0;
 }
 
 void TimeOuts::begin_wait(Thread thread, SiteId site) {
@@ -25,7 +25,7 @@ void TimeOuts::begin_wait(Thread thread, SiteId site) {
   if (count_ != chosen_.wait) return;
   group_ = thread.group().id;
   enter(Phase::kHurried);
-  machine_.observer.on_give_up(thread, site);
+  machine_.observer().on_give_up(thread, site);
 }
 
 bool TimeOuts::leave_wait(const Task& task) {
@@ -47,7 +47,7 @@ Task* TimeOuts::next_hurried() {
 bool TimeOuts::release() {
   if (phase_ != Phase::kHeld) return false;
   enter(Phase::kNone);
-  for (Task* task : std::exchange(tasks_, {})) machine_.strategy.add(*task);
+  for (Task* task : std::exchange(tasks_, {})) machine_.strategy().add(*task);
   return true;
 }
 

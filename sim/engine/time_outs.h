@@ -5,7 +5,7 @@
 #include <deque>
 #include <map>
 
-#include "sim/engine/options.h"
+#include "sim/abi/options.h"
 #include "sim/model/events.h"
 #include "sim/schedule/task.h"
 
@@ -21,7 +21,7 @@ class TimeOuts {
 
   void begin_wait(Thread thread, SiteId site);
   // The thread has come out of a loop or a call that may give up. Returns whether it is now held
-  // until the others have caught up, in which case it has to give way.
+  // until the others have caught up, in which case it has to yield.
   bool leave_wait(const Task& task);
 
   bool hurries(const Task& task) const { return phase_ == Phase::kHurried && task.group == group_; }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/model/abi.h"
+#include "sim/abi/abi.h"
 #include "sim/model/region.h"
 #include "sim/model/transfers.h"
 
@@ -48,7 +48,7 @@ struct Access {
 
 // How a loop repeats a plain read, with nothing else between. All of them are inside the region.
 struct Repeats {
-  static constexpr uint32_t kMaxCount = 256;
+  static constexpr uint32_t kMaxCount = abi::kMaxStridedReads;
 
   int64_t stride = 0;
   uint32_t count = 1;
@@ -131,6 +131,13 @@ struct LanesAt {
   ThreadId first_thread() const { return {wave, first_lane(lanes)}; }
 };
 
+// What a compute unit runs out of.
+enum class Scarce : uint8_t { kLds, kRegisters, kWavefrontSlots };
+
+constexpr std::string_view name(Scarce scarce) {
+  return std::array{"LDS", "registers", "wavefront slots"}[raw(scarce)];
+}
+
 // A moment at which nothing can run.
 struct Stall {
   struct Word {
@@ -160,7 +167,7 @@ struct Stall {
     uint64_t started = 0;
     uint32_t per_compute_unit = 0;
     uint32_t compute_units = 0;
-    std::string limited_by;
+    Scarce limited_by = Scarce::kLds;
   };
   // Work that its stream has not reached.
   struct Queued {
@@ -175,30 +182,6 @@ struct Stall {
   std::vector<Blocked> hosts;
   std::vector<NotResident> not_resident;
   std::vector<Queued> queued;
-};
-
-// Something that the engine or the HIP runtime can judge alone.
-struct Incident {
-  enum class Kind : uint8_t {
-    kUnsupported,
-    kLimit,
-    kProgramFailed,
-    kApiMisuse,
-    kApiOutOfBounds,
-    kApiUseAfterFree,
-    kLockstepHang,
-    kSharedQueueHang,
-  };
-
-  Kind kind = Kind::kUnsupported;
-  std::string what;
-  ThreadAt where;
-  std::optional<ThreadAt> waiter;          // For the two hangs.
-  std::vector<uint64_t> return_addresses;  // For a crash, whose line only debug info knows.
-  std::string cause;
-  const Region* region = nullptr;  // What a misused pointer points into.
-  SiteId allocated_at = kNoSite;   // These two are of ordinary host memory.
-  SiteId freed_at = kNoSite;
 };
 
 }  // namespace fenceline

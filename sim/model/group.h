@@ -5,36 +5,38 @@
 #include <memory>
 #include <vector>
 
-#include "sim/model/roster.h"
+#include "sim/model/thread_registry.h"
+#include "sim/support/dcheck.h"
 
 namespace fenceline {
 
 // One clock for each shared scope.
 class ClockPerScope {
  public:
-  Clock& operator[](Scope scope) { return clocks_[raw(scope) - 1]; }
-  const Clock& operator[](Scope scope) const { return clocks_[raw(scope) - 1]; }
+  VectorClock& operator[](Scope scope) { return clocks_[raw(scope) - 1]; }
+  const VectorClock& operator[](Scope scope) const { return clocks_[raw(scope) - 1]; }
 
  private:
-  std::array<Clock, kSharedScopes.size()> clocks_;
+  std::array<VectorClock, kSharedScopes.size()> clocks_;
 };
 
 // Held only by threads that have synchronised on their own; the rest share their group's clock.
 struct ThreadState {
-  Clock clock;
+  VectorClock clock;
   ClockPerScope fenced;            // What its last release fence of at least this scope published.
   ClockPerScope pending;           // What an acquire fence of at least this scope would gain.
   PayloadId payload = kNoPayload;  // The put that its next signal stands for.
 };
 
 struct Group {
-  Group(Roster& roster, ActivityId activity, uint64_t index, uint32_t size, const Clock& start)
-      : roster(roster),
-        id(roster.add_group(activity, index)),
-        timeline(roster[activity].timeline),
-        device(roster[activity].device),
+  Group(ThreadRegistry& registry, ActivityId activity, uint64_t index, uint32_t size,
+        const VectorClock& start)
+      : registry(registry),
+        id(registry.add_group(activity, index)),
+        timeline(registry[activity].timeline),
+        device(registry[activity].device),
         size(size),
-        wave_size(roster[activity].wave_size()),
+        wave_size(registry[activity].wave_size()),
         start(start),
         shared(start) {}
 
@@ -45,7 +47,7 @@ struct Group {
     return first_lanes(std::min(wave_size, size - wave * wave_size));
   }
 
-  Roster& roster;
+  ThreadRegistry& registry;
   GroupId id;
   TimelineId timeline;
   DeviceId device;
@@ -53,8 +55,8 @@ struct Group {
   uint32_t wave_size;
   Time now = 1;
   Time last_barrier = 0;  // Kept out of the clocks, so that a barrier need not touch them.
-  Clock start;            // What the launch knew.
-  Clock shared;           // What every live thread knows.
+  VectorClock start;      // What the launch knew.
+  VectorClock shared;     // What every live thread knows.
   TimeMap with_barrier;   // `shared.before` and the last barrier, once a release has needed them.
   TimeMap seq_cst;        // What workgroup-scope seq_cst fences have put in order.
   std::vector<std::unique_ptr<ThreadState>> states;  // Empty until a thread needs one.
@@ -64,7 +66,9 @@ struct Group {
 class Thread {
  public:
   Thread() = default;
-  Thread(Group& group, uint32_t index) : group_(&group), index_(index) {}
+  Thread(Group& group, uint32_t index) : group_(&group), index_(index) {
+    FENCELINE_DCHECK(index < group.slots());
+  }
 
   Group& group() const { return *group_; }
   ThreadId id() const {
@@ -83,7 +87,7 @@ class Thread {
     if (!state) state = std::make_unique<ThreadState>(ThreadState{group_->shared, {}, {}});
     return *state;
   }
-  const Clock& clock() const {
+  const VectorClock& clock() const {
     const ThreadState* state = state_if_any();
     return state ? state->clock : group_->shared;
   }
@@ -91,10 +95,11 @@ class Thread {
   // The stamp's lanes whose event does not happen before this thread's next one.
   LaneMask unordered(Stamp stamp) const {
     if (group_of(stamp.wave) == group_->id) {
+      FENCELINE_DCHECK(stamp.time <= group_->now);
       if (stamp.wave == id().wave) stamp.lanes &= ~lane_bit(id().lane);
-      stamp.lanes = group_->roster.missed_barrier(stamp, group_->last_barrier);
+      stamp.lanes = group_->registry.missed_barrier(stamp, group_->last_barrier);
     }
-    return stamp.lanes == 0 ? 0 : group_->roster.unknown(stamp, clock().before);
+    return stamp.lanes == 0 ? 0 : group_->registry.unknown(stamp, clock().before);
   }
 
  private:

@@ -3,12 +3,12 @@
 
 #include <bit>
 #include <cstdint>
-#include <type_traits>
+#include "sim/abi/abi.h"
+#include "sim/support/raw.h"
 
 namespace fenceline {
 
 enum class DeviceId : uint16_t {};
-enum class SiteId : uint32_t {};      // An instrumented place in the program.
 enum class TimelineId : uint32_t {};  // A stream or a host thread.
 enum class ActivityId : uint32_t {};  // A launch, a copy, a fill or a host thread.
 enum class GroupId : uint32_t {};     // A workgroup. Any other activity is a group of one thread.
@@ -18,19 +18,11 @@ enum class StoreId : uint64_t {};     // An atomic store or read-modify-write.
 enum class CaptureId : uint32_t {};   // The capture of a stream into a graph.
 enum class PayloadId : uint64_t {};   // The put of a put_signal.
 
-template <class Id>
-constexpr auto raw(Id id) {
-  return static_cast<std::underlying_type_t<Id>>(id);
-}
-
 constexpr DeviceId kHost{0xffff};
-constexpr SiteId kNoSite{0};
 constexpr StoreId kNoStore{0};
 constexpr PayloadId kNoPayload{0};
 constexpr CaptureId kNoCapture{0};
 
-// A wavefront of 32 lanes leaves the upper ones unused.
-constexpr uint32_t kWaveSize = 64;
 constexpr uint32_t kMaxWavesPerGroup = 32;
 constexpr uint32_t kMaxGroups = uint32_t{1} << 27;
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "sim/model/roster.h"
+#include "sim/model/thread_registry.h"
 
 namespace fenceline {
 
@@ -33,9 +33,9 @@ class StoresInFlight {
       waves_.erase(found);
   }
 
-  void end(const Roster& roster, ActivityId launch) {
-    std::erase_if(waves_,
-                  [&](const auto& one) { return roster[group_of(one.first)].activity == launch; });
+  void end(const ThreadRegistry& registry, ActivityId launch) {
+    std::erase_if(
+        waves_, [&](const auto& one) { return registry[group_of(one.first)].activity == launch; });
   }
 
  private:

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "sim/model/events.h"
+#include "sim/model/incident.h"
 
 namespace fenceline {
 
@@ -38,7 +38,7 @@ class Observer {
   virtual void on_barrier_bypassed(const LanesAt& /*waiting*/, const LanesAt& /*others*/) {}
 
   // A launch, copy or fill begins, knowing `start`.
-  virtual void on_activity_started(ActivityId /*activity*/, const Clock& /*start*/) {}
+  virtual void on_activity_started(ActivityId /*activity*/, const VectorClock& /*start*/) {}
   virtual void on_activity_ended(ActivityId /*activity*/) {}
 
   // Nothing can run. The engine may next let stalled lanes out of lockstep; unless that ends in
@@ -49,6 +49,7 @@ class Observer {
   // The thread is in a wait that is going to give up, although others could run.
   virtual void on_give_up(Thread /*thread*/, SiteId /*wait*/) {}
   virtual void on_incident(const Incident& /*incident*/) {}
+  virtual void on_diagnostic(const Diagnostic& /*diagnostic*/) {}
   virtual void on_run_ended() {}
 };
 

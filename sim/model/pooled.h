@@ -4,19 +4,25 @@
 #include <cstddef>
 #include <new>
 #include <utility>
+#include "sim/support/dcheck.h"
 
 namespace fenceline {
 
 // Objects of type `T` lie side by side with no headers, and their memory is only ever reused for
-// others of that type. For one thread at a time.
+// others of that type. For one thread at a time. A build with assertions does without the pool, so
+// that a sanitizer sees each object.
 template <class T>
 class Pooled {
  public:
-  static void* operator new(size_t /*size*/) {
+  static void* operator new(size_t size) {
+    if (kAssertions) return ::operator new(size);
     if (!free_list()) add_slab();
     return std::exchange(free_list(), free_list()->next);
   }
-  static void operator delete(void* object) { free_list() = ::new (object) Free{free_list()}; }
+  static void operator delete(void* object) {
+    if (kAssertions) return ::operator delete(object);
+    free_list() = ::new (object) Free{free_list()};
+  }
 
  private:
   friend T;

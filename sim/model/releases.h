@@ -1,8 +1,8 @@
 // The heads of a store's release sequence.
 #pragma once
 
-#include "sim/model/clock.h"
 #include "sim/model/scope.h"
+#include "sim/model/vector_clock.h"
 
 namespace fenceline {
 
@@ -11,7 +11,7 @@ namespace fenceline {
 class Releases {
  public:
   // A release by a thread at `place`, for every instance around it up to `scope`.
-  void add(const Place& place, Scope scope, const Clock& clock) {
+  void add(const Place& place, Scope scope, const VectorClock& clock) {
     if (clock.empty()) return;
     if (first_.empty()) {
       std::tie(first_, wave_, device_, scope_) =
@@ -22,14 +22,16 @@ class Releases {
       if (level <= scope) add_to(instance(place, level), clock);
     }
   }
-  void add_to(uint64_t instance, const Clock& clock) { others_ = others_.with(instance, clock); }
+  void add_to(uint64_t instance, const VectorClock& clock) {
+    others_ = others_.with(instance, clock);
+  }
 
   // Calls back with the clocks, at most two, that the instance of `level` around `place` has.
   template <class Visit>
   void for_each_at(const Place& place, Scope level, const Visit& visit) const {
     const uint64_t wanted = instance(place, level);
     if (level <= scope_ && first_instance(level) == wanted) visit(first_);
-    if (const Clock* clock = others_.find(wanted)) visit(*clock);
+    if (const VectorClock* clock = others_.find(wanted)) visit(*clock);
   }
 
   // Calls back with each instance and a clock. An instance may come twice.
@@ -44,8 +46,8 @@ class Releases {
  private:
   uint64_t first_instance(Scope level) const { return instance({device_, {wave_}}, level); }
 
-  Clock first_;
-  SharedMap<Clock, JoinClocks> others_;
+  VectorClock first_;
+  SharedMap<VectorClock, JoinClocks> others_;
   WaveId wave_{};
   DeviceId device_{};
   Scope scope_ = Scope::kThread;

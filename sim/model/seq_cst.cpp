@@ -9,10 +9,10 @@ constexpr std::array kOrderedScopes{Scope::kWorkgroup, Scope::kAgent, Scope::kSy
 bool reaches(Scope scope, Scope level) { return level <= std::max(scope, Scope::kWorkgroup); }
 
 // Where a clock keeps the number of the last fence that it knows in a scope instance.
-uint64_t number_key(const Roster& roster, const Place& place, Scope level) {
+uint64_t number_key(const ThreadRegistry& registry, const Place& place, Scope level) {
   const GroupId group = place.thread.group();
   if (level == Scope::kWorkgroup) {
-    return clock_key::barrier(roster[group].timeline, group) + clock_key::kLastSlot;
+    return clock_key::barrier(registry[group].timeline, group) + clock_key::kLastSlot;
   }
   return instance(place, level);  // Between the finished entries and those of groups.
 }
@@ -24,23 +24,23 @@ void SeqCstOrder::seq_cst_fence(const Lanes& lanes, Scope scope) {
   if (scope == Scope::kThread) return;
 
   const Thread first = lanes.thread(first_lane(lanes.mask));
-  Clock clock = first.clock();
+  VectorClock clock = first.clock();
   const Time number = next_number();
   for (const Scope level : kOrderedScopes) {
     if (!reaches(scope, level)) break;
     TimeMap& fenced =
         level == Scope::kWorkgroup ? lanes.group.seq_cst : fenced_[instance(first.place(), level)];
     fenced = TimeMap::join(clock.before, fenced)
-                 .with(number_key(lanes.group.roster, first.place(), level), number);
+                 .with(number_key(lanes.group.registry, first.place(), level), number);
     clock.seen = TimeMap::join(clock.seen, fenced);
   }
   end_fence(lanes, clock, Order::kSeqCst, scope);
 }
 
 bool SeqCstOrder::binds(const Witness& witness, Thread reader, Order order, Scope scope) const {
-  const Roster& roster = reader.group().roster;
+  const ThreadRegistry& registry = reader.group().registry;
   const auto covers = [&](const TimeMap& map) {
-    return !map.empty() && roster.unknown(witness.stamp, map) != witness.stamp.lanes;
+    return !map.empty() && registry.unknown(witness.stamp, map) != witness.stamp.lanes;
   };
   const TimeMap& seen = reader.clock().seen;
   if (covers(seen)) return true;  // Fence to fence.
@@ -48,7 +48,7 @@ bool SeqCstOrder::binds(const Witness& witness, Thread reader, Order order, Scop
   for (const Scope level : kOrderedScopes) {
     const bool witness_in_order = witness.seq_cst_number != 0 && reaches(witness.scope, level);
     if (witness_in_order &&
-        time_at(seen, number_key(roster, witness.place(), level)) > witness.seq_cst_number) {
+        time_at(seen, number_key(registry, witness.place(), level)) > witness.seq_cst_number) {
       return true;  // Operation to fence.
     }
     if (order != Order::kSeqCst || !reaches(scope, level)) continue;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "sim/model/pooled.h"
+#include "sim/support/dcheck.h"
 
 namespace fenceline {
 
@@ -118,6 +119,7 @@ class SharedMap {
   };
 
   static void destroy(Node* node, size_t depth = 0) {
+    FENCELINE_DCHECK(node->owners == 0);
     if (node->is_leaf()) {
       delete static_cast<Leaf*>(node);
     } else {
@@ -145,6 +147,10 @@ class SharedMap {
 
   static SharedMap branch(Key prefix, Key bit, SharedMap low, SharedMap high) {
     SharedMap map;
+    FENCELINE_DCHECK(std::has_single_bit(bit) && (prefix & (bit | (bit - 1))) == 0);
+    FENCELINE_DCHECK(prefix <= low.root_->prefix && low.root_->last_key() < (prefix | bit));
+    FENCELINE_DCHECK((prefix | bit) <= high.root_->prefix &&
+                     high.root_->last_key() <= (prefix | bit | (bit - 1)));
     const int leaves = std::min(low.root_->leaves + high.root_->leaves, kLeavesToRemember);
     const Node node{1, static_cast<uint8_t>(leaves), static_cast<uint8_t>(std::bit_width(bit)),
                     prefix};

@@ -6,7 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "sim/model/site.h"
+#include "sim/abi/override.h"
+#include "sim/abi/site.h"
 
 namespace fenceline {
 
@@ -64,7 +65,7 @@ class SiteTable {
   }
 
  private:
-  // A thread that has given way may hold a reference, so the old sites stay where they are.
+  // A thread that has yielded may hold a reference, so the old sites stay where they are.
   void make_room(size_t more) {
     if (sites_.size() + more <= sites_.capacity()) return;
     std::vector<Site> larger;

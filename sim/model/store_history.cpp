@@ -1,4 +1,5 @@
 #include "sim/model/store_history.h"
+#include "sim/support/dcheck.h"
 
 namespace fenceline {
 namespace {
@@ -22,7 +23,7 @@ Releases limits_after(const Store& previous, const AtomicAccess& access) {
   if (releases(access.order) || !previous.is_release ||
       previous.writer.stamp.first_thread() != access.thread.id())
     return limits;
-  previous.heads.for_each([&](uint64_t instance, const Clock& clock) {
+  previous.heads.for_each([&](uint64_t instance, const VectorClock& clock) {
     if (clock == access.thread.group().start) return;
     limits.add_to(instance, {{}, TimeMap::join(clock.before, clock.seen)});
   });
@@ -140,6 +141,7 @@ void StoreHistory::insert(size_t place, uint64_t value, StoreId id, const Atomic
 
 void StoreHistory::add(size_t place, Store store, const AtomicAccess& access,
                        SeqCstOrder& seq_cst) {
+  FENCELINE_DCHECK(place >= 1 && place <= stores_.size() && stores_.size() <= kMaxStores);
   store.writer = witness_of(access, seq_cst);
   store.is_release = releases(access.order);
   release_into(store.heads, access.thread, access.order, access.scope);

@@ -1,25 +1,26 @@
 #include "sim/model/synchronize.h"
 
 #include <limits>
+#include "sim/support/dcheck.h"
 
 namespace fenceline {
 namespace {
 
 // Joins many threads' clocks into one. Neighbours mostly have the same clock, which is skipped.
 struct ClockSum {
-  void add(const Clock& clock) {
+  void add(const VectorClock& clock) {
     if (clock == last) return;
     last = clock;
     sum.join(last);
   }
 
-  Clock& sum;
-  Clock last;  // One that `sum` includes.
+  VectorClock& sum;
+  VectorClock last;  // One that `sum` includes.
 };
 
-void add_last_barrier(Group& group, Clock& clock) {
+void add_last_barrier(Group& group, VectorClock& clock) {
   if (group.last_barrier == 0) return;
-  const uint64_t key = group.roster[group.id].left_at
+  const uint64_t key = group.registry[group.id].left_at
                            ? clock_key::incomplete_barrier(group.timeline, group.id)
                            : clock_key::barrier(group.timeline, group.id);
   if (clock.before != group.shared.before) {
@@ -31,9 +32,10 @@ void add_last_barrier(Group& group, Clock& clock) {
 }
 
 // The joined clocks of the lanes, with everything that they have done so far.
-Clock release_together(const Lanes& lanes) {
+VectorClock release_together(const Lanes& lanes) {
   Group& group = lanes.group;
-  Clock clock;
+  FENCELINE_DCHECK(lanes.mask != 0 && (lanes.mask & ~group.lanes_of(lanes.wave)) == 0);
+  VectorClock clock;
   ClockSum all{clock};
   for_each_lane(lanes.mask, [&](uint32_t lane) { all.add(lanes.thread(lane).clock()); });
   add_last_barrier(group, clock);
@@ -47,6 +49,12 @@ Clock release_together(const Lanes& lanes) {
     });
   }
   clock.before = TimeMap::join(own, clock.before);
+  // A release publishes the lanes' own past, and nothing that they have yet to do.
+  FENCELINE_DCHECK(group.registry.unknown({lanes.mask, wave_of(group.id, lanes.wave), group.now},
+                                          clock.before) == 0);
+  FENCELINE_DCHECK(group.registry.unknown(
+                       {lanes.mask, wave_of(group.id, lanes.wave), group.now + 1}, clock.before) ==
+                   lanes.mask);
   ++group.now;
   return clock;
 }
@@ -61,7 +69,7 @@ void acquire_pending(Thread thread, Scope scope) {
 
 // A thread that has returned releases nothing to later barriers.
 void note_returned_threads(Group& group, std::span<const BarrierArrival> waves) {
-  auto& left_at = group.roster[group.id].left_at;
+  auto& left_at = group.registry[group.id].left_at;
   for (uint32_t wave = 0; wave < waves.size(); ++wave) {
     for_each_lane(group.lanes_of(wave) & ~waves[wave].live, [&](uint32_t lane) {
       if (!left_at) {
@@ -95,9 +103,10 @@ void full_barrier(Group& group, std::span<const BarrierArrival> waves) {
   note_returned_threads(group, waves);
   ClockSum all{group.shared, group.shared};
   for_each_state(group, waves, [&](uint32_t, auto& state) { all.add(state->clock); });
+  FENCELINE_DCHECK(group.last_barrier < group.now);
   group.last_barrier = group.now++;
   group.with_barrier = {};
-  if (!group.roster[group.id].left_at) {
+  if (!group.registry[group.id].left_at) {
     const uint64_t first = clock_key::barrier(group.timeline, group.id);
     group.shared.before = group.shared.before.without(first, first + clock_key::kLastSlot);
   }
@@ -126,7 +135,7 @@ void partial_barrier(Group& group, std::span<const BarrierArrival> waves) {
     }
   };
   fence_all(Order::kRelease);
-  Clock published;
+  VectorClock published;
   ClockSum all{published};
   for_each_state(group, waves,
                  [&](uint32_t, auto& state) { all.add(state->fenced[Scope::kWorkgroup]); });
@@ -142,27 +151,27 @@ void partial_barrier(Group& group, std::span<const BarrierArrival> waves) {
 
 TimeMap past_of_wavefront(Thread thread) {
   Group& group = thread.group();
-  Clock clock{thread.clock().before};
+  VectorClock clock{thread.clock().before};
   add_last_barrier(group, clock);
   return clock.before.with(clock_key::wave(group.timeline, thread.id().wave), group.now - 1);
 }
 
-Clock release(Thread thread) {
+VectorClock release(Thread thread) {
   const ThreadId id = thread.id();
   return release_together({thread.group(), index_in_group(id.wave), lane_bit(id.lane)});
 }
 
-void acquire(Thread thread, const Clock& clock) {
+void acquire(Thread thread, const VectorClock& clock) {
   if (!clock.empty()) thread.state().clock.join(clock);
 }
 
 void release_into(Releases& heads, Thread thread, Order order, Scope scope) {
   if (releases(order)) return heads.add(thread.place(), scope, release(thread));
-  const Clock none;
+  const VectorClock none;
   const ThreadState* state = thread.state_if_any();
   for (const Scope level : kSharedScopes) {
     if (level > scope) break;
-    const Clock* clock = state ? &state->fenced[level] : &none;
+    const VectorClock* clock = state ? &state->fenced[level] : &none;
     // A kernel starts with a release fence at agent scope.
     if (clock->empty() && level == Scope::kAgent) clock = &thread.group().start;
     if (!clock->empty()) heads.add_to(instance(thread.place(), level), *clock);
@@ -172,7 +181,7 @@ void release_into(Releases& heads, Thread thread, Order order, Scope scope) {
 void acquire_from(const Releases& heads, Thread thread, Order order, Scope scope) {
   for (const Scope level : kSharedScopes) {
     if (level > scope) break;
-    heads.for_each_at(thread.place(), level, [&](const Clock& clock) {
+    heads.for_each_at(thread.place(), level, [&](const VectorClock& clock) {
       if (clock == thread.group().start) return;
       ThreadState& state = thread.state();
       (acquires(order) ? state.clock : state.pending[level]).join(clock);
@@ -188,7 +197,7 @@ void fence(const Lanes& lanes, Order order, Scope scope) {
   end_fence(lanes, release_together(lanes), order, scope);
 }
 
-void end_fence(const Lanes& lanes, const Clock& clock, Order order, Scope scope) {
+void end_fence(const Lanes& lanes, const VectorClock& clock, Order order, Scope scope) {
   for_each_lane(lanes.mask, [&](uint32_t lane) {
     ThreadState& state = lanes.thread(lane).state();
     state.clock = clock;
@@ -199,6 +208,9 @@ void end_fence(const Lanes& lanes, const Clock& clock, Order order, Scope scope)
 }
 
 void barrier(Group& group, std::span<const BarrierArrival> waves) {
+  FENCELINE_DCHECK(waves.size() == group.waves());
+  FENCELINE_DCHECK(std::ranges::all_of(
+      waves, [](const BarrierArrival& one) { return (one.lanes & ~one.live) == 0; }));
   const bool full = std::ranges::all_of(waves, [](const BarrierArrival& wave) {
     return wave.live == 0 || (wave.fenced && wave.lanes == wave.live);
   });
@@ -209,7 +221,7 @@ void barrier(Group& group, std::span<const BarrierArrival> waves) {
   }
 }
 
-void retire(const Group& group, Clock& launch) {
+void retire(const Group& group, VectorClock& launch) {
   launch.join(group.shared);
   ClockSum all{launch};
   for (const auto& state : group.states) {
@@ -222,7 +234,9 @@ void retire(const Group& group, Clock& launch) {
   }
 }
 
-Clock complete(Clock launch, TimelineId stream, GroupId last) {
+VectorClock complete(VectorClock launch, TimelineId stream, GroupId last) {
+  // A stream's work ends in order.
+  FENCELINE_DCHECK(time_at(launch.before, clock_key::finished(stream)) <= raw(last));
   const TimeMap before = launch.before.with(clock_key::finished(stream), raw(last));
   return {without_finished_groups(before, before),
           without_finished_groups(std::move(launch.seen), before), std::move(launch.transfers)};

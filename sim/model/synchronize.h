@@ -9,8 +9,8 @@
 namespace fenceline {
 
 // Unscoped halves, for host threads, launches and locks.
-Clock release(Thread thread);
-void acquire(Thread thread, const Clock& clock);
+VectorClock release(Thread thread);
+void acquire(Thread thread, const VectorClock& clock);
 
 // What the thread knows, and what its wavefront did up to its previous atomic instruction.
 TimeMap past_of_wavefront(Thread thread);
@@ -34,7 +34,7 @@ struct Lanes {
 void fence(const Lanes& lanes, Order order, Scope scope);
 
 // The last step of a fence: the lanes take `clock`, and a release publishes it up to its scope.
-void end_fence(const Lanes& lanes, const Clock& clock, Order order, Scope scope);
+void end_fence(const Lanes& lanes, const VectorClock& clock, Order order, Scope scope);
 
 struct BarrierArrival {
   LaneMask lanes = 0;  // Those at the barrier.
@@ -46,9 +46,9 @@ struct BarrierArrival {
 void barrier(Group& group, std::span<const BarrierArrival> waves);
 
 // Adds what an ending group knows to its launch's clock.
-void retire(const Group& group, Clock& launch);
+void retire(const Group& group, VectorClock& launch);
 
 // The clock of a stream whose groups up to `last` have all retired into `launch`.
-Clock complete(Clock launch, TimelineId stream, GroupId last);
+VectorClock complete(VectorClock launch, TimelineId stream, GroupId last);
 
 }  // namespace fenceline

@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "sim/model/abi.h"
+#include "sim/abi/abi.h"
 
 namespace fenceline {
 

@@ -16,13 +16,14 @@ constexpr uint64_t key_of(PayloadId payload) { return clock_key::kFirstPayload |
 
 void cover_earlier(Thread thread, uint64_t entry) {
   TimeMap earlier = release(thread).before;
-  Clock& clock = thread.state().clock;
+  VectorClock& clock = thread.state().clock;
   clock.transfers = clock.transfers.with(entry, std::move(earlier));
 }
 
-bool covers(const Roster& roster, const Clock& clock, uint64_t entry, const Transfer& transfer) {
+bool covers(const ThreadRegistry& registry, const VectorClock& clock, uint64_t entry,
+            const Transfer& transfer) {
   const TimeMap* earlier = clock.transfers.find(entry);
-  return earlier && roster.unknown(transfer.issued, *earlier) == 0;
+  return earlier && registry.unknown(transfer.issued, *earlier) == 0;
 }
 
 }  // namespace
@@ -47,7 +48,7 @@ PayloadId deliver_into(Releases& heads, Thread thread, Scope scope, DeviceId tar
   const DeviceId issuer = thread.group().device;
   ThreadState* state = thread.state_if_any();
   const PayloadId payload = state ? std::exchange(state->payload, kNoPayload) : kNoPayload;
-  Clock implied;
+  VectorClock implied;
   if (const TimeMap* earlier = thread.clock().transfers.find(fenced(issuer))) {
     implied.transfers = {delivered(issuer, target), *earlier};
   }
@@ -60,7 +61,7 @@ PayloadId deliver_into(Releases& heads, Thread thread, Scope scope, DeviceId tar
 
 Releases without_payload(const Releases& heads, PayloadId payload) {
   Releases rest;
-  heads.for_each([&](uint64_t instance, Clock clock) {
+  heads.for_each([&](uint64_t instance, VectorClock clock) {
     if (const TimeMap* payloads = clock.transfers.find(kPayloads)) {
       clock.transfers = clock.transfers.without(kPayloads, kPayloads)
                             .with(kPayloads, payloads->without(key_of(payload), key_of(payload)));
@@ -70,25 +71,27 @@ Releases without_payload(const Releases& heads, PayloadId payload) {
   return rest;
 }
 
-bool is_complete(const Roster& roster, const Transfer& transfer, const Clock& clock) {
-  return covers(roster, clock, completed(transfer.issuer), transfer);
+bool is_complete(const ThreadRegistry& registry, const Transfer& transfer,
+                 const VectorClock& clock) {
+  return covers(registry, clock, completed(transfer.issuer), transfer);
 }
 
-bool has_arrived(const Roster& roster, const Transfer& transfer, const Clock& clock) {
+bool has_arrived(const ThreadRegistry& registry, const Transfer& transfer,
+                 const VectorClock& clock) {
   const TimeMap* payloads = clock.transfers.find(kPayloads);
   return (payloads && payloads->find(key_of(transfer.payload))) ||
-         covers(roster, clock, delivered(transfer.issuer, transfer.target), transfer) ||
-         is_complete(roster, transfer, clock);
+         covers(registry, clock, delivered(transfer.issuer, transfer.target), transfer) ||
+         is_complete(registry, transfer, clock);
 }
 
-bool is_fenced(const Roster& roster, const Transfer& transfer, const Clock& clock) {
-  return covers(roster, clock, fenced(transfer.issuer), transfer);
+bool is_fenced(const ThreadRegistry& registry, const Transfer& transfer, const VectorClock& clock) {
+  return covers(registry, clock, fenced(transfer.issuer), transfer);
 }
 
 bool stays_ahead(const Transfer& transfer, Thread thread) {
   const Group& group = thread.group();
-  return has_arrived(group.roster, transfer, thread.clock()) ||
-         (group.device == transfer.issuer && is_fenced(group.roster, transfer, thread.clock()));
+  return has_arrived(group.registry, transfer, thread.clock()) ||
+         (group.device == transfer.issuer && is_fenced(group.registry, transfer, thread.clock()));
 }
 
 }  // namespace fenceline

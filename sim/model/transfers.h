@@ -28,11 +28,13 @@ PayloadId deliver_into(Releases& heads, Thread thread, Scope scope, DeviceId tar
 Releases without_payload(const Releases& heads, PayloadId payload);
 
 // Both buffers may be used again.
-bool is_complete(const Roster& roster, const Transfer& transfer, const Clock& clock);
+bool is_complete(const ThreadRegistry& registry, const Transfer& transfer,
+                 const VectorClock& clock);
 // A put's destination may be used.
-bool has_arrived(const Roster& roster, const Transfer& transfer, const Clock& clock);
+bool has_arrived(const ThreadRegistry& registry, const Transfer& transfer,
+                 const VectorClock& clock);
 // A fence of the issuing GPU has come after it.
-bool is_fenced(const Roster& roster, const Transfer& transfer, const Clock& clock);
+bool is_fenced(const ThreadRegistry& registry, const Transfer& transfer, const VectorClock& clock);
 // A put or signal that the thread sends now, to the same GPU, cannot overtake it.
 bool stays_ahead(const Transfer& transfer, Thread thread);
 

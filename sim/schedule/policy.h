@@ -1,4 +1,4 @@
-// A policy ranks the tasks that are ready; the lowest rank runs.
+// A policy gives priorities to the tasks that are ready; the lowest priority runs.
 #pragma once
 
 #include <span>
@@ -18,7 +18,7 @@ constexpr uint64_t scramble(uint64_t x) {
 }
 
 // The state of one schedule that a policy draws on.
-struct Dice {
+struct RandomGenerator {
   uint64_t seed = 0;
   uint64_t variant = 0;
   uint64_t now = 0;  // The `order` of the task that ran last.
@@ -31,7 +31,7 @@ struct Dice {
   uint64_t fixed(uint64_t key) const { return scramble(scramble(seed) + key); }
 };
 
-struct Rank {
+struct Priority {
   uint64_t tier = 0;  // A higher tier runs only when the lower ones cannot.
   uint64_t order = 0;
 };
@@ -40,7 +40,7 @@ enum class Staleness : uint8_t { kNever, kSometimes, kAlways };
 
 struct Policy {
   std::string_view name;
-  Rank (*rank)(const Task& task, Dice& dice);
+  Priority (*priority)(const Task& task, RandomGenerator& random);
   Staleness staleness;
   bool change_points;  // PCT: at a few steps, the running task drops below all others.
 };

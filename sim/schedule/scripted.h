@@ -40,7 +40,7 @@ struct Sleeper {
 };
 
 struct Script {
-  std::vector<ScriptStep> steps;  // The first is the host's, before it first gives way.
+  std::vector<ScriptStep> steps;  // The first is the host's, before it first yields.
   std::vector<Sleeper> asleep;    // Just before the last step.
 };
 

@@ -7,23 +7,24 @@
 #include <utility>
 
 #include "sim/schedule/policy.h"
+#include "sim/support/dcheck.h"
 
 namespace fenceline {
 namespace {
 
 constexpr uint64_t kErasPerShuffle = 8;
 
-// Runs the ready task of lowest rank. For fairness, a task that keeps spinning moves to the next
-// era, which begins only when every task of this one has blocked or moved too.
-class RankedStrategy final : public Strategy {
+// Runs the ready task of lowest priority. For fairness, a task that keeps spinning moves to the
+// next era, which begins only when every task of this one has blocked or moved too.
+class PriorityStrategy final : public Strategy {
  public:
-  RankedStrategy(const Policy& policy, const SeededSchedule& schedule)
+  PriorityStrategy(const Policy& policy, const SeededSchedule& schedule)
       : policy_(policy),
-        dice_{.seed = schedule.seed, .variant = schedule.variant},
-        calm_(schedule.calm) {
+        random_{.seed = schedule.seed, .variant = schedule.variant},
+        unpreempted_(schedule.unpreempted) {
     if (!policy.change_points) return;
     for (uint64_t point = 0; point <= schedule.variant % 3; ++point) {
-      change_points_.push_back(dice_.roll() % std::max<uint64_t>(schedule.expected_steps, 16));
+      change_points_.push_back(random_.roll() % std::max<uint64_t>(schedule.expected_steps, 16));
     }
   }
 
@@ -33,37 +34,38 @@ class RankedStrategy final : public Strategy {
       task.era = era_ + 1;
     } else if (running_ == task.id) {
       could_go_on_ = &task;
-      if (is_calm()) return;
+      if (is_unpreempted()) return;
     }
     // Spinning tasks may need a particular interleaving to end, which a fixed order never gives.
     const bool shuffled = era_ % kErasPerShuffle == kErasPerShuffle - 1;
-    const Rank rank = shuffled ? Rank{0, dice_.now + 1 + dice_.roll() % 256}
-                               : (is_calm() ? policies().front() : policy_).rank(task, dice_);
-    ready_.push({std::max(task.era, era_), rank.tier + (shuffled ? 0 : task.demotion), rank.order,
-                 task.id, &task});
+    const Priority priority =
+        shuffled ? Priority{0, random_.now + 1 + random_.roll() % 256}
+                 : (is_unpreempted() ? policies().front() : policy_).priority(task, random_);
+    ready_.push({std::max(task.era, era_), priority.tier + (shuffled ? 0 : task.demotion),
+                 priority.order, task.id, &task});
   }
 
   Task* next() override {
     Task* const previous = std::exchange(could_go_on_, nullptr);
-    Task* const task = previous && is_calm() ? previous : take_lowest();
+    Task* const task = previous && is_unpreempted() ? previous : take_lowest();
     if (!task) return nullptr;
     if (previous && task != previous) ++disturbances_.preemptions;
     running_ = task->id;
-    const bool demoted = !is_calm() && std::ranges::count(change_points_, steps_) != 0;
+    const bool demoted = !is_unpreempted() && std::ranges::count(change_points_, steps_) != 0;
     ++steps_;
     if (demoted) task->demotion = steps_;
     return task;
   }
 
   size_t choose(size_t count) override {
-    const size_t choice = is_calm() ? 0 : roll_value(count);
+    const size_t choice = is_unpreempted() ? 0 : roll_value(count);
     if (choice != 0) ++disturbances_.stale_values;
     return choice;
   }
 
   Disturbances disturbances() const override { return disturbances_; }
 
-  bool serializes_queues() const override { return dice_.variant % 2 == 0; }
+  bool serializes_queues() const override { return random_.variant % 2 == 0; }
 
  private:
   struct Entry {
@@ -79,8 +81,8 @@ class RankedStrategy final : public Strategy {
     }
   };
 
-  bool is_calm() const {
-    return std::ranges::any_of(calm_, [&](const StepRange& range) {
+  bool is_unpreempted() const {
+    return std::ranges::any_of(unpreempted_, [&](const StepRange& range) {
       return range.first <= steps_ && steps_ < range.second;
     });
   }
@@ -89,8 +91,9 @@ class RankedStrategy final : public Strategy {
     if (ready_.empty()) return nullptr;
     const Entry entry = ready_.top();
     ready_.pop();
+    FENCELINE_DCHECK(era_ <= entry.era);
     era_ = entry.era;
-    dice_.now = entry.order % (uint64_t{1} << 62);
+    random_.now = entry.order % (uint64_t{1} << 62);
     return entry.task;
   }
 
@@ -98,21 +101,21 @@ class RankedStrategy final : public Strategy {
     switch (policy_.staleness) {
       case Staleness::kNever: return 0;
       case Staleness::kAlways:
-        if (dice_.variant % 2 == 0 || dice_.roll() % 3 != 0) return count - 1;
+        if (random_.variant % 2 == 0 || random_.roll() % 3 != 0) return count - 1;
         [[fallthrough]];
-      default: return dice_.roll() % count;
+      default: return random_.roll() % count;
     }
   }
 
   const Policy& policy_;
-  Dice dice_;
-  std::vector<StepRange> calm_;
+  RandomGenerator random_;
+  std::vector<StepRange> unpreempted_;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready_;
   std::vector<uint64_t> change_points_;
   uint64_t era_ = 0;
   uint64_t steps_ = 0;
   std::optional<TaskId> running_;
-  Task* could_go_on_ = nullptr;  // The task that ran last, if it gave way without having to.
+  Task* could_go_on_ = nullptr;  // The task that ran last, if it yielded without having to.
   Disturbances disturbances_;
 };
 
@@ -135,7 +138,7 @@ SeededSchedule schedule_at(uint64_t index, uint64_t seed, std::string_view only)
 
 std::unique_ptr<Strategy> make_strategy(const SeededSchedule& schedule) {
   for (const Policy& policy : policies()) {
-    if (policy.name == schedule.policy) return std::make_unique<RankedStrategy>(policy, schedule);
+    if (policy.name == schedule.policy) return std::make_unique<PriorityStrategy>(policy, schedule);
   }
   return nullptr;
 }

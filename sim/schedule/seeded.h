@@ -18,7 +18,7 @@ struct SeededSchedule {
   uint64_t variant = 0;         // Counts the policy's schedules; it picks the victim, for example.
   uint64_t expected_steps = 0;  // From an earlier schedule, to spread PCT's change points.
   // In these steps the policy is set aside: no task is preempted, and no load is stale.
-  std::vector<StepRange> calm;
+  std::vector<StepRange> unpreempted;
 };
 
 std::vector<std::string_view> policy_names();

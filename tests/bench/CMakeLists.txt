@@ -1,5 +1,5 @@
 add_executable(bench bench.cpp measure.cpp)
-target_link_libraries(bench PRIVATE fenceline_options fmt::fmt)
+target_link_libraries(bench PRIVATE fenceline_support fmt::fmt)
 target_compile_definitions(bench PRIVATE
   FENCELINE_BENCH_DIR="${CMAKE_CURRENT_SOURCE_DIR}" FENCELINE_BUILD_DIR="${PROJECT_BINARY_DIR}"
   FENCELINE_CXX="${CMAKE_CXX_COMPILER}")

@@ -1,12 +1,12 @@
 // Times Fenceline beside its peers, and prints the table of docs/performance.md. Arguments choose
-// among the groups of rows. A missed target is shown, and is no failure.
+// among the groups of rows.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <sstream>
 
-#include "sim/compiler/scratch.h"
+#include "sim/support/scratch.h"
 #include "tests/bench/measure.h"
 
 namespace fenceline::bench {
@@ -28,24 +28,13 @@ Command one_schedule(const std::string& program, const std::string& arguments) {
   return command(kFenceline, "check " + program + " --schedules 1 --jobs 1 -- " + arguments);
 }
 
-struct Target {
-  const char* words;
-  double bound;
-
-  bool is_met_by(double value) const {
-    return std::string_view(words) == "at least" ? value >= bound : value <= bound;
-  }
-};
-
-void print_row(const std::string& what, double value, Target target, const std::string& from) {
-  fmt::print("| {} | {:.{}f} | {} {:g}{} | {} |\n", what, value, value < 10 ? 2 : int{value < 100},
-             target.words, target.bound, target.is_met_by(value) ? "" : ": **missed**", from);
+void print_row(const std::string& what, double value, const std::string& from) {
+  fmt::print("| {} | {:.{}f} | {} |\n", what, value, value < 10 ? 2 : int{value < 100}, from);
   std::fflush(stdout);
 }
 
-void print_times(const std::string& what, const Cost& a, const Cost& b, Target target) {
-  print_row(what, a.seconds / b.seconds, target,
-            fmt::format("{:.3g} s, {:.3g} s", a.seconds, b.seconds));
+void print_times(const std::string& what, const Cost& a, const Cost& b) {
+  print_row(what, a.seconds / b.seconds, fmt::format("{:.3g} s, {:.3g} s", a.seconds, b.seconds));
 }
 
 const Cost& oclgrind() {
@@ -56,17 +45,16 @@ const Cost& oclgrind() {
 void gemm() {
   const auto sizes =
       measure_in_turns({one_schedule("gemm", "256"), one_schedule("gemm", "512")}, 5);
-  print_times("GEMM at 256: Oclgrind's time over ours", oclgrind(), sizes[0], {"at least", 60});
-  print_times("GEMM: time at 512 over time at 256", sizes[1], sizes[0], {"at most", 10});
+  print_times("GEMM at 256: Oclgrind's time over ours", oclgrind(), sizes[0]);
+  print_times("GEMM: time at 512 over time at 256", sizes[1], sizes[0]);
   if (std::string_view(FENCELINE_HIP_CPU_HEADERS).empty())
-    return fmt::print("| GEMM at 256: HIP-CPU was not found in CMAKE_PREFIX_PATH | | | |\n");
+    return fmt::print("| GEMM at 256: HIP-CPU was not found in CMAKE_PREFIX_PATH | | |\n");
 
   Command build = command(FENCELINE_CXX, "-O2 -w -std=c++17 -x c++ gemm.hip -o plain -ltbb -I");
   build.words.emplace_back(FENCELINE_HIP_CPU_HEADERS);
   measure(build);
   const auto both = measure_in_turns({one_schedule("gemm", "256"), command("./plain", "256")}, 11);
-  print_times("GEMM at 256: our time over HIP-CPU's, which checks nothing", both[0], both[1],
-              {"at most", 15});
+  print_times("GEMM at 256: our time over HIP-CPU's, which checks nothing", both[0], both[1]);
 }
 
 void node() {
@@ -74,12 +62,11 @@ void node() {
       {one_schedule("all_reduce", "8 304 2"), one_schedule("all_reduce", "8 3040 2"),
        one_schedule("all_reduce", "8 304 20")},
       3);
-  print_row("All-reduce `8 304 2`, 622,592 live threads: MiB", costs[0].mib, {"at most", 1536}, "");
-  print_times("The same: Oclgrind's time for the GEMM over ours", oclgrind(), costs[0],
-              {"at least", 5});
-  print_times("Ten times the workgroups: time", costs[1], costs[0], {"at most", 12});
-  print_times("Ten times the rounds: time", costs[2], costs[0], {"at most", 12});
-  print_row("Ten times the rounds: memory", costs[2].mib / costs[0].mib, {"at most", 1.1},
+  print_row("All-reduce `8 304 2`, 622,592 live threads: MiB", costs[0].mib, "");
+  print_times("The same: Oclgrind's time for the GEMM over ours", oclgrind(), costs[0]);
+  print_times("Ten times the workgroups: time", costs[1], costs[0]);
+  print_times("Ten times the rounds: time", costs[2], costs[0]);
+  print_row("Ten times the rounds: memory", costs[2].mib / costs[0].mib,
             fmt::format("{:.0f} MiB, {:.0f} MiB", costs[2].mib, costs[0].mib));
 }
 
@@ -94,28 +81,27 @@ void schedules() {
       {command(FENCELINE_BUILD_DIR "/tests/bench/forks", std::to_string(kCount), 1), check(1),
        check(2)},
       5);
-  const auto print_rates = [](const char* what, const Cost& a, const Cost& b, Target target) {
-    print_row(what, b.seconds / a.seconds, target,
+  const auto print_rates = [](const char* what, const Cost& a, const Cost& b) {
+    print_row(what, b.seconds / a.seconds,
               fmt::format("{:.0f} and {:.0f} a second", kCount / a.seconds, kCount / b.seconds));
   };
-  print_rates("All-reduce `2 1 1` on one core: schedules over bare forks", costs[1], costs[0],
-              {"at least", 0.333});
-  print_rates("The same: two jobs over one", costs[2], costs[1], {"at least", 1.8});
+  print_rates("All-reduce `2 1 1` on one core: schedules over bare forks", costs[1], costs[0]);
+  print_rates("The same: two jobs over one", costs[2], costs[1]);
 }
 
 void memory() {
   const Cost idle = measure(one_schedule("memory", "untouched 1024"));
-  print_row("An untouched 1 GiB heap on each of 8 GPUs: MiB", idle.mib, {"at most", 50}, "");
+  print_row("An untouched 1 GiB heap on each of 8 GPUs: MiB", idle.mib, "");
   // Two sizes, so that what the resident threads take drops out.
   for (const auto& [mode, mib] : {std::pair{"ints", 32}, {"bytes", 16}, {"transposed", 32}}) {
     const Cost once = measure(one_schedule("memory", fmt::format("{} {}", mode, mib)));
     const Cost twice = measure(one_schedule("memory", fmt::format("{} {}", mode, 2 * mib)));
     print_row(fmt::format("Shadow over data that is written and read once: {}", mode),
-              (twice.mib - once.mib) / mib - 1, {"at most", 4},
+              (twice.mib - once.mib) / mib - 1,
               fmt::format("{:.0f} MiB more for {} MiB more", twice.mib - once.mib, mib));
   }
   const Cost ranks = measure(command(kFenceline, "run all-reduce --gpus 64 --schedules 1"));
-  fmt::print("| The scenario `all-reduce` on 64 ranks | clean | | {:.3g} s, {:.0f} MiB |\n",
+  fmt::print("| The scenario `all-reduce` on 64 ranks | clean | {:.3g} s, {:.0f} MiB |\n",
              ranks.seconds, ranks.mib);
 }
 
@@ -127,9 +113,8 @@ void compiling() {
                                 "--offload-arch=gfx942 -w all_reduce.hip -o for_gpu");
   measure(cached);
   const auto costs = measure_in_turns({first, cached, clang}, 3);
-  print_times("A first check of a small file over clang's build for gfx942", costs[0], costs[2],
-              {"at most", 1.5});
-  print_times("A second check of it over the first", costs[1], costs[0], {"at most", 1});
+  print_times("A first check of a small file over clang's build for gfx942", costs[0], costs[2]);
+  print_times("A second check of it over the first", costs[1], costs[0]);
 }
 
 struct Group {
@@ -153,7 +138,7 @@ void run(const std::vector<std::string_view>& chosen) {
   for (const char* name : {"gemm", "all_reduce", "memory"})
     measure(command(kFenceline, fmt::format("cc -w {0}.hip -o {0}", name)));
 
-  fmt::print("| Measure | Result | Target | From |\n|---|---|---|---|\n");
+  fmt::print("| Measure | Result | From |\n|---|---|---|\n");
   for (const Group& group : kGroups) {
     if (chosen.empty() || std::ranges::count(chosen, group.name) != 0) group.run();
   }

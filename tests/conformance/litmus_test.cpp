@@ -117,16 +117,25 @@ class Suite {
   std::map<std::string, int> tally_;
 };
 
+// It follows from the commit, so that a few commits cover all.
+size_t sampled_quarter() {
+  const char* chosen = std::getenv("FENCELINE_QUARTER");
+  const std::string commit =
+      Workspace().run({"git", "-C", source_path(""), "rev-parse", "--short", "HEAD"}).out;
+  return std::strtoull(chosen ? chosen : commit.c_str(), nullptr, 16) % 4;
+}
+
 void run_suite(const std::string& name, std::vector<Litmus> (*read)(const std::filesystem::path&)) {
   const std::filesystem::path folder = shared_path("litmus/" + name);
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
-  constexpr size_t kSampleStep = 4;
+  if (!std::filesystem::exists(folder)) GTEST_SKIP() << kSkipped << folder << " is absent";
+  const size_t quarter = sampled_quarter();
+  SCOPED_TRACE(fmt::format("FENCELINE_QUARTER={}", quarter));
   std::vector<Litmus> chosen;
   size_t index = 0;
   Exceptions unmatched = read_exceptions(name);
   for (Litmus& test : read(folder)) {
     unmatched.erase(test.name);
-    if (index++ % kSampleStep == 0 || is_whole_sweep()) chosen.push_back(std::move(test));
+    if (index++ % 4 == quarter || is_whole_sweep()) chosen.push_back(std::move(test));
   }
   EXPECT_EQ(unmatched, Exceptions{});
   Suite(name, std::move(chosen)).run();

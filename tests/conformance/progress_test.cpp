@@ -37,7 +37,7 @@ std::string kernel_of(const std::string& text, size_t index) {
 
 TEST(Progress, NoFalseDeadlock) {
   const std::filesystem::path folder = shared_path("litmus/progress");
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
+  if (!std::filesystem::exists(folder)) GTEST_SKIP() << kSkipped << folder << " is absent";
   const std::vector<Words> rows = read_rows(folder / "expected.csv");
   std::string source = "#include <hip/hip_runtime.h>\n";
   std::string table;

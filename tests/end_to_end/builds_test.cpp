@@ -47,6 +47,23 @@ TEST_F(Builds, MakeLinksDeviceCodeFromAnArchive) {
               HasSubstr("two members of archives define"));
 }
 
+TEST_F(Builds, FlagsTakeTheirValuesAsClangsDo) {
+  work_.write("a b/plain.c", "int main(void) { return VALUE; }");
+  work_.succeed({kHipcc, "-target", "x86_64-linux-gnu", "-B", "a b", "-rpath", "/some where",
+                 "--include-directory", "a b", "--define-macro", "VALUE=0", "-Xarch_device", "-O3",
+                 "--offload-arch", "gfx90a", "a b/plain.c", "--output", "plain"});
+  work_.succeed({"./plain"});
+  work_.write("50%/bare.c", "#ifdef __linux__\n#error\n#endif\nint main(void) {}");
+  work_.succeed({"env", "TMPDIR=50%", kHipcc, "-undef", "-flto-partition=none", "--emit-static-lib",
+                 "50%/bare.c", "-o", "libbare.a"});
+  work_.succeed({kHipcc, "-v", "-L.", "-lbare", "-o", "bare"});
+  work_.succeed({"./bare"});
+  EXPECT_THAT(work_.read("plain"), HasSubstr("/some where"));
+  EXPECT_THAT(work_.run({kHipcc, "a b/plain.c", "-B"}).err, HasSubstr("-B needs a value"));
+  EXPECT_THAT(work_.run({kHipcc, "--target=aarch64-linux-gnu", "a b/plain.c"}).err,
+              HasSubstr("must be x86_64-linux-gnu"));
+}
+
 TEST_F(Builds, CMakeNeedsOnlyTheToolchainFile) {
   work_.succeed({"cmake", "-G", "Ninja", "-S", ".", "-B", "out put", "--toolchain", kToolchain});
   work_.succeed({"cmake", "--build", "out put"});

@@ -12,6 +12,7 @@ class Cache : public testing::Test {
  protected:
   // Without HIP's headers it compiles at once.
   void SetUp() override {
+    workspace_.cache = workspace_.path() / "cache";
     workspace_.write("main.hip",
                      "#include <stdio.h>\n#include \"value.h\"\n#warning kept\n"
                      "int main() { printf(\"%d\", VALUE); }\n");
@@ -27,7 +28,12 @@ class Cache : public testing::Test {
     return outcome.out.empty() ? '?' : outcome.out.front();
   }
 
-  fs::path entry() const { return *fs::directory_iterator(workspace_.path() / "cache"); }
+  fs::path entry() const {
+    for (const fs::path& file : fs::directory_iterator(workspace_.path() / "cache")) {
+      if (!file.has_extension()) return file;
+    }
+    return {};
+  }
 
   // Each compilation puts a new file in the entry's place.
   ino_t identity() const {
@@ -88,6 +94,15 @@ TEST_F(Cache, NoticesAHeaderThatWasOnlyAskedFor) {
   EXPECT_EQ(value(), '1');
   workspace_.write("first/more.h", "");
   EXPECT_EQ(value(), '2');
+}
+
+TEST_F(Cache, MakesRoomByRemovingWhatIsOldest) {
+  const fs::path large = workspace_.write("cache/llvmcache-large", "");
+  fs::resize_file(large, uintmax_t{600} << 20);
+  workspace_.succeed({"touch", "--date=2020-01-01", large});
+  EXPECT_EQ(value(), '1');
+  EXPECT_FALSE(fs::exists(large));
+  EXPECT_TRUE(fs::exists(entry()));
 }
 
 TEST_F(Cache, SurvivesDamage) {

@@ -98,7 +98,9 @@ TEST(Disks, ChecksAtOnceShareACache) {
   for (size_t i = 0; i < outputs.size(); ++i)
     EXPECT_EQ(outputs[i].finish(processes[i]).out,
               "ran\nclean: no error in 2 schedules; no kernel ran\n");
-  EXPECT_EQ(std::distance(fs::directory_iterator(shared.path() / "cache"), {}), 1);
+  EXPECT_EQ(std::ranges::count(fs::directory_iterator(shared.path() / "cache"), false,
+                               [](const fs::path& file) { return file.has_extension(); }),
+            1);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ using nlohmann::json;
 using testing::HasSubstr;
 
 // It races, unless its argument makes it reach what is not modelled.
-constexpr const char* kSignalling = R"(#include <hip/hip_runtime.h>
+constexpr const char* kTwoKernels = R"(#include <hip/hip_runtime.h>
 __device__ int data, flag, copy;
 __global__ void pass() {
   if (blockIdx.x == 0) {
@@ -30,7 +30,7 @@ int main(int argc, char**) {
 class Formats : public testing::Test {
  protected:
   static void SetUpTestSuite() {
-    work_.emplace().write("my \u00e9 <&>.hip", kSignalling);
+    work_.emplace().write("my \u00e9 <&>.hip", kTwoKernels);
     work_->build("my \u00e9 <&>.hip", {"-o", "program"});
   }
   static void TearDownTestSuite() { work_.reset(); }

@@ -19,7 +19,8 @@ TEST(HipCpu, SaysWhatIsMissing) {
 
 TEST(HipCpu, PassesWhatIsCorrectAndReportsTheGallery) {
   const std::string program = FENCELINE_BUILD_DIR "/hip-cpu/bin/fenceline-scenarios";
-  if (!fs::exists(program)) GTEST_SKIP() << program << " is absent; the hip-cpu preset builds it";
+  if (!fs::exists(program))
+    GTEST_SKIP() << kSkipped << program << " is absent; the hip-cpu preset builds it";
   Workspace().succeed({program, "--hardware", "--ranks", "2,8", "--runs", "1"});
   for (const auto& [name, words] : {std::pair{"relaxed-signal", "does not release the data"},
                                     {"no-acquire", "does not acquire the data"},

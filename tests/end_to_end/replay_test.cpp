@@ -84,13 +84,15 @@ TEST_F(Saved, ReplayRepeatsTheFindingFromAnyFolderUntilTheProgramChanges) {
 }
 
 TEST_F(Saved, GdbStopsAtThePlainOrAtomicAccess) {
+  if (workspace.run({"gdb", "--version"}).status != 0)
+    GTEST_SKIP() << kSkipped << "there is no gdb";
   const Outcome first = workspace.check({workspace.build("two.hip", {"-g"})});
   for (const auto& [cause, line] :
        {std::pair{"missing-release", "10"}, {"scope-too-narrow", "15"}}) {
     const Outcome stopped = workspace.fenceline(
         {"replay", with_cause(first, cause)["replay"], "--gdb", "--", "-batch"});
     if (stopped.err.find("ptrace") != std::string::npos)
-      GTEST_SKIP() << "debugging is not permitted here";
+      GTEST_SKIP() << kSkipped << "debugging is not permitted here";
     EXPECT_NE(stopped.out.find(std::string("two.hip:") + line + "\n"), std::string::npos)
         << stopped.out << stopped.err;
   }

@@ -146,3 +146,14 @@ CASE(reads_and_an_atomic_in_each_of_many_rounds, "clean --schedules 2 --max-seco
     keep(out, sum);
   });
 }
+
+bool is_odd(const int* left);
+bool is_even(const int* left) { return *left == 0 || is_odd(left + 1); }
+bool is_odd(const int* left) { return *left != 0 && is_even(left + 1); }
+
+// Without tail calls this overflows the stack.
+CASE(deep_tail_recursion_on_the_host, "clean --schedules 1") {
+  std::vector<int> ones(2'000'001, 1);
+  ones.back() = 0;
+  assert(is_even(ones.data()));
+}

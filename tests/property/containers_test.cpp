@@ -3,8 +3,8 @@
 #include <rapidcheck.h>
 
 #include <cstring>
-#include "sim/model/clock.h"
 #include "sim/model/taint_map.h"
+#include "sim/model/vector_clock.h"
 #include "sim/model/written_bytes.h"
 
 namespace fenceline {

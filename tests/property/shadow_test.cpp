@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "checkers/race_detector.h"
+#include "checkers/races/race_detector.h"
 #include "sim/model/synchronize.h"
 #include "tests/property/digits.h"
 
@@ -50,7 +50,7 @@ class Patterns {
  public:
   explicit Patterns(PatternCounts& counts) : counts_(counts) {
     detector_.create(global_.region);
-    for (Stream& stream : streams_) stream.timeline = roster_.add_timeline();
+    for (Stream& stream : streams_) stream.timeline = registry_.add_timeline();
   }
 
   void execute(Digits digits) {
@@ -78,7 +78,7 @@ class Patterns {
  private:
   struct Stream {
     TimelineId timeline{};
-    Clock known;
+    VectorClock known;
     std::vector<PatternGroup> running;
   };
 
@@ -88,10 +88,10 @@ class Patterns {
       stream.known = complete(stream.known, stream.timeline, stream.running.back().group->id);
     stream.running.clear();
     const ActivityId activity =
-        roster_.add_activity({.timeline = stream.timeline, .kernel = kernel});
+        registry_.add_activity({.timeline = stream.timeline, .kernel = kernel});
     while (stream.running.size() < groups) {
       PatternGroup& one = stream.running.emplace_back(
-          std::make_unique<Group>(roster_, activity, 0, size, stream.known));
+          std::make_unique<Group>(registry_, activity, 0, size, stream.known));
       for (uint32_t wave = 0; wave < one.group->waves(); ++wave)
         one.live.push_back(one.group->lanes_of(wave));
       one.lds.region = {.id = RegionId{++regions_}, .kind = RegionKind::kShared, .size = 300};
@@ -124,8 +124,8 @@ class Patterns {
 
   void signal(Stream& stream, Thread from, Digits& digits) {
     PatternGroup& to = stream.running[digits.below(stream.running.size())];
-    if (!roster_.activity_of(to.group->id).kernel->has_atomics) return;
-    const Clock clock = release(from);
+    if (!registry_.activity_of(to.group->id).kernel->has_atomics) return;
+    const VectorClock clock = release(from);
     for_each_lane(to.live[0] & digits.one_of<LaneMask>({1, 0xffff}),
                   [&](uint32_t lane) { acquire({*to.group, lane}, clock); });
   }
@@ -184,7 +184,7 @@ class Patterns {
   PatternCounts& counts_;
   const std::array<KernelInfo, 2> kernels_{KernelInfo{.has_atomics = false},
                                            KernelInfo{.has_atomics = true}};
-  Roster roster_;
+  ThreadRegistry registry_;
   std::vector<Race> reported_;
   RaceDetector detector_{[this](const Access&, const Race& race) { reported_.push_back(race); }};
   ListedRegion global_{{.size = 2 * Shadow::kPageBytes + 21}};

@@ -1,6 +1,6 @@
 // Runs random puts, gets, fences, quiets and signals through the clocks and the transfer checker,
 // and through a reference that keeps a plain set of transfers for everything that a thread knows.
-#include "checkers/transfers.h"
+#include "checkers/transfers/transfers.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -57,11 +57,11 @@ class TransferTwins {
   TransferTwins() {
     for (uint32_t gpu = 0; gpu < kGpus; ++gpu) {
       const DeviceId device{static_cast<uint16_t>(gpu)};
-      const ActivityId launch = roster_.add_activity({.kind = ActivityKind::kKernel,
-                                                      .timeline = roster_.add_timeline(),
-                                                      .device = device,
-                                                      .kernel = &kernel_});
-      groups_.emplace_back(roster_, launch, 0, kGroupSize, Clock{});
+      const ActivityId launch = registry_.add_activity({.kind = ActivityKind::kKernel,
+                                                        .timeline = registry_.add_timeline(),
+                                                        .device = device,
+                                                        .kernel = &kernel_});
+      groups_.emplace_back(registry_, launch, 0, kGroupSize, VectorClock{});
       regions_.push_back({.id = RegionId{gpu + 1}, .device = device, .size = kBytes});
       flags_.emplace_back(0);
     }
@@ -180,8 +180,8 @@ class TransferTwins {
 
   KernelInfo kernel_;
   SiteTable sites_;
-  Roster roster_;
-  Findings findings_{sites_, roster_};
+  ThreadRegistry registry_;
+  Findings findings_{sites_, registry_};
   TransferChecker checker_{findings_};
   SeqCstOrder seq_cst_;
   std::deque<Group> groups_;

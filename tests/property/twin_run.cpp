@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "checkers/race_detector.h"
+#include "checkers/races/race_detector.h"
 #include "sim/model/store_history.h"
 #include "tests/property/digits.h"
 #include "tests/property/reference.h"
@@ -22,7 +22,7 @@ struct TwinClock {
     Reference::join(reference, other.reference);
   }
 
-  Clock real;
+  VectorClock real;
   Reference::VectorClock reference;
 };
 
@@ -56,9 +56,9 @@ class Twins {
   // race with it, so that a record which was wrongly dropped is missed.
   Twins(TwinStatistics& statistics, bool focused) : statistics_(statistics), focused_(focused) {
     detector_.create(region_);
-    host_ = make_group(roster_.add_activity({.timeline = roster_.add_timeline()}), 1, {});
+    host_ = make_group(registry_.add_activity({.timeline = registry_.add_timeline()}), 1, {});
     for (uint32_t i = 0; i < kStreams; ++i) {
-      streams_.push_back({static_cast<DeviceId>(std::max(i, 1U)), roster_.add_timeline()});
+      streams_.push_back({static_cast<DeviceId>(std::max(i, 1U)), registry_.add_timeline()});
     }
   }
 
@@ -84,7 +84,7 @@ class Twins {
       run_fence(group, wave, lanes, digits);
     } else {
       // At most a few lanes, or a word would soon have more races than the detector keeps.
-      const bool atomic = kind < 30 && roster_.activity_of(group.real->id).kernel->has_atomics;
+      const bool atomic = kind < 30 && registry_.activity_of(group.real->id).kernel->has_atomics;
       for_each_lane(lanes & 0x1f, [&](uint32_t lane) {
         const TwinThread thread = thread_of(group, wave * kWaveSize + lane);
         atomic ? run_atomic(thread, digits) : access(thread, digits);
@@ -110,12 +110,13 @@ class Twins {
   }
 
   TwinGroup make_group(ActivityId activity, uint32_t size, const TwinClock& start) {
-    TwinGroup group{std::make_unique<Group>(roster_, activity, 0, size, start.real)};
+    TwinGroup group{std::make_unique<Group>(registry_, activity, 0, size, start.real)};
     for (uint32_t i = 0; i < size; ++i) {
       const Reference::Position position{raw(group.real->device), static_cast<int>(group.real->id),
                                          static_cast<int>(i / kWaveSize)};
       group.first =
-          reference_.add_thread(position, start.reference, roster_[activity].kernel != nullptr) - i;
+          reference_.add_thread(position, start.reference, registry_[activity].kernel != nullptr) -
+          i;
     }
     for (uint32_t wave = 0; wave < group.real->waves(); ++wave)
       group.live.push_back(group.real->lanes_of(wave));
@@ -127,7 +128,7 @@ class Twins {
     finish(stream);
     stream.known.join({release(thread_of(host_, 0).real), reference_.release(host_.first)});
     if (digits.below(3) == 0) stream.known.join(TwinClock(streams_[digits.below(kStreams)].known));
-    return roster_.add_activity(
+    return registry_.add_activity(
         {.timeline = stream.timeline, .device = stream.device, .kernel = kernel});
   }
 
@@ -286,7 +287,7 @@ class Twins {
   const std::array<KernelInfo, 2> kernels_{KernelInfo{.has_atomics = false},
                                            KernelInfo{.has_atomics = true}};
   const Region region_{.size = kRegionBytes};
-  Roster roster_;
+  ThreadRegistry registry_;
   SeqCstOrder seq_cst_;
   std::vector<Race> reported_;
   RaceDetector detector_{[this](const Access&, const Race& race) { reported_.push_back(race); }};

@@ -55,7 +55,7 @@ int Workspace::start(const Words& command) const {
   if (process != 0) return process;
   setpgid(0, 0);
   if (chdir(path().c_str()) != 0) _exit(127);
-  setenv("FENCELINE_CACHE", (folder_ / "cache").c_str(), 1);
+  setenv("FENCELINE_CACHE", cache.c_str(), 1);
   // Otherwise a program that a test runs by itself would take it that ctest has started it.
   for (const char* name : {"CTEST_INTERACTIVE_DEBUG_MODE", "DASHBOARD_TEST_FROM_CTEST"})
     unsetenv(name);
@@ -93,9 +93,20 @@ Outcome Workspace::check(Words arguments) const {
 }
 
 std::string Workspace::build(const fs::path& source, const Words& flags) const {
-  Words arguments{"cc", source, "-o", source.stem()};
-  arguments.insert(arguments.end(), flags.begin(), flags.end());
-  const Outcome outcome = fenceline(arguments);
+  // The working folder is part of the cache's key, so a file of the project is built from a fixed
+  // one.
+  const bool is_projects = source.string().starts_with(FENCELINE_SOURCE_DIR);
+  Words command{"env",
+                "-C",
+                is_projects ? FENCELINE_BUILD_DIR "/tests" : path(),
+                FENCELINE_PROGRAM,
+                "cc",
+                "--fenceline-cache",
+                source,
+                "-o",
+                path() / source.stem()};
+  command.insert(command.end(), flags.begin(), flags.end());
+  const Outcome outcome = run(command);
   if (outcome.status != 0)
     throw std::runtime_error("cannot build " + source.string() + ":\n" + outcome.err);
   return source.stem();

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/compiler/scratch.h"
+#include "sim/support/scratch.h"
 
 namespace fenceline::test {
 
@@ -38,9 +38,15 @@ class Workspace {
   // Builds a source file with `fenceline cc`, and returns the program's name.
   std::string build(const std::filesystem::path& source, const Words& flags = {}) const;
 
+  // All tests share this compilation cache, from one run to the next too.
+  std::filesystem::path cache = FENCELINE_BUILD_DIR "/tests/cache";
+
  private:
   ScratchFolder folder_;
 };
+
+// How a test that skips begins its reason. ctest looks for it.
+constexpr const char* kSkipped = "Skipped because ";
 
 inline bool is_whole_sweep() {
   const char* sweep = std::getenv("FENCELINE_SWEEP");

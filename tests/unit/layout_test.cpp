@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <regex>
 
 namespace fenceline {
 namespace {
@@ -16,21 +17,39 @@ struct Rule {
   Prefixes may_include;
 };
 
+Prefixes operator+(Prefixes a, const Prefixes& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+// The rest of sim/support needs LLVM, which a checked program does not load.
+const Prefixes kContract{"sim/abi/", "sim/support/dcheck.h", "sim/support/packing.h",
+                         "sim/support/raw.h", "sim/support/round_up.h"};
+const Prefixes kModel = kContract + Prefixes{"sim/model/"};
+const Prefixes kCheckers =
+    kModel + Prefixes{"checkers/.",          "checkers/causes/",   "checkers/hardware/",
+                      "checkers/memory/",    "checkers/progress/", "checkers/races/",
+                      "checkers/transfers/", "checkers/report/.",  "checkers/report/diagrams/"};
+
 // The first rule that fits a file applies. A file may always include those in its own folder.
 const std::vector<Rule> kRules{
-    {"sim/model/", {}},
-    {"sim/compiler/", {"sim/", "llvm/", "llvm-c/"}},
-    {"sim/", {"sim/model/", "sim/engine/", "sim/schedule/"}},
-    {"checkers/cli/", {"checkers/", "sim/"}},
-    {"checkers/explore/", {"checkers/", "sim/"}},
-    {"checkers/audit/", {"checkers/", "sim/"}},
-    {"checkers/fuzz/", {"checkers/", "sim/"}},
-    {"checkers/testing/", {"checkers/", "sim/"}},
-    {"checkers/report/", {"sim/model/"}},
-    {"checkers/formats/", {"checkers/report/", "sim/model/"}},
-    {"checkers/",
-     {"sim/model/", "checkers/.", "checkers/causes/", "checkers/diagrams/", "checkers/report/",
-      "checkers/shadow/"}},
+    {"sim/support/", {"llvm/"}},
+    {"sim/abi/", {"sim/support/"}},
+    {"sim/model/", kContract},
+    {"sim/schedule/", kModel},
+    {"sim/engine/", kModel + Prefixes{"sim/schedule/", "sim/engine/"}},
+    {"sim/runtime/", kModel + Prefixes{"sim/schedule/", "sim/engine/", "sim/runtime/"}},
+    {"sim/threaded/", kCheckers},
+    {"sim/compiler/driver/", {"sim/support/", "sim/abi/", "llvm/", "clang/"}},
+    {"sim/compiler/",
+     {"sim/support/", "sim/abi/", "sim/model/ids.h", "sim/compiler/", "llvm/", "llvm-c/"}},
+    {"checkers/tool/testing/", {"checkers/", "sim/"}},
+    {"checkers/tool/worker/", {"checkers/", "sim/"}},
+    {"checkers/tool/", kModel + Prefixes{"checkers/report/", "checkers/tool/", "sim/support/",
+                                         "sim/schedule/", "sim/compiler/driver/"}},
+    {"checkers/report/diagrams/", kCheckers},
+    {"checkers/report/", kModel + Prefixes{"checkers/report/."}},
+    {"checkers/", kCheckers},
     {"device/backend/", {"device/", "checkers/", "sim/"}},
     {"device/", {"device/"}},
     {"kernels/", {"kernels/", "device/"}},
@@ -67,6 +86,7 @@ bool is_allowed(const fs::path& file, const std::string& line) {
   if (included.empty() || included.parent_path() == file.parent_path()) return true;
   const auto rule = std::ranges::find_if(
       kRules, [&](const Rule& one) { return file.string().starts_with(one.files); });
+  if (rule == kRules.end()) return false;
   return starts_with_one_of(included, rule->may_include) ||
          std::ranges::count(rule->may_include, (included.parent_path() / ".").string()) != 0;
 }
@@ -98,13 +118,32 @@ TEST(Layout, KernelsHaveNoConditionalCompilation) {
   });
 }
 
+bool is_foreign_to_engine(const std::string& line) {
+  static const std::regex kForeign(
+      R"re(extern "C"|_EXPORT|fenceline_port|\b(_?exit|abort|raise|pthread_\w+)\([^)]|<fmt/|"[^"]*(\w \w|--\w)[^"]*")re");
+  return std::regex_search(line.substr(0, line.find("//")), kForeign);
+}
+
+TEST(Layout, TheEngineLeavesTheProcessAndAllWordsToOthers) {
+  for_each_line("sim/engine", [](const fs::path& file, const std::string& line) {
+    EXPECT_FALSE(is_foreign_to_engine(line)) << file << ": " << line;
+  });
+  for (const char* line :
+       {"extern \"C\" void hook();", "_exit(1);", "stop(\"too many threads\");", "\"--gpus\""})
+    EXPECT_TRUE(is_foreign_to_engine(line)) << line;
+}
+
 TEST(Layout, BreachesAreSeen) {
+  EXPECT_FALSE(is_allowed("sim/engine/gpu/a.h", R"(#include "sim/runtime/process.h")"));
+  EXPECT_FALSE(is_allowed("sim/engine/a.h", R"(#include "sim/support/files.h")"));
+  EXPECT_FALSE(is_allowed("sim/unlisted/a.h", R"(#include "sim/model/ids.h")"));
+  EXPECT_FALSE(is_allowed("checkers/tool/cli/a.h", R"(#include "sim/engine/machine.h")"));
   EXPECT_FALSE(is_allowed("sim/model/a.h", R"(#include "sim/engine/machine.h")"));
   EXPECT_FALSE(is_allowed("sim/model/a.h", R"( # include "../engine/machine.h")"));
   EXPECT_FALSE(is_allowed("sim/engine/a.h", "#include <llvm/ADT/StringRef.h>"));
-  EXPECT_FALSE(is_allowed("sim/hip/a.h", R"(#include "checkers/races.h")"));
+  EXPECT_FALSE(is_allowed("sim/runtime/hip/a.h", R"(#include "checkers/races/races.h")"));
   EXPECT_FALSE(is_allowed("checkers/a.h", R"(#include "sim/engine/machine.h")"));
-  EXPECT_FALSE(is_allowed("checkers/a.h", R"(#include "checkers/explore/run.h")"));
+  EXPECT_FALSE(is_allowed("checkers/a.h", R"(#include "checkers/tool/worker/run.h")"));
   EXPECT_FALSE(is_allowed("device/a.h", R"(#include "sim/model/ids.h")"));
   EXPECT_FALSE(is_allowed("kernels/a.h", "#include <fenceline/scenario/run.h>"));
   EXPECT_FALSE(is_allowed("scenarios/a.hip", R"(#include "tests/support/product.h")"));

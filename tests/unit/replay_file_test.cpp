@@ -1,4 +1,4 @@
-#include "checkers/explore/replay_file.h"
+#include "checkers/tool/explore/replay_file.h"
 
 #include <gtest/gtest.h>
 
@@ -43,14 +43,14 @@ std::string error_with(std::string_view from, std::string_view to) {
 TEST(ReplayFile, Format1OpensWholeAndSurvivesWriting) {
   const ReplayFile replay =
       parse_replay(format_replay(parse_replay("\xef\xbb\xbf" + std::string(kFormat1), "r")), "r");
-  EXPECT_EQ(replay.key, "race|a.hip:3;|a.hip:3;|");
+  EXPECT_EQ(stored_form(replay.key), "race|a.hip:3;|a.hip:3;|");
   EXPECT_EQ(replay.directory, "..");
   EXPECT_EQ(replay.subject.compile_flags.at(0), "-DN=2");
   EXPECT_EQ(replay.subject.arguments.at(0), "4");
   EXPECT_EQ(replay.fingerprints.at("a.hip"), "00ff");
   EXPECT_EQ(replay.machine.gpus, 2);
   EXPECT_EQ(replay.machine.hardware_queues, 4);
-  EXPECT_TRUE(replay.schedule.calm.empty());
+  EXPECT_TRUE(replay.schedule.unpreempted.empty());
   EXPECT_EQ(replay.schedule.seed, UINT64_MAX);
   EXPECT_EQ(replay.schedule.script.steps.at(1).values, (std::vector<uint32_t>{1, 2}));
 }
@@ -60,7 +60,8 @@ TEST(ReplayFile, Format2OpensWholeAndSurvivesWriting) {
       parse_replay(format_replay(parse_replay(std::string(kFormat2), "r")), "r");
   EXPECT_EQ(replay.machine.hardware_queues, 1);
   EXPECT_EQ(replay.machine.max_threads, 99);
-  EXPECT_EQ(replay.schedule.calm, (decltype(Schedule::calm){{3, 9}, {12, UINT64_MAX}}));
+  EXPECT_EQ(replay.schedule.unpreempted,
+            (decltype(Schedule::unpreempted){{3, 9}, {12, UINT64_MAX}}));
   EXPECT_EQ(replay.schedule.give_up.wait, 0);
   EXPECT_EQ(replay.input, "");
 }

@@ -4,7 +4,7 @@
 
 #include_next <hip/hip_runtime.h>
 
-#include "checkers/threaded/calls.h"
+#include "sim/threaded/calls.h"
 
 enum hipDeviceAttribute_t {
   hipDeviceAttributeMaxSharedMemoryPerBlock,

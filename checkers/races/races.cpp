@@ -1,0 +1,114 @@
+#include "checkers/races/races.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+namespace fenceline {
+namespace {
+
+Location locate(const Findings& findings, const RacingAccess& access, Time time) {
+  return findings.at(access.writes ? roles::kWrite : roles::kRead, access.where,
+                     is_atomic(findings.sites[access.where.site].op)
+                         ? findings.describe_operation(access.where.site)
+                         : "",
+                     time);
+}
+
+}  // namespace
+
+RaceChecker::RaceChecker(Findings& findings)
+    : findings_(findings),
+      detector_([this](const Access& access, const Race& race) { report(access, race); }),
+      volatile_order_(findings.sites),
+      weak_(findings.sites, volatile_order_,
+            [this](const Region& region, const Race& race, bool loses_update) {
+              record(region, race, race.later.time).equal_values = false;
+              if (loses_update)
+                findings_.latest().notes = {
+                    "an update is lost: another store comes between this thread's volatile read "
+                    "and its "
+                    "store"};
+            }) {}
+
+void RaceChecker::check_weak(const Access& access) {
+  Access judged = access;
+  if (weak_.note(access)) judged.atomic = nullptr;
+  detector_.check(judged);
+  volatile_order_.note(access);
+}
+
+void RaceChecker::report(const Access& access, const Race& race) {
+  const Region& region = *access.region;
+  // Triton lays out LDS itself, and lets all threads that hold a value store it there.
+  if (region.kind == RegionKind::kShared && findings_.sites[access.site].redundant &&
+      stores_equal_value(access, race))
+    return;
+  // The lanes of a wavefront see each other's volatiles.
+  const auto is_atomic_site = [&](const RacingAccess& one) {
+    return is_atomic(findings_.sites[one.where.site].op);
+  };
+  if (race.earlier.atomic != race.later.atomic && is_atomic_site(race.earlier) &&
+      is_atomic_site(race.later) && race.earlier.where.thread.wave == race.later.where.thread.wave)
+    return;
+  if (volatile_order_.orders(access, race)) return;
+  ReportedRace& reported = record(region, race, 0);
+  reported.equal_values = reported.equal_values && stores_equal_value(access, race);
+}
+
+ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time later_time) {
+  if (Finding* finding =
+          findings_.add(Kind::kRace, race.earlier.where.site, race.later.where.site)) {
+    finding->locations = {locate(findings_, race.earlier, race.earlier.time),
+                          locate(findings_, race.later, later_time)};
+    findings_.add_allocation(*finding, region);
+    const auto is_weak_data = [&](const RacingAccess& one) {
+      return !one.atomic && findings_.sites[one.where.site].is_weak();
+    };
+    if (is_weak_data(race.earlier) || is_weak_data(race.later)) {
+      finding->notes.emplace_back(race.earlier.writes && race.later.writes
+                                      ? "volatile and cache bits excuse only flags; nothing polls "
+                                        "these bytes, and the values differ"
+                                      : "volatile and cache bits excuse only flags; the value that "
+                                        "is read here is used as data");
+    }
+    races_[finding->key] = {race, region, {}, true};
+  }
+  ReportedRace& reported = races_[findings_.latest().key];
+  reported.spans[RegionKey(region)].add(race.offset, race.size);
+  return reported;
+}
+
+void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
+  for (const RacingAccess& access :
+       by ? detector_.unordered_accesses(region, *by) : std::vector<RacingAccess>{}) {
+    Finding* finding = findings_.add(Kind::kUseAfterFree, access.where.site, region.freed_at);
+    if (!finding) continue;
+    finding->cause = causes::kMissingHostDependency;
+    finding->message =
+        fmt::format("{} is freed while it may still be in use", findings_.describe(region));
+    finding->locations = {locate(findings_, access, access.time),
+                          findings_.at("free", {by->id(), region.freed_at})};
+    findings_.add_allocation(*finding, region);
+    finding->fixes = {
+        "synchronise every GPU that uses the memory first; freeing waits only for its owner"};
+    finding->faults = {findings_.fault_at(Fault::Type::kFree, region.freed_at)};
+  }
+  detector_.destroy(region);
+  weak_.end(region);
+  volatile_order_.end(region);
+}
+
+void RaceChecker::on_run_ended() {
+  weak_.end_all();
+  for (const auto& [key, reported] : races_) {
+    Finding* finding = findings_.find(key);
+    if (!finding) continue;
+    const Region& region = reported.region;
+    finding->message =
+        "race on " + findings_.describe(region, reported.spans.at(RegionKey(region)));
+    if (reported.equal_values) finding->notes.emplace_back("the two writes store equal values");
+  }
+}
+
+}  // namespace fenceline

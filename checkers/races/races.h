@@ -1,0 +1,55 @@
+// Reports races, and accesses that race with the freeing of their memory.
+#pragma once
+
+#include "checkers/findings.h"
+#include "checkers/races/race_detector.h"
+#include "checkers/races/weak_accesses.h"
+#include "checkers/region_key.h"
+#include "sim/model/observer.h"
+
+namespace fenceline {
+
+// The first occurrence of a race between two lines.
+struct ReportedRace {
+  Race race;
+  Region region;
+  // Of all occurrences. Ranks that run the same code each have the race in a region of their own.
+  std::map<RegionKey, ByteSpan> spans;
+  bool equal_values = false;
+};
+
+class RaceChecker final : public Observer {
+ public:
+  explicit RaceChecker(Findings& findings);
+
+  void on_region_created(const Region& region) override { detector_.create(region); }
+  void on_region_settled(const Region& region) override {
+    detector_.create(region);
+    weak_.settle(region);
+  }
+  void on_region_destroyed(const Region& region, const Thread* by) override;
+  [[gnu::always_inline]] void on_access(const Access& access) override {
+    if (access.atomic && findings_.sites.has_weak_accesses()) return check_weak(access);
+    detector_.check(access);
+  }
+  [[gnu::always_inline]] void on_reads(const Access& first, Repeats repeats) override {
+    detector_.check(first, repeats);
+  }
+  void on_run_ended() override;
+
+  // By the key of their finding.
+  const std::map<FindingKey, ReportedRace>& races() const { return races_; }
+
+ private:
+  void check_weak(const Access& access);
+  void report(const Access& access, const Race& race);
+  ReportedRace& record(const Region& region, const Race& race, Time later_time);
+
+  Findings& findings_;
+  RaceDetector detector_;
+  VolatileOrder volatile_order_;
+  WeakAccesses weak_;
+  std::map<FindingKey, ReportedRace> races_;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,59 @@
+#include "checkers/tool/explore/subject.h"
+
+#include "checkers/report/input_error.h"
+#include "sim/compiler/driver/driver.h"
+#include "sim/support/files.h"
+
+namespace fenceline {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_linkable(const fs::path& file) {
+  return file.extension() == ".o" || file.extension() == ".a" || file.extension() == ".so";
+}
+
+}  // namespace
+
+Subject::Subject(SubjectSpec spec) : spec_(std::move(spec)) {
+  for (const std::string& file : spec_.files) {
+    if (!fs::exists(file)) throw InputError(file + ": no such file");
+    if (!fs::is_regular_file(file)) throw InputError(file + ": not a file");
+    if (is_source_file(file) || is_linkable(file)) continue;
+    if (spec_.files.size() > 1 || !is_simulated_program(file)) {
+      throw InputError(
+          file + ": not HIP source (.hip, .cu, .cpp), nor one program built by 'fenceline cc'");
+    }
+    executable_ = fs::absolute(file);
+    return;
+  }
+  executable_ = *scratch_ / "program";
+  // Warnings about dropped error codes would bury the report; such errors are findings here.
+  std::vector<std::string> arguments{"-Wno-unused-result", "-Wno-unused-value", "-o", executable_};
+  for (const std::string& file : spec_.files)
+    arguments.push_back(file.starts_with('-') ? "./" + file : file);
+  arguments.insert(arguments.end(), spec_.compile_flags.begin(), spec_.compile_flags.end());
+  const auto sources = compile(arguments, Cache::kUse);
+  sources_.assign(sources.begin(), sources.end());
+  for (const std::string& file : sources_) (*fingerprints_)[file] = fingerprint(file);
+}
+
+Subject Subject::with_arguments(std::vector<std::string> arguments) const {
+  Subject same = *this;
+  same.spec_.arguments = std::move(arguments);
+  return same;
+}
+
+// A built program is large, and a clean check never needs its digest.
+const Subject::Digests& Subject::fingerprints() const {
+  if (fingerprints_->empty()) (*fingerprints_)[spec_.files.front()] = fingerprint(executable_);
+  return *fingerprints_;
+}
+
+std::vector<std::string> Subject::argv() const {
+  std::vector<std::string> argv{fs::path(spec_.files.front()).stem()};
+  argv.insert(argv.end(), spec_.arguments.begin(), spec_.arguments.end());
+  return argv;
+}
+
+}  // namespace fenceline

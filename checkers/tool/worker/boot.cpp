@@ -1,0 +1,123 @@
+// Where a built program starts: it becomes a worker, or checks one schedule by itself.
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "checkers/report/collection.h"
+#include "checkers/tool/worker/capacity.h"
+#include "checkers/tool/worker/ctest.h"
+#include "checkers/tool/worker/messages.h"
+#include "checkers/tool/worker/run.h"
+#include "sim/runtime/allocator.h"
+#include "sim/runtime/endings.h"
+#include "sim/runtime/process.h"
+
+// Defined by <fenceline/testing/gtest.h>.
+extern "C" [[gnu::weak, gnu::visibility("default")]] const int fenceline_is_test_program;
+
+namespace fenceline {
+namespace {
+
+constexpr int kNoMoreRequests = 75;
+
+void run_request_from(int socket, LoadedProgram& program) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  use_warm_memory();
+  const std::optional<Message> message = receive(socket);
+  if (!message) exit_process_now(kNoMoreRequests);
+  start_run_for(socket, *message->streams, program, decode_request(message->body));
+}
+
+// Forks once for each schedule, and returns in each child.
+void serve(int socket, LoadedProgram& program) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  fcntl(socket, F_SETFD, FD_CLOEXEC);
+  if (!&fenceline_is_test_program) map_warm_memory();
+  while (true) {
+    const pid_t child = _Fork();
+    if (child == 0) return run_request_from(socket, program);
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0) exit_process_now(kExitInconclusive);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == kNoMoreRequests) exit_process_now(0);
+    const auto signal = static_cast<uint8_t>(WIFSIGNALED(status) ? WTERMSIG(status) : 0);
+    if (!send(socket, {MessageType::kStatus, {signal}})) exit_process_now(0);
+  }
+}
+
+void report_alone(RunResult result, uint32_t gpus) {
+  Report report = report_of_run(std::move(result.findings), gpus);
+  report.basis = result.basis;
+  // The program may have ended with the stream locked, or made it buffered.
+  fputs_unlocked(render_text(report, wants_colour(stderr)).c_str(), stderr);
+  flush_streams();
+  exit_process_now(exit_status(report.verdict()));
+}
+
+void run_alone(LoadedProgram& program) {
+  RunRequest request{.machine = {.max_memory = usable_memory_mib(), .max_output = 0},
+                     .schedule = default_schedule(),
+                     .detail = Detail::kCauses};
+  if (const char* path = std::getenv(kRequestVariable)) {
+    const int file = open(path, O_RDONLY);
+    std::vector<uint8_t> bytes(std::max<off_t>(lseek(file, 0, SEEK_END), 0));
+    if (pread(file, bytes.data(), bytes.size(), 0) > 0) request = decode_request(bytes);
+    close(file);
+  } else if (is_under_ctest()) {
+    become_check();
+  }
+  // It cannot be run a second time.
+  request.machine.tracks_unwritten = true;
+  const uint32_t gpus = request.machine.gpus;
+  start_run(program, std::move(request),
+            [gpus](RunResult result) { report_alone(std::move(result), gpus); });
+}
+
+// A test program runs for as long as its tests take, and has an exit status of its own.
+void run_tests(LoadedProgram& program) {
+  const RunRequest request{.machine = {.max_iterations = UINT64_MAX,
+                                       .max_seconds = 0,
+                                       .max_threads = 0,
+                                       .max_output = 0,
+                                       .tracks_unwritten = true},
+                           .schedule = default_schedule(),
+                           .detail = Detail::kCauses};
+  start_run(program, request, [gpus = request.machine.gpus](RunResult result) {
+    const auto only_status = [](const Finding& one) { return one.kind == Kind::kProgramFailed; };
+    if (result.reached_exit && std::ranges::all_of(result.findings, only_status))
+      exit_process_now(result.findings.empty() ? kExitClean : kExitErrors);
+    report_alone(std::move(result), gpus);
+  });
+  Process::current()->state<TestProgram>().runs_by_itself = true;
+}
+
+}  // namespace
+
+// Each translation unit calls this before any constructor of the program, with the descriptors of
+// all units that were linked together.
+FENCELINE_EXPORT void fenceline_boot(abi::Module* const* first, abi::Module* const* last) {
+  LoadedProgram& program = current_machine() ? Process::current()->program() : *new LoadedProgram;
+  for (abi::Module* module : std::span(first, last)) {
+    if (module->version != abi::kVersion) {
+      std::fputs("fenceline: this program was built by another version; build it again\n", stderr);
+      exit_process_now(kExitUsage);
+    }
+    program.image.load(*module);
+  }
+  if (current_machine()) return;
+
+  prepare_process();
+  const char* socket = std::getenv(kWorkerVariable);
+  if (!socket) return &fenceline_is_test_program ? run_tests(program) : run_alone(program);
+  const auto descriptor = static_cast<int>(std::strtol(socket, nullptr, 10));
+  unsetenv(kWorkerVariable);
+  if (const char* bind = std::getenv(kBindVariable);
+      bind && bind == std::string_view(kWorkerVariable))
+    unsetenv(kBindVariable);
+  serve(descriptor, program);
+}
+
+}  // namespace fenceline

@@ -1,0 +1,157 @@
+#include "checkers/tool/worker/run.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "checkers/all_checkers.h"
+#include "checkers/tool/worker/messages.h"
+#include "sim/engine/machine.h"
+#include "sim/runtime/endings.h"
+#include "sim/runtime/libc/syscall.h"
+#include "sim/runtime/port.h"
+#include "sim/runtime/process.h"
+#include "sim/runtime/watchdog.h"
+#include "sim/schedule/seeded.h"
+
+namespace fenceline {
+namespace {
+
+// The C library's clocks are virtual here.
+uint64_t real_milliseconds() {
+  timespec now{};
+  raw_syscall(SYS_clock_gettime, static_cast<int>(CLOCK_MONOTONIC), &now);
+  return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+}
+
+// It is never destroyed: the program runs on after the constructor returns, and the process ends
+// inside `deliver`.
+class Run {
+ public:
+  Run(LoadedProgram& program, RunRequest request, Deliver deliver)
+      : request_(std::move(request)),
+        deliver_(std::move(deliver)),
+        strategy_(make()),
+        checkers_(program.image.sites, registry_, request_.detail,
+                  [this](const FindingKey& key) { on_finding(key); }),
+        machine_({program.image.sites, registry_, *strategy_, checkers_, fenceline_port},
+                 request_.machine),
+        process_(machine_, program, [this] { finish(); }) {}
+
+ private:
+  std::unique_ptr<Strategy> make() {
+    const Schedule& schedule = request_.schedule;
+    if (!schedule.policy.empty()) {
+      return make_strategy({schedule.policy, schedule.seed, schedule.variant,
+                            schedule.expected_steps, schedule.unpreempted});
+    }
+    auto scripted = std::make_unique<ScriptedStrategy>(schedule.script, [this] {
+      abandoned_ = true;
+      machine_.observer().on_stall_ended();
+      machine_.stop();
+    });
+    scripted_ = scripted.get();
+    return scripted;
+  }
+
+  // A lane is not on the stack while its atomic is carried out, so it stops when it goes on.
+  void on_finding(const FindingKey& key) {
+    if (current_machine() || key.kind != Kind::kLimit)
+      found_by_ms_ = real_milliseconds() - start_ms_;
+    if (request_.break_at != key) return;
+    if (machine_.wavefront() && machine_.wavefront()->in_atomic() && current_machine()) {
+      process_.request_break();
+    } else {
+      std::raise(SIGTRAP);
+    }
+  }
+
+  void draw(RunResult& result) const {
+    std::vector<const Finding*> drawn;
+    for (Finding& finding : result.findings) {
+      if (std::ranges::count(request_.draw, finding.key) == 0) continue;
+      finding.diagram = checkers_.draw(finding);
+      drawn.push_back(&finding);
+    }
+    if (request_.history) result.history = checkers_.draw_history(drawn);
+  }
+
+  // Only a signal leaves return addresses: the watchdog's tick, or a crash inside the simulator.
+  bool is_too_large(const RunResult& result) const {
+    const Finding* limit = result.limit();
+    return limit && (limit->return_addresses.empty() || exceeded_limit(request_.machine));
+  }
+
+  // Giving up by a trap, an abort or a failure status is what a program should do.
+  void excuse_giving_up(RunResult& result) const {
+    if (request_.schedule.give_up.wait == 0 || process_.succeeded()) return;
+    std::erase_if(result.findings, [](const Finding& one) {
+      return one.kind != Kind::kUnsupported && one.cause != causes::kStopped;
+    });
+  }
+
+  void finish() {
+    if (process_.take_break_request() || (machine_.wavefront() && fenceline_port.lane->trap != 0))
+      std::raise(SIGTRAP);
+    flush_streams();
+    RunResult result{checkers_.take_findings(), machine_.scheduler().steps(),
+                     machine_.budget().work(), process_.reached_exit()};
+    result.needs_tracking = machine_.memory().unwritten.noticed;
+    excuse_giving_up(result);
+    result.tracked = machine_.memory().unwritten.tracks;
+    result.found_by_ms = found_by_ms_;
+    result.basis = checkers_.coverage().basis();
+    result.bounded_waits = machine_.scheduler().time_outs.waits();
+    result.shares_queues = std::ranges::any_of(process_.contexts(), &GpuContext::has_shared_queue);
+    result.too_large = is_too_large(result);
+    result.peak_memory = peak_memory_mib();
+    result.disturbances = strategy_->disturbances();
+    if (request_.sites == SiteListing::kCoverage) result.coverage = checkers_.coverage().sites();
+    if (request_.sites == SiteListing::kExecuted) result.executed = checkers_.coverage().executed();
+    draw(result);
+    if (scripted_) {
+      result.recording = scripted_->steps();
+      result.recording_incomplete = scripted_->incomplete();
+      result.abandoned = abandoned_;
+    }
+    deliver_(std::move(result));
+  }
+
+  RunRequest request_;
+  Deliver deliver_;
+  const ScriptedStrategy* scripted_ = nullptr;
+  bool abandoned_ = false;
+  uint64_t start_ms_ = real_milliseconds();
+  uint64_t found_by_ms_ = 0;
+  std::unique_ptr<Strategy> strategy_;
+  ThreadRegistry registry_;
+  AllCheckers checkers_;
+  Machine machine_;
+  Process process_;
+};
+
+}  // namespace
+
+void start_run(LoadedProgram& program, RunRequest request, Deliver deliver) {
+  MachineOptions& machine = request.machine;
+  const Schedule& schedule = request.schedule;
+  machine.garbage_seed = schedule.seed;
+  machine.give_up = schedule.give_up;
+  machine.overrides.insert(machine.overrides.begin(), schedule.accepted.begin(),
+                           schedule.accepted.end());
+  new Run(program, std::move(request), std::move(deliver));
+}
+
+void start_run_for(int socket, const Streams& streams, LoadedProgram& program, RunRequest request) {
+  for (int standard = 0; standard < std::ssize(streams); ++standard)
+    dup2(streams[standard], standard);
+  for (const int given : std::set(streams.begin(), streams.end())) close(given);
+  if (request.to_terminal) std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  start_run(program, std::move(request), [socket](RunResult result) {
+    send(socket, {MessageType::kResult, encode(result)});
+    exit_process_now(0);
+  });
+}
+
+}  // namespace fenceline

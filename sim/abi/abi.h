@@ -1,0 +1,142 @@
+// The contract between compiled programs and the runtime. The compiler takes offsets from here.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace fenceline {
+
+class Machine;
+
+enum class SiteId : uint32_t {};  // An instrumented place in the program.
+constexpr SiteId kNoSite{0};
+
+// A wavefront of 32 lanes leaves the upper ones unused.
+constexpr uint32_t kWaveSize = 64;
+constexpr uint32_t kChipletsPerGpu = 8;
+
+namespace abi {
+
+// Changes with this file or the manifest, so that a stale executable is refused.
+constexpr uint32_t kVersion = 8;
+
+// Where allocations live, at the same addresses in every run.
+constexpr uintptr_t kHeapBase = uintptr_t{0x1000} << 32;
+constexpr uintptr_t kHeapSize = uintptr_t{0x4000} << 32;
+
+// A work-item. Before it suspends it says where it is and what it wants.
+struct Lane {
+  void* frame;    // Its coroutine, which begins with the function that resumes it.
+  uint32_t site;  // 0 once it has returned.
+  std::array<uint16_t, 3> local_id;
+  uint8_t lane;
+  uint8_t trap;         // Set to stop a debugger as the lane comes back from an atomic.
+  uint8_t saturates;    // The mode bit FP16_OVFL: narrow floats overflow to their largest value.
+  uint8_t lds_pending;  // It has accessed LDS since it last waited for that.
+  uint64_t address;     // Of an atomic; or the other lane of a shuffle, or a loop's budget.
+  uint64_t value;       // The operand going in and the result coming out.
+  uint64_t compare;     // Of a compare-and-swap, or of a loop's exit test.
+};
+
+struct Workgroup {
+  std::array<uint32_t, 3> id;
+  std::array<uint32_t, 3> size;
+  std::array<uint32_t, 3> count;
+  uint32_t lds_span;
+  uint32_t compute_unit;
+  uintptr_t lds_base;
+  const uintptr_t* variables;  // This GPU's copies of the module's variables.
+};
+
+// What a kernel can ask about its cooperative launch.
+enum class GridFact : uint8_t {
+  kIsCooperative,
+  kCounter,
+  kWorkgroups,
+  // The same three for the grids of all GPUs.
+  kIsMultiGrid,
+  kMultiCounter,
+  kMultiWorkgroups,
+  kGrids,
+  kGridRank,
+  kMultiThreads,
+  kThreadsBefore,
+};
+
+// The elements of a matrix instruction's inputs.
+enum class Element : uint8_t { kFloat, kDouble, kHalf, kBfloat, kInt8, kFp8, kBf8, kXf32 };
+
+// One v_mfma instruction. Its matrices are square, and it may multiply several at once.
+struct alignas(8) MatrixProduct {
+  Element a;
+  Element b;
+  uint8_t size;
+  uint8_t depth;
+  uint8_t blocks;
+  uint8_t broadcast_bits;  // These three are the instruction's CBSZ, ABID and BLGP.
+  uint8_t broadcast_block;
+  uint8_t lane_pattern;
+};
+
+// The descriptor's name in a code object, and in the device code that -fgpu-rdc links together.
+constexpr const char* kCodeObjectSymbol = "fenceline_code_object";
+constexpr const char* kLinkedCodeSymbol = "fenceline_linked_code";
+
+// The iterations that a loop has left, if it does not count them.
+constexpr uint64_t kNoBudget = UINT64_MAX;
+
+// Unused bytes before and after each __shared__ variable, where overruns are caught.
+constexpr uint32_t kLdsGap = 512;
+
+constexpr uint32_t kStagingBytes = 256;
+// The most reads of a loop that one call reports.
+constexpr uint32_t kMaxStridedReads = 256;
+
+// Where an unwritten value came from. 0 is nowhere: the value is written. Without the two bits
+// below it is the site that declares a local variable.
+using Origin = uint32_t;
+constexpr Origin kComputed = 1U << 31;  // The value is no longer a copy of what was read.
+constexpr Origin kListed = 1U << 30;    // The rest is an index into the run's list of origins.
+
+// Which bits of at most 8 bytes are unwritten. Either both fields are 0, or neither is.
+struct Taint {
+  uint64_t bits = 0;
+  Origin origin = 0;
+};
+
+// What a program may not do with an unwritten value.
+enum class Use : uint8_t { kBranch, kAddress, kAtomic, kCall, kStore };
+
+// How instrumented code and the C API reach the current run. It is the one global that holds a
+// run's state; the runtime's allocator and the free lists of Pooled belong to the process.
+struct Port {
+  Lane* lane;
+  const Workgroup* workgroup;
+  int64_t fuel;         // Loop iterations left before the lane must suspend.
+  uintptr_t host_base;  // Host accesses in this range are checked.
+  uintptr_t host_span;
+  uint32_t call_site;       // The host's latest call from the user's code.
+  uint8_t private_change;   // A loop that may be waiting has changed a local in memory.
+  uint8_t tracks;           // Functions hand over to their twins, which follow unwritten values.
+  uint8_t unwritten_local;  // A lane has read a local, or a register, that has no value yet.
+  uint8_t hurried;          // A wait is being made to give up.
+  Machine* machine;
+  std::array<uint8_t, kStagingBytes> staging;  // The value of the store being reported.
+};
+
+using KernelEntry = void (*)(const void* arguments);
+
+// One translation unit. It stands in for the fat binary.
+struct Module {
+  uint32_t version;
+  uint32_t first_site;  // Set when the module is registered.
+  const uint8_t* manifest;
+  uint64_t manifest_size;
+  const KernelEntry* kernels;
+  const void* const* variable_images;  // Null for a variable that starts as zeros.
+  const void* const* constants;
+  const void* const* functions;
+};
+
+}  // namespace abi
+}  // namespace fenceline

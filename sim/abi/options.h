@@ -1,0 +1,48 @@
+// The machine to simulate and the limits of one run.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/abi/override.h"
+
+namespace fenceline {
+
+// The waits with a bound that a run has begun at one site, by their numbers in the run.
+struct BoundedWaits {
+  SiteId site = kNoSite;
+  uint32_t device = 0;  // Of the first.
+  uint64_t first = 0;
+  uint64_t last = 0;
+};
+
+struct GiveUp {
+  uint64_t wait = 0;  // The number of the wait that is made to give up, or 0 for none.
+  // The others run just after it has, so that values come out right by luck. Otherwise they stay
+  // late.
+  bool peers_catch_up = false;
+};
+
+struct MachineOptions {
+  static constexpr uint32_t kMaxGpus = 64;
+  static constexpr uint32_t kMaxComputeUnits = 1024;
+  static constexpr uint32_t kMaxHardwareQueues = 64;
+
+  uint32_t gpus = 8;
+  uint32_t compute_units = 304;
+  uint64_t max_iterations = 200'000'000;  // Of loops, over all threads.
+  uint32_t max_seconds = 60;              // Of processor time. 0 means no limit.
+  uint32_t hardware_queues = 4;           // On each GPU, for each priority.
+  std::vector<Override> overrides;
+  // For these three, 0 means no limit.
+  uint64_t max_threads = 1'000'000'000;  // Over all launches.
+  uint32_t max_memory = 0;               // In MiB.
+  uint32_t max_output = 256;             // In MiB.
+  // Otherwise the run ends as soon as it reads anything unwritten, to be repeated with this set.
+  bool tracks_unwritten = false;
+  // These two come from the schedule.
+  uint64_t garbage_seed = 0;
+  GiveUp give_up;
+};
+
+}  // namespace fenceline

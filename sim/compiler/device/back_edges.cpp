@@ -1,0 +1,167 @@
+#include "sim/compiler/device/back_edges.h"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/PostDominators.h>
+
+#include "sim/compiler/device/suspension.h"
+#include "sim/compiler/loops/facts.h"
+#include "sim/compiler/loops/read_roles.h"
+#include "sim/compiler/loops/waiting.h"
+#include "sim/compiler/plain_access.h"
+#include "sim/compiler/runtime_access.h"
+
+namespace fenceline::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// An innermost loop that is known to end within this many iterations is left alone.
+constexpr unsigned kShortLoop = 256;
+
+struct BackEdge {
+  BasicBlock* latch;
+  BasicBlock* header;
+  DebugLoc location;
+  bool always_suspends;
+  bool signal_follows = false;
+  Waiting waiting;
+  SmallVector<BasicBlock*> exits;  // If it may give up.
+};
+
+Role role_on_device(Unit& unit, Instruction& instruction) {
+  if (const auto id = suspension_site(instruction)) {
+    const Site& site = unit[*id];
+    return {.observes = (is_atomic(site.op) && site.op != Op::kStore) || site.op == Op::kClock ||
+                        site.reduction != Reduction::kNone,
+            .acts = may_signal(site.op) || site.op == Op::kBarrier,
+            .atomic = is_atomic(site.op),
+            .asks = is_atomic(site.op) && site.op != Op::kStore && !site.result_ignored};
+  }
+  if (const auto access = plain_access(instruction)) {
+    return {.observes = access->from && !is_private(access->from),
+            .acts = access->to && !is_private(access->to)};
+  }
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (!call) return {};
+  const Function* callee = call->getCalledFunction();
+  if (!callee || !callee->isDeclaration() || callee->getName() == "fenceline_multiply_matrices")
+    return {.opaque = true};
+  return {.acts = callee->getName().starts_with("__ocml_") && !call->doesNotAccessMemory()};
+}
+
+bool has_suspension(const Loop& loop) {
+  return any_of(loop.blocks(), [](const BasicBlock* block) {
+    return any_of(*block, [](const Instruction& one) { return suspension_site(one).has_value(); });
+  });
+}
+
+bool reads_clock(Unit& unit, const Loop& loop) {
+  return any_of(loop.blocks(), [&](const BasicBlock* block) {
+    return any_of(*block, [&](const Instruction& one) {
+      const auto site = suspension_site(one);
+      return site && unit[*site].op == Op::kClock;
+    });
+  });
+}
+
+// Lets the engine hold a wavefront that has given up, before it does anything else.
+void add_exit_point(Unit& unit, BasicBlock& exit, const DebugLoc& location) {
+  Builder builder(&*exit.getFirstInsertionPt());
+  builder.SetCurrentDebugLocation(location);
+  Value* hurried =
+      load_own(builder, builder.getInt8Ty(), port_field(builder, offsetof(abi::Port, hurried)));
+  enter_rare_branch(builder, builder.CreateIsNotNull(hurried));
+  emit_suspension(unit, builder, {.op = Op::kLeaveWait});
+}
+
+bool signal_follows(Unit& unit, const Loop& loop) {
+  return any_of(depth_first(loop.getHeader()), [&](const BasicBlock* block) {
+    return !loop.contains(block) && any_of(*block, [&](const Instruction& instruction) {
+      const auto site = suspension_site(instruction);
+      return site && may_signal(unit[*site].op);
+    });
+  });
+}
+
+// Marks the plain accesses of a loop that carries no state, and so does nothing but wait.
+void mark_plain_polls(Unit& unit, const Loop& loop) {
+  for (const BasicBlock* block : loop.blocks()) {
+    for (const Instruction& instruction : *block) {
+      if (const auto site = checked_site(instruction)) unit[*site].polls = true;
+    }
+  }
+}
+
+std::vector<BackEdge> find_back_edges(Unit& unit, Function& function, bool can_suspend) {
+  LoopFacts facts(function);
+  const PostDominatorTree post_dominators(function);
+
+  std::vector<BackEdge> edges;
+  for (Loop* loop : facts.loops.getLoopsInPreorder()) {
+    BackEdge edge{loop->getLoopLatch(), loop->getHeader(), location_of(*loop),
+                  has_suspension(*loop)};
+    const unsigned trips = facts.evolution.getSmallConstantMaxTripCount(loop);
+    if (!edge.always_suspends && loop->isInnermost() && trips != 0 && trips <= kShortLoop) continue;
+    if (can_suspend) {
+      edge.waiting = analyze_waiting(*loop, facts.dominators, post_dominators,
+                                     [&](Instruction& one) { return role_on_device(unit, one); });
+    }
+    if (edge.waiting.possible && edge.waiting.state.empty() && loop->isInnermost())
+      mark_plain_polls(unit, *loop);
+    edge.signal_follows = edge.waiting.possible && signal_follows(unit, *loop);
+    if (!edge.waiting.counters.empty() || (edge.waiting.awaits && reads_clock(unit, *loop)))
+      loop->getUniqueExitBlocks(edge.exits);
+    edges.push_back(std::move(edge));
+  }
+  return edges;
+}
+
+Value* emit_out_of_fuel(Builder& builder) {
+  Value* address = port_field(builder, offsetof(abi::Port, fuel));
+  Value* fuel =
+      builder.CreateSub(load_own(builder, builder.getInt64Ty(), address), builder.getInt64(1));
+  store_own(builder, fuel, address);
+  return builder.CreateICmpSLE(fuel, builder.getInt64(0));
+}
+
+}  // namespace
+
+void add_back_edges(Unit& unit, Function& function, bool can_suspend) {
+  classify_reads(unit, function, [&](Instruction& one) { return role_on_device(unit, one); });
+  SmallPtrSet<Instruction*, 8> tracked;
+  const std::vector<BackEdge> edges = find_back_edges(unit, function, can_suspend);
+  for (const BackEdge& edge : edges) {
+    const std::vector<SpinCounter>& counters = edge.waiting.counters;
+    for (Instruction* write : edge.waiting.private_writes) {
+      if (tracked.insert(write).second) track_private_write(*write);
+    }
+    BasicBlock* latch = insert_latch(edge.latch, edge.header);
+    Builder builder(latch->getTerminator());
+    builder.SetCurrentDebugLocation(edge.location);
+    const Site site{.op = Op::kBackEdge,
+                    .polls = edge.waiting.polls,
+                    .awaits = edge.waiting.awaits,
+                    .counted = !counters.empty(),
+                    .signal_follows = edge.signal_follows,
+                    .text = edge.waiting.test};
+    Value* unchanged = emit_unchanged(builder, edge.waiting, latch);
+    if (!edge.always_suspends) {
+      enter_rare_branch(builder, builder.CreateOr(emit_out_of_fuel(builder), unchanged));
+    }
+    if (can_suspend) {
+      Value* budget = site.counted ? emit_budget(builder, counters, latch) : nullptr;
+      emit_skip(builder, counters,
+                emit_suspension(
+                    unit, builder, site,
+                    {budget, to_bits(builder, unchanged), emit_wanted(builder, edge.waiting)}));
+    } else {
+      call_hook(builder, "fenceline_refuel", builder.getVoidTy(), {unit.emit_site(builder, site)});
+    }
+  }
+  for (const BackEdge& edge : edges) {
+    for (BasicBlock* exit : edge.exits) add_exit_point(unit, *exit, edge.location);
+  }
+}
+
+}  // namespace fenceline::compiler

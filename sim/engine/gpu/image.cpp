@@ -1,0 +1,69 @@
+#include "sim/engine/gpu/image.h"
+
+#include "sim/abi/manifest.h"
+
+namespace fenceline {
+
+std::optional<LoadedKernel> LoadedKernel::find(const LoadedModule& module,
+                                               std::string_view symbol) {
+  const auto found = module.kernel_indices.find(symbol);
+  if (found == module.kernel_indices.end()) return std::nullopt;
+  return LoadedKernel{&module, &module.manifest.kernels[found->second],
+                      module.abi->kernels[found->second]};
+}
+
+std::optional<LoadedVariable> LoadedVariable::find(const LoadedModule& module,
+                                                   std::string_view symbol) {
+  const std::vector<VariableInfo>& variables = module.manifest.variables;
+  const auto found = std::ranges::find(variables, symbol, &VariableInfo::symbol);
+  if (found == variables.end()) return std::nullopt;
+  return LoadedVariable{&module, static_cast<size_t>(found - variables.begin())};
+}
+
+const LoadedModule& Image::load(abi::Module& module) {
+  if (const LoadedModule* loaded = find(&module)) return *loaded;
+  modules_.push_back({&module, decode_manifest({module.manifest, module.manifest_size})});
+  Manifest& manifest = modules_.back().manifest;
+  for (size_t i = 0; i < manifest.kernels.size(); ++i)
+    modules_.back().kernel_indices[manifest.kernels[i].symbol] = i;
+  modules_.back().sites = manifest.sites.size();
+  module.first_site = raw(sites.add(std::move(manifest.sites), std::move(manifest.frames)));
+  for (KernelInfo& kernel : manifest.kernels) kernel.first_site += module.first_site;
+  for (size_t i = 0; i < manifest.constant_sizes.size(); ++i) {
+    uint64_t& size = constants_[reinterpret_cast<uintptr_t>(module.constants[i])];
+    size = std::max(size, manifest.constant_sizes[i]);
+  }
+  functions_.insert(module.functions, module.functions + manifest.functions);
+  override_sites(std::exchange(overrides_, {}));
+  return modules_.back();
+}
+
+void Image::override_sites(std::vector<Override> changes) {
+  std::erase_if(changes, [&](const Override& change) {
+    if (raw(change.site) >= sites.size()) return false;
+    apply(change, sites[change.site]);
+    return true;
+  });
+  overrides_ = std::move(changes);
+}
+
+const Manifest& Image::unit_of(SiteId site) const {
+  const auto found = std::ranges::find_if(modules_, [&](const LoadedModule& module) {
+    return raw(site) - module.abi->first_site < module.sites;
+  });
+  return (found == modules_.end() ? modules_.front() : *found).manifest;
+}
+
+const LoadedModule* Image::find(const abi::Module* module) const {
+  const auto found = std::ranges::find(modules_, module, &LoadedModule::abi);
+  return found == modules_.end() ? nullptr : &*found;
+}
+
+bool Image::is_constant(uintptr_t address, uint64_t size) const {
+  auto next = constants_.upper_bound(address);
+  if (next == constants_.begin()) return false;
+  const auto& [base, constant_size] = *--next;
+  return size <= constant_size && address - base <= constant_size - size;
+}
+
+}  // namespace fenceline

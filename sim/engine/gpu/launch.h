@@ -1,0 +1,52 @@
+// A running kernel: makes its workgroups resident, in index order, as room allows.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "sim/engine/gpu/occupancy.h"
+#include "sim/engine/gpu/workgroup.h"
+#include "sim/engine/streams/stream.h"
+
+namespace fenceline {
+
+class Launch {
+ public:
+  Launch(Machine& machine, Stream& stream, ActivityId activity, const KernelCall& call,
+         const VectorClock& start);
+
+  bool may_dispatch() const { return started_ < call.grid.volume() && !units_.empty(); }
+  bool finished() const { return resident_.empty() && started_ == call.grid.volume(); }
+  void dispatch();
+  // The compute unit has more room than when it was last tried.
+  void offer(ComputeUnitId unit) { units_.push_back(unit); }
+
+  // Destroys the workgroup.
+  void retire(Workgroup& workgroup);
+  VectorClock final_clock() const;
+
+  template <class Visit>
+  void for_each_wavefront(const Visit& visit) const {
+    for (const auto& [index, workgroup] : resident_) {
+      for (const auto& wavefront : workgroup->wavefronts()) visit(*wavefront);
+    }
+  }
+  void describe(Stall& stall) const;
+
+  Machine& machine;
+  Stream& stream;
+  const ActivityId activity;
+  const KernelCall& call;
+  const VectorClock start;
+
+ private:
+  Occupancy occupancy_;
+  std::deque<ComputeUnitId> units_;  // Those that may have room, in the order to try them.
+  std::map<uint64_t, std::unique_ptr<Workgroup>> resident_;
+  uint64_t started_ = 0;
+  bool contended_ = false;
+  GroupId last_group_{};
+  VectorClock retired_;
+};
+
+}  // namespace fenceline

@@ -1,0 +1,12 @@
+// The v_mfma instructions. Each lane works out its own results from the operands of all 64.
+#pragma once
+
+#include "sim/engine/gpu/lane_ops.h"
+
+namespace fenceline {
+
+// Adds the lane's part of the product to its `sums`, whose type follows from that of the inputs.
+void multiply_matrices(const abi::MatrixProduct& product, const SharedValues& operands,
+                       uint32_t lane, void* sums, Unwritten& unwritten);
+
+}  // namespace fenceline

@@ -1,0 +1,95 @@
+// The running lane's plain accesses. Most of a run passes through here, so all that an access which
+// is in order needs is inlined into the hook that compiled code calls.
+#pragma once
+
+#include "sim/engine/gpu/launch.h"
+#include "sim/engine/gpu/wavefront.h"
+#include "sim/engine/gpu/workgroup.h"
+#include "sim/engine/machine.h"
+#include "sim/engine/streams/context.h"
+
+namespace fenceline {
+
+// It reports accesses at one site, which the caller then makes itself. No size is 0.
+class LaneAccess {
+ public:
+  [[gnu::always_inline]] LaneAccess(Machine& machine, SiteId site)
+      : machine_(machine), by_(machine.wavefront()->accessor(site)) {}
+
+  [[gnu::always_inline]] void read(uintptr_t address, uint64_t size) const {
+    if (Allocation* found = locate(address, size, false))
+      machine_.memory().read(by_, *found, address, size);
+  }
+
+  // `data` is the new contents, or null if unknown.
+  [[gnu::always_inline]] void write(uintptr_t address, uint64_t size, const void* data) const {
+    write_from(nullptr, address, size, data);
+  }
+
+  [[gnu::always_inline]] void copy(uintptr_t to, uintptr_t from, uint64_t size) const {
+    Allocation* source = locate(from, size, false);
+    if (source) machine_.memory().read_to_copy(by_, *source, from, size);
+    if (!write_from(source, to, size, to_pointer(from)) && source)
+      machine_.memory().unwritten.notice(*source, from - source->base, size);
+  }
+
+  // Reports the reads of a whole loop at once. Returns false if they have to come one by one.
+  [[gnu::always_inline]] bool read_strided(uintptr_t address, uint64_t size, int64_t stride,
+                                           uint64_t count) const {
+    const Allocation* found = usable(address, size);
+    int64_t last = 0;
+    if (!found || count > Repeats::kMaxCount || __builtin_mul_overflow(stride, count - 1, &last) ||
+        !found->contains(address + last, size) || by_.poller->recording())
+      return false;
+    const Access first{by_.thread, by_.site, false, found, address - found->base, size};
+    const Repeats repeats{stride, static_cast<uint32_t>(count)};
+    if (!found->written.is_complete()) notice_unwritten(machine_, *found, first, repeats);
+    machine_.budget().count_accesses(count);
+    machine_.observer().on_reads(first, repeats);
+    return true;
+  }
+
+ private:
+  // The allocation, if the site may access these bytes without any finding, and otherwise null.
+  [[gnu::always_inline]] Allocation* usable(uintptr_t address, uint64_t size) const {
+    Workgroup& workgroup = machine_.wavefront()->workgroup();
+    if (Allocation* lds =
+            workgroup.begin_lds_access(*machine_.port().lane, machine_.sites()[by_.site], address))
+      return lds->contains(address, size) ? lds : nullptr;
+    Allocation* found = machine_.memory().address_space.find_holding(address, size);
+    return found && workgroup.launch.stream.context.may_access(*found) ? found : nullptr;
+  }
+
+  [[gnu::always_inline]] Allocation* locate(uintptr_t address, uint64_t size, bool writes) const {
+    machine_.budget().count_accesses(1);
+    Allocation* found = usable(address, size);
+    // The copy lets the original stay in registers.
+    return found ? found : machine_.wavefront()->locate(Accessor(by_), address, size, writes);
+  }
+
+  [[gnu::always_inline]] Allocation* write_from(const Allocation* source, uintptr_t address,
+                                                uint64_t size, const void* data) const {
+    Allocation* found = locate(address, size, true);
+    if (found) {
+      machine_.memory().write(by_, *found, address, size, data, source);
+    } else if (by_.poller->recording() &&
+               (!data || std::memcmp(data, to_pointer(address), size) != 0)) {
+      by_.poller->invalidate();
+    }
+    return found;
+  }
+
+  static void notice_unwritten(Machine& machine, const Allocation& allocation, const Access& first,
+                               Repeats repeats) {
+    const Access span = repeats.span_of(first);
+    if (allocation.written.all(span.offset, span.size)) return;
+    repeats.for_each(first, [&](const Access& one) {
+      machine.memory().unwritten.notice(allocation, one.offset, one.size);
+    });
+  }
+
+  Machine& machine_;
+  const Accessor by_;
+};
+
+}  // namespace fenceline

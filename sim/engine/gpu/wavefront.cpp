@@ -1,0 +1,302 @@
+// Which lanes run next, and when a wavefront waits.
+#include "sim/engine/gpu/wavefront.h"
+
+#include "sim/engine/gpu/lane_ops.h"
+#include "sim/engine/gpu/launch.h"
+#include "sim/engine/machine.h"
+#include "sim/support/dcheck.h"
+
+namespace fenceline {
+namespace {
+
+// A loop that does not poll yields after this many iterations.
+constexpr uint32_t kIterationsPerTurn = 1 << 14;
+constexpr Nanoseconds kClockTick = 100;
+constexpr Nanoseconds kTurnTime = 10'000;
+
+constexpr bool is_lane_op(Op op) { return op >= Op::kBallot && op <= Op::kFirstLane; }
+
+// Whether another task can tell, by the values that it reads, when this instruction ran.
+bool is_visible(const Site& site) {
+  return is_atomic(site.op) || (site.op == Op::kFence && site.order == Order::kSeqCst);
+}
+
+}  // namespace
+
+Wavefront::Wavefront(Machine& machine, Workgroup& workgroup, uint32_t index)
+    : Task(machine.scheduler().new_task_id(), TaskKind::kWavefront, workgroup.group.device,
+           workgroup.group.timeline, workgroup.group.id),
+      machine_(machine),
+      port_(machine.port()),
+      workgroup_(workgroup),
+      group_(workgroup.group),
+      index_(index),
+      live_(workgroup.group.lanes_of(index)) {}
+
+const KernelCall& Wavefront::call() const { return workgroup_.launch.call; }
+
+uint64_t& Wavefront::taken_slots() const {
+  return workgroup_.launch.stream.gpu.wave_slots[workgroup_.compute_unit];
+}
+
+uint32_t Wavefront::slot() {
+  if (!slot_) slot_ = std::countr_one(taken_slots());
+  taken_slots() |= uint64_t{1} << *slot_;
+  return *slot_;
+}
+
+Lanes Wavefront::together(LaneMask mask) const { return {group_, index_, mask}; }
+
+template <class Run>
+void Wavefront::run_lane(uint32_t lane, const Run& run) {
+  port_.lane = &lanes_[lane];
+  port_.fuel = kIterationsPerTurn;
+  run();
+  machine_.budget().count_iterations(kIterationsPerTurn - port_.fuel);
+  if (port_.fuel <= 0) spins = kSpinsPerTurn;
+  if (std::exchange(port_.private_change, 0) != 0) poller_.invalidate();
+  if (lanes_[lane].site == 0) live_ &= ~lane_bit(lane);
+}
+
+void Wavefront::start() {
+  lanes_.resize(std::popcount(live_));
+  if (machine_.memory().unwritten.tracks) taints_.resize(lanes_.size());
+  for_each_lane(live_, [&](uint32_t lane) {
+    const Dim3 id = call().block.coordinates(index_ * group_.wave_size + lane);
+    lanes_[lane].local_id = {static_cast<uint16_t>(id.x), static_cast<uint16_t>(id.y),
+                             static_cast<uint16_t>(id.z)};
+    lanes_[lane].lane = lane;
+    run_lane(lane, [&] { call().kernel.entry(call().arguments.data()); });
+  });
+}
+
+void Wavefront::resume(LaneMask mask) {
+  for_each_lane(mask, [&](uint32_t lane) {
+    void* frame = lanes_[lane].frame;
+    run_lane(lane, [&] { (*static_cast<void (**)(void*)>(frame))(frame); });
+  });
+}
+
+void Wavefront::step() {
+  FENCELINE_DCHECK(!running_ && live_ != 0 && (parked_ & resumable_) == 0 &&
+                   ((parked_ | resumable_) & ~live_) == 0);
+  machine_.wavefront_ = this;
+  port_.workgroup = &workgroup_.abi;
+  stack_top_ = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  running_ = true;
+  machine_.strategy().touch(workgroup_.barrier_resource(Resource::Use::kAwait));
+  machine_.strategy().touch({Resource::Kind::kMappings, 0, Resource::Use::kShared});
+  if (lanes_.empty()) start();
+
+  bool acted = false;
+  Next next = Next::kGoOn;
+  while (next == Next::kGoOn) {
+    resume(std::exchange(resumable_, 0));
+    if (port_.unwritten_local != 0) machine_.memory().unwritten.notice();
+    next = live_ == 0 ? Next::kWait : advance(acted);
+  }
+  running_ = false;
+  machine_.wavefront_ = nullptr;
+
+  if (next == Next::kYield) return machine_.scheduler().ready(*this);
+  if (live_ != 0) return;
+  frames_.reset();
+  if (slot_) taken_slots() &= ~(uint64_t{1} << *slot_);
+
+  workgroup_.wavefront_returned();
+}
+
+LanesAt Wavefront::earliest(LaneMask candidates) const {
+  LanesAt first{wave_of(group, index_), 0, kNoSite};
+  uint32_t position = UINT32_MAX;
+  for_each_lane(candidates, [&](uint32_t lane) {
+    const SiteId site{lanes_[lane].site};
+    if (site == first.site) {
+      first.lanes |= lane_bit(lane);
+    } else if (machine_.sites()[site].position < position) {
+      position = machine_.sites()[site].position;
+      first.lanes = lane_bit(lane);
+      first.site = site;
+    }
+  });
+  return first;
+}
+
+Wavefront::Next Wavefront::advance(bool& acted) {
+  const LaneMask candidates = live_ & ~parked_;
+  if (candidates == 0) return Next::kWait;
+  LanesAt lanes = earliest(candidates);
+  if (parked_ != 0 && !may_run_ahead(machine_.sites()[lanes.site].op)) return Next::kWait;
+
+  if (machine_.sites()[lanes.site].op == Op::kBarrier) {
+    const std::optional<LanesAt> first = before_barrier(lanes, candidates & ~lanes.lanes);
+    if (!first) {
+      if (parked_ != 0) return Next::kWait;
+      poller_.leave_loops_before(machine_.sites()[lanes.site].position);
+      poller_.note_needs({.barrier = true});
+      at_barrier_ = lanes;
+      workgroup_.arrive();
+      return at_barrier_.lanes == 0 ? Next::kYield : Next::kWait;
+    }
+    lanes = *first;
+  }
+
+  const Site& site = machine_.sites()[lanes.site];
+  if (site.op == Op::kBackEdge) return back_edge(lanes);
+  if (site.op == Op::kLeaveWait) {
+    resumable_ |= lanes.lanes;
+    return machine_.scheduler().time_outs.leave_wait(*this) ? Next::kYield : Next::kGoOn;
+  }
+  if (is_visible(site)) {
+    about_to_poll = site.op != Op::kStore && site.op != Op::kFence;
+    if (std::exchange(acted, true)) return Next::kYield;
+  }
+  poller_.leave_loops_before(site.position);
+  execute(lanes);
+  resumable_ |= lanes.lanes;
+  return Next::kGoOn;
+}
+
+bool Wavefront::may_run_ahead(Op op) const {
+  if (op == Op::kFence) return lockstep_ >= Lockstep::kUpToLaneOps;
+  if (op == Op::kWaveBarrier || is_lane_op(op)) return lockstep_ == Lockstep::kOff;
+  return lockstep_ != Lockstep::kStrict;
+}
+
+// Lanes that are elsewhere may yet return, so they run first. They have diverged once they reach
+// another barrier, or the place where they would meet the waiting lanes again.
+std::optional<LanesAt> Wavefront::before_barrier(const LanesAt& waiting, LaneMask others) {
+  if (others == 0) return std::nullopt;
+  const LanesAt first = earliest(others);
+  const Site& site = machine_.sites()[first.site];
+  const bool rejoins = (site.op == Op::kJoin || site.op == Op::kBackEdge) &&
+                       site.region_begin <= machine_.sites()[waiting.site].position;
+  if (site.op != Op::kBarrier && !rejoins) return first;
+  if (parked_ == 0) machine_.observer().on_barrier_bypassed(waiting, first);
+  return std::nullopt;
+}
+
+Wavefront::Next Wavefront::back_edge(const LanesAt& lanes) {
+  const Site& site = machine_.sites()[lanes.site];
+  machine_.budget().spend_iterations(std::popcount(lanes.lanes),
+                                     {lanes.first_thread(), lanes.site});
+
+  bool unchanged = true;
+  uint64_t budget = abi::kNoBudget;
+  for_each_lane(lanes.lanes, [&](uint32_t lane) {
+    unchanged &= std::exchange(lanes_[lane].value, 0) != 0;
+    if (site.counted) budget = std::min(budget, lanes_[lane].address);
+  });
+  Scheduler& scheduler = machine_.scheduler();
+  const Thread first = together(lanes.lanes).thread(first_lane(lanes.lanes));
+  if (site.counted) poller_.note_iteration(scheduler.now());
+  if (poller_.idle(site.position, unchanged, lanes.lanes)) {
+    const Poller::Needs needs = poller_.needs();
+    if (budget > 1 && (!needs.barrier || !workgroup_.barrier_in_progress())) {
+      if (poller_.watch(*this, scheduler, budget) && site.awaits)
+        scheduler.time_outs.begin_wait(first, lanes.site);
+      if (site.counted) counting_ = lanes.lanes;
+      poller_.restart(lanes.lanes);
+      parked_ |= lanes.lanes;
+      polls_through_barrier_ |= needs.barrier;
+      return Next::kGoOn;
+    }
+    poller_.restart(lanes.lanes);
+  }
+
+  resumable_ |= lanes.lanes;
+  if (site.polls) ++spins;
+  if (++iterations_ % kIterationsPerTurn == 0) spins = kSpinsPerTurn;
+  if (spins < kSpinsPerTurn) return Next::kGoOn;
+  clock_lead_ += kTurnTime;
+  // It may count or tell the time in a way that the compiler has not made out.
+  if (site.awaits) scheduler.time_outs.begin_wait(first, lanes.site);
+  if (site.polls) scheduler.note_busy_turn(*this);
+  return Next::kYield;
+}
+
+void Wavefront::execute(const LanesAt& lanes) {
+  const Op op = machine_.sites()[lanes.site].op;
+  if (is_atomic(op)) return execute_atomic(lanes);
+  if (is_lane_op(op)) return execute_lane_op(machine_, lanes, lanes_, taints_, group_.wave_size);
+  if (op == Op::kFence || op == Op::kWaveBarrier) {
+    return machine_.memory().fence(together(lanes.lanes), lanes.site);
+  }
+  if (op == Op::kClock) {
+    const uint64_t time = read_clock(lanes.site);
+    for_each_lane(lanes.lanes, [&](uint32_t lane) { lanes_[lane].value = time; });
+  }
+}
+
+// The clock stands still for a loop that keeps reading it, so that the loop is seen to wait.
+uint64_t Wavefront::read_clock(SiteId site) {
+  if (std::exchange(clock_site_, site) != site) {
+    clock_lead_ += kClockTick;
+    if (!poller_.recording()) poller_.shorten_naps();
+  }
+  poller_.note_needs({.clock = true});
+  return machine_.scheduler().now() + clock_lead_;
+}
+
+void Wavefront::wake() {
+  poller_.unwatch(*this);
+  machine_.scheduler().cancel_alarm(*this);
+  if (counting_ != 0) {
+    const uint64_t skipped =
+        machine_.budget().skip_iterations(poller_.take_skipped(*this, machine_.scheduler().now()));
+    for_each_lane(std::exchange(counting_, 0),
+                  [&](uint32_t lane) { lanes_[lane].value = skipped; });
+  }
+  resumable_ |= std::exchange(parked_, 0);
+  polls_through_barrier_ = false;
+  if (!running_) machine_.scheduler().ready(*this);
+}
+
+void Wavefront::wake_if_polling_through_barrier() {
+  if (polls_through_barrier_) wake();
+}
+
+bool Wavefront::has_pending_lds() const {
+  const LaneMask fenced = machine_.sites()[at_barrier_.site].fenced ? at_barrier_.lanes : 0;
+  return std::ranges::any_of(lanes_, [&](const abi::Lane& lane) {
+    return lane.lds_pending != 0 && (fenced & lane_bit(lane.lane)) == 0;
+  });
+}
+
+void Wavefront::leave_barrier(uint64_t result) {
+  const uint8_t stays_pending = machine_.sites()[at_barrier_.site].fenced ? 0 : 1;
+  const LaneMask lanes = std::exchange(at_barrier_, {}).lanes;
+  if (lanes == 0) return;
+  for_each_lane(lanes, [&](uint32_t lane) {
+    lanes_[lane].value = result;
+    lanes_[lane].lds_pending &= stays_pending;
+  });
+  resumable_ |= lanes;
+  if (!running_) machine_.scheduler().ready(*this);
+}
+
+bool Wavefront::set_lockstep(Lockstep lockstep) {
+  lockstep_ = parked_ == 0 ? Lockstep::kStrict : lockstep;
+  const LaneMask stalled = live_ & ~parked_;
+  if (!out_of_lockstep() || stalled == 0) return false;
+  const Op op = machine_.sites()[earliest(stalled).site].op;
+  if (op == Op::kBarrier || !may_run_ahead(op)) return false;
+  machine_.scheduler().ready(*this);
+  return true;
+}
+
+ThreadAt Wavefront::waiting_lane() const {
+  const LanesAt lanes = earliest(parked_);
+  const auto watched = poller_.watched();
+  return {lanes.first_thread(), watched.empty() ? lanes.site : watched.front().site};
+}
+
+void Wavefront::describe(Stall& stall) const {
+  if (at_barrier_.lanes != 0) stall.at_barriers.push_back(at_barrier_);
+  if (parked_ == 0) return;
+  const LanesAt lanes = earliest(parked_);
+  stall.polls.push_back(
+      {lanes, describe_words(poller_.watched()), lanes_[first_lane(lanes.lanes)].compare});
+}
+
+}  // namespace fenceline

@@ -1,0 +1,120 @@
+// Up to 64 work-items that advance together. This is the unit that gets scheduled.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/engine/memory/memory.h"
+#include "sim/engine/scheduler.h"
+
+namespace fenceline {
+
+class Workgroup;
+struct KernelCall;
+
+// How far the other lanes of a wavefront may run while some of its lanes wait.
+enum class Lockstep : uint8_t {
+  kStrict,      // Not at all, as on hardware.
+  kUpToFences,  // Up to the first instruction that the waiting lanes might have joined in.
+  kUpToLaneOps,
+  kOff,
+};
+
+// Each lane is a coroutine that runs alone through plain code and suspends at every instruction
+// that involves others. The lanes at the earliest position carry theirs out together and go on.
+class Wavefront final : public Task {
+ public:
+  Wavefront(Machine& machine, Workgroup& workgroup, uint32_t index);
+
+  void step() override;
+  void wake() override;
+
+  const abi::Lane& lane(uint32_t index) const { return lanes_[index]; }
+  // In a run that tracks unwritten values.
+  ThreadTaints& taints(uint32_t lane) { return taints_[lane]; }
+  LaneMask live() const { return live_; }
+
+  const LanesAt& at_barrier() const { return at_barrier_; }
+  // Whether a lane has an LDS access that neither a wait nor the barrier's own fence covers.
+  bool has_pending_lds() const;
+  void leave_barrier(uint64_t result);
+  void wake_if_polling_through_barrier();
+
+  // Returns whether that lets any lanes go on.
+  bool set_lockstep(Lockstep lockstep);
+  ThreadAt waiting_lane() const;
+  void describe(Stall& stall) const;
+
+  // Whether it is carrying out an atomic for its lanes, none of which is running.
+  bool in_atomic() const { return in_atomic_; }
+
+  // The rest is for the hooks that the running lane calls.
+  Accessor accessor(SiteId site) {
+    return {Thread(group_, index_ * kWaveSize + port_.lane->lane), site, &poller_};
+  }
+  const KernelCall& call() const;
+  Workgroup& workgroup() const { return workgroup_; }
+  // A number that no other live wavefront of its compute unit has.
+  uint32_t slot();
+  void* allocate_frame(uint64_t size, uint64_t alignment);
+  // The allocation that holds the bytes. Null if they are private or constant, or if the access
+  // strays harmlessly; one that would fault ends the run.
+  Allocation* locate(const Accessor& by, uintptr_t address, uint64_t size, bool writes);
+  // The allocation that holds the bytes, whoever may access it.
+  Allocation* allocation_holding(uintptr_t address, uint64_t size);
+  bool is_private(uintptr_t address, uint64_t size) const;
+
+ private:
+  enum class Next : uint8_t { kGoOn, kYield, kWait };
+
+  Lanes together(LaneMask mask) const;
+  LanesAt earliest(LaneMask candidates) const;
+  uint64_t& taken_slots() const;
+  void start();
+  void resume(LaneMask mask);
+  template <class Run>
+  void run_lane(uint32_t lane, const Run& run);
+
+  Next advance(bool& acted);
+  bool out_of_lockstep() const { return parked_ != 0 && lockstep_ != Lockstep::kStrict; }
+  bool may_run_ahead(Op op) const;
+  std::optional<LanesAt> before_barrier(const LanesAt& waiting, LaneMask others);
+  Next back_edge(const LanesAt& lanes);
+  void execute(const LanesAt& lanes);
+  void execute_atomic(const LanesAt& lanes);
+  uint64_t read_clock(SiteId site);
+
+  Allocation* stray(const Accessor& by, StrayAccess::Why why, uintptr_t address, uint64_t size,
+                    bool writes, const Allocation* near);
+
+  Machine& machine_;
+  abi::Port& port_;
+  Workgroup& workgroup_;
+  Group& group_;  // The workgroup's.
+  uint32_t index_;
+
+  std::vector<abi::Lane> lanes_;      // Empty until its first step.
+  std::vector<ThreadTaints> taints_;  // Empty unless the run tracks them.
+  std::unique_ptr<std::byte[]> frames_;
+  uint64_t frame_size_ = 0;
+  uintptr_t stack_top_ = 0;  // Locals that live across no suspension lie below it.
+
+  LaneMask live_ = 0;
+  LaneMask parked_ = 0;
+  LaneMask counting_ = 0;   // Those that are parked in a loop that counts its iterations.
+  LaneMask resumable_ = 0;  // Their instruction is done, but they have not gone on yet.
+  LanesAt at_barrier_;
+  std::optional<uint8_t> slot_;  // Taken when it is first asked for.
+  bool running_ = false;
+  bool in_atomic_ = false;
+  bool polls_through_barrier_ = false;
+  Lockstep lockstep_ = Lockstep::kStrict;
+  uint32_t iterations_ = 0;
+
+  Poller poller_;
+
+  SiteId clock_site_ = kNoSite;
+  Nanoseconds clock_lead_ = 0;
+};
+
+}  // namespace fenceline

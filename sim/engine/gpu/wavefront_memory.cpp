@@ -1,0 +1,107 @@
+// What a wavefront's addresses mean, and its atomics.
+#include "sim/engine/gpu/launch.h"
+#include "sim/engine/gpu/wavefront.h"
+#include "sim/engine/machine.h"
+#include "sim/engine/streams/context.h"
+#include "sim/support/round_up.h"
+
+namespace fenceline {
+namespace {
+
+// Roughly what an atomic costs to simulate, in plain accesses.
+constexpr uint64_t kAccessesPerAtomic = 20;
+
+}  // namespace
+
+using Why = StrayAccess::Why;
+
+void* Wavefront::allocate_frame(uint64_t size, uint64_t alignment) {
+  if (!frames_) {
+    frame_size_ = round_up(size, alignment);
+    frames_ = std::make_unique<std::byte[]>(frame_size_ * lanes_.size() + alignment);
+  }
+  const uintptr_t first = (reinterpret_cast<uintptr_t>(frames_.get()) / alignment + 1) * alignment;
+  return to_pointer(first + port_.lane->lane * frame_size_);
+}
+
+bool Wavefront::is_private(uintptr_t address, uint64_t size) const {
+  const uintptr_t in_frame = address - reinterpret_cast<uintptr_t>(port_.lane->frame);
+  if (size <= frame_size_ && in_frame <= frame_size_ - size) return true;
+  const auto stack_bottom = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return stack_bottom < address && address < stack_top_ && size <= stack_top_ - address;
+}
+
+Allocation* Wavefront::stray(const Accessor& by, Why why, uintptr_t address, uint64_t size,
+                             bool writes, const Allocation* near) {
+  machine_.observer().on_stray_access({by.thread.id(), by.site, writes, why, address, size, near});
+  const auto mapped = [&](uintptr_t byte) {
+    if (near->kind == RegionKind::kShared) return workgroup_.in_lds(byte);
+    return machine_.memory().address_space.is_mapped_around(*near, byte);
+  };
+  if (!near || !mapped(address) || !mapped(address + size - 1)) machine_.stop();
+  if (in_atomic_ && why != Why::kNoPeerAccess) machine_.stop();
+  return nullptr;
+}
+
+Allocation* Wavefront::locate(const Accessor& by, uintptr_t address, uint64_t size, bool writes) {
+  if (Allocation* allocation =
+          workgroup_.begin_lds_access(*port_.lane, machine_.sites()[by.site], address)) {
+    if (allocation->contains(address, size)) return allocation;
+    return stray(by, Why::kOutside, address, size, writes, allocation);
+  }
+  if (Allocation* allocation = machine_.memory().address_space.find(address)) {
+    if (allocation->freed) return stray(by, Why::kFreed, address, size, writes, allocation);
+    if (!allocation->contains(address, size)) {
+      return stray(by, Why::kOutside, address, size, writes, allocation);
+    }
+    if (!workgroup_.launch.stream.context.may_access(*allocation)) {
+      stray(by, Why::kNoPeerAccess, address, size, writes, allocation);
+    }
+    return allocation;
+  }
+  if (is_private(address, size)) return nullptr;
+  if (const Allocation* orphan = machine_.memory().address_space.find_orphan(address)) {
+    machine_.observer().on_stray_access(
+        {by.thread.id(), by.site, writes, Why::kFreed, address, size, orphan});
+    machine_.stop();
+  }
+  const bool constant = workgroup_.launch.stream.context.image.is_constant(address, size);
+  if (constant && !writes) return nullptr;
+  return stray(by, constant ? Why::kReadOnly : Why::kUnmapped, address, size, writes, nullptr);
+}
+
+Allocation* Wavefront::allocation_holding(uintptr_t address, uint64_t size) {
+  Allocation* allocation = workgroup_.in_lds(address)
+                               ? &workgroup_.shared_near(address)
+                               : machine_.memory().address_space.find(address);
+  return allocation && allocation->holds(address, size) ? allocation : nullptr;
+}
+
+void Wavefront::execute_atomic(const LanesAt& lanes) {
+  const Site& site = machine_.sites()[lanes.site];
+  const bool writes = site.op != Op::kLoad;
+  SharedLoad shared;
+  in_atomic_ = true;
+  for_each_lane(lanes.lanes, [&](uint32_t index) {
+    abi::Lane& lane = lanes_[index];
+    port_.lane = &lane;
+    const Accessor by = accessor(lanes.site);
+    Allocation* allocation = locate(by, lane.address, site.size, writes);
+    if (allocation && lane.address % site.size != 0) {
+      if (site.cache_bits) machine_.stop({MisalignedCacheBits{}, machine_.running(lanes.site)});
+      stray(by, Why::kMisaligned, lane.address, site.size, writes, allocation);
+    }
+    const AtomicOperands operands{lane.value, lane.compare,
+                                  taints_.empty() ? nullptr : &taints_[index]};
+    lane.value = allocation
+                     ? machine_.memory().atomic(by, *allocation, lane.address, operands, shared)
+                     : machine_.memory().private_atomic(by, lane.address, operands);
+    if (machine_.process().take_break_request()) lane.trap = 1;
+  });
+  in_atomic_ = false;
+  ++group_.now;
+  machine_.budget().count_accesses(std::popcount(lanes.lanes) * kAccessesPerAtomic);
+  just_signalled = writes;
+}
+
+}  // namespace fenceline

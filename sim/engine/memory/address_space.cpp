@@ -1,0 +1,131 @@
+#include "sim/engine/memory/address_space.h"
+
+#include <sys/mman.h>
+
+#include "sim/support/round_up.h"
+
+namespace fenceline {
+
+RegionId AddressSpace::take_id() {
+  if (spare_ids_.empty()) return RegionId{ids_++};
+  const RegionId id = spare_ids_.back();
+  spare_ids_.pop_back();
+  return id;
+}
+
+Allocation& AddressSpace::add(Region region) {
+  region.id = take_id();
+  Allocation& allocation = allocations_.emplace_back(region);
+  observer_.on_region_created(allocation);
+  return allocation;
+}
+
+// Small allocations share a mapping, because the two system calls cost more than checking them.
+bool AddressSpace::map_up_to(uint64_t end) {
+  constexpr uint64_t kAtOnce = 64 * kSlotBytes;
+  if (end <= mapped_) return true;
+  const uint64_t bytes = round_up(end - mapped_, kAtOnce);
+  void* const start = to_pointer(range_.base + mapped_);
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  if (mmap(start, bytes, PROT_READ | PROT_WRITE, flags, -1, 0) != start) return false;
+  madvise(start, bytes, MADV_NOHUGEPAGE);
+  mapped_ += bytes;
+  return true;
+}
+
+Allocation* AddressSpace::allocate(Region region) {
+  const uint64_t body = std::max<uint64_t>((region.size + kSlotBytes - 1) / kSlotBytes, 1);
+  const uint64_t bytes = 3 * body * kSlotBytes;
+  const uint64_t used = slots_.size() * kSlotBytes;
+  if (bytes > range_.size - used || !map_up_to(used + bytes)) return nullptr;
+
+  region.base = range_.base + used + body * kSlotBytes;
+  Allocation& allocation = add(region);
+  slots_.resize(slots_.size() + 3 * body, &allocation);
+  return &allocation;
+}
+
+Allocation& AddressSpace::adopt(Region region) {
+  const auto next = std::ranges::upper_bound(adopted_, region.base, {}, &Allocation::base);
+  return **adopted_.insert(next, &add(region));
+}
+
+Allocation& AddressSpace::carve(Allocation& whole, uintptr_t base, uint64_t size, SiteId site) {
+  // Freed parts keep their names until their bytes are used again.
+  std::erase_if(whole.parts, [&](const auto& part) {
+    return part.second->freed && part.first <= base + size &&
+           base <= part.first + part.second->size;
+  });
+  Allocation& part = add({.device = whole.device,
+                          .coarse = whole.coarse,
+                          .uncached = whole.uncached,
+                          .symmetric = true,
+                          .base = base,
+                          .size = size,
+                          .allocated_at = site});
+  return *(whole.parts[base] = &part);
+}
+
+Allocation* AddressSpace::part_near(const Allocation& whole, uintptr_t address) {
+  const auto next = whole.parts.upper_bound(address);
+  if (next == whole.parts.begin()) return next->second;
+  Allocation* previous = std::prev(next)->second;
+  const uintptr_t end = previous->base + previous->size;
+  if (address < end || next == whole.parts.end()) return previous;
+  return address - end <= next->first - address ? previous : next->second;
+}
+
+void AddressSpace::free(Allocation& allocation, Thread by, SiteId site) {
+  for (const auto& [base, part] : allocation.parts) {
+    if (!part->freed) free(*part, by, site);
+  }
+  allocation.freed_at = site;
+  observer_.on_region_destroyed(allocation, &by);
+  allocation.freed = true;
+  allocation.written = {};
+  if (allocation.signalling_if_any) allocation.signalling().words.clear();
+  if (!allocation.symmetric && std::erase(adopted_, &allocation) == 0) {
+    madvise(to_pointer(allocation.base), allocation.size, MADV_DONTNEED);
+  }
+}
+
+void AddressSpace::orphan(Allocation& allocation, Thread by, SiteId site) {
+  free(allocation, by, site);
+  orphans_[allocation.base] = &allocation;
+}
+
+Allocation* AddressSpace::find_orphan(uintptr_t address) const {
+  const auto next = orphans_.upper_bound(address);
+  Allocation* allocation = next == orphans_.begin() ? nullptr : std::prev(next)->second;
+  return allocation && allocation->contains(address, 1) ? allocation : nullptr;
+}
+
+bool AddressSpace::forget_orphan(uintptr_t base) { return orphans_.erase(base) != 0; }
+
+void AddressSpace::revive(Allocation& allocation) {
+  allocation.freed = false;
+  allocation.written = {allocation.size, false};
+  observer_.on_region_created(allocation);
+}
+
+void AddressSpace::unmap() const { munmap(to_pointer(range_.base), mapped_); }
+
+void AddressSpace::create_shared(Allocation& allocation) {
+  allocation.id = take_id();
+  observer_.on_region_created(allocation);
+}
+
+void AddressSpace::destroy_shared(const Allocation& allocation) {
+  observer_.on_region_destroyed(allocation, nullptr);
+  spare_ids_.push_back(allocation.id);
+}
+
+Allocation* AddressSpace::find_adopted_overlap(uintptr_t address, uint64_t size) const {
+  for (Allocation* allocation : adopted_) {
+    if (address < allocation->base + allocation->size && allocation->base < address + size)
+      return allocation;
+  }
+  return nullptr;
+}
+
+}  // namespace fenceline

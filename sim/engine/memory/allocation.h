@@ -1,0 +1,66 @@
+// A region, with what the engine keeps about its atomics and about those who wait on it.
+#pragma once
+
+#include <cstring>
+#include <map>
+#include <memory>
+#include <set>
+
+#include "sim/model/region.h"
+#include "sim/model/store_history.h"
+#include "sim/model/written_bytes.h"
+#include "sim/schedule/task.h"
+
+namespace fenceline {
+
+// Atomics are naturally aligned and at most this wide, so two either nest or do not overlap.
+constexpr uint64_t kWordBytes = 8;
+
+inline void* to_pointer(uintptr_t address) { return std::bit_cast<void*>(address); }
+
+struct AtomicWord {
+  uint32_t size = 0;
+  StoreHistory history;
+  uint64_t unwritten_bits = 0;  // Of the value that the history begins with.
+};
+
+struct Allocation : Region {
+  struct Watcher {
+    Task* task = nullptr;
+    uint32_t size = 0;
+  };
+  struct Signalling {
+    // Both by offset.
+    std::map<uint64_t, AtomicWord> words;
+    std::map<std::pair<uint64_t, TaskId>, Watcher> watchers;
+  };
+
+  explicit Allocation(const Region& region) : Region(region), written(size, initialized) {}
+
+  Signalling& signalling() {
+    if (!signalling_if_any) signalling_if_any = std::make_unique<Signalling>();
+    return *signalling_if_any;
+  }
+
+  uint64_t value_at(uint64_t offset, uint32_t bytes) const {
+    uint64_t value = 0;
+    std::memcpy(&value, to_pointer(base + offset), bytes);
+    return value;
+  }
+
+  // As a HIP call sees it. A graph that has been launched again has allocated it anew, even if its
+  // stream has yet to get there.
+  bool is_allocated() const { return !freed || pending_allocations != 0; }
+  bool is_open_to(DeviceId gpu) const { return open_to.contains(gpu); }
+
+  WrittenBytes written;
+  std::unique_ptr<Signalling> signalling_if_any;
+  std::multiset<DeviceId> open_to;         // GPUs that reach it through an IPC handle or its pool.
+  uint32_t flags = 0;                      // As given to the HIP call that made it.
+  std::map<uintptr_t, Allocation*> parts;  // Of a symmetric heap, by address. They hide the whole.
+  uint32_t pending_allocations = 0;        // Those of it that are enqueued and have not run.
+  bool from_graph = false;                 // Each launch of a graph allocates it anew.
+  bool counted = false;                    // It takes up its GPU's memory.
+};
+
+}  // namespace fenceline

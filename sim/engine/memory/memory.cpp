@@ -1,0 +1,58 @@
+#include "sim/engine/memory/memory.h"
+
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+
+// In a run that tracks, Unwritten::copy does this and more.
+void Memory::carry_unwritten(Allocation& allocation, uintptr_t to, uint64_t size,
+                             const Allocation& source, uintptr_t from) const {
+  if (unwritten.tracks) return;
+  if (source.written.all(from - source.base, size))
+    return allocation.written.set(to - allocation.base, size, true);
+  allocation.written.copy(to - allocation.base, size, source.written, from - source.base);
+}
+
+void Memory::note_write(Accessor by, Allocation& allocation, uintptr_t address, uint64_t size,
+                        const void* data) {
+  const uint64_t offset = address - allocation.base;
+  const bool changes = !data || std::memcmp(data, to_pointer(address), size) != 0;
+  if (by.poller && by.poller->recording() && changes) by.poller->invalidate();
+  if (!allocation.signalling_if_any) return;
+
+  // A plain write ends the history, and the release sequences, of the words that it touches.
+  auto& words = allocation.signalling().words;
+  auto word = words.lower_bound(offset - offset % kWordBytes);
+  while (word != words.end() && word->first < offset + size) {
+    word = word->first + word->second.size > offset ? words.erase(word) : std::next(word);
+  }
+  if (changes) wake_watchers(by, allocation, offset, size);
+}
+
+void Memory::wake_watchers(const Accessor& by, Allocation& allocation, uint64_t offset,
+                           uint64_t size) {
+  auto& watchers = allocation.signalling().watchers;
+  auto watcher = watchers.lower_bound({offset - offset % kWordBytes, TaskId{0}});
+  while (watcher != watchers.end() && watcher->first.first < offset + size) {
+    const auto [key, watch] = *watcher;
+    if (key.first + watch.size > offset) {
+      machine_.stalls().note_wake(*watch.task, {by.thread.id(), by.site});
+      watch.task->wake();  // This removes all of its watches.
+    }
+    watcher = watchers.upper_bound(key);
+  }
+}
+
+void Memory::fence(const Lanes& lanes, SiteId site) {
+  const Site& info = sites_[site];
+  observer_.on_fence(lanes.group, {wave_of(lanes.group.id, lanes.wave), lanes.mask, site});
+  in_flight.wait_if_release(wave_of(lanes.group.id, lanes.wave), info.order, info.scope);
+  if (info.order == Order::kSeqCst) {
+    strategy_.touch({Resource::Kind::kSeqCstOrder});
+    seq_cst.seq_cst_fence(lanes, info.scope);
+  } else {
+    fenceline::fence(lanes, info.order, info.scope);
+  }
+}
+
+}  // namespace fenceline

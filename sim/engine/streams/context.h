@@ -1,0 +1,50 @@
+// What one process has on one GPU: its streams, hardware queues, peer access and device variables.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "sim/engine/gpu/device.h"
+#include "sim/engine/gpu/image.h"
+#include "sim/engine/streams/stream.h"
+
+namespace fenceline {
+
+class GpuContext {
+ public:
+  // It begins with its null stream.
+  GpuContext(Machine& machine, const Image& image, Device& gpu);
+
+  Stream& null_stream() { return streams_.front(); }
+  Stream& add_stream(StreamKind kind, int priority);
+  const std::deque<Stream>& streams() const { return streams_; }
+  // Makes the running host thread wait, in `call`, for all work so far in these streams.
+  void drain(std::string_view call);
+
+  // The least used of the queues of that priority.
+  HardwareQueue& take_queue(int priority);
+  bool has_shared_queue() const { return has_shared_queue_; }
+
+  bool may_access(const Allocation& allocation) const {
+    return allocation.device == gpu.id || allocation.is_pinned_or_managed() ||
+           peers[raw(allocation.device)] || allocation.is_open_to(gpu.id);
+  }
+
+  // The addresses of its copies of a module's variables, which are made on first use.
+  const std::vector<uintptr_t>& variables(const LoadedModule& module);
+
+  const Image& image;
+  Device& gpu;
+  std::vector<bool> peers;  // The GPUs whose memory it may use.
+  std::shared_ptr<Completion> last_cooperative;
+  uint32_t flags = 0;
+
+ private:
+  Machine& machine_;
+  std::deque<Stream> streams_;
+  bool has_shared_queue_ = false;
+  std::map<int, std::vector<HardwareQueue>> queues_;
+  std::map<const LoadedModule*, std::vector<uintptr_t>> variables_;
+};
+
+}  // namespace fenceline

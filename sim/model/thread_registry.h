@@ -1,0 +1,105 @@
+// Everyone who has run so far. Entries outlive their threads, because old accesses name them.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "sim/abi/manifest.h"
+#include "sim/model/scope.h"
+#include "sim/model/site_table.h"
+#include "sim/model/vector_clock.h"
+
+namespace fenceline {
+
+struct Dim3 {
+  uint32_t x = 1;
+  uint32_t y = 1;
+  uint32_t z = 1;
+
+  uint64_t volume() const { return uint64_t{x} * y * z; }
+  Dim3 coordinates(uint64_t index) const {
+    return {static_cast<uint32_t>(index % x), static_cast<uint32_t>(index / x % y),
+            static_cast<uint32_t>(index / x / y)};
+  }
+};
+
+enum class ActivityKind : uint8_t { kHostThread, kKernel, kCopy, kFill, kStreamOperation };
+
+// What work has to do with a capture.
+struct CaptureTie {
+  CaptureId capture = kNoCapture;
+  bool escaped = false;  // It was sent to another stream meanwhile. Otherwise it is the graph's.
+};
+
+struct Activity {
+  ActivityKind kind = ActivityKind::kHostThread;
+  TimelineId timeline{};
+  DeviceId device = kHost;
+  SiteId site = kNoSite;  // The call that started it.
+  uint32_t ordinal = 0;   // Which launch on its GPU, or which host thread, from 0.
+  TimelineId issuer{};    // The host thread that enqueued it.
+  uint32_t stream = 0;    // On its GPU, in the order of creation. The null stream is 0.
+  const KernelInfo* kernel = nullptr;
+  Dim3 grid;
+  Dim3 block;
+  CaptureTie tie;
+
+  uint32_t wave_size() const { return kernel ? kernel->wave_size : kWaveSize; }
+  // The thread's place in its workgroup, counted without unused lanes.
+  uint32_t rank_of(ThreadId thread) const {
+    return index_in_group(thread.wave) * wave_size() + thread.lane;
+  }
+};
+
+struct GroupRecord {
+  ActivityId activity{};
+  TimelineId timeline{};
+  uint64_t index = 0;  // In its grid.
+  // For each thread, the time of the last barrier that it took part in. Null until a barrier
+  // completes without a thread that has returned.
+  std::unique_ptr<std::vector<Time>> left_at;
+};
+
+class ThreadRegistry {
+ public:
+  ThreadRegistry() : groups_(1) {}
+
+  TimelineId add_timeline() { return TimelineId{timelines_++}; }
+  ActivityId add_activity(const Activity& activity);
+  GroupId add_group(ActivityId activity, uint64_t index);
+
+  bool full() const {
+    return groups_.size() + 1 >= kMaxGroups || timelines_ >= clock_key::kLastTimeline;
+  }
+
+  const Activity& operator[](ActivityId id) const { return activities_[raw(id)]; }
+  const GroupRecord& operator[](GroupId id) const { return groups_[raw(id)]; }
+  GroupRecord& operator[](GroupId id) { return groups_[raw(id)]; }
+  const Activity& activity_of(GroupId id) const { return (*this)[(*this)[id].activity]; }
+  Place place_of(ThreadId thread) const { return {activity_of(thread.group()).device, thread}; }
+
+  // The stamp's lanes that a barrier of their own group at `barrier_time` did not publish.
+  LaneMask missed_barrier(const Stamp& stamp, Time barrier_time) const {
+    if (stamp.time > barrier_time) return stamp.lanes;
+    return (*this)[group_of(stamp.wave)].left_at ? left_early(stamp) : 0;
+  }
+
+  bool knows_finished(GroupId group, const TimeMap& known) const {
+    return time_at(known, clock_key::finished((*this)[group].timeline)) >= raw(group);
+  }
+  // Whether one entry of `known` covers all lanes of the wavefront up to the time.
+  bool knows_wave(WaveId wave, Time time, const TimeMap& known) const;
+
+  // The stamp's lanes that `known` does not cover.
+  LaneMask unknown(const Stamp& stamp, const TimeMap& known) const;
+
+ private:
+  LaneMask left_early(const Stamp& stamp) const;
+
+  uint32_t timelines_ = 0;
+  std::deque<Activity> activities_;
+  std::vector<GroupRecord> groups_;  // Entry 0 is nobody.
+};
+
+}  // namespace fenceline

@@ -1,0 +1,47 @@
+// What clang's start-up code tells the runtime about each unit.
+#include "sim/runtime/process.h"
+
+using namespace fenceline;
+
+namespace {
+
+// What clang passes to __hipRegisterFatBinary. Its binary is the module's description.
+struct FatBinaryWrapper {
+  uint32_t magic;
+  uint32_t version;
+  const abi::Module* binary;
+};
+
+}  // namespace
+
+FENCELINE_EXPORT const LoadedModule* __hipRegisterFatBinary(const FatBinaryWrapper* wrapper) {
+  Machine& machine = *current_machine();
+  if (const LoadedModule* module = Process::of(machine).image().find(wrapper->binary))
+    return module;
+  Process::of(machine).refuse("device code that fenceline cc did not compile");
+}
+
+FENCELINE_EXPORT void __hipUnregisterFatBinary(const LoadedModule* /*module*/) {}
+
+// Clang passes further arguments to these three, which carry nothing that is needed.
+FENCELINE_EXPORT int __hipRegisterFunction(const LoadedModule* module, const void* function,
+                                           const char* symbol) {
+  if (const auto kernel = LoadedKernel::find(*module, symbol))
+    Process::current()->program().kernels[function] = *kernel;
+  return 0;
+}
+
+FENCELINE_EXPORT void __hipRegisterVar(const LoadedModule* module, const void* address,
+                                       const char* symbol) {
+  if (const auto variable = LoadedVariable::find(*module, symbol))
+    Process::current()->program().variables[address] = *variable;
+}
+
+FENCELINE_EXPORT void __hipRegisterManagedVar(const LoadedModule* module, void** pointer,
+                                              const void* initial_value, const char* symbol,
+                                              size_t size) {
+  Machine& machine = *current_machine();
+  const auto variable = LoadedVariable::find(*module, symbol);
+  if (!variable) Process::of(machine).refuse(std::string("the managed variable ") + symbol);
+  Process::current()->add_managed({*variable, pointer, initial_value, size});
+}

@@ -1,0 +1,176 @@
+// Barriers, semaphores, one-time initialisation and futexes.
+#include <linux/futex.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdarg>
+
+#include "sim/runtime/libc/clocks.h"
+#include "sim/runtime/libc/objects.h"
+#include "sim/runtime/libc/real.h"
+#include "sim/runtime/libc/syscall.h"
+#include "sim/runtime/process.h"
+
+namespace fenceline {
+namespace {
+
+int fail_with(int error) {
+  errno = error;
+  return -1;
+}
+
+int semaphore_wait(sem_t* semaphore, std::optional<Nanoseconds> deadline, int error) {
+  const HostCall call(*current_machine(), semaphore);
+  HostObject& object = call.object;
+  if (!call.wait_until({"a semaphore", &object.waiters, deadline},
+                       [&] { return object.count > 0; })) {
+    return fail_with(error);
+  }
+  --object.count;
+  object.acquire_into(call.self);
+  return 0;
+}
+
+// Returns whether the caller is to run the initialiser, and then call end_once.
+bool begin_once(const void* address, const std::function<bool()>& done) {
+  const HostCall call(*current_machine(), address);
+  HostObject& once = call.object;
+  call.wait_until({"an initialiser", &once.waiters, std::nullopt, &once.owner},
+                  [&] { return !once.owner; });
+  once.acquire_into(call.self);
+  if (done()) return false;
+  once.owner = &call.self;
+  return true;
+}
+
+void end_once(const void* address) {
+  const HostCall call(*current_machine(), address);
+  call.object.release_from(call.self);
+  call.object.owner = nullptr;
+  call.object.wake_all();
+}
+
+// std::barrier, std::latch, std::future and atomic waits come here instead of to pthreads.
+long futex(Machine& machine, const uint32_t* word, int operation, uint32_t value,
+           const timespec* time) {
+  const int command = operation & FUTEX_CMD_MASK;
+  const HostCall call(machine, word);
+  if (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET) {
+    if (!call.object.unnotified.empty()) call.object.release_from(call.self);
+    return call.object.notify(machine, static_cast<int>(value));
+  }
+  if (command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET) {
+    Process::of(machine).refuse("futex operation " + std::to_string(command));
+  }
+  machine.strategy().touch(
+      {Resource::Kind::kWord, reinterpret_cast<uintptr_t>(word), Resource::Use::kShared});
+  if (*word != value) return fail_with(EAGAIN);
+  std::optional<Nanoseconds> deadline =
+      deadline_of((operation & FUTEX_CLOCK_REALTIME) != 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC, time);
+  if (time && command == FUTEX_WAIT) deadline = machine.scheduler().now() + duration_of(*time);
+  if (!call.await_notice("a barrier, future or atomic wait", deadline)) {
+    return fail_with(ETIMEDOUT);
+  }
+  call.object.acquire_into(call.self);
+  return 0;
+}
+
+}  // namespace
+
+}  // namespace fenceline
+
+using namespace fenceline;
+
+FENCELINE_EXPORT int pthread_barrier_init(pthread_barrier_t* barrier,
+                                          const pthread_barrierattr_t* /*attributes*/,
+                                          unsigned parties) noexcept {
+  if (parties == 0) return EINVAL;
+  if (HostObject* object = HostCall::reset(barrier)) object->parties = parties;
+  return 0;
+}
+
+FENCELINE_EXPORT int pthread_barrier_destroy(pthread_barrier_t* /*barrier*/) noexcept { return 0; }
+
+FENCELINE_EXPORT int pthread_barrier_wait(pthread_barrier_t* barrier) noexcept {
+  const HostCall call(*current_machine(), barrier);
+  HostObject& object = call.object;
+  object.release_from(call.self);
+  if (++object.count < object.parties) {
+    call.await_notice("pthread_barrier_wait", std::nullopt);
+    return 0;
+  }
+  // Everyone acquires now, before a fast thread can release into the next round.
+  object.count = 0;
+  object.acquire_into(call.self);
+  for (HostThread* other : object.unnotified) object.acquire_into(*other);
+  object.notify(call.machine, static_cast<int>(object.parties));
+  return PTHREAD_BARRIER_SERIAL_THREAD;
+}
+
+FENCELINE_EXPORT int sem_init(sem_t* semaphore, int /*shared*/, unsigned value) noexcept {
+  if (HostObject* object = HostCall::reset(semaphore)) object->count = value;
+  return 0;
+}
+
+FENCELINE_EXPORT int sem_post(sem_t* semaphore) noexcept {
+  const HostCall call(*current_machine(), semaphore);
+  call.object.release_from(call.self);
+  ++call.object.count;
+  call.object.wake_all();
+  return 0;
+}
+
+FENCELINE_EXPORT int sem_wait(sem_t* semaphore) {
+  return semaphore_wait(semaphore, std::nullopt, 0);
+}
+FENCELINE_EXPORT int sem_trywait(sem_t* semaphore) noexcept {
+  return semaphore_wait(semaphore, 0, EAGAIN);
+}
+FENCELINE_EXPORT int sem_clockwait(sem_t* semaphore, clockid_t clock, const timespec* time) {
+  return semaphore_wait(semaphore, deadline_of(clock, time), ETIMEDOUT);
+}
+FENCELINE_EXPORT int sem_timedwait(sem_t* semaphore, const timespec* time) {
+  return sem_clockwait(semaphore, CLOCK_REALTIME, time);
+}
+FENCELINE_EXPORT int sem_getvalue(sem_t* semaphore, int* value) noexcept {
+  *value = static_cast<int>(HostCall(*current_machine(), semaphore).object.count);
+  return 0;
+}
+
+FENCELINE_EXPORT int pthread_once(pthread_once_t* once, void (*initialize)()) {
+  constexpr pthread_once_t kDone = 2;  // As in glibc, which may have run it before the run began.
+  if (!current_machine()) return FENCELINE_REAL(pthread_once)(once, initialize);
+  if (!begin_once(once, [&] { return *once == kDone; })) return 0;
+  const std::unique_ptr<const void, void (*)(const void*)> ends(once, end_once);
+  initialize();
+  *once = kDone;
+  return 0;
+}
+
+// The compiler sends the program's guards for local statics here.
+FENCELINE_EXPORT int fenceline_guard_acquire(const uint8_t* guard) {
+  return begin_once(guard, [&] { return *guard != 0; }) ? 1 : 0;
+}
+FENCELINE_EXPORT void fenceline_guard_release(const uint8_t* guard) { end_once(guard); }
+FENCELINE_EXPORT void fenceline_guard_abort(const uint8_t* guard) { end_once(guard); }
+
+FENCELINE_EXPORT long syscall(long number, ...) noexcept {
+  std::array<long, 6> a{};
+  va_list list;
+  va_start(list, number);
+  for (long& argument : a) argument = va_arg(list, long);
+  va_end(list);
+  if (Machine* machine = current_machine(); machine && number == SYS_futex) {
+    return futex(*machine, static_cast<const uint32_t*>(to_pointer(a[0])), static_cast<int>(a[1]),
+                 a[2], static_cast<const timespec*>(to_pointer(a[3])));
+  }
+  if (Machine* machine = current_machine();
+      machine &&
+      std::ranges::count(std::array{SYS_clone, SYS_clone3, SYS_fork, SYS_vfork}, number) != 0)
+    Process::of(*machine).refuse("a system call that starts a thread or a process");
+  const long result = raw_syscall6(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+  return result < 0 && result > -4096 ? fail_with(static_cast<int>(-result)) : result;
+}

@@ -1,0 +1,127 @@
+// Creating, ending and joining host threads.
+#include <pthread.h>
+
+#include <cerrno>
+
+#include "sim/runtime/endings.h"
+#include "sim/runtime/libc/clocks.h"
+#include "sim/runtime/libc/objects.h"
+#include "sim/runtime/libc/real.h"
+#include "sim/runtime/process.h"
+
+namespace fenceline {
+namespace {
+
+struct Child {
+  Resource resource() const { return {Resource::Kind::kHostObject, raw(thread->id)}; }
+
+  void* (*routine)(void*) = nullptr;
+  void* argument = nullptr;
+  HostThread* thread = nullptr;
+  Turn* turn = nullptr;
+  pthread_key_t exit_key{};
+  std::vector<std::byte> signal_stack;
+  HostObject end;
+  bool ended = false;
+  bool deferred = false;
+};
+
+// Runs as the destructor of a key, which is after those of thread_local variables. It puts itself
+// off once, so that the program's own key destructors also run while the thread has its turn.
+void end_thread(void* pointer) {
+  Child& child = *static_cast<Child*>(pointer);
+  if (!std::exchange(child.deferred, true)) {
+    pthread_setspecific(child.exit_key, &child);
+    return;
+  }
+  current_machine()->strategy().touch(child.resource());
+  child.end.release_from(*child.thread);
+  child.ended = true;
+  child.end.wake_all();
+  child.thread->exit();
+}
+
+struct Children {
+  Children() { pthread_key_create(&exit_key, end_thread); }
+
+  pthread_key_t exit_key{};
+  std::deque<Child> all;
+  std::map<pthread_t, Child*> by_handle;
+};
+
+void* run_thread(void* pointer) {
+  Child& child = *static_cast<Child*>(pointer);
+  child.turn->await();
+  child.signal_stack = install_signal_stack();
+  pthread_setspecific(child.exit_key, &child);
+  return child.routine(child.argument);
+}
+
+// Returns `error` if the deadline comes before the thread's end.
+int join_thread(pthread_t handle, void** result, std::optional<Nanoseconds> deadline, int error) {
+  Machine& machine = *current_machine();
+  const auto& by_handle = Process::of(machine).state<Children>().by_handle;
+  const auto found = by_handle.find(handle);
+  if (found == by_handle.end()) return ESRCH;
+  Child& child = *found->second;
+  HostThread& self = machine.host();
+  // A join that can fail shows whether the thread has ended, and may be polled.
+  if (deadline) self.spin();
+  machine.strategy().touch(child.resource());
+  const bool ended = self.wait_until({"join", &child.end.waiters, deadline, &child.thread},
+                                     [&] { return child.ended; });
+  if (deadline) machine.strategy().touch(child.resource());
+  if (!ended) return error;
+  child.end.acquire_into(self);
+  // The real thread has given up its turn, but may not be gone yet.
+  return FENCELINE_REAL(pthread_join)(handle, result);
+}
+
+}  // namespace
+}  // namespace fenceline
+
+using namespace fenceline;
+
+FENCELINE_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* attributes,
+                                    void* (*routine)(void*), void* argument) noexcept {
+  Machine* machine = current_machine();
+  if (!machine) return FENCELINE_REAL(pthread_create)(handle, attributes, routine, argument);
+  auto& children = Process::of(*machine).state<Children>();
+  const auto [thread, turn] = Process::of(*machine).add_thread();
+  Child& child =
+      children.all.emplace_back(Child{routine, argument, thread, turn, children.exit_key});
+  if (FENCELINE_REAL(pthread_create)(handle, attributes, run_thread, &child) != 0)
+    machine->stop_at({LimitReached::Which::kSystemThread});
+  children.by_handle[*handle] = &child;
+  machine->host().yield();
+  return 0;
+}
+
+FENCELINE_EXPORT void pthread_exit(void* result) {
+  if (Machine* machine = current_machine();
+      machine && &machine->host() == &machine->hosts().front()) {
+    Process::of(*machine).refuse("pthread_exit in the main thread");
+  }
+  FENCELINE_REAL(pthread_exit)(result);
+  __builtin_trap();
+}
+
+FENCELINE_EXPORT int pthread_join(pthread_t handle, void** result) {
+  if (!current_machine()) return FENCELINE_REAL(pthread_join)(handle, result);
+  return join_thread(handle, result, std::nullopt, 0);
+}
+
+FENCELINE_EXPORT int pthread_tryjoin_np(pthread_t handle, void** result) noexcept {
+  if (!current_machine()) return FENCELINE_REAL(pthread_tryjoin_np)(handle, result);
+  return join_thread(handle, result, 0, EBUSY);
+}
+
+FENCELINE_EXPORT int pthread_clockjoin_np(pthread_t handle, void** result, clockid_t clock,
+                                          const timespec* time) {
+  if (!current_machine()) return FENCELINE_REAL(pthread_clockjoin_np)(handle, result, clock, time);
+  return join_thread(handle, result, deadline_of(clock, time), ETIMEDOUT);
+}
+
+FENCELINE_EXPORT int pthread_timedjoin_np(pthread_t handle, void** result, const timespec* time) {
+  return pthread_clockjoin_np(handle, result, CLOCK_REALTIME, time);
+}

@@ -1,0 +1,29 @@
+#include "sim/runtime/unsupported.h"
+
+#include <dlfcn.h>
+
+namespace fenceline {
+
+void list_unsupported(const Image& image, std::set<std::string> launchable, SiteId reached,
+                      Observer& observer) {
+  for (const LoadedModule& module : image.modules())
+    launchable.insert(module.manifest.named_kernels.begin(), module.manifest.named_kernels.end());
+  for (const LoadedModule& module : image.modules()) {
+    for (uint32_t i = 0; i < module.sites; ++i) {
+      const SiteId id{module.abi->first_site + i};
+      const Site& site = image.sites[id];
+      const bool missing = site.op == Op::kHipCall && !dlsym(RTLD_DEFAULT, site.text.c_str());
+      if ((site.op != Op::kUnsupported && !missing) || id == reached) continue;
+      const auto is_idle_owner = [&](const KernelInfo& kernel) {
+        return raw(id) - kernel.first_site < kernel.sites && !launchable.contains(kernel.symbol);
+      };
+      if (std::ranges::any_of(module.manifest.kernels, is_idle_owner)) continue;
+      observer.on_diagnostic({.kind = Diagnostic::Kind::kUnsupported,
+                              .what = site.text,
+                              .where = {.site = id},
+                              .cause = "not-reached"});
+    }
+  }
+}
+
+}  // namespace fenceline
