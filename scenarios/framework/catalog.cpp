@@ -1,6 +1,6 @@
-#include "catalog.h"
-
 #include <algorithm>
+
+#include "catalog.h"
 #include "json.h"
 
 namespace fenceline::scenario::detail {

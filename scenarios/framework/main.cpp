@@ -1,9 +1,9 @@
 // Keeps the program's scenarios, and runs the one that the command line names.
 #include <algorithm>
 #include <cstdio>
+#include <fstream>
 #include <numeric>
 
-#include <fstream>
 #include "../../device/backend/host.h"
 #include "hardware.h"
 #include "json.h"

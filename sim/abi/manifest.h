@@ -1,10 +1,10 @@
 // A compiled program's description: its sites, kernels and variables.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
-#include <span>
 #include "sim/abi/site.h"
 
 namespace fenceline {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "sim/abi/abi.h"
 #include "sim/abi/orders.h"
 

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+
 #include "sim/abi/abi.h"
 #include "sim/support/raw.h"
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <new>
 #include <utility>
+
 #include "sim/support/dcheck.h"
 
 namespace fenceline {

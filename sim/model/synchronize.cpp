@@ -1,6 +1,7 @@
 #include "sim/model/synchronize.h"
 
 #include <limits>
+
 #include "sim/support/dcheck.h"
 
 namespace fenceline {

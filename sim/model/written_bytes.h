@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
-#include <functional>
 #include "sim/model/byte_mask.h"
 
 namespace fenceline {

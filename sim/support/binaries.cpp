@@ -23,7 +23,7 @@ T or_empty(llvm::Expected<T> read) {
 bool any_section(const std::filesystem::path& file,
                  llvm::function_ref<bool(const Elf&, const Elf::Elf_Shdr&)> suits) {
   const auto bytes = llvm::MemoryBuffer::getFile(file.string(), false, false);
-  if (!bytes || !is_elf(file)) return false;
+  if (!bytes || !(*bytes)->getBuffer().starts_with(llvm::ELF::ElfMagic)) return false;
   const auto elf = llvm::expectedToStdOptional(Elf::create((*bytes)->getBuffer()));
   return elf &&
          llvm::any_of(or_empty(elf->sections()), [&](const auto& one) { return suits(*elf, one); });

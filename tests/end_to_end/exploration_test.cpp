@@ -87,6 +87,30 @@ TEST_F(Exploration, JobsDoNotChangeTheReport) {
   EXPECT_EQ(outcome.report, alone);
 }
 
+TEST(Workers, OneThatDiesMakesTheCheckInconclusive) {
+  const Workspace workspace;
+  workspace.write("killer.hip", R"(
+    #include <hip/hip_runtime.h>
+    #include <csignal>
+    #include <unistd.h>
+    __global__ void nothing() {}
+    int main() {
+      FILE* log = fopen("runs", "a");
+      fputc('.', log);
+      const long runs = ftell(log);
+      fclose(log);
+      if (runs >= 10) kill(getppid(), SIGKILL);
+      nothing<<<1, 1>>>();
+    })");
+  for (const char* jobs : {"1", "3"}) {
+    workspace.write("runs", "");
+    const Outcome outcome = workspace.check({"killer.hip", "--jobs", jobs});
+    ASSERT_EQ(outcome.status, 3) << outcome.out << outcome.err;
+    EXPECT_NE(outcome.out.find("was killed"), std::string::npos) << outcome.out;
+    EXPECT_LT(outcome.report["schedules"], 64);
+  }
+}
+
 TEST(Interrupt, ReportsWhatWasFoundAndLeavesNoProcess) {
   const Workspace workspace;
   workspace.write("racy.hip", R"(

@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 
 #include <cstring>
+
 #include "sim/model/taint_map.h"
 #include "sim/model/vector_clock.h"
 #include "sim/model/written_bytes.h"

@@ -1,6 +1,7 @@
 #include "checkers/races/shadow/cells.h"
 
 #include <map>
+
 #include "sim/support/dcheck.h"
 
 namespace fenceline {

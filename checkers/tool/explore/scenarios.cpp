@@ -2,6 +2,7 @@
 #include "checkers/tool/explore/scenarios.h"
 
 #include <nlohmann/json.hpp>
+
 #include "checkers/report/input_error.h"
 #include "checkers/tool/worker/lone_run.h"
 #include "sim/compiler/driver/driver.h"

@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 
 #include <nlohmann/json.hpp>
+
 #include "sim/schedule/policy.h"
 
 namespace fenceline::fuzz {

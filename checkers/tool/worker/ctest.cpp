@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "checkers/report/report.h"
+#include "checkers/tool/worker/c_strings.h"
 #include "sim/runtime/endings.h"
 
 namespace fenceline {
@@ -45,8 +46,7 @@ void become_check() {
   words.emplace_back("--");
   std::ranges::move(own_arguments(), std::back_inserter(words));
 
-  std::vector<char*> argv(words.size() + 1);
-  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  const std::vector<char*> argv = c_strings(words);
   execv(argv.front(), argv.data());
   std::fprintf(stderr, "fenceline: cannot run %s: %s\n", argv.front(), std::strerror(errno));
   exit_process_now(kExitUsage);

@@ -13,6 +13,7 @@
 #include <cstring>
 
 #include "checkers/report/input_error.h"
+#include "checkers/tool/worker/c_strings.h"
 #include "checkers/tool/worker/messages.h"
 #include "checkers/tool/worker/supervision.h"
 
@@ -21,13 +22,6 @@ namespace {
 
 // Above the descriptors that a program expects to get first.
 constexpr int kWorkerDescriptor = 200;
-
-// A null-terminated array that points into `strings`.
-std::vector<char*> c_strings(std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  std::ranges::transform(strings, pointers.begin(), [](std::string& one) { return one.data(); });
-  return pointers;
-}
 
 RunResult decode(const Message& result) {
   try {

@@ -1,6 +1,8 @@
 #include "sim/compiler/driver/cache.h"
 
 #include <fcntl.h>
+#include <llvm/Support/CachePruning.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,8 +11,6 @@
 #include <random>
 #include <sstream>
 
-#include <llvm/Support/CachePruning.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include "sim/compiler/driver/source_file.h"
 #include "sim/compiler/driver/toolchain.h"
 #include "sim/support/files.h"

@@ -1,10 +1,10 @@
 #include "sim/compiler/driver/request.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/TargetParser/Triple.h>
 
 #include <algorithm>
 
-#include <llvm/TargetParser/Triple.h>
 #include "sim/compiler/driver/flags.h"
 #include "sim/compiler/driver/target.h"
 #include "sim/support/binaries.h"

@@ -1,10 +1,10 @@
 #include "sim/compiler/host/economy.h"
 
 #include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Module.h>
 
-#include <llvm/Analysis/CallGraph.h>
 #include "sim/compiler/runtime_access.h"
 #include "sim/compiler/taints/twins.h"
 #include "sim/compiler/unit.h"

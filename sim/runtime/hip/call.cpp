@@ -1,6 +1,7 @@
 #include "sim/runtime/hip/call.h"
 
 #include <fmt/core.h>
+
 #include "sim/engine/memory/host_access.h"
 #include "sim/runtime/process.h"
 
