@@ -26,8 +26,8 @@ void StalledWaits::add(const Stall::Poll& poll) {
   if (!poll.words.empty()) wait.word = wait.atomic ? &*atomic : &poll.words.back();
   if (wait.word && findings_.sites.user_frame(wait.word->site)) wait.where.site = wait.word->site;
   wait.may_signal = !findings_.registry[wait.activity].kernel || loop.signal_follows;
-  wait.overshot = wait.word && wait.word->last_writer && poll.wanted != 0 && loop.text == "==" &&
-                  wait.word->value > poll.wanted;
+  wait.overshot = wait.word && wait.word->last_writer && poll.wanted != 0 &&
+                  loop.test.relation == Relation::kEqual && wait.word->value > poll.wanted;
 
   auto same = std::ranges::find_if(waits_, [&](const Wait& other) {
     return other.activity == wait.activity && other.where.site == wait.where.site;
@@ -44,7 +44,7 @@ std::string StalledWaits::describe(const Wait& wait) const {
   text += word.region
               ? findings_.describe(*word.region, static_cast<int64_t>(word.offset), word.size)
               : "a host variable";
-  const std::string& test = findings_.sites[wait.poll->who.site].text;
+  const std::string_view test = name(findings_.sites[wait.poll->who.site].test.relation);
   text += test.empty() ? " to change" : fmt::format(" to be {} {}", test, wait.poll->wanted);
   text += fmt::format("; it holds {}", word.value);
   if (wait.threads > 1) text += fmt::format(" ({} threads wait here)", wait.threads);

@@ -18,7 +18,7 @@ constexpr uint32_t kChipletsPerGpu = 8;
 namespace abi {
 
 // Changes with this file or the manifest, so that a stale executable is refused.
-constexpr uint32_t kVersion = 8;
+constexpr uint32_t kVersion = 9;
 
 // Where allocations live, at the same addresses in every run.
 constexpr uintptr_t kHeapBase = uintptr_t{0x1000} << 32;
@@ -92,6 +92,12 @@ constexpr uint32_t kStagingBytes = 256;
 // The most reads of a loop that one call reports.
 constexpr uint32_t kMaxStridedReads = 256;
 
+// The eight bytes in front of each instrumented host function, by which a call tells it from a
+// library's.
+constexpr uint64_t kInstrumented = 0x656e696c636e6566;
+
+enum class LoopId : uint64_t {};  // A loop that reports its rounds.
+
 // Where an unwritten value came from. 0 is nowhere: the value is written. Without the two bits
 // below it is the site that declares a local variable.
 using Origin = uint32_t;
@@ -120,6 +126,7 @@ struct Port {
   uint8_t tracks;           // Functions hand over to their twins, which follow unwritten values.
   uint8_t unwritten_local;  // A lane has read a local, or a register, that has no value yet.
   uint8_t hurried;          // A wait is being made to give up.
+  uint8_t watching;         // Loops report their rounds, because the run may be in a livelock.
   Machine* machine;
   std::array<uint8_t, kStagingBytes> staging;  // The value of the store being reported.
 };

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/abi/abi.h"
+#include "sim/abi/exit_test.h"
 #include "sim/abi/orders.h"
 
 namespace fenceline {
@@ -99,6 +100,9 @@ struct Site {
   // A volatile access or one with cache bits, unless a repair has made an atomic of it.
   bool is_weak() const { return (is_volatile || cache_bits) && order == Order::kRelaxed; }
 
+  // Whether what a read finds can make any difference to its thread.
+  bool observes() const { return !tallies && !(op == Op::kRmw && result_ignored); }
+
   Op op = Op::kAccess;
 
   // Atomics and fences.
@@ -127,6 +131,10 @@ struct Site {
   bool result_ignored = false;  // A call or read-modify-write whose result is dropped.
   bool in_transfer = false;     // A plain access that carries out a SHMEM-style put or get.
 
+  bool tallies = false;    // A read whose value is only added to and written back.
+  bool is_tested = false;  // An atomic read whose value is the left side of a loop's `test`.
+  ExitTest test;           // Of a back edge.
+
   // The kernel's __shared__ variable that the address is derived from, or -1 if not known.
   int32_t shared_variable = -1;
 
@@ -135,7 +143,7 @@ struct Site {
   uint32_t position = 0;
   uint32_t region_begin = 0;
 
-  // A back edge's exit test (such as ">="), the name of a construct or a variable, or empty.
+  // The name of a construct or a variable, or empty.
   std::string text;
 
   std::vector<uint32_t> stack;  // Indices of frames, innermost first.

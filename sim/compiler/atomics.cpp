@@ -98,7 +98,8 @@ class Lowering {
               .order = order_of(ordering),
               .scope = *scope_of(instruction_),
               .float_type = float_type_of(type),
-              .size = static_cast<uint8_t>(size)};
+              .size = static_cast<uint8_t>(size),
+              .tallies = is_tally(instruction_)};
     Operands operands{address(pointer, 0), operand ? to_bits(builder_, operand) : nullptr};
     if (auto* rmw = dyn_cast<AtomicRMWInst>(&instruction_)) {
       site.rmw = rmw_of(rmw->getOperation());
@@ -174,8 +175,11 @@ class Lowering {
     return isa<MemIntrinsic>(instruction_) && is_private(pointer);
   }
 
-  static Site volatile_site(Op op, uint64_t size) {
-    return {.op = op, .size = static_cast<uint8_t>(size), .is_volatile = true};
+  Site volatile_site(Op op, uint64_t size) const {
+    return {.op = op,
+            .size = static_cast<uint8_t>(size),
+            .is_volatile = true,
+            .tallies = is_tally(instruction_)};
   }
 
   Value* load_volatile(Value* pointer, Type* whole) {

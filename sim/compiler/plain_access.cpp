@@ -27,6 +27,12 @@ bool is_private_object(const Value* object) {
   return isa<AllocaInst>(object);
 }
 
+bool is_same_place(const Value* a, const Value* b) {
+  const auto* first = dyn_cast<GetElementPtrInst>(a);
+  const auto* second = dyn_cast<GetElementPtrInst>(b);
+  return a == b || (first && second && first->isIdenticalTo(second));
+}
+
 // Where the runtime finds the value being stored, or null.
 Value* stage(Builder& builder, Value* value) {
   const DataLayout& layout = builder.GetInsertBlock()->getDataLayout();
@@ -64,6 +70,20 @@ bool is_private(const Value* pointer) {
   SmallVector<const Value*> objects;
   getUnderlyingObjects(pointer, objects, nullptr, 0);
   return all_of(objects, is_private_object);
+}
+
+bool is_tally(const Instruction& instruction) {
+  const auto* load = dyn_cast<LoadInst>(&instruction);
+  const auto* sum =
+      load && load->hasOneUse() ? dyn_cast<BinaryOperator>(load->user_back()) : nullptr;
+  if (!sum ||
+      !is_contained({Instruction::Add, Instruction::Sub, Instruction::FAdd}, sum->getOpcode()))
+    return false;
+  return all_of(sum->users(), [&](const User* user) {
+    const auto* store = dyn_cast<StoreInst>(user);
+    return store ? is_same_place(store->getPointerOperand(), load->getPointerOperand())
+                 : callee_name(*cast<Instruction>(user)) == kMark;
+  });
 }
 
 void emit_check(Builder& builder, StringRef prefix, Value* site, const PlainAccess& access) {

@@ -7,6 +7,9 @@
 
 namespace fenceline::compiler {
 
+// The function whose calls stand for a kernel's plain accesses until these are instrumented.
+constexpr const char* kMark = "fenceline.mark";
+
 struct PlainAccess {
   llvm::Value* from = nullptr;  // Null unless it reads.
   llvm::Value* to = nullptr;    // Null unless it writes.
@@ -21,6 +24,9 @@ std::optional<PlainAccess> plain_access(llvm::Instruction& instruction);
 
 // Whether the pointer is certain to be into a local, a kernel argument or a constant.
 bool is_private(const llvm::Value* pointer);
+
+// Whether it is a load whose value is only added to and stored back, as for a profile.
+bool is_tally(const llvm::Instruction& instruction);
 
 // Calls `prefix` + "read", "write" or "copy" in the runtime.
 void emit_check(Builder& builder, llvm::StringRef prefix, llvm::Value* site,

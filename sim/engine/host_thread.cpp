@@ -55,6 +55,7 @@ void HostThread::suspend() {
 
 void HostThread::exit() {
   exited = true;
+  machine_.livelocks().note_progress();
   machine_.note_progress();
   pass_turn(nullptr, machine_.scheduler().run_until_host());
 }
@@ -102,6 +103,8 @@ void HostThread::wait_for(std::string_view call, const Dependency& dependency) {
 
 uint64_t HostThread::back_edge(SiteId site, uint64_t wanted, uint64_t budget) {
   Scheduler& scheduler = machine_.scheduler();
+  if (Repetition* repetition = machine_.livelocks().repetition())
+    repetition->note_back_edge(site, wanted);
   if (std::exchange(machine_.port().private_change, 0) != 0) poller.invalidate();
   if (!poller.quiet()) {
     machine_.note_progress();
@@ -137,6 +140,7 @@ void HostThread::learn(const Dependency& dependency) {
 }
 
 void HostThread::wake() {
+  machine_.livelocks().thaw();
   poller.unwatch(*this);
   parked_at_ = kNoSite;
   machine_.scheduler().cancel_alarm(*this);

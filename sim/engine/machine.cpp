@@ -8,23 +8,40 @@ Machine::Machine(Connections connections, MachineOptions options, AddressRange r
     : to_(connections),
       options_(std::move(options)),
       scheduler_(*this, to_.strategy, options_.give_up),
-      memory_(*this, to_.sites, to_.observer, to_.strategy, options_, range) {
+      memory_(*this, to_.sites, to_.observer, to_.strategy, options_, range),
+      range_(range) {
   host_ = &hosts_.emplace_back(*this, kNoSite);
   for (uint32_t gpu = 0; gpu < options_.gpus; ++gpu)
     devices_.emplace_back(static_cast<DeviceId>(gpu), options_.compute_units);
-  port().host_base = range.base;
-  port().host_span = range.size;
+  set_reported_range();
+}
+
+void Machine::set_reported_range() {
+  const bool all = adopts_host_memory_ || memory_.repetition;
+  port().host_base = all ? 0 : range_.base;
+  port().host_span = all ? ~uintptr_t{0} : range_.size;
+}
+
+void Machine::expect_adopted_memory() {
+  adopts_host_memory_ = true;
+  set_reported_range();
+}
+
+void Machine::watch_memory(Repetition* repetition) {
+  memory_.repetition = repetition;
+  set_reported_range();
 }
 
 void Machine::start(HostProcess& process) {
   process_ = &process;
   port().tracks = options_.tracks_unwritten ? 1 : 0;
-  port().unwritten_local = port().hurried = 0;
+  port().unwritten_local = port().hurried = port().watching = 0;
   port().machine = this;
 }
 
 HostThread& Machine::add_host_thread() {
   budget_.require_registry_room();
+  livelocks_.note_progress();
   HostThread& child = hosts_.emplace_back(*this, host().where().site);
   acquire(child.thread(), release(host().thread()));
   scheduler_.ready(child);
@@ -38,6 +55,7 @@ ThreadAt Machine::running(SiteId site) const {
 
 void Machine::note_progress() {
   ++progress_;
+  livelocks_.thaw();
   for (HostThread& thread : hosts_) {
     if (thread.parked()) thread.wake();
   }
@@ -50,6 +68,7 @@ Allocation& Machine::allocate_or_stop(const Region& region) {
 
 void Machine::stop(const Incident& incident) {
   port().machine = nullptr;
+  port().watching = 0;
   observer().on_incident(incident);
   if (std::holds_alternative<MisalignedCacheBits>(incident.fact))
     process_->on_refusal(incident.where.site);
@@ -58,6 +77,7 @@ void Machine::stop(const Incident& incident) {
 
 void Machine::stop() {
   port().machine = nullptr;
+  port().watching = 0;
   memory_.unwritten.noticed |= port().unwritten_local != 0;
   strategy().touch({Resource::Kind::kEnd});
   observer().on_run_ended();

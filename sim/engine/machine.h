@@ -10,6 +10,7 @@
 #include "sim/engine/gpu/lane_ops.h"
 #include "sim/engine/host_process.h"
 #include "sim/engine/host_thread.h"
+#include "sim/engine/livelocks.h"
 #include "sim/engine/memory/memory.h"
 #include "sim/engine/scheduler.h"
 #include "sim/engine/stalls.h"
@@ -46,6 +47,7 @@ class Machine {
   Scheduler& scheduler() { return scheduler_; }
   Memory& memory() { return memory_; }
   Stalls& stalls() { return stalls_; }
+  Livelocks& livelocks() { return livelocks_; }
   WorkBudget& budget() { return budget_; }
   SharedValues& shared_values() { return shared_values_; }
   Device& device(DeviceId id) { return devices_[raw(id)]; }
@@ -66,6 +68,15 @@ class Machine {
   uint64_t progress() const { return progress_; }
 
   Allocation& allocate_or_stop(const Region& region);
+  // Ordinary host memory is about to be registered. It may be anywhere, so from now on every host
+  // access has to be looked up.
+  void expect_adopted_memory();
+  // Whether a host access at the address may be to HIP memory.
+  bool checks(uintptr_t address) const {
+    return adopts_host_memory_ || address - range_.base < range_.size;
+  }
+  // Has all accesses reported to it, those to ordinary host memory too. Null ends that.
+  void watch_memory(Repetition* repetition);
 
   // Safe in a signal handler. The run ends before its next step.
   void request_stop() { stop_requested_ = 1; }
@@ -81,12 +92,17 @@ class Machine {
   friend class HostThread;
   friend class Wavefront;
 
+  void set_reported_range();
+
   const Connections to_;
   const MachineOptions options_;
   HostProcess* process_ = nullptr;
   Scheduler scheduler_;
   Memory memory_;
   Stalls stalls_{*this};
+  Livelocks livelocks_{*this};
+  const AddressRange range_;
+  bool adopts_host_memory_ = false;
   WorkBudget budget_{*this};
   SharedValues shared_values_;
   std::deque<Device> devices_;

@@ -71,12 +71,16 @@ bool Poller::idle(uint32_t position, bool unchanged, uint64_t context) {
   return false;
 }
 
-bool Poller::watch(Task& task, Scheduler& scheduler, uint64_t budget) {
-  for (const Read& read : std::span(reads_).subspan(probes_.back().first_read)) {
+void Poller::watch_reads(Task& task, std::span<const Read> reads) {
+  for (const Read& read : reads) {
     Allocation::Watcher& watcher = read.allocation->signalling().watchers[{read.offset, task.id}];
     watcher = {&task, std::max(watcher.size, read.size)};
     watched_.push_back(read);
   }
+}
+
+bool Poller::watch(Task& task, Scheduler& scheduler, uint64_t budget) {
+  watch_reads(task, std::span(reads_).subspan(probes_.back().first_read));
   std::optional<Nanoseconds> wait = needs().clock ? next_nap() : std::nullopt;
   budget_ = budget;
   if (budget < kLongestNap / iteration_)

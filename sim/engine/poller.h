@@ -54,6 +54,8 @@ class Poller {
   // of a nap if it read the clock, and that of the `budget` of iterations that it has left. Returns
   // whether it may thus end by itself.
   bool watch(Task& task, Scheduler& scheduler, uint64_t budget = abi::kNoBudget);
+  // Makes a change to any of these wake the task.
+  void watch_reads(Task& task, std::span<const Read> reads);
   // Once the task has woken: how many iterations it would have made in the meantime.
   uint64_t take_skipped(Task& task, Nanoseconds now);
   // At each back edge of a loop that counts. One that sleeps takes that long for an iteration.

@@ -10,6 +10,9 @@ namespace fenceline {
 namespace {
 
 constexpr Nanoseconds kBusyTurn = 100'000;
+constexpr uint64_t kEffortPerStep = 20;
+// Far more than it costs: a loop that sleeps may print a line each time.
+constexpr uint64_t kEffortPerJump = 20'000;
 
 // Kernels run on a host thread's stack. While there is one of these, that thread's rounding mode,
 // traps and flushing of denormals are set aside, and its exception flags stay as they are.
@@ -34,15 +37,27 @@ class GpuArithmetic {
 }  // namespace
 
 void Scheduler::ready(Task& task) {
-  if (!std::exchange(task.queued, true) && !time_outs.take(task)) strategy_.add(task);
+  if (!std::exchange(task.queued, true) && !time_outs.take(task) &&
+      !machine_.livelocks().take(task))
+    strategy_.add(task);
+}
+
+uint64_t Scheduler::effort() const {
+  return machine_.budget().work() + kEffortPerStep * steps_ + kEffortPerJump * jumps_;
 }
 
 Task* Scheduler::next_task() {
   FENCELINE_DCHECK(alarm_of_.size() == alarms_[0].size() + alarms_[1].size());
   FENCELINE_DCHECK(jumped_to_ <= now_ && waited_to_ <= now_);
   if (!alarm_of_.empty()) ring_due_alarms();
-  if (Task* hurried = time_outs.next()) return hurried;
+  Livelocks& livelocks = machine_.livelocks();
+  if (Task* hurried = time_outs.next()) {
+    livelocks.note_progress();
+    return hurried;
+  }
   if (time_outs.is_hurrying() && jump_to_hurried_alarm()) return nullptr;
+  livelocks.before_step(effort());
+  if (livelocks.is_in_charge()) return livelocks.next();
   if (Task* task = strategy_.next()) return task;
   if (!time_outs.release() && !jump_to_first_alarm()) machine_.stalls().resolve();
   return nullptr;
@@ -57,6 +72,7 @@ HostThread& Scheduler::run_until_host() {
     FENCELINE_DCHECK(task->queued && !machine_.wavefront());
     task->queued = false;
     ++steps_;
+    if (machine_.livelocks().repetition()) machine_.livelocks().begin_step(*task);
     if (task->kind == TaskKind::kHostThread) return static_cast<HostThread&>(*task);
     task->step();
   }
@@ -110,9 +126,25 @@ bool Scheduler::jump_to_first_alarm() {
     }
   }
   if (alarm_of_.empty()) return false;
-  waited_to_ = std::max(waited_to_, first);
-  now_ = jumped_to_ = std::max(now_, first);
+  ++jumps_;
+  jump_to(first);
   return true;
+}
+
+void Scheduler::jump_to(Nanoseconds time) {
+  waited_to_ = std::max(waited_to_, time);
+  now_ = jumped_to_ = std::max(now_, time);
+}
+
+std::optional<Nanoseconds> Scheduler::first_alarm(
+    const std::function<bool(const Task&)>& counts) const {
+  std::optional<Nanoseconds> first;
+  for (const auto& alarms : alarms_) {
+    const auto found =
+        std::ranges::find_if(alarms, [&](const auto& alarm) { return counts(*alarm.second); });
+    if (found != alarms.end()) first = std::min(first.value_or(UINT64_MAX), found->first.first);
+  }
+  return first;
 }
 
 bool Scheduler::jump_to_hurried_alarm() {

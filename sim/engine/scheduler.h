@@ -1,7 +1,9 @@
 // Runs one task at a time, and keeps virtual time.
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 
 #include "sim/abi/abi.h"
 #include "sim/engine/time_outs.h"
@@ -44,6 +46,14 @@ class Scheduler {
   // Wakes the task at `time`. A task has at most one alarm.
   void set_alarm(Task& task, Nanoseconds time, Alarm kind);
   void cancel_alarm(const Task& task);
+  bool has_alarm(const Task& task) const { return alarm_of_.contains(task.id); }
+  // The earliest of the tasks that `counts` accepts.
+  std::optional<Nanoseconds> first_alarm(const std::function<bool(const Task&)>& counts) const;
+  // Lets the time come, as it would if all tasks waited.
+  void jump_to(Nanoseconds time);
+
+  // Roughly what the run has cost so far, in accesses.
+  uint64_t effort() const;
 
   TimeOuts time_outs;
 
@@ -60,6 +70,7 @@ class Scheduler {
   uint32_t tasks_ = 0;
   uint64_t completions_ = 0;
   uint64_t steps_ = 0;
+  uint64_t jumps_ = 0;  // To an alarm, because nothing could run.
   Nanoseconds now_ = 0;
   Nanoseconds jumped_to_ = 0;
   Nanoseconds waited_to_ = 0;  // How far waiting and polling alone have taken the time.

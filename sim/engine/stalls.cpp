@@ -45,6 +45,7 @@ Stall Stalls::describe() const {
     for (const Stream* stream : device.streams) stream->describe(stall);
   }
   for (const HostThread& host : machine_.hosts()) host.describe(stall);
+  machine_.livelocks().describe(stall);
   return stall;
 }
 

@@ -147,12 +147,14 @@ struct Stall {
     uint32_t size = 0;
     uint64_t value = 0;
     std::optional<ThreadAt> last_writer;
+    bool keeps_changing = false;  // As a lock does that the waiting loops take in turn.
   };
   // Lanes, or a host thread, in a loop that cannot end until a word changes.
   struct Poll {
     LanesAt who;  // At the loop's back edge.
     std::vector<Word> words;
-    uint64_t wanted = 0;  // What the loop's exit test compares with.
+    uint64_t wanted = 0;   // What the loop's exit test compares with.
+    bool is_busy = false;  // The loop is never idle, but it only repeats itself.
   };
   // A host thread in a blocking call.
   struct Blocked {

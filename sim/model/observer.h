@@ -41,6 +41,9 @@ class Observer {
   virtual void on_activity_started(ActivityId /*activity*/, const VectorClock& /*start*/) {}
   virtual void on_activity_ended(ActivityId /*activity*/) {}
 
+  // The thread has passed the test of a loop that might have had to wait.
+  virtual void on_wait_passed(ThreadId /*thread*/, SiteId /*back_edge*/, uint64_t /*wanted*/) {}
+
   // Nothing can run. The engine may next let stalled lanes out of lockstep; unless that ends in
   // on_stall_ended, the stall was a deadlock and what came after it could not have happened.
   virtual void on_stall(const Stall& /*stall*/) {}

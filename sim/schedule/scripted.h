@@ -57,6 +57,10 @@ class ScriptedStrategy final : public Strategy {
 
   void add(Task& task) override;
   Task* next() override;
+  std::vector<Task*> surrender() override {
+    incomplete_ = true;
+    return Strategy::surrender();
+  }
   size_t choose(size_t count) override;
   bool serializes_queues() const override { return false; }
   bool needs_stable_steps() const override { return true; }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "sim/schedule/task.h"
 
@@ -54,6 +55,12 @@ class Strategy {
   // Removes and returns the task to run, or null if there is none.
   virtual Task* next() = 0;
 
+  // Removes and returns all tasks. Another runs them for a time, so the schedule is not its own.
+  virtual std::vector<Task*> surrender() {
+    std::vector<Task*> tasks;
+    while (Task* task = next()) tasks.push_back(task);
+    return tasks;
+  }
   // One of `count` allowed alternatives. For a load, 0 is the newest store.
   virtual size_t choose(size_t count) = 0;
 

@@ -88,9 +88,11 @@ RunRequest Exploration::request(Schedule schedule, bool first) const {
           .sites = version_.sites};
 }
 
-// Returns whether more schedules are worth running: the next would stop at the same limit.
+// Returns whether more schedules are worth running: the next would stop at the same limit, or take
+// as long to end in the same livelock.
 bool Exploration::take(Schedule schedule, RunResult result, uint64_t total) {
-  goes_on_ = version_.watch(result) && !result.has(Severity::kInconclusive);
+  goes_on_ = version_.watch(result) && !result.has(Severity::kInconclusive) &&
+             (!result.livelocked || !options_.accepted.rules.empty());
   reached_exit_ |= result.reached_exit && schedule.give_up.wait == 0;
   stopped_ |= result.stopped;
   // The others are likely to read the same unwritten bytes.

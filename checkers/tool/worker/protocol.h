@@ -58,6 +58,7 @@ struct RunResult {
   uint64_t steps = 0;
   uint64_t work = 0;  // Accesses and loop iterations.
   bool reached_exit = false;
+  bool livelocked = false;  // It has ended in a deadlock that took long to tell from work.
   // It has read something unwritten without tracking it. Nothing else in the result counts then.
   bool needs_tracking = false;
   bool tracked = false;

@@ -99,6 +99,7 @@ class Run {
                      machine_.budget().work(), process_.reached_exit()};
     result.needs_tracking = machine_.memory().unwritten.noticed;
     excuse_giving_up(result);
+    result.livelocked = result.has(Kind::kDeadlock) && machine_.livelocks().has_frozen();
     result.tracked = machine_.memory().unwritten.tracks;
     result.found_by_ms = found_by_ms_;
     result.basis = checkers_.coverage().basis();

@@ -6,6 +6,7 @@
 #include "sim/compiler/device/suspension.h"
 #include "sim/compiler/loops/facts.h"
 #include "sim/compiler/loops/read_roles.h"
+#include "sim/compiler/loops/rounds.h"
 #include "sim/compiler/loops/waiting.h"
 #include "sim/compiler/plain_access.h"
 #include "sim/compiler/runtime_access.h"
@@ -26,6 +27,8 @@ struct BackEdge {
   bool always_suspends;
   bool signal_follows = false;
   Waiting waiting;
+  std::optional<Rounds> rounds;
+  LocalSite site{};
   SmallVector<BasicBlock*> exits;  // If it may give up.
 };
 
@@ -47,7 +50,8 @@ Role role_on_device(Unit& unit, Instruction& instruction) {
   const Function* callee = call->getCalledFunction();
   if (!callee || !callee->isDeclaration() || callee->getName() == "fenceline_multiply_matrices")
     return {.opaque = true};
-  return {.acts = callee->getName().starts_with("__ocml_") && !call->doesNotAccessMemory()};
+  return {.acts = callee->getName() == "fenceline_trap" ||
+                  (callee->getName().starts_with("__ocml_") && !call->doesNotAccessMemory())};
 }
 
 bool has_suspension(const Loop& loop) {
@@ -103,10 +107,10 @@ std::vector<BackEdge> find_back_edges(Unit& unit, Function& function, bool can_s
                   has_suspension(*loop)};
     const unsigned trips = facts.evolution.getSmallConstantMaxTripCount(loop);
     if (!edge.always_suspends && loop->isInnermost() && trips != 0 && trips <= kShortLoop) continue;
-    if (can_suspend) {
-      edge.waiting = analyze_waiting(*loop, facts.dominators, post_dominators,
-                                     [&](Instruction& one) { return role_on_device(unit, one); });
-    }
+    const auto role_of = [&](Instruction& one) { return role_on_device(unit, one); };
+    if (can_suspend)
+      edge.waiting = analyze_waiting(*loop, facts.dominators, post_dominators, role_of);
+    if (edge.always_suspends) edge.rounds = plan_rounds(unit, *loop, post_dominators, role_of);
     if (edge.waiting.possible && edge.waiting.state.empty() && loop->isInnermost())
       mark_plain_polls(unit, *loop);
     edge.signal_follows = edge.waiting.possible && signal_follows(unit, *loop);
@@ -130,8 +134,8 @@ Value* emit_out_of_fuel(Builder& builder) {
 void add_back_edges(Unit& unit, Function& function, bool can_suspend) {
   classify_reads(unit, function, [&](Instruction& one) { return role_on_device(unit, one); });
   SmallPtrSet<Instruction*, 8> tracked;
-  const std::vector<BackEdge> edges = find_back_edges(unit, function, can_suspend);
-  for (const BackEdge& edge : edges) {
+  std::vector<BackEdge> edges = find_back_edges(unit, function, can_suspend);
+  for (BackEdge& edge : edges) {
     const std::vector<SpinCounter>& counters = edge.waiting.counters;
     for (Instruction* write : edge.waiting.private_writes) {
       if (tracked.insert(write).second) track_private_write(*write);
@@ -144,23 +148,26 @@ void add_back_edges(Unit& unit, Function& function, bool can_suspend) {
                     .awaits = edge.waiting.awaits,
                     .counted = !counters.empty(),
                     .signal_follows = edge.signal_follows,
-                    .text = edge.waiting.test};
+                    .test = edge.waiting.exit.test};
     Value* unchanged = emit_unchanged(builder, edge.waiting, latch);
     if (!edge.always_suspends) {
       enter_rare_branch(builder, builder.CreateOr(emit_out_of_fuel(builder), unchanged));
     }
     if (can_suspend) {
       Value* budget = site.counted ? emit_budget(builder, counters, latch) : nullptr;
-      emit_skip(builder, counters,
-                emit_suspension(
-                    unit, builder, site,
-                    {budget, to_bits(builder, unchanged), emit_wanted(builder, edge.waiting)}));
+      Value* skipped = emit_suspension(
+          unit, builder, site,
+          {budget, to_bits(builder, unchanged), emit_wanted(builder, edge.waiting)});
+      edge.site = *suspension_site(*cast<Instruction>(skipped));
+      emit_skip(builder, counters, skipped);
     } else {
       call_hook(builder, "fenceline_refuel", builder.getVoidTy(), {unit.emit_site(builder, site)});
     }
   }
   for (const BackEdge& edge : edges) {
     for (BasicBlock* exit : edge.exits) add_exit_point(unit, *exit, edge.location);
+    announce_exit_test(unit, edge.waiting.exit, edge.site);
+    if (edge.rounds) emit_rounds(*edge.rounds, edge.site);
   }
 }
 

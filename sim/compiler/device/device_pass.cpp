@@ -78,6 +78,12 @@ bool is_in_transfer(const Instruction& access) {
   return false;
 }
 
+// A mark stands just before its load, unless that has been simplified away.
+bool is_tally_of(const Instruction& mark, const Value* pointer) {
+  const Instruction* next = mark.getNextNonDebugInstruction();
+  return getLoadStorePointerOperand(next) == pointer && is_tally(*next);
+}
+
 void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVariable*>& shared) {
   const auto emit = [&](Builder& builder, Site site, Operands operands) {
     if (const auto* address = dyn_cast_or_null<PtrToIntInst>(operands.address)) {
@@ -93,7 +99,8 @@ void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVari
     }
     Site site{.nontemporal = access->nontemporal,
               .redundant = is_from_triton(*function.getParent()),
-              .in_transfer = is_in_transfer(*instruction)};
+              .in_transfer = is_in_transfer(*instruction),
+              .tallies = !access->to && is_tally_of(*instruction, access->from)};
     if (!access->from || !access->to) {
       site.shared_variable = shared_variable_of(access->from ? access->from : access->to, shared);
     }

@@ -13,7 +13,7 @@ using namespace llvm;
 namespace {
 
 // A mark is a call with these flags, the size, and then each operand that the flags announce.
-constexpr const char* kMark = "fenceline.mark";
+
 enum Flag : uint8_t { kFrom = 1, kTo = 2, kValue = 4, kNontemporal = 8 };
 
 // Returns whether there was a private side to drop.

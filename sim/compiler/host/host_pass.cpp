@@ -8,6 +8,7 @@
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/host/economy.h"
 #include "sim/compiler/host/library_buffers.h"
+#include "sim/compiler/host/library_calls.h"
 #include "sim/compiler/host/objects.h"
 #include "sim/compiler/host/symbols.h"
 #include "sim/compiler/host/waits.h"
@@ -136,11 +137,13 @@ class FunctionPass {
   void check(Instruction& instruction, const PlainAccess& access) {
     if (!may_be_hip_memory(access.from) && !may_be_hip_memory(access.to)) return;
     Builder builder(&instruction);
-    emit_check(builder, "fenceline_host_", unit_.emit_site(builder, {}), access);
+    emit_check(builder, "fenceline_host_",
+               unit_.emit_site(builder, {.tallies = is_tally(instruction)}), access);
   }
 
   void instrument_call(CallBase& call) {
     const StringRef name = callee_name(call);
+    report_if_unknown(call);
     if (is_x86_write(call)) return note_escapes(call);
     if (call.isInlineAsm() || name.starts_with("llvm.") || name.starts_with("fenceline_host_"))
       return;
@@ -204,6 +207,7 @@ void instrument_host(Unit& unit, Module& host) {
   for (const auto& [twin, is_main] : twins) {
     if (twin) track_unwritten(unit, *twin, Side::kHost, is_main);
   }
+  for (Function* function : definitions_in(host)) mark_instrumented(*function);
   spare_the_optimiser(host);
 }
 

@@ -1,9 +1,7 @@
 #include "sim/compiler/loops/waiting.h"
 
-#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -16,118 +14,6 @@ using namespace llvm;
 
 namespace {
 
-// A branch that controls more blocks than this is taken to matter.
-constexpr size_t kMaxControlledBlocks = 64;
-
-// The instructions of a loop on which given ones depend, through data, control or locals.
-class Slice {
- public:
-  Slice(Loop& loop, const PostDominatorTree& post_dominators, RoleOf role_of)
-      : loop_(loop), post_dominators_(post_dominators), role_of_(role_of) {
-    for (BasicBlock* block : loop.blocks()) {
-      if (block->getTerminator()->getNumSuccessors() > 1) branches_.push_back(block);
-      for (Instruction& instruction : *block) {
-        const std::optional<PlainAccess> access = plain_access(instruction);
-        if (access && access->to && is_private(access->to))
-          writes_.emplace_back(&instruction, access->to);
-      }
-    }
-  }
-
-  void add(Value* value) {
-    auto* instruction = dyn_cast<Instruction>(value);
-    if (instruction && loop_.contains(instruction) && members_.insert(instruction).second) {
-      blocks_.insert(instruction->getParent());
-      pending_.push_back(instruction);
-    }
-  }
-
-  void add_exits() {
-    SmallVector<BasicBlock*> exiting;
-    loop_.getExitingBlocks(exiting);
-    for (BasicBlock* block : exiting) add(block->getTerminator());
-    close();
-  }
-
-  void add_all_state() {
-    for (PHINode& phi : loop_.getHeader()->phis()) add(&phi);
-    for (const auto& [write, pointer] : writes_) add(write);
-  }
-
-  void close() {
-    do {
-      while (!pending_.empty()) visit(*pending_.pop_back_val());
-      for (BasicBlock* block : branches_) {
-        if (!contains(block->getTerminator()) && matters(*block)) add(block->getTerminator());
-      }
-    } while (!pending_.empty());
-  }
-
-  bool contains(const Instruction* instruction) const { return members_.contains(instruction); }
-  const SmallPtrSet<const Instruction*, 16>& members() const { return members_; }
-  bool observes() const { return observes_; }
-
-  std::vector<Instruction*> private_writes() const {
-    std::vector<Instruction*> writes;
-    for (const auto& [write, pointer] : writes_) {
-      if (contains(write)) writes.push_back(write);
-    }
-    return writes;
-  }
-
- private:
-  void visit(Instruction& instruction) {
-    observes_ |= role_of_(instruction).observes;
-    for (Value* operand : instruction.operands()) add(operand);
-    const std::optional<PlainAccess> access = plain_access(instruction);
-    if (!access || !access->from) return;
-    const Value* object = getUnderlyingObject(access->from, 0);
-    for (const auto& [write, pointer] : writes_) {
-      if (!contains(write) && may_be(object, getUnderlyingObject(pointer, 0), access->from))
-        add(write);
-    }
-  }
-
-  // Whether a read of `read` may see a write to the private object `written`.
-  static bool may_be(const Value* read, const Value* written, const Value* pointer) {
-    if (read == written || !isa<AllocaInst>(written)) return true;
-    if (isa<AllocaInst>(read) || isa<GlobalValue>(read) || isa<llvm::Argument>(read)) return false;
-    return is_private(pointer) || PointerMayBeCaptured(written, true, true);
-  }
-
-  // Whether the way that the branch goes can change anything in the slice.
-  bool matters(BasicBlock& branch) const {
-    const DomTreeNode* node = post_dominators_.getNode(&branch)->getIDom();
-    BasicBlock* join = node ? node->getBlock() : nullptr;
-    if (!join || !loop_.contains(join) ||
-        any_of(join->phis(), [&](const PHINode& phi) { return contains(&phi); })) {
-      return true;
-    }
-    SmallPtrSet<BasicBlock*, 16> seen{join};
-    SmallVector<BasicBlock*> next(successors(&branch));
-    while (!next.empty()) {
-      BasicBlock* block = next.pop_back_val();
-      if (!seen.insert(block).second) continue;
-      if (!loop_.contains(block) || block == loop_.getHeader() || blocks_.contains(block) ||
-          seen.size() > kMaxControlledBlocks) {
-        return true;
-      }
-      append_range(next, successors(block));
-    }
-    return false;
-  }
-
-  Loop& loop_;
-  const PostDominatorTree& post_dominators_;
-  RoleOf role_of_;
-  std::vector<BasicBlock*> branches_;
-  std::vector<std::pair<Instruction*, Value*>> writes_;
-  SmallPtrSet<const Instruction*, 16> members_;
-  SmallPtrSet<const BasicBlock*, 16> blocks_;
-  SmallVector<Instruction*> pending_;
-  bool observes_ = false;
-};
-
 bool always_changes(PHINode& phi, BasicBlock* latch) {
   using namespace PatternMatch;
   Value* next = phi.getIncomingValueForBlock(latch);
@@ -136,47 +22,6 @@ bool always_changes(PHINode& phi, BasicBlock* latch) {
   const auto* advance = dyn_cast<GetElementPtrInst>(next);
   return advance && advance->getPointerOperand() == &phi && advance->hasAllConstantIndices() &&
          !advance->hasAllZeroIndices();
-}
-
-bool is_atomic_result(Value* value, RoleOf role_of, int depth = 4) {
-  auto* instruction = dyn_cast<Instruction>(value);
-  if (!instruction || depth == 0) return false;
-  if (role_of(*instruction).atomic) return true;
-  return isa<CastInst, PHINode>(instruction) &&
-         any_of(instruction->operands(),
-                [&](Value* operand) { return is_atomic_result(operand, role_of, depth - 1); });
-}
-
-std::string spelling(CmpInst::Predicate predicate) {
-  if (predicate == CmpInst::ICMP_EQ) return "==";
-  if (predicate == CmpInst::ICMP_NE) return "!=";
-  const std::string side = ICmpInst::isGT(predicate) || ICmpInst::isGE(predicate) ? ">" : "<";
-  return CmpInst::isNonStrictPredicate(predicate) ? side + "=" : side;
-}
-
-void describe_exit(BasicBlock& exiting, const Loop& loop, const DominatorTree& dominators,
-                   RoleOf role_of, Waiting& waiting) {
-  auto* branch = dyn_cast<BranchInst>(exiting.getTerminator());
-  if (!branch) return;
-  Value* condition = branch->getCondition();
-  bool leaves_if = !loop.contains(branch->getSuccessor(0));
-  while (PatternMatch::match(condition, PatternMatch::m_Not(PatternMatch::m_Value(condition)))) {
-    leaves_if = !leaves_if;
-  }
-  auto* compare = dyn_cast<ICmpInst>(condition);
-  if (!compare) return;
-  CmpInst::Predicate predicate =
-      leaves_if ? compare->getPredicate() : compare->getInversePredicate();
-  for (const unsigned side : {0, 1}) {
-    Value* other = compare->getOperand(1 - side);
-    if (is_atomic_result(compare->getOperand(side), role_of) && !is_atomic_result(other, role_of) &&
-        dominators.dominates(other, loop.getLoopLatch()->getTerminator())) {
-      waiting.test = spelling(predicate);
-      waiting.wanted = other;
-      return;
-    }
-    predicate = CmpInst::getSwappedPredicate(predicate);
-  }
 }
 
 Value* emit_differs(Builder& builder, Value* a, Value* b) {
@@ -232,9 +77,7 @@ Waiting analyze_waiting(Loop& loop, const DominatorTree& dominators,
   waiting.possible = waiting.polls || waiting.state.empty() || exiting.empty();
   if (!waiting.possible) return {};
   waiting.private_writes = slice.private_writes();
-  for (BasicBlock* block : exiting) {
-    if (!waiting.wanted) describe_exit(*block, loop, dominators, role_of, waiting);
-  }
+  waiting.exit = find_exit_test(loop, dominators, slice, role_of);
   return waiting;
 }
 
@@ -258,7 +101,7 @@ Value* emit_unchanged(Builder& builder, const Waiting& waiting, BasicBlock* latc
 }
 
 Value* emit_wanted(Builder& builder, const Waiting& waiting) {
-  return waiting.wanted ? to_bits(builder, waiting.wanted) : builder.getInt64(0);
+  return waiting.exit.wanted ? to_bits(builder, waiting.exit.wanted) : builder.getInt64(0);
 }
 
 void track_private_write(Instruction& write) {

@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/SmallPtrSet.h>
 
+#include "sim/compiler/loops/exit_test.h"
+#include "sim/compiler/loops/slice.h"
 #include "sim/compiler/loops/spin_budgets.h"
 #include "sim/compiler/unit.h"
 
@@ -15,16 +17,6 @@ class PostDominatorTree;
 
 namespace fenceline::compiler {
 
-// What an instruction has to do with other threads.
-struct Role {
-  bool observes = false;  // Its result can differ although its operands do not.
-  bool acts = false;      // Others can notice it; the runtime sees whether it changed anything.
-  bool opaque = false;    // It may do anything.
-  bool atomic = false;
-  bool asks = false;  // It reads an atomic, or queries a stream or an event.
-};
-using RoleOf = llvm::function_ref<Role(llvm::Instruction&)>;
-
 struct Waiting {
   bool possible = false;
   bool polls = false;                 // Its exits depend on something that it observes.
@@ -32,8 +24,7 @@ struct Waiting {
   std::vector<SpinCounter> counters;  // If there are any, `state` is all the rest.
   std::vector<llvm::PHINode*> state;
   std::vector<llvm::Instruction*> private_writes;  // To state that lives in memory.
-  std::string test;                                // Such as ">=": an atomic ends it by this test
-  llvm::Value* wanted = nullptr;                   // against this value.
+  FoundTest exit;
 };
 
 Waiting analyze_waiting(llvm::Loop& loop, const llvm::DominatorTree& dominators,

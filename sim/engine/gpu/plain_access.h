@@ -39,7 +39,8 @@ class LaneAccess {
     const Allocation* found = usable(address, size);
     int64_t last = 0;
     if (!found || count > Repeats::kMaxCount || __builtin_mul_overflow(stride, count - 1, &last) ||
-        !found->contains(address + last, size) || by_.poller->recording())
+        !found->contains(address + last, size) || by_.poller->recording() ||
+        machine_.memory().repetition)
       return false;
     const Access first{by_.thread, by_.site, false, found, address - found->base, size};
     const Repeats repeats{stride, static_cast<uint32_t>(count)};
@@ -72,11 +73,19 @@ class LaneAccess {
     Allocation* found = locate(address, size, true);
     if (found) {
       machine_.memory().write(by_, *found, address, size, data, source);
-    } else if (by_.poller->recording() &&
-               (!data || std::memcmp(data, to_pointer(address), size) != 0)) {
-      by_.poller->invalidate();
+    } else {
+      write_private(address, size, data);
     }
     return found;
+  }
+
+  // Its reads may not be reported, so it counts as read.
+  void write_private(uintptr_t address, uint64_t size, const void* data) const {
+    if (by_.poller->recording() && (!data || std::memcmp(data, to_pointer(address), size) != 0))
+      by_.poller->invalidate();
+    if (!machine_.memory().repetition) return;
+    machine_.memory().show_read(nullptr, address, size, by_.site);
+    machine_.memory().show_write(address, size);
   }
 
   static void notice_unwritten(Machine& machine, const Allocation& allocation, const Access& first,

@@ -100,6 +100,7 @@ void Wavefront::step() {
 
   if (next == Next::kYield) return machine_.scheduler().ready(*this);
   if (live_ != 0) return;
+  machine_.livelocks().note_progress();
   frames_.reset();
   if (slot_) taken_slots() &= ~(uint64_t{1} << *slot_);
 
@@ -190,6 +191,8 @@ Wavefront::Next Wavefront::back_edge(const LanesAt& lanes) {
   Scheduler& scheduler = machine_.scheduler();
   const Thread first = together(lanes.lanes).thread(first_lane(lanes.lanes));
   if (site.counted) poller_.note_iteration(scheduler.now());
+  if (Repetition* repetition = machine_.livelocks().repetition())
+    repetition->note_back_edge(lanes.site, lanes_[first_lane(lanes.lanes)].compare);
   if (poller_.idle(site.position, unchanged, lanes.lanes)) {
     const Poller::Needs needs = poller_.needs();
     if (budget > 1 && (!needs.barrier || !workgroup_.barrier_in_progress())) {
@@ -235,10 +238,21 @@ uint64_t Wavefront::read_clock(SiteId site) {
     if (!poller_.recording()) poller_.shorten_naps();
   }
   poller_.note_needs({.clock = true});
+  if (Repetition* repetition = machine_.livelocks().repetition()) repetition->note_clock();
   return machine_.scheduler().now() + clock_lead_;
 }
 
+WaveId Wavefront::freeze(LaneMask lanes, std::span<const Poller::Read> reads) {
+  lanes &= live_ & ~parked_;
+  frozen_ = lanes & ~resumable_;
+  resumable_ &= ~lanes;
+  parked_ |= lanes;
+  poller_.watch_reads(*this, reads);
+  return wave_of(group, index_);
+}
+
 void Wavefront::wake() {
+  machine_.livelocks().thaw();
   poller_.unwatch(*this);
   machine_.scheduler().cancel_alarm(*this);
   if (counting_ != 0) {
@@ -247,7 +261,7 @@ void Wavefront::wake() {
     for_each_lane(std::exchange(counting_, 0),
                   [&](uint32_t lane) { lanes_[lane].value = skipped; });
   }
-  resumable_ |= std::exchange(parked_, 0);
+  resumable_ |= std::exchange(parked_, 0) & ~std::exchange(frozen_, 0);
   polls_through_barrier_ = false;
   if (!running_) machine_.scheduler().ready(*this);
 }

@@ -39,6 +39,8 @@ class Wavefront final : public Task {
   bool has_pending_lds() const;
   void leave_barrier(uint64_t result);
   void wake_if_polling_through_barrier();
+  // Parks lanes wherever they stand, until something that they have read changes. Returns its id.
+  WaveId freeze(LaneMask lanes, std::span<const Poller::Read> reads);
 
   // Returns whether that lets any lanes go on.
   bool set_lockstep(Lockstep lockstep);
@@ -102,6 +104,7 @@ class Wavefront final : public Task {
   LaneMask live_ = 0;
   LaneMask parked_ = 0;
   LaneMask counting_ = 0;   // Those that are parked in a loop that counts its iterations.
+  LaneMask frozen_ = 0;     // Those that are parked before an instruction.
   LaneMask resumable_ = 0;  // Their instruction is done, but they have not gone on yet.
   LanesAt at_barrier_;
   std::optional<uint8_t> slot_;  // Taken when it is first asked for.

@@ -161,7 +161,9 @@ class Memory::Operation {
   // Only a load, or a compare-and-swap that thereby fails, can read a stale value.
   size_t choose_store(AtomicOperands operands, SharedLoad& shared) {
     const bool may_be_stale = site_.op == Op::kLoad || site_.op == Op::kCas;
-    if (!may_be_stale || site_.is_volatile || in_host_memory() || newest() == 0) return newest();
+    if (!may_be_stale || site_.is_volatile || in_host_memory() || newest() == 0 ||
+        memory_.machine_.livelocks().is_in_charge())
+      return newest();
 
     AtomicAccess load = access_;
     if (site_.op == Op::kCas) load.order = site_.failure_order;
@@ -197,6 +199,8 @@ class Memory::Operation {
     history_.acquire(index, access_);
     if (index != newest()) by_.poller->invalidate();
     by_.poller->note_read(allocation_, offset_, site_.size, by_.site);
+    if (memory_.repetition)
+      memory_.show_read(&allocation_, allocation_.base + offset_, site_.size, by_.site);
   }
 
   // Names the word in units of four bytes, and LDS by its workgroup, as in every other schedule.
@@ -229,7 +233,9 @@ class Memory::Operation {
 
   // Returns whether the store went in before the newest, and so leaves memory as it is.
   bool write_overtaken(uint64_t value, StoreId id) {
-    if (site_.op != Op::kStore || site_.size < word_->second.size || in_host_memory()) return false;
+    if (site_.op != Op::kStore || site_.size < word_->second.size || in_host_memory() ||
+        memory_.machine_.livelocks().is_in_charge())
+      return false;
     const std::vector<size_t> places = history_.earlier_places(access_, memory_.seq_cst);
     const size_t choice = places.empty() ? 0 : memory_.strategy_.choose(places.size() + 1);
     if (choice == 0) return false;
@@ -246,6 +252,7 @@ class Memory::Operation {
     // A store to part of a word must not end the release sequences of the rest.
     const bool continues = site_.op != Op::kStore || site_.size < word_->second.size;
     history_.append(after, id, continues, access_, memory_.seq_cst);
+    if (memory_.repetition) memory_.show_write(allocation_.base + offset_, site_.size);
     std::memcpy(to_pointer(allocation_.base + offset_), &value, site_.size);
     memory_.unwritten.store(where(), in_host_memory() ? nullptr : &allocation_,
                             allocation_.base + offset_, site_.size, taint);
@@ -281,6 +288,8 @@ uint64_t Memory::private_atomic(const Accessor& by, uintptr_t address, AtomicOpe
                              unwritten.load(where, nullptr, address, site.size));
   }
   const std::optional<uint64_t> written = value_to_write(site, old, operands);
+  if (repetition && site.op != Op::kStore) show_read(nullptr, address, site.size, by.site);
+  if (repetition && written) show_write(address, site.size);
   if (written && *written != old) {
     std::memcpy(to_pointer(address), &*written, site.size);
     by.poller->invalidate();

@@ -43,7 +43,9 @@ Allocation* locate_on_host(Machine& machine, const Accessor& by, uintptr_t addre
 
 void read_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size) {
   const auto report = [&](Allocation* allocation, uint64_t offset, uint64_t bytes) {
-    if (allocation) machine.memory().read(by, *allocation, address + offset, bytes);
+    if (allocation) return machine.memory().read(by, *allocation, address + offset, bytes);
+    if (machine.memory().repetition)
+      machine.memory().show_read(nullptr, address + offset, bytes, by.site);
   };
   for_each_stretch(machine, by, address, size, false, report);
 }
@@ -52,7 +54,9 @@ void write_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint
                    const void* data, const Allocation* source) {
   const auto report = [&](Allocation* allocation, uint64_t offset, uint64_t bytes) {
     const void* part = data ? static_cast<const std::byte*>(data) + offset : nullptr;
-    if (allocation) machine.memory().write(by, *allocation, address + offset, bytes, part, source);
+    if (allocation)
+      return machine.memory().write(by, *allocation, address + offset, bytes, part, source);
+    if (machine.memory().repetition) machine.memory().show_write(address + offset, bytes);
   };
   for_each_stretch(machine, by, address, size, true, report);
 }
@@ -61,6 +65,8 @@ void copy_on_host(Machine& machine, const Accessor& by, uintptr_t to, uintptr_t 
                   uint64_t size) {
   const auto report = [&](Allocation* source, uint64_t offset, uint64_t bytes) {
     if (source) machine.memory().read_to_copy(by, *source, from + offset, bytes);
+    if (!source && machine.memory().repetition)
+      machine.memory().show_read(nullptr, from + offset, bytes, by.site);
     if (source && !machine.memory().address_space.find_holding(to + offset, bytes))
       machine.memory().unwritten.notice(*source, from + offset - source->base, bytes);
     write_on_host(machine, by, to + offset, bytes, to_pointer(from + offset), source);

@@ -29,6 +29,15 @@ void Memory::note_write(Accessor by, Allocation& allocation, uintptr_t address, 
   if (changes) wake_watchers(by, allocation, offset, size);
 }
 
+void Memory::show_read(Allocation* allocation, uintptr_t address, uint64_t size,
+                       SiteId site) const {
+  if (sites_[site].observes()) repetition->note_read(allocation, address, size, site);
+}
+
+void Memory::show_write(uintptr_t address, uint64_t size) const {
+  repetition->note_write(address, size);
+}
+
 void Memory::wake_watchers(const Accessor& by, Allocation& allocation, uint64_t offset,
                            uint64_t size) {
   auto& watchers = allocation.signalling().watchers;

@@ -13,6 +13,8 @@
 
 namespace fenceline {
 
+class Repetition;
+
 // Who makes an access, and where in the program.
 struct Accessor {
   Thread thread;
@@ -84,6 +86,7 @@ class Memory {
     observer_.on_access({by.thread, by.site, false, &allocation, offset, size});
     if (by.poller && by.poller->recording())
       by.poller->note_read(allocation, offset, size, by.site);
+    if (repetition) show_read(&allocation, address, size, by.site);
   }
   // `data` is the new contents, or null if unknown. `source` is its allocation, if it is in one.
   void write(const Accessor& by, Allocation& allocation, uintptr_t address, uint64_t size,
@@ -97,7 +100,12 @@ class Memory {
     }
     if (allocation.signalling_if_any || (by.poller && by.poller->recording()))
       note_write(by, allocation, address, size, data);
+    if (repetition) show_write(address, size);
   }
+
+  // These two pass an access on to `repetition`, which must be set.
+  void show_read(Allocation* allocation, uintptr_t address, uint64_t size, SiteId site) const;
+  void show_write(uintptr_t address, uint64_t size) const;
 
   // Makes the atomic or volatile access at the accessor's site, and returns the value it read.
   uint64_t atomic(const Accessor& by, Allocation& allocation, uintptr_t address,
@@ -111,6 +119,7 @@ class Memory {
   Unwritten unwritten;
   SeqCstOrder seq_cst;
   StoresInFlight in_flight;
+  Repetition* repetition = nullptr;  // Set while a livelock is suspected.
 
  private:
   class Operation;

@@ -170,6 +170,7 @@ void Stream::start(Command& command) {
   const VectorClock& clock = known_.everywhere;
   machine_.observer().on_activity_started(*command.activity, clock);
   if (const auto* call = std::get_if<KernelCall>(&command.work)) {
+    machine_.livelocks().note_progress();
     launch_ = std::make_unique<Launch>(machine_, *this, *command.activity, *call, clock);
     return;
   }

@@ -138,9 +138,7 @@ FENCELINE_EXPORT hipError_t hipHostRegister(void* pointer, size_t size, unsigned
     return call.decline(hipErrorHostMemoryAlreadyRegistered);
   }
   hip::check_host_buffer(call, address, size, "range");
-  // It may be anywhere, so from now on every host access has to be looked up.
-  fenceline_port.host_base = 0;
-  fenceline_port.host_span = ~uintptr_t{0};
+  call.machine.expect_adopted_memory();
   Allocation& allocation =
       address_space.adopt({.kind = RegionKind::kPinned,
                            .device = call.host.device,

@@ -23,9 +23,8 @@ hipError_t submit_value(Call& call, hipStream_t handle, void* pointer, Site site
   if (!allocation || !hip::is_usable(*allocation, call.target_of(*stream)) ||
       !allocation->contains(operation.address, site.size) || operation.address % site.size != 0)
     return call.fail(hipErrorInvalidValue, "the pointer is not to an aligned word of HIP memory");
-  auto& known =
-      call.process.state<std::map<std::tuple<SiteId, Op, uint8_t, std::string>, SiteId>>();
-  SiteId& id = known[{call.site, site.op, site.size, site.text}];
+  auto& known = call.process.state<std::map<std::tuple<SiteId, Op, uint8_t, Relation>, SiteId>>();
+  SiteId& id = known[{call.site, site.op, site.size, site.test.relation}];
   if (id == kNoSite) id = call.process.image().sites.add_at(call.site, std::move(site));
   operation.site = id;
   return call.submit(*stream, std::move(operation));
@@ -53,11 +52,15 @@ hipError_t wait_for_value(std::string_view name, hipStream_t stream, void* point
       default: return (~(word | value) & mask) != 0;
     }
   };
+  ExitTest exit{.bits = 8 * sizeof value, .read_bits = 8 * sizeof value};
+  if (test == hipStreamWaitValueGte && mask == ~Word{0}) exit.relation = Relation::kGreaterOrEqual;
+  if (test == hipStreamWaitValueEq && mask == ~Word{0}) exit.relation = Relation::kEqual;
   const Site site{.op = Op::kLoad,
                   .order = Order::kAcquire,
                   .size = sizeof value,
                   .is_volatile = true,
-                  .text = std::array{">=", "==", "", ""}[test]};
+                  .is_tested = true,
+                  .test = exit};
   return submit_value(call, stream, pointer, site, {.value = value, .is_awaited = is_awaited});
 }
 

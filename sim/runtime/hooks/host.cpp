@@ -13,10 +13,11 @@ bool is_checked(uintptr_t address) {
   return address - fenceline_port.host_base < fenceline_port.host_span;
 }
 
-// Null outside a run.
-Machine* begin_access() {
+// Null outside a run. An access that is only reported because of a suspected livelock has no effect
+// on it.
+Machine* begin_access(uintptr_t address, uintptr_t other) {
   Machine* machine = current_machine();
-  if (!machine) return nullptr;
+  if (!machine || (!machine->checks(address) && !machine->checks(other))) return machine;
   machine->budget().count_accesses(1);
   HostThread& host = machine->host();
   if (++host.accesses % kAccessesPerTurn == 0) {
@@ -32,7 +33,7 @@ Machine* begin_access() {
 
 FENCELINE_EXPORT void fenceline_host_read(SiteId site, uintptr_t address, uint64_t size) {
   if (!is_checked(address)) return;
-  Machine* machine = begin_access();
+  Machine* machine = begin_access(address, address);
   if (!machine) return;
   read_on_host(*machine, machine->host().accessor(site), address, size);
 }
@@ -42,7 +43,7 @@ FENCELINE_EXPORT void fenceline_host_write(SiteId site, uintptr_t address, uint6
   if (!is_checked(address)) return;
   std::array<uint8_t, abi::kStagingBytes> value;  // Yielding would overwrite the staged value.
   if (data) data = std::memcpy(value.data(), data, size);
-  Machine* machine = begin_access();
+  Machine* machine = begin_access(address, address);
   if (!machine) return;
   write_on_host(*machine, machine->host().accessor(site), address, size, data);
 }
@@ -50,7 +51,7 @@ FENCELINE_EXPORT void fenceline_host_write(SiteId site, uintptr_t address, uint6
 FENCELINE_EXPORT void fenceline_host_copy(SiteId site, uintptr_t to, uint64_t size,
                                           uintptr_t from) {
   if (!is_checked(to) && !is_checked(from)) return;
-  Machine* machine = begin_access();
+  Machine* machine = begin_access(to, from);
   if (!machine) return;
   copy_on_host(*machine, machine->host().accessor(site), to, from, size);
 }

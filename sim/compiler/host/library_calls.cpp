@@ -1,0 +1,116 @@
+#include "sim/compiler/host/library_calls.h"
+
+#include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <array>
+
+#include "sim/abi/abi.h"
+#include "sim/compiler/plain_access.h"
+#include "sim/compiler/runtime_access.h"
+#include "sim/compiler/taints/twins.h"
+
+namespace fenceline::compiler {
+using namespace llvm;
+
+namespace {
+
+// Calls that a waiting loop may make: repeating them changes nothing for other threads.
+bool only_observes(StringRef function) {
+  return is_contained(
+      {"hipStreamQuery", "hipEventQuery", "hipSetDevice", "sched_yield", "nanosleep", "usleep",
+       "sleep", "__errno_location", "pthread_mutex_lock", "pthread_mutex_unlock",
+       "pthread_mutex_trylock", "time", "clock", "_ZNSt6chrono3_V212steady_clock3nowEv",
+       "_ZNSt6chrono3_V212system_clock3nowEv", "fenceline_host_fence", "llvm.x86.sse2.pause"},
+      function);
+}
+
+// Unlike a work-item, a host thread may share its locals.
+bool is_visible(const Value* pointer) {
+  const Value* object = getUnderlyingObject(pointer, 0);
+  return !isa<AllocaInst>(object) || PointerMayBeCaptured(object, true, true);
+}
+
+bool starts_with_one_of(StringRef name, std::initializer_list<StringRef> prefixes) {
+  return any_of(prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
+}
+
+// No thread of the program can tell that these have been called.
+bool only_prints(StringRef function) {
+  return is_contained({"printf", "fprintf", "__printf_chk", "__fprintf_chk", "puts", "fputs",
+                       "putchar", "putc", "fputc", "fwrite", "fflush"},
+                      function) ||
+         starts_with_one_of(
+             function, {"_ZNSo", "_ZStlsI", "_ZSt4endl", "_ZSt5flush", "_ZSt16__ostream_insert",
+                        "_ZNKSt5ctype", "_ZNSt9basic_ios"});
+}
+
+// The runtime sees all that these read and write, and what else they do is over when they return.
+bool is_modelled(StringRef function) {
+  return is_contained(
+             {"memcpy", "memmove", "memset", "memcmp", "bcmp", "clock_gettime", "gettimeofday",
+              "clock_nanosleep", "hipEventRecord", "hipEventSynchronize", "hipStreamSynchronize",
+              "hipDeviceSynchronize", "hipGetDevice", "hipGetLastError", "hipPeekAtLastError"},
+             function) ||
+         starts_with_one_of(
+             function, {"hipMemcpy", "hipMemset", "hipGetError", "pthread_mutex_", "pthread_spin_",
+                        "pthread_rwlock_", "pthread_cond_", "_ZNSt18condition_variable"});
+}
+
+}  // namespace
+
+Role role_on_host(Instruction& instruction) {
+  if (const auto access = plain_access(instruction)) {
+    // The runtime sees no plain write to ordinary host memory, except to a local that is tracked.
+    return {.observes = access->from && is_visible(access->from),
+            .acts = access->to && is_visible(access->to),
+            .opaque = access->to && !is_private(access->to)};
+  }
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  if (!call) return {};
+  const StringRef name = callee_name(*call);
+  if (name == "fenceline_host_atomic")
+    return {.observes = true, .acts = true, .atomic = true, .asks = !call->use_empty()};
+  if (only_observes(name)) return {.observes = true, .asks = name.ends_with("Query")};
+  if (const auto* assembly = dyn_cast<InlineAsm>(call->getCalledOperand())) {
+    const StringRef text = StringRef(assembly->getAsmString()).trim();
+    return {.opaque = !text.empty() && text != "pause"};
+  }
+  const auto* intrinsic = dyn_cast<IntrinsicInst>(call);
+  return {.opaque =
+              !intrinsic || (!intrinsic->isAssumeLikeIntrinsic() && intrinsic->mayWriteToMemory())};
+}
+
+Role role_in_busy_loop(Instruction& instruction) {
+  return only_prints(callee_name(instruction)) ? Role{} : role_on_host(instruction);
+}
+
+void mark_instrumented(Function& function) {
+  if (function.hasPrefixData() || is_twin(function) ||
+      (function.hasLocalLinkage() && !function.hasAddressTaken()))
+    return;
+  function.setPrefixData(
+      ConstantInt::get(Type::getInt64Ty(function.getContext()), abi::kInstrumented));
+}
+
+void report_if_unknown(CallBase& call) {
+  const Function* callee = call.getCalledFunction();
+  if (plain_access(call) || !role_in_busy_loop(call).opaque ||
+      (callee && !callee->isDeclaration()) || (callee && call.onlyReadsMemory()) ||
+      is_modelled(callee_name(call)))
+    return;
+  Builder builder(&call);
+  // To take the address of what is plainly a library's would only make the program slower to load.
+  const bool has_address =
+      !call.isInlineAsm() &&
+      !(callee && (callee->isIntrinsic() ||
+                   starts_with_one_of(callee->getName(),
+                                      {"_ZNSt", "_ZNKSt", "_ZSt", "_Zn", "_Zd", "__cxa_", "hip"})));
+  mark_own(*call_hook(
+      builder, "fenceline_host_call", builder.getVoidTy(),
+      {has_address ? call.getCalledOperand() : ConstantPointerNull::get(builder.getPtrTy())}));
+}
+
+}  // namespace fenceline::compiler
