@@ -17,6 +17,11 @@ AllCheckers::AllCheckers(const SiteTable& sites, const ThreadRegistry& registry,
   };
 }
 
+void AllCheckers::explain_deadlocks(std::function<void()> on_explained) {
+  history_.emplace(findings_.sites, findings_.registry);
+  deadlock_.on_explained = std::move(on_explained);
+}
+
 void AllCheckers::on_region_created(const Region& region) {
   each([&](auto& checker) { checker.on_region_created(region); });
 }
@@ -92,6 +97,14 @@ void AllCheckers::on_stall(const Stall& stall) {
 
 void AllCheckers::on_stall_ended() {
   each([&](auto& checker) { checker.on_stall_ended(); });
+}
+
+void AllCheckers::on_probe(ProbeStep step) {
+  each([&](auto& checker) { checker.on_probe(step); });
+}
+
+void AllCheckers::on_wait_passed(ThreadId thread, SiteId back_edge, uint64_t wanted) {
+  each([&](auto& checker) { checker.on_wait_passed(thread, back_edge, wanted); });
 }
 
 void AllCheckers::on_give_up(Thread thread, SiteId wait) {

@@ -38,6 +38,8 @@ class AllCheckers final : public Observer {
   void on_activity_ended(ActivityId activity) override;
   void on_stall(const Stall& stall) override;
   void on_stall_ended() override;
+  void on_probe(ProbeStep step) override;
+  void on_wait_passed(ThreadId thread, SiteId back_edge, uint64_t wanted) override;
   void on_give_up(Thread thread, SiteId wait) override;
   void on_incident(const Incident& incident) override;
   void on_diagnostic(const Diagnostic& diagnostic) override;
@@ -49,6 +51,9 @@ class AllCheckers final : public Observer {
   // need a trace, and are empty if the detail kept none.
   Diagram draw(const Finding& finding) const;
   Diagram draw_history(std::span<const Finding* const> marked) const;
+  // Keeps what it takes to explain a deadlock, and calls back when a probe has shown enough.
+  void explain_deadlocks(std::function<void()> on_explained);
+
   const Coverage& coverage() const { return coverage_; }
 
  private:
@@ -63,6 +68,7 @@ class AllCheckers final : public Observer {
     call(coarse_signals_);
     call(captures_);
     call(incidents_);
+    if (history_) call(*history_);
     call(deadlock_);
     call(coverage_);
     if (trace_) call(*trace_);
@@ -77,7 +83,8 @@ class AllCheckers final : public Observer {
   CoarseSignalChecker coarse_signals_{findings_};
   CaptureChecker captures_{findings_};
   IncidentChecker incidents_{findings_};
-  DeadlockChecker deadlock_{findings_, races_};
+  std::optional<WordHistory> history_;
+  DeadlockChecker deadlock_{findings_, races_, history_};
   Coverage coverage_{findings_};
   std::optional<Trace> trace_;
   Detail detail_;

@@ -1,4 +1,5 @@
 #include "checkers/describer.h"
+#include "checkers/members.h"
 
 #include <fmt/core.h>
 
@@ -19,11 +20,16 @@ Actor actor_of(const Activity& activity) {
           .stream = activity.stream};
 }
 
-// The variable in a line such as `hipMalloc((void**)&inbox[r], bytes)`, without its subscripts.
-std::string allocated_name(std::string_view line) {
-  const size_t call = std::min(line.find("alloc"), line.find("Alloc"));
+// The variable in a call such as `hipMalloc((void**)&inbox[r], bytes)`, without its subscripts. A
+// line may have several, so the search begins at the call's own column.
+std::string allocated_name(const Frame& frame) {
+  std::string_view line = frame.text;
+  const auto find_call = [&](size_t from) {
+    return std::min(line.find("alloc", from), line.find("Alloc", from));
+  };
+  const size_t call = find_call(frame.column > frame.indent ? frame.column - frame.indent - 1 : 0);
   if (call == std::string_view::npos) return {};
-  line = line.substr(call, line.find(',', call) - call);
+  line = line.substr(call, line.find_first_of(",;", call) - call);
   if (line.find('&') == std::string_view::npos) return {};
   std::string name;
   int depth = 0;
@@ -36,7 +42,8 @@ std::string allocated_name(std::string_view line) {
 }
 
 // The variable in a line such as `float* inbox = world.zeros<float>(count);`.
-std::string assigned_name(std::string_view line) {
+std::string assigned_name(const Frame& frame) {
+  std::string_view line = frame.text;
   if (std::ranges::count(line, '=') != 1) return {};
   line = line.substr(0, line.find_first_of("[="));
   line = line.substr(0, line.find_last_not_of(' ') + 1);
@@ -81,27 +88,52 @@ std::string Describer::line_of(SiteId site) const {
   return fmt::format("{}:{}", frame->file.substr(frame->file.rfind('/') + 1), frame->line);
 }
 
-std::string Describer::describe(const Region& region) const {
-  if (region.device == kHost) return "a host variable";
-  if (region.kind == RegionKind::kShared) return "__shared__ " + *region.name;
-  if (region.name && region.kind == RegionKind::kManaged) return "managed " + *region.name;
-  if (region.name) return fmt::format("GPU {}'s {}", raw(region.device), *region.name);
-
+std::string Describer::name_of(const Region& region) const {
+  if (region.name) return *region.name;
   const Frame* frame = sites.user_frame(region.allocated_at);
-  const std::string name =
-      frame ? (region.symmetric ? assigned_name : allocated_name)(frame->text) : "";
-  std::string owner = fmt::format("GPU {}'s", raw(region.device));
-  if (region.kind != RegionKind::kDevice) {
-    owner = region.kind == RegionKind::kPinned ? "pinned" : "managed";
-  }
-  return fmt::format("{} {} (allocated at {})", owner, name.empty() ? "memory" : name,
-                     line_of(region.allocated_at));
+  if (!frame) return {};
+  return region.symmetric ? assigned_name(*frame) : allocated_name(*frame);
+}
+
+std::string Describer::describe_as(const Region& region, const std::string& name) const {
+  if (region.device == kHost) return "a host variable";
+  if (region.kind == RegionKind::kShared) return "__shared__ " + name;
+  const bool is_on_gpu = region.kind == RegionKind::kDevice || region.kind == RegionKind::kVariable;
+  const std::string kind = region.kind == RegionKind::kPinned ? "pinned" : "managed";
+  const std::string owner = is_on_gpu ? fmt::format("GPU {}'s", raw(region.device)) : kind;
+  const std::string what =
+      !is_on_gpu && name.starts_with(kind) ? name : owner + " " + (name.empty() ? "memory" : name);
+  return region.name ? what
+                     : fmt::format("{} (allocated at {})", what, line_of(region.allocated_at));
+}
+
+std::string Describer::describe(const Region& region) const {
+  return describe_as(region, name_of(region));
+}
+
+std::string Describer::describe_part(const Region& region, const MemberPath& path) const {
+  const std::string name = name_of(region);
+  if (!name.empty()) return describe_as(region, name + path.text);
+  const std::string_view member =
+      std::string_view(path.text).substr(path.text.starts_with("->") ? 2 : 0);
+  return fmt::format("{} {} of {}", member.starts_with('[') ? "element" : "member", member,
+                     describe(region));
 }
 
 std::string Describer::describe(const Region& region, int64_t offset, uint64_t size) const {
+  const MemberPath path = path_to(region, offset, size);
+  if (path.names_member) return (path.is_exact ? "" : "part of ") + describe_part(region, path);
   if (size == 1) return fmt::format("byte {} of {}", offset, describe(region));
   return fmt::format("bytes {}..{} of {}", offset, offset + static_cast<int64_t>(size) - 1,
                      describe(region));
+}
+
+std::string Describer::describe_word(const Region& region, uint64_t offset, uint32_t size) const {
+  const MemberPath path = path_to(region, offset, size);
+  if (region.device == kHost || (size == region.size && !path.names_member))
+    return describe(region);
+  return path.is_exact ? describe_part(region, path)
+                       : describe(region, static_cast<int64_t>(offset), size);
 }
 
 std::string Describer::describe_operation(SiteId id) const {

@@ -17,6 +17,8 @@ struct ByteSpan {
   uint64_t end = 0;
 };
 
+struct MemberPath;
+
 class Describer {
  public:
   Describer(const SiteTable& sites, const ThreadRegistry& registry)
@@ -40,6 +42,8 @@ class Describer {
   std::string describe(const Region& region, ByteSpan bytes) const {
     return describe(region, static_cast<int64_t>(bytes.first), bytes.end - bytes.first);
   }
+  // "GPU 1's flags[3] (allocated at ring.hip:52)"
+  std::string describe_word(const Region& region, uint64_t offset, uint32_t size) const;
   // "relaxed store, system scope"
   std::string describe_operation(SiteId site) const;
   // Adds where the region was allocated, if the program did that with a call.
@@ -47,6 +51,12 @@ class Describer {
 
   const SiteTable& sites;
   const ThreadRegistry& registry;
+
+ private:
+  // The program's own name for it, or nothing.
+  std::string name_of(const Region& region) const;
+  std::string describe_as(const Region& region, const std::string& name) const;
+  std::string describe_part(const Region& region, const MemberPath& path) const;
 };
 
 }  // namespace fenceline

@@ -19,7 +19,9 @@ bool stands_between(const SiteTable& sites, const Moment& a, SiteId site, const 
 
 }  // namespace
 
-bool Trace::full() const { return steps.size() + views_ + landmarks.size() > kMaxEntries; }
+bool Trace::full() const {
+  return is_closed_ || steps.size() + views_ + landmarks.size() > kMaxEntries;
+}
 
 void Trace::add_step(Step step) {
   steps_by_group[step.group()].push_back(steps.size());
@@ -92,11 +94,11 @@ void Trace::on_barrier(const Group& group, std::span<const LanesAt> arrivals) {
 }
 
 void Trace::on_activity_started(ActivityId activity, const VectorClock& /*start*/) {
-  landmarks.push_back({Landmark::Kind::kStart, tick(), activity});
+  if (!is_closed_) landmarks.push_back({Landmark::Kind::kStart, tick(), activity});
 }
 
 void Trace::on_activity_ended(ActivityId activity) {
-  landmarks.push_back({Landmark::Kind::kEnd, tick(), activity});
+  if (!is_closed_) landmarks.push_back({Landmark::Kind::kEnd, tick(), activity});
 }
 
 Moment Trace::moment(const ThreadAt& where, Time time) const {

@@ -46,6 +46,7 @@ class Trace final : public Observer {
   void on_activity_started(ActivityId activity, const VectorClock& start) override;
   void on_activity_ended(ActivityId activity) override;
   void on_give_up(Thread thread, SiteId wait) override;
+  void on_probe(ProbeStep /*step*/) override { is_closed_ = true; }
 
   // Steps and landmarks are numbered together, from 0. This is the number of the next.
   size_t tick() const { return steps.size() + landmarks.size(); }
@@ -118,6 +119,7 @@ class Trace final : public Observer {
   std::map<ActivityId, std::set<SiteId>> barriers_;
   std::map<RegionKey, uint32_t> region_indices_;
   size_t views_ = 0;
+  bool is_closed_ = false;
 };
 
 }  // namespace fenceline

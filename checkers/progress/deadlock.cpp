@@ -1,131 +1,175 @@
 #include "checkers/progress/deadlock.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <set>
+#include <algorithm>
+#include <span>
+#include <tuple>
 
-#include "checkers/progress/stalled_waits.h"
+#include "checkers/progress/held_causes.h"
+#include "checkers/progress/word_causes.h"
 
 namespace fenceline {
 namespace {
 
+using StalledWait = StalledWaits::Wait;
+
 constexpr size_t kMaxListed = 8;
 
-class Explanation {
- public:
-  Explanation(const Findings& findings, const Stall& stall)
-      : findings_(findings), stall_(stall), stalled_(findings, stall) {}
+SiteId site_of(const Stall& stall, const StalledWaits& waits) {
+  if (!waits.each().empty()) return std::ranges::min(waits.each(), {}, &StalledWait::key).key;
+  return stall.hosts.empty() ? kNoSite : stall.hosts.back().who.site;
+}
 
-  SiteId site() const {
-    std::set<SiteId> sites;
-    for (const Wait& wait : waits_) sites.insert(wait.where.site);
-    if (!sites.empty()) return *sites.begin();
-    return stall_.hosts.empty() ? kNoSite : stall_.hosts.back().who.site;
+bool waits_on(const StalledWait& wait, const ReportedRace& race) {
+  if (!wait.word || !wait.word->region) return false;
+  const auto span = race.spans.find(RegionKey(*wait.word->region));
+  return span != race.spans.end() && wait.word->offset < span->second.end &&
+         span->second.first < wait.word->offset + wait.word->size;
+}
+
+// The waits that the explanation is about come first, and its evidence follows them.
+void add_waits(const Findings& findings, const StalledWaits& waits, const Explanation& why,
+               Finding& finding) {
+  const auto add = [&](const StalledWait& wait) {
+    finding.locations.push_back(findings.at(roles::kWait, wait.where, waits.describe(wait)));
+    finding.faults.push_back(findings.fault_at(Fault::Type::kWait, wait.where.site));
+  };
+  const auto is_alike = [](const StalledWait& a, const StalledWait& b) {
+    return a.activity == b.activity && a.where.site == b.where.site;
+  };
+  for (StalledWait wait : why.waits) {
+    const auto all = std::ranges::find_if(
+        waits.all(), [&](const StalledWait& one) { return is_alike(one, wait); });
+    if (all != waits.all().end() && why.waits.size() == 1) wait.threads = all->threads;
+    add(wait);
+    finding.locations.back().culprit = why.blames_wait;
   }
-
-  void write(Finding& finding) const {
-    for (const Wait& wait : std::span(waits_).first(std::min(waits_.size(), kMaxListed))) {
-      finding.locations.push_back(findings_.at(roles::kWait, wait.where, stalled_.describe(wait)));
-      finding.faults.push_back(findings_.fault_at(Fault::Type::kWait, wait.where.site));
-    }
-    const std::string why = explain(finding);
-    finding.message = "deadlock: " + why;
-    if (!waits_.empty() && waits_.front().word && waits_.front().word->last_writer) {
-      finding.locations.push_back(findings_.at("last write", *waits_.front().word->last_writer));
-    }
-    if (!stall_.at_barriers.empty()) {
-      const LanesAt& first = stall_.at_barriers.front();
-      finding.locations.push_back(findings_.at(roles::kBarrier, {first.first_thread(), first.site},
-                                               "waits for the rest of its workgroup"));
-    }
-    for (const Stall::Blocked& host :
-         std::span(stall_.hosts).first(std::min(stall_.hosts.size(), kMaxListed))) {
-      std::string note = "waits in " + host.call;
-      if (host.holder) {
-        note += fmt::format(" for host thread {}",
-                            findings_.registry.activity_of(host.holder->group()).ordinal);
-      }
-      finding.locations.push_back(findings_.at("blocked", host.who, note));
-    }
+  finding.locations.insert(finding.locations.end(), why.evidence.begin(), why.evidence.end());
+  size_t listed = why.waits.size();
+  for (const StalledWait& wait : waits.all()) {
+    const auto is_listed = [&](const StalledWait& one) {
+      return is_alike(one, wait) || one.poll == wait.poll;
+    };
+    const auto is_blamed = [&](const Location& one) {
+      return one.culprit && one.actor && one.actor->origin.thread == wait.where.thread &&
+             one.actor->origin.site == wait.where.site;
+    };
+    if (std::ranges::none_of(why.waits, is_listed) &&
+        std::ranges::none_of(why.evidence, is_blamed) && ++listed <= kMaxListed)
+      add(wait);
   }
+}
 
-  // Whether a loop waits on any of the race's bytes.
-  bool waits_on(const ReportedRace& race) const {
-    return std::ranges::any_of(waits_, [&](const Wait& wait) {
-      if (!wait.word || !wait.word->region) return false;
-      const auto span = race.spans.find(RegionKey(*wait.word->region));
-      return span != race.spans.end() && wait.word->offset < span->second.end &&
-             span->second.first < wait.word->offset + wait.word->size;
+void add_blocked(const Findings& findings, const Stall& stall, Finding& finding) {
+  if (!stall.at_barriers.empty()) {
+    const LanesAt& first = stall.at_barriers.front();
+    finding.locations.push_back(findings.at(roles::kBarrier, {first.first_thread(), first.site},
+                                            "waits for the rest of its workgroup"));
+  }
+  for (const Stall::Blocked& host :
+       std::span(stall.hosts).first(std::min(stall.hosts.size(), kMaxListed))) {
+    std::string note = "waits in " + host.call;
+    if (host.holder)
+      note += fmt::format(" for host thread {}",
+                          findings.registry.activity_of(host.holder->group()).ordinal);
+    const auto blamed = std::ranges::find_if(finding.locations, [&](const Location& one) {
+      return one.role == "blocked" && one.actor && one.actor->origin.thread == host.who.thread;
     });
+    if (blamed != finding.locations.end()) {
+      blamed->note = note;
+    } else {
+      finding.locations.push_back(findings.at("blocked", host.who, note));
+    }
   }
-
- private:
-  using Wait = StalledWaits::Wait;
-
-  std::string explain_residency(Finding& finding) const {
-    const Stall::NotResident& held = stall_.not_resident.front();
-    const Activity& launch = findings_.registry[held.launch];
-    finding.cause = "not-resident";
-    finding.locations.push_back(findings_.at(
-        "launch", launch.site,
-        fmt::format("{} of its {} workgroups have started; each of {} compute units has {} for {}",
-                    held.started, launch.grid.volume(), held.compute_units, name(held.limited_by),
-                    held.per_compute_unit)));
-    finding.fixes = {
-        "launch no more workgroups than are resident together; size the grid with"
-        " hipOccupancyMaxActiveBlocksPerMultiprocessor, and leave room for concurrent kernels"};
-    return fmt::format(
-        "the rest of {} is not resident, and cannot start until a waiting workgroup ends",
-        stalled_.name_of(held.launch));
-  }
-
-  // Sets the cause, and returns it in words.
-  std::string explain(Finding& finding) const {
-    if (waits_.empty()) {
-      finding.cause = "host-wait";
-      return "every host thread is blocked, and no GPU has work that could change that";
-    }
-    if (std::ranges::any_of(waits_, &Wait::overshot)) {
-      finding.cause = "value-overwritten";
-      finding.fixes = {"wait with >= instead of ==, or give successive rounds different flags"};
-      return "the flag has gone past the value that is waited for, before that was seen";
-    }
-    if (!stall_.not_resident.empty()) return explain_residency(finding);
-    for (const Stall::Queued& queued : stall_.queued) {
-      if (!queued.behind || !stalled_.may_write(queued)) continue;
-      finding.cause = "queued-behind";
-      finding.locations.push_back(
-          findings_.at("queued", findings_.registry[queued.activity].site,
-                       "cannot start until " + stalled_.name_of(*queued.behind) + " ends"));
-      finding.fixes = {"enqueue the writer first, or on a non-blocking stream of its own"};
-      return fmt::format("{} could end the wait, but is queued behind {}",
-                         stalled_.name_of(queued.activity), stalled_.name_of(*queued.behind));
-    }
-    if (stall_.polls.size() > 1 && std::ranges::any_of(waits_, &Wait::may_signal)) {
-      finding.cause = "circular-wait";
-      finding.fixes = {
-          "let one of them signal before it waits, and check that each signal goes to the word"
-          " that is waited on"};
-      return "every thread that could still signal is itself waiting";
-    }
-    finding.cause = "writer-finished";
-    finding.fixes = {
-        "check the address and value of the signal, and that its kernel is launched before"
-        " the host waits"};
-    return "all other work has finished without ending the wait";
-  }
-
-  const Findings& findings_;
-  const Stall& stall_;
-  StalledWaits stalled_;
-  const std::vector<Wait>& waits_ = stalled_.all();
-};
+}
 
 }  // namespace
 
 void DeadlockChecker::on_stall(const Stall& stall) {
   stall_ = stall;
   findings_before_stall_ = findings_.size();
+}
+
+void DeadlockChecker::on_probe(ProbeStep step) {
+  if (!stall_ || !history_) return;
+  if (!probe_) {
+    const StalledWaits& waits = probed_waits_.emplace(findings_, *stall_);
+    lost_signal_ = WordCauses(findings_, *stall_, waits, *history_).lost_signal();
+    probe_ = std::make_unique<ProbeResults>(findings_, *stall_, waits, *history_);
+  }
+  probe_->on_step(step);
+  if (lost_signal_ || probe_->is_complete()) on_explained();
+}
+
+void DeadlockChecker::note_write(const Access& access) {
+  probe_->on_write(access);
+  if (probe_->is_complete()) on_explained();
+}
+
+// Not those that only wait for another that waits. A kernel comes before a host thread.
+std::vector<StalledWait> DeadlockChecker::first_to_blame(const StalledWaits& waits) const {
+  std::vector<StalledWait> roots;
+  for (const StalledWait& wait : waits.each()) {
+    const auto is_alike = [&](const StalledWait& one) {
+      return one.activity == wait.activity && one.key == wait.key;
+    };
+    if ((!probe_ || !probe_->awaited_from(wait)) && std::ranges::none_of(roots, is_alike))
+      roots.push_back(wait);
+  }
+  if (roots.empty()) roots = waits.all();
+  std::ranges::sort(roots, {}, [&](const StalledWait& wait) {
+    return std::tuple(!wait.word, findings_.registry[wait.activity].device == kHost, wait.poll);
+  });
+  return roots;
+}
+
+Explanation DeadlockChecker::explain(const StalledWaits& waits) const {
+  if (waits.all().empty())
+    return {"host-wait",
+            "every host thread is blocked, and no GPU has work that could change that"};
+  const std::vector<StalledWait> roots = first_to_blame(waits);
+  Explanation facts{
+      causes::kUnexplained, "nothing that can still run ends the wait", {roots.front()}};
+  if (history_) {
+    const WordCauses words(findings_, *stall_, waits, *history_);
+    if (auto found = probe_ ? lost_signal_ : words.lost_signal()) return *found;
+    if (auto found = probe_ ? explain_by_probe(findings_, *stall_, waits, *probe_) : std::nullopt)
+      return *found;
+    for (const StalledWait& wait : std::span(roots).first(
+             probe_ && probe_->has_released() ? std::min(roots.size(), kMaxListed) : 0)) {
+      if (auto found = words.misdirected_signal(wait)) return *found;
+      if (auto found = words.missing_signal(wait)) return *found;
+    }
+    facts.evidence = words.latest_writes(roots.front());
+  } else if (const Stall::Word* word = roots.front().word; word && word->last_writer) {
+    facts.evidence = {findings_.at("last write", *word->last_writer)};
+  }
+  const auto is_elsewhere = [&](const StalledWait& wait) {
+    return wait.activity != roots.front().activity &&
+           findings_.registry[wait.activity].device != kHost;
+  };
+  if (stall_->queued.empty() && stall_->not_resident.empty() &&
+      std::ranges::none_of(waits.all(), is_elsewhere)) {
+    facts.cause = causes::kWriterFinished;
+    facts.message = "all other work has finished without ending the wait";
+  }
+  return facts;
+}
+
+// What is known of it, when it cannot be blamed.
+void DeadlockChecker::add_held_work(Finding& finding, const StalledWaits& waits) const {
+  for (const Stall::NotResident& held :
+       std::span(stall_->not_resident).first(std::min<size_t>(stall_->not_resident.size(), 1))) {
+    finding.notes.push_back(fmt::format("only {} of the {} workgroups of {} are resident",
+                                        held.started, findings_.registry[held.launch].grid.volume(),
+                                        waits.name_of(held.launch)));
+  }
+  if (stall_->queued.empty()) return;
+  const ActivityId first = stall_->queued.front().activity;
+  finding.notes.push_back(fmt::format("work is still queued, beginning with {} from {}",
+                                      waits.name_of(first),
+                                      findings_.line_of(findings_.registry[first].site)));
 }
 
 void DeadlockChecker::on_run_ended() {
@@ -135,11 +179,21 @@ void DeadlockChecker::on_run_ended() {
   findings_.forget(Kind::kLockstepHang);
   findings_.forget(Kind::kSharedQueueHang);
 
-  const Explanation explanation(findings_, *stall_);
-  Finding& finding = *findings_.add(Kind::kDeadlock, explanation.site());
-  explanation.write(finding);
+  const StalledWaits waits(findings_, *stall_);
+  const Explanation why = explain(waits);
+  Finding& finding = *findings_.add(Kind::kDeadlock, site_of(*stall_, waits));
+  finding.cause = why.cause;
+  finding.message = "deadlock: " + why.message;
+  add_waits(findings_, waits, why, finding);
+  add_blocked(findings_, *stall_, finding);
+  if (why.fix.empty()) {
+    add_held_work(finding, waits);
+  } else {
+    finding.fixes = {why.fix};
+  }
   for (const auto& [key, race] : races_.races()) {
-    if (explanation.waits_on(race)) finding.follows = key;
+    const auto is_on_race = [&](const StalledWait& wait) { return waits_on(wait, race); };
+    if (findings_.find(key) && std::ranges::any_of(waits.all(), is_on_race)) finding.follows = key;
   }
 }
 

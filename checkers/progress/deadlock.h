@@ -1,28 +1,52 @@
 // Reports a deadlock: who waits on which word for what, and why no writer can come.
 #pragma once
 
-#include "checkers/findings.h"
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "checkers/progress/explanation.h"
+#include "checkers/progress/probe_results.h"
+#include "checkers/progress/word_history.h"
 #include "checkers/races/races.h"
-#include "sim/model/observer.h"
 
 namespace fenceline {
 
 class DeadlockChecker final : public Observer {
  public:
-  DeadlockChecker(Findings& findings, const RaceChecker& races)
-      : findings_(findings), races_(races) {}
+  // Without a history, it only says who waits for what.
+  DeadlockChecker(Findings& findings, const RaceChecker& races,
+                  const std::optional<WordHistory>& history)
+      : findings_(findings), races_(races), history_(history) {}
 
+  void on_access(const Access& access) override {
+    if (probe_ && access.writes) note_write(access);
+  }
+  void on_host_atomic(const Access& access) override { on_access(access); }
   void on_stall(const Stall& stall) override;
   void on_stall_ended() override { stall_.reset(); }
+  void on_probe(ProbeStep step) override;
   void on_run_ended() override;
 
   const std::optional<Stall>& stall() const { return stall_; }
 
+  // Called when the rest of a probe would add nothing.
+  std::function<void()> on_explained = [] {};
+
  private:
+  void note_write(const Access& access);
+  Explanation explain(const StalledWaits& waits) const;
+  std::vector<StalledWaits::Wait> first_to_blame(const StalledWaits& waits) const;
+  void add_held_work(Finding& finding, const StalledWaits& waits) const;
+
   Findings& findings_;
   const RaceChecker& races_;
+  const std::optional<WordHistory>& history_;
   std::optional<Stall> stall_;
   size_t findings_before_stall_ = 0;
+  std::optional<StalledWaits> probed_waits_;
+  std::optional<Explanation> lost_signal_;
+  std::unique_ptr<ProbeResults> probe_;
 };
 
 }  // namespace fenceline

@@ -5,48 +5,84 @@
 namespace fenceline {
 
 StalledWaits::StalledWaits(const Findings& findings, const Stall& stall) : findings_(findings) {
-  for (const Stall::Poll& poll : stall.polls) add(poll);
+  for (const Stall::Poll& poll : stall.polls) each_.push_back(wait_of(poll));
   // A wavefront that polls only LDS, through a barrier, is waiting for one of the others.
   const auto is_relay = [](const Wait& wait) {
     return wait.word && wait.word->region && wait.word->region->kind == RegionKind::kShared &&
            !wait.atomic;
   };
-  if (!std::ranges::all_of(waits_, is_relay)) std::erase_if(waits_, is_relay);
+  if (!std::ranges::all_of(each_, is_relay)) std::erase_if(each_, is_relay);
+  for (const Wait& wait : each_) {
+    const auto same = std::ranges::find_if(waits_, [&](const Wait& other) {
+      return other.activity == wait.activity && other.where.site == wait.where.site;
+    });
+    if (same == waits_.end()) {
+      waits_.push_back(wait);
+      continue;
+    }
+    ++same->wavefronts;
+    same->threads += wait.threads;
+  }
 }
 
-void StalledWaits::add(const Stall::Poll& poll) {
-  const auto atomic = std::ranges::find_if(poll.words, [&](const Stall::Word& word) {
-    return is_atomic(findings_.sites[word.site].op);
-  });
+// A loop may read the address of its flag, and a lock around it, as well.
+int StalledWaits::rank_of(const Stall::Word& word, const Site& loop) const {
+  const Site& read = findings_.sites[word.site];
+  if (read.is_tested && loop.test.is_known()) return 4;
+  if (word.keeps_changing) return 1;
+  if (is_atomic(read.op)) return 3;
+  return word.value - abi::kHeapBase < abi::kHeapSize ? 0 : 2;
+}
+
+StalledWaits::Wait StalledWaits::about(Wait wait, const Stall::Word& word) const {
+  const Site& read = findings_.sites[word.site];
+  const ExitTest& test = findings_.sites[wait.poll->who.site].test;
+  wait.word = &word;
+  wait.test = read.is_tested ? test : ExitTest{.float_zero = test.float_zero};
+  wait.atomic = is_atomic(read.op);
+  wait.takes_lock = read.op == Op::kCas || (read.op == Op::kRmw && read.rmw == Rmw::kExchange);
+  wait.where.site = findings_.sites.user_frame(word.site) ? word.site : wait.poll->who.site;
+  return wait;
+}
+
+StalledWaits::Wait StalledWaits::wait_of(const Stall::Poll& poll) const {
   const Site& loop = findings_.sites[poll.who.site];
   Wait wait{findings_.registry[group_of(poll.who.wave)].activity,
             {poll.who.first_thread(), poll.who.site},
             &poll};
-  wait.atomic = atomic != poll.words.end();
-  if (!poll.words.empty()) wait.word = wait.atomic ? &*atomic : &poll.words.back();
-  if (wait.word && findings_.sites.user_frame(wait.word->site)) wait.where.site = wait.word->site;
+  wait.key = poll.who.site;
   wait.may_signal = !findings_.registry[wait.activity].kernel || loop.signal_follows;
-  wait.overshot = wait.word && wait.word->last_writer && poll.wanted != 0 &&
-                  loop.test.relation == Relation::kEqual && wait.word->value > poll.wanted;
+  wait.threads = std::popcount(poll.who.lanes);
+  if (poll.words.empty()) return wait;
 
-  auto same = std::ranges::find_if(waits_, [&](const Wait& other) {
-    return other.activity == wait.activity && other.where.site == wait.where.site;
+  const auto atomic = std::ranges::find_if(poll.words, [&](const Stall::Word& word) {
+    return is_atomic(findings_.sites[word.site].op);
   });
-  if (same == waits_.end()) same = waits_.insert(same, wait);
-  ++same->wavefronts;
-  same->threads += std::popcount(poll.who.lanes);
+  wait.key = about(wait, atomic == poll.words.end() ? poll.words.back() : *atomic).where.site;
+  const Stall::Word* best = &poll.words.front();
+  for (const Stall::Word& word : poll.words) {
+    const int lead = rank_of(word, loop) - rank_of(*best, loop);
+    if (lead > 0 || (lead == 0 && !is_atomic(findings_.sites[word.site].op))) best = &word;
+  }
+  return about(wait, *best);
 }
 
 std::string StalledWaits::describe(const Wait& wait) const {
-  if (!wait.word) return "is in a loop that reads nothing which could end it";
+  if (!wait.word) {
+    return findings_.registry[wait.activity].kernel
+               ? "is in a loop that reads nothing which could end it"
+               : "polls, and nothing that it looks at can change";
+  }
   const Stall::Word& word = *wait.word;
+  const WordFormat format = wait.format();
   std::string text = "waits for ";
-  text += word.region
-              ? findings_.describe(*word.region, static_cast<int64_t>(word.offset), word.size)
-              : "a host variable";
-  const std::string_view test = name(findings_.sites[wait.poll->who.site].test.relation);
-  text += test.empty() ? " to change" : fmt::format(" to be {} {}", test, wait.poll->wanted);
-  text += fmt::format("; it holds {}", word.value);
+  text += word.region ? findings_.describe_word(*word.region, word.offset, word.size)
+                      : "a host variable";
+  text += wait.test.is_known() ? fmt::format(" to be {} {}", name(wait.test.relation),
+                                             format.wanted(wait.poll->wanted))
+                               : " to change";
+  text += word.keeps_changing ? "; the waiting loops only pass it through the same values"
+                              : "; it holds " + format(word.value);
   if (wait.threads > 1) text += fmt::format(" ({} threads wait here)", wait.threads);
   return text;
 }
@@ -66,6 +102,8 @@ std::string StalledWaits::name_of(ActivityId id) const {
   const Activity& activity = findings_.registry[id];
   if (activity.kernel)
     return fmt::format("{} on GPU {}", activity.kernel->name, raw(activity.device));
+  if (activity.kind == ActivityKind::kHostThread)
+    return fmt::format("host thread {}", activity.ordinal);
   if (activity.kind == ActivityKind::kStreamOperation)
     return "the stream operation at " + findings_.line_of(activity.site);
   return activity.kind == ActivityKind::kCopy ? "a copy" : "a memset";

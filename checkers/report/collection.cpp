@@ -34,8 +34,10 @@ void add_lines(Finding& into, const Finding& other) {
 }
 
 void merge(Finding& into, Finding other) {
-  // One that shows the whole chain from write to read says more than one about the flag alone.
+  // One that shows the whole chain from write to read says more than one about the flag alone,
+  // as does a deadlock whose cause is known.
   const auto shows_chain = [](const Finding& one) {
+    if (one.kind == Kind::kDeadlock) return !one.fixes.empty();
     return one.kind == Kind::kRace &&
            std::ranges::count(one.locations, roles::kSignal, &Location::role) != 0;
   };

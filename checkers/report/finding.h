@@ -65,6 +65,9 @@ constexpr const char* kBadArguments = "bad-arguments";  // From scenarios/framew
 constexpr const char* kNotReached = "not-reached";      // From sim/runtime/unsupported.cpp.
 constexpr const char* kStopped = "stopped";
 constexpr const char* kEscapedCapture = "escaped-capture";
+constexpr const char* kWriterFinished =
+    "writer-finished";  // These two of a deadlock say only what is known.
+constexpr const char* kUnexplained = "unexplained";
 constexpr const char* kPlainFlag = "plain-flag";
 constexpr const char* kMissingBarrier = "missing-barrier";
 constexpr const char* kMissingHostDependency = "missing-host-dependency";

@@ -8,9 +8,9 @@ namespace {
 
 // A longer note gets a line of its own.
 constexpr size_t kShortNote = 48;
-constexpr std::string_view kCulprit = "  <- the chain breaks here";
 
-void write_locations(Lines& lines, std::vector<Location> locations, bool as_steps) {
+void write_locations(Lines& lines, std::vector<Location> locations, bool as_steps,
+                     std::string_view mark = {}) {
   // The message already says where memory was allocated.
   std::erase_if(locations, [](const Location& one) { return one.role == roles::kAllocation; });
   size_t role_width = 0;
@@ -28,8 +28,8 @@ void write_locations(Lines& lines, std::vector<Location> locations, bool as_step
     if (detail.empty() || own_line) detail = frame ? frame->text : "";
     lines.add("  {:{}}  {:{}}  {:{}}{}{}", (as_steps ? "  " : "") + location.role, role_width,
               place_of(frame), place_width, describe(location.actor),
-              actor_width == 0 ? 0 : actor_width + 2, detail, location.culprit ? kCulprit : "");
-    if (location.culprit) lines.paint_end(Colour::kRed, kCulprit);
+              actor_width == 0 ? 0 : actor_width + 2, detail, location.culprit ? mark : "");
+    if (location.culprit) lines.paint_end(Colour::kRed, mark);
     if (frame) lines.paint_start(Colour::kCyan, place_of(frame));
     if (own_line) lines.add("  {:{}}  {}", "", role_width, location.note);
     const std::vector<std::string> callers = callers_of(location);
@@ -45,7 +45,9 @@ void write(Lines& lines, const Finding& finding) {
   lines.add("{}: {}", name(severity), finding.message);
   lines.paint_start(std::array{Colour::kRed, Colour::kYellow, Colour::kMagenta}[raw(severity)],
                     name(severity));
-  write_locations(lines, finding.locations, false);
+  write_locations(
+      lines, finding.locations, false,
+      finding.kind == Kind::kDeadlock ? "  <- the cause" : "  <- the chain breaks here");
   for (const std::string& note : finding.notes) lines.add("  note: {}", note);
   for (const std::string& fix : finding.fixes) {
     lines.add("  fix: {}", fix);

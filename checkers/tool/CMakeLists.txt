@@ -1,6 +1,7 @@
 # What the command line and the runtime both have.
 fenceline_library(fenceline_exploration STATIC SOURCES
   explore/check.cpp
+  explore/deadlocks.cpp
   explore/exploration.cpp
   explore/give_ups.cpp
   explore/outputs.cpp

@@ -9,7 +9,7 @@ struct ManifestFields {
   template <class T>
   static void list(T& x, const auto& all) {
     if constexpr (kIs<T, Frame>) {
-      all(x.file, x.function, x.text, x.line, x.column, x.system, x.library);
+      all(x.file, x.function, x.text, x.line, x.column, x.system, x.library, x.indent);
     } else if constexpr (kIs<T, Site>) {
       all(x.op, x.order, x.failure_order, x.scope, x.rmw, x.float_type, x.size, x.is_volatile,
           x.cache_bits, x.role, x.update, x.fenced, x.reduction, x.nontemporal, x.redundant,
@@ -19,18 +19,22 @@ struct ManifestFields {
     } else if constexpr (kIs<T, ExitTest>) {
       all(x.relation, x.bits, x.read_bits, x.is_signed, x.read_is_signed, x.wraps, x.float_zero);
     } else if constexpr (kIs<T, SharedVariable>) {
-      all(x.name, x.offset, x.size, x.dynamic);
+      all(x.name, x.offset, x.size, x.dynamic, x.type);
+    } else if constexpr (kIs<T, DataType>) {
+      all(x.kind, x.size, x.members);
+    } else if constexpr (kIs<T, DataType::Member>) {
+      all(x.name, x.offset, x.type);
     } else if constexpr (kIs<T, KernelInfo>) {
       all(x.symbol, x.name, x.arguments, x.shared_variables, x.static_lds, x.max_threads,
           x.wave_size, x.vector_registers, x.scalar_registers, x.has_atomics, x.signals,
-          x.first_site, x.sites);
+          x.first_site, x.sites, x.pointers);
     } else if constexpr (kIs<T, Relocation>) {
       all(x.offset, x.target);
     } else if constexpr (kIs<T, VariableInfo>) {
-      all(x.symbol, x.name, x.size, x.relocations);
+      all(x.symbol, x.name, x.size, x.relocations, x.type);
     } else {
       all(x.frames, x.sites, x.kernels, x.variables, x.constant_sizes, x.functions, x.named_kernels,
-          x.target, x.wave_size, x.hip_version, x.per_thread_stream);
+          x.target, x.wave_size, x.hip_version, x.per_thread_stream, x.types);
     }
   }
 };

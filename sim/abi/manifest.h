@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/abi/site.h"
+#include "sim/abi/types.h"
 
 namespace fenceline {
 
@@ -14,12 +15,20 @@ struct SharedVariable {
   uint32_t offset = 0;  // In the simulated window, which leaves gaps between variables.
   uint32_t size = 0;
   bool dynamic = false;  // Its size is set by the launch. It comes last.
+  TypeId type = kNoType;
 };
 
 struct Argument {
   uint32_t offset = 0;
   uint32_t size = 0;
   uint32_t packed_offset = 0;  // In a buffer that the program itself lays out.
+};
+
+// A pointer that is a kernel's argument, or a part of one.
+struct PassedPointer {
+  uint32_t argument = 0;
+  uint32_t offset = 0;
+  TypeId pointee = kNoType;
 };
 
 struct KernelInfo {
@@ -36,6 +45,7 @@ struct KernelInfo {
   bool signals = false;      // Has an atomic or volatile write.
   uint32_t first_site = 0;   // Its sites. They are numbered within its unit until that is loaded.
   uint32_t sites = 0;
+  std::vector<PassedPointer> pointers;
 };
 
 // A pointer in a variable's initial value that must be moved to the same GPU's copy of its target.
@@ -50,6 +60,7 @@ struct VariableInfo {
   std::string name;
   uint64_t size = 0;
   std::vector<Relocation> relocations;
+  TypeId type = kNoType;
 };
 
 // One translation unit.
@@ -63,8 +74,9 @@ struct Manifest {
   std::vector<std::string> named_kernels;  // The symbols of those that its host code can launch.
   std::string target;                      // Such as gfx942.
   uint32_t wave_size = kWaveSize;
-  uint32_t hip_version = 0;        // HIP_VERSION in its headers, or 0 if it has none.
-  bool per_thread_stream = false;  // Built with -fgpu-default-stream=per-thread.
+  uint32_t hip_version = 0;                 // HIP_VERSION in its headers, or 0 if it has none.
+  bool per_thread_stream = false;           // Built with -fgpu-default-stream=per-thread.
+  std::vector<DataType> types{DataType{}};  // The first stands for kNoType.
 };
 
 // A manifest travels from the compiler to the runtime inside the executable.

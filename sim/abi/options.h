@@ -23,6 +23,14 @@ struct GiveUp {
   bool peers_catch_up = false;
 };
 
+// What a run tries once it has deadlocked, to find out what would have ended its waits.
+enum class Probe : uint8_t {
+  kNone,
+  kHeldWork,  // Starts the workgroups that have no room, and the work that is queued.
+  kHostsToo,  // The same, and blocked host threads go on, with whatever effects outside the run.
+  kRelease,   // Gives each loop the value that it waits for.
+};
+
 struct MachineOptions {
   static constexpr uint32_t kMaxGpus = 64;
   static constexpr uint32_t kMaxComputeUnits = 1024;
@@ -43,6 +51,7 @@ struct MachineOptions {
   // These two come from the schedule.
   uint64_t garbage_seed = 0;
   GiveUp give_up;
+  Probe probe = Probe::kNone;
 };
 
 }  // namespace fenceline

@@ -19,6 +19,7 @@ struct Frame {
   uint32_t column = 0;
   bool system = false;
   bool library = false;  // In Fenceline's device library, which counts as a system header.
+  uint32_t indent = 0;   // The bytes that have been trimmed from the start of `text`.
 };
 
 enum class Op : uint8_t {
@@ -100,6 +101,10 @@ struct Site {
   // A volatile access or one with cache bits, unless a repair has made an atomic of it.
   bool is_weak() const { return (is_volatile || cache_bits) && order == Order::kRelaxed; }
 
+  bool adds() const {
+    return op == Op::kRmw && (rmw == Rmw::kAdd || rmw == Rmw::kSub || rmw == Rmw::kIncrementWrap ||
+                              rmw == Rmw::kDecrementWrap);
+  }
   // Whether what a read finds can make any difference to its thread.
   bool observes() const { return !tallies && !(op == Op::kRmw && result_ignored); }
 

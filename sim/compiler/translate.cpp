@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "sim/compiler/descriptor.h"
+#include "sim/compiler/device/data_types.h"
 #include "sim/compiler/device/device_pass.h"
 #include "sim/compiler/device/foreign_ir.h"
 #include "sim/compiler/device/gpu_resources.h"
@@ -96,6 +97,7 @@ void translate(const Translation& translation) {
 
   if (!device && translation.kind == Translation::Kind::kLinkedCode) return;
 
+  if (device) keep_only_lines(*device);
   Unit unit;
   if (translation.kind == Translation::Kind::kForeignCode)
     unit.folder = std::filesystem::path(translation.device.front()).parent_path();

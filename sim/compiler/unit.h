@@ -5,6 +5,7 @@
 
 #include "sim/abi/abi.h"
 #include "sim/abi/manifest.h"
+#include "sim/compiler/device/data_types.h"
 #include "sim/compiler/driver/source_file.h"
 #include "sim/compiler/ir.h"
 
@@ -32,6 +33,7 @@ class Unit {
   void emit_unsupported_if(Builder& builder, llvm::Value* condition, const std::string& what);
 
   Manifest manifest;
+  DataTypes types{manifest.types};
   std::filesystem::path folder;  // What relative paths in the debug information start from.
 
  private:

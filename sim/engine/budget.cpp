@@ -6,10 +6,12 @@ namespace fenceline {
 
 void WorkBudget::spend_iterations(uint64_t count, const ThreadAt& loop) {
   iterations_ += count;
-  const uint64_t limit = machine_.options().max_iterations;
+  const uint64_t limit = std::min(machine_.options().max_iterations, last_iteration_);
   if (iterations_ > limit)
     machine_.stop({LimitReached{LimitReached::Which::kIterations, limit}, loop});
 }
+
+void WorkBudget::limit_what_is_left() { last_iteration_ = 8 * iterations_ + 5'000'000; }
 
 void WorkBudget::spend_threads(const Dim3& grid, const Dim3& block) {
   const __uint128_t all = threads_ + __uint128_t{grid.x} * grid.y * grid.z * block.volume();

@@ -25,6 +25,8 @@ class WorkBudget {
   }
   void spend_threads(const Dim3& grid, const Dim3& block);
   void require_registry_room() const;
+  // From now on the run may go on only for a few times as long as it has.
+  void limit_what_is_left();
 
   // Accesses and loop iterations.
   uint64_t work() const { return accesses_ + iterations_; }
@@ -34,6 +36,7 @@ class WorkBudget {
   uint64_t accesses_ = 0;
   uint64_t iterations_ = 0;
   uint64_t threads_ = 0;
+  uint64_t last_iteration_ = UINT64_MAX;
 };
 
 }  // namespace fenceline

@@ -48,6 +48,11 @@ HostThread& Machine::add_host_thread() {
   return child;
 }
 
+// The scheduler takes a task that is marked as queued to be with the strategy already.
+void Machine::abandon_hosts() {
+  for (HostThread& thread : hosts_) thread.queued = true;
+}
+
 ThreadAt Machine::running(SiteId site) const {
   if (wavefront_) return {wavefront_->accessor(site).thread.id(), site};
   return {host().where().thread, site == kNoSite ? host().where().site : site};

@@ -58,6 +58,8 @@ class Machine {
   const std::deque<HostThread>& hosts() const { return hosts_; }
   // A child of the one that has the turn.
   HostThread& add_host_thread();
+  // None of them runs again.
+  void abandon_hosts();
   // The one that is being stepped, or null.
   Wavefront* wavefront() const { return wavefront_; }
   // Whoever is running: a lane or a host thread.

@@ -69,11 +69,14 @@ void Stalls::resolve() {
       if (held_by_queue_) return;
     }
   }
-  if (lockstep_ == Lockstep::kStrict) machine_.observer().on_stall(describe());
-  while (lockstep_ != Lockstep::kOff) {
-    if (set_lockstep(static_cast<Lockstep>(raw(lockstep_) + 1))) return;
+  if (!is_probing()) {
+    if (lockstep_ == Lockstep::kStrict) machine_.observer().on_stall(describe());
+    while (lockstep_ != Lockstep::kOff) {
+      if (set_lockstep(static_cast<Lockstep>(raw(lockstep_) + 1))) return;
+    }
+    set_lockstep(Lockstep::kStrict);
   }
-  machine_.stop();
+  if (machine_.options().probe == Probe::kNone || !probes_.go_on(describe())) machine_.stop();
 }
 
 void Stalls::note_wake(Task& waiter, const ThreadAt& writer) {

@@ -7,6 +7,7 @@
 
 #include "sim/engine/gpu/wavefront.h"
 #include "sim/engine/poller.h"
+#include "sim/engine/probes.h"
 
 namespace fenceline {
 
@@ -16,6 +17,8 @@ class Stalls {
 
   // Makes some task ready by lifting a hardware restriction, or else ends the run.
   void resolve();
+  // The run has deadlocked, and goes on only to explain that.
+  bool is_probing() const { return probes_.has_begun(); }
 
   // A write is about to wake a waiting task. If it took a lifted restriction, that is reported.
   void note_wake(Task& waiter, const ThreadAt& writer);
@@ -36,6 +39,7 @@ class Stalls {
   bool set_lockstep(Lockstep lockstep);
 
   Machine& machine_;
+  Probes probes_{machine_};
   std::optional<ActivityId> held_by_queue_;
   std::set<std::pair<ActivityId, ActivityId>> freed_early_;  // The holder, and the held.
   Lockstep lockstep_ = Lockstep::kStrict;

@@ -26,6 +26,7 @@ struct AtomicDetail {
   StoreId wrote = kNoStore;
   uint64_t value_read = 0;
   uint64_t value_written = 0;
+  uint64_t operand = 0;
   // Set when the store read was made by another GPU or the host, and was not ordered before.
   std::optional<ThreadAt> foreign_writer;
 };
@@ -141,6 +142,8 @@ constexpr std::string_view name(Scarce scarce) {
 // A moment at which nothing can run.
 struct Stall {
   struct Word {
+    uintptr_t address() const { return (region ? region->base : 0) + offset; }
+
     SiteId site = kNoSite;  // The read.
     std::optional<Region> region;
     uint64_t offset = 0;
@@ -184,6 +187,13 @@ struct Stall {
   std::vector<Blocked> hosts;
   std::vector<NotResident> not_resident;
   std::vector<Queued> queued;
+};
+
+enum class ProbeStep : uint8_t {
+  kMoreRoom,   // For the workgroups that are not resident.
+  kOutOfRoom,  // A probe gives no more, and some are still left.
+  kSetAside,   // Streams take their stuck launches for finished. Those can still go on.
+  kRelease,
 };
 
 }  // namespace fenceline

@@ -48,6 +48,9 @@ class Observer {
   // on_stall_ended, the stall was a deadlock and what came after it could not have happened.
   virtual void on_stall(const Stall& /*stall*/) {}
   virtual void on_stall_ended() {}
+  // The stall was a deadlock, and the engine now does what hardware would not, to see what comes of
+  // it.
+  virtual void on_probe(ProbeStep /*step*/) {}
 
   // The thread is in a wait that is going to give up, although others could run.
   virtual void on_give_up(Thread /*thread*/, SiteId /*wait*/) {}

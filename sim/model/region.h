@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "sim/abi/types.h"
 #include "sim/model/ids.h"
 
 namespace fenceline {
@@ -30,6 +31,7 @@ struct Region {
   SiteId allocated_at = kNoSite;
   SiteId freed_at = kNoSite;
   bool freed = false;
+  TypeRef type;  // Of a variable, or as kernels have been given the memory.
 
   bool contains(uintptr_t address, uint64_t bytes) const {
     return bytes <= size && address - base <= size - bytes;

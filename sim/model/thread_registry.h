@@ -73,6 +73,7 @@ class ThreadRegistry {
     return groups_.size() + 1 >= kMaxGroups || timelines_ >= clock_key::kLastTimeline;
   }
 
+  size_t activities() const { return activities_.size(); }
   const Activity& operator[](ActivityId id) const { return activities_[raw(id)]; }
   const GroupRecord& operator[](GroupId id) const { return groups_[raw(id)]; }
   GroupRecord& operator[](GroupId id) { return groups_[raw(id)]; }

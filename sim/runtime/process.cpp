@@ -44,11 +44,12 @@ void Process::add_managed(const ManagedVariable& variable) {
 
 void Process::create_managed(const ManagedVariable& variable) {
   const auto& [module, index] = variable.on_device;
-  const Allocation& allocation =
-      machine_.allocate_or_stop({.kind = RegionKind::kManaged,
-                                 .initialized = true,
-                                 .size = variable.size,
-                                 .name = &module->manifest.variables[index].name});
+  const Allocation& allocation = machine_.allocate_or_stop(
+      {.kind = RegionKind::kManaged,
+       .initialized = true,
+       .size = variable.size,
+       .name = &module->manifest.variables[index].name,
+       .type = {module->manifest.types, module->manifest.variables[index].type}});
   *variable.on_host = to_pointer(allocation.base);
   if (variable.initial_value) std::memcpy(*variable.on_host, variable.initial_value, variable.size);
 }

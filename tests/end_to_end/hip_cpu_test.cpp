@@ -27,7 +27,7 @@ TEST(HipCpu, PassesWhatIsCorrectAndReportsTheGallery) {
                                     {"agent-scope", "a scope does not include"},
                                     {"missing-fence", "may overtake the earlier put"},
                                     {"consumer-queued-first", "is queued behind"},
-                                    {"grid-not-resident", "is not resident"}}) {
+                                    {"grid-not-resident", "are resident"}}) {
     const Outcome outcome = Workspace().run({program, std::string("bug/") + name, "--ranks", "2"});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr(words));

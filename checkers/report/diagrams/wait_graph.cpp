@@ -114,8 +114,8 @@ class WaitGraph {
 
   void add_writers(uint32_t mark, const Wait& wait) {
     const std::vector<uint32_t> writers = writers_for(mark, wait);
-    if (wait.overshot) {
-      const std::string note = "wrote a later value before the awaited one was seen";
+    if (wait.is_overshot() && wait.word->last_writer) {
+      const std::string note = "wrote a value beyond the awaited one";
       if (const auto to =
               add(Mark::Type::kWriter, findings_.at("last write", *wait.word->last_writer, note)))
         graph_.arrows.push_back({Arrow::Type::kWaitsFor, mark, *to});

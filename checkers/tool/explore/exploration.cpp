@@ -1,5 +1,6 @@
 #include "checkers/tool/explore/exploration.h"
 
+#include "checkers/tool/explore/deadlocks.h"
 #include "checkers/tool/worker/interrupt.h"
 #include "sim/schedule/exhaustive.h"
 #include "sim/schedule/seeded.h"
@@ -11,6 +12,8 @@ constexpr uint64_t kDefaultSchedules = 64;
 constexpr uint64_t kDefaultExhaustiveSchedules = 20'000;
 // By default, a program gets about this many accesses and loop iterations over all its schedules.
 constexpr uint64_t kWorkBudget = 400'000'000;
+// More are mostly the same bug, with other threads waiting at other lines.
+constexpr size_t kMaxDeadlocksExplained = 8;
 // A rerun keeps a trace.
 constexpr uint64_t kRerunSlowdown = 5;
 constexpr uint64_t kRerunStartMs = 1000;
@@ -62,7 +65,12 @@ void Exploration::explain() {
     }
     return true;
   });
-  for (Finding& finding : collection.distinct()) runner_.locate_crash(finding);
+  size_t deadlocks = 0;
+  for (Finding& finding : collection.distinct()) {
+    runner_.locate_crash(finding);
+    if (finding.kind == Kind::kDeadlock && ++deadlocks <= kMaxDeadlocksExplained)
+      explain_deadlock(runner_, machine_, kept.at(finding.schedule), finding);
+  }
 }
 
 Report Exploration::conclude() const {

@@ -34,7 +34,7 @@ class Exploration {
   Exploration(Runner& runner, const CheckOptions& options, Version version);
 
   void run();
-  // Gives races their causes, and crashes their lines.
+  // Gives races and deadlocks their causes, and crashes their lines.
   void explain();
   Report conclude() const;
   // Whether a schedule was stopped from outside. More of them would not end either.

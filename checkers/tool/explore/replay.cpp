@@ -4,6 +4,7 @@
 
 #include "checkers/report/input_error.h"
 #include "checkers/report/lines.h"
+#include "checkers/tool/explore/deadlocks.h"
 #include "checkers/tool/explore/scenarios.h"
 #include "checkers/tool/explore/user_files.h"
 #include "checkers/tool/worker/interrupt.h"
@@ -104,6 +105,8 @@ Report replay(const ReplayFile& saved, bool with_steps, Illustrations wanted) {
   if (limit) report.history_cut_short = limit->message;
   if (found != findings.end()) {
     pool.locate_crash(*found);
+    if (found->kind == Kind::kDeadlock)
+      explain_deadlock(pool, saved.machine, saved.schedule, *found);
     report.findings.push_back(std::move(*found));
   } else if (saved.key.kind == Kind::kOutputDiffers && !limit) {
     report.findings.push_back(

@@ -58,9 +58,10 @@ void report_alone(RunResult result, uint32_t gpus) {
 }
 
 void run_alone(LoadedProgram& program) {
-  RunRequest request{.machine = {.max_memory = usable_memory_mib(), .max_output = 0},
-                     .schedule = default_schedule(),
-                     .detail = Detail::kCauses};
+  RunRequest request{
+      .machine = {.max_memory = usable_memory_mib(), .max_output = 0, .probe = Probe::kHeldWork},
+      .schedule = default_schedule(),
+      .detail = Detail::kCauses};
   if (const char* path = std::getenv(kRequestVariable)) {
     const int file = open(path, O_RDONLY);
     std::vector<uint8_t> bytes(std::max<off_t>(lseek(file, 0, SEEK_END), 0));

@@ -18,7 +18,8 @@ struct MessageFields {
           x.peak_memory, x.coverage, x.executed, x.history);
     } else if constexpr (kIs<T, MachineOptions>) {
       all(x.gpus, x.compute_units, x.max_iterations, x.max_seconds, x.hardware_queues, x.overrides,
-          x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed, x.give_up);
+          x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed, x.give_up,
+          x.probe);
     } else if constexpr (kIs<T, Override>) {
       all(x.site, x.order, x.scope, x.failure_order);
     } else if constexpr (kIs<T, GiveUp>) {
@@ -58,7 +59,7 @@ struct MessageFields {
     } else if constexpr (kIs<T, Location>) {
       all(x.role, x.stack, x.actor, x.note, x.culprit, x.repair);
     } else if constexpr (kIs<T, Frame>) {
-      all(x.file, x.function, x.text, x.line, x.column, x.system, x.library);
+      all(x.file, x.function, x.text, x.line, x.column, x.system, x.library, x.indent);
     } else if constexpr (kIs<T, Actor>) {
       all(x.kind, x.gpu, x.ordinal, x.kernel, x.block, x.thread, x.stream, x.origin, x.time);
     } else if constexpr (kIs<T, ThreadAt>) {

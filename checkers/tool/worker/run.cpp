@@ -37,7 +37,10 @@ class Run {
                   [this](const FindingKey& key) { on_finding(key); }),
         machine_({program.image.sites, registry_, *strategy_, checkers_, fenceline_port},
                  request_.machine),
-        process_(machine_, program, [this] { finish(); }) {}
+        process_(machine_, program, [this] { finish(); }) {
+    if (request_.machine.probe != Probe::kNone)
+      checkers_.explain_deadlocks([this] { machine_.request_stop(); });
+  }
 
  private:
   std::unique_ptr<Strategy> make() {

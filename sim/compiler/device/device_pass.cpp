@@ -113,7 +113,8 @@ void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVari
 KernelInfo describe(Unit& unit, Function& kernel) {
   KernelInfo info{.symbol = kernel.getName().str(),
                   .name = readable_name(kernel.getName()),
-                  .wave_size = unit.manifest.wave_size};
+                  .wave_size = unit.manifest.wave_size,
+                  .pointers = unit.types.pointers_of(kernel)};
   const StringRef bounds = kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
   bounds.split(',').second.getAsInteger(10, info.max_threads);
   for (const Instruction* instruction : instructions_of(kernel)) {

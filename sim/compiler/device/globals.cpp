@@ -124,8 +124,8 @@ void DeviceGlobals::describe_shared(Function& kernel, KernelInfo& info) const {
   for (size_t i = 0; i < shared.size() && index_in(shared, shared[i]) == i; ++i) {
     const auto size = static_cast<uint32_t>(size_of(*shared[i]));
     info.shared_variables.push_back({readable_name(shared[i]->getName()),
-                                     offset_in_window(shared, i), size,
-                                     shared[i]->isDeclaration()});
+                                     offset_in_window(shared, i), size, shared[i]->isDeclaration(),
+                                     unit_.types.of(*shared[i])});
     info.static_lds = alignTo(info.static_lds, shared[i]->getAlign().valueOrOne()) + size;
   }
 }
@@ -163,6 +163,7 @@ void DeviceGlobals::rebind(Function& function) const {
 void DeviceGlobals::finish(DeviceSymbols& symbols) {
   for (const GlobalVariable* global : variables_) {
     VariableInfo info{global->getName().str(), readable_name(global->getName()), size_of(*global)};
+    info.type = unit_.types.of(*global);
     if (global->hasInitializer()) {
       for_each_pointer(*global->getInitializer(), 0, module_.getDataLayout(),
                        [&](uint64_t offset, const GlobalVariable& target) {

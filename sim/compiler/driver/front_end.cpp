@@ -56,6 +56,10 @@ class Half {
     if (side == "device")
       words.insert(words.begin(),
                    {"-ftrivial-auto-var-init=pattern", "-Xclang", "-disable-lifetime-markers"});
+    if (side == "device" &&
+        std::ranges::none_of(request.compile_flags,
+                             [](const std::string& flag) { return flag.starts_with("-g"); }))
+      words.insert(words.end(), {"-g", "-Xclang", "-dwarf-debug-flags", "-Xclang", kOnlyForTypes});
     words.insert(words.end(), {"-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file",
                                "-Xclang", list_, "-Xclang", "-disable-llvm-passes", "-emit-llvm",
                                "-c", "-o", bitcode, source.file});

@@ -87,15 +87,15 @@ SourceFile::SourceFile(const fs::path& path) {
 }
 
 Frame SourceFile::frame(std::string function, uint32_t line, uint32_t column) const {
+  const llvm::StringRef text = line - 1 < lines_.size() ? llvm::StringRef(lines_[line - 1]) : "";
   return {shown_,
           std::move(function),
-          line - 1 < lines_.size()
-              ? llvm::StringRef(lines_[line - 1]).trim().take_front(kMaxLineLength).str()
-              : "",
+          text.trim().take_front(kMaxLineLength).str(),
           line,
           column,
           system_,
-          library_};
+          library_,
+          static_cast<uint32_t>(text.size() - text.ltrim().size())};
 }
 
 }  // namespace fenceline

@@ -10,6 +10,9 @@ namespace fenceline {
 // The section in which an object keeps the bitcode that -fgpu-rdc leaves for the link.
 constexpr const char* kDeviceCodeSection = ".fenceline.device";
 
+// The flags that a unit's debug information records if the user has not asked for its types.
+constexpr const char* kOnlyForTypes = "fenceline-types";
+
 struct Translation {
   enum class Kind : uint8_t {
     kUnit,             // Host bitcode, and device bitcode unless it is plain C or C++.

@@ -20,11 +20,19 @@ bool Device::take(ComputeUnitId unit, const Room& room) {
   return true;
 }
 
+void Device::add_room() {
+  has_added_room_ = true;
+  for (uint32_t unit = 0; unit < free_room_.size(); ++unit) {
+    free_room_[unit] = {0, 0};
+    give_back(ComputeUnitId{unit}, Room());
+  }
+}
+
 void Device::give_back(ComputeUnitId unit, const Room& room) {
   Room& left = free_room_[raw(unit)];
   left.simd_parts += room.simd_parts;
   left.lds += room.lds;
-  FENCELINE_DCHECK(Room().holds(left));
+  FENCELINE_DCHECK(has_added_room_ || Room().holds(left));
   for (Stream* stream : dispatching) {
     stream->launch()->offer(unit);
     stream->wake();

@@ -24,6 +24,9 @@ class Device {
   // A workgroup has left the compute unit; waiting launches may move in.
   void give_back(ComputeUnitId unit, const Room& room);
 
+  // For a probe: every compute unit takes workgroups as if it were empty.
+  void add_room();
+
   const DeviceId id;
   std::vector<Stream*> streams;  // Of all its contexts, in the order of their creation.
   std::vector<Stream*> dispatching;
@@ -33,6 +36,7 @@ class Device {
  private:
   std::vector<Room> free_room_;  // For each compute unit.
   uint64_t bytes_allocated_ = 0;
+  bool has_added_room_ = false;
 };
 
 }  // namespace fenceline

@@ -1,21 +1,36 @@
 #include "sim/engine/gpu/launch.h"
 
+#include <cstring>
 #include "sim/engine/machine.h"
 
 namespace fenceline {
 
-Launch::Launch(Machine& machine, Stream& stream, ActivityId activity, const KernelCall& call,
+Launch::Launch(Machine& machine, Stream& stream, ActivityId activity, KernelCall given,
                const VectorClock& start)
     : machine(machine),
       stream(stream),
       activity(activity),
-      call(call),
+      call(std::move(given)),
       start(start),
       occupancy_(occupancy(*call.kernel.info, call.block.volume(), call.dynamic_lds)),
       retired_(start) {
   for (uint32_t unit = 0; unit < machine.options().compute_units; ++unit)
     offer(ComputeUnitId{unit});
   stream.gpu.dispatching.push_back(&stream);
+  type_allocations();
+}
+
+void Launch::type_allocations() const {
+  const KernelInfo& kernel = *call.kernel.info;
+  for (const PassedPointer& pointer : kernel.pointers) {
+    const Argument& argument = kernel.arguments[pointer.argument];
+    uintptr_t address = 0;
+    if (pointer.offset + sizeof address > argument.size) continue;
+    std::memcpy(&address, &call.arguments[argument.offset + pointer.offset], sizeof address);
+    if (Allocation* allocation = machine.memory().address_space.find_holding(address, 1))
+      allocation->note_type(address - allocation->base,
+                            {call.kernel.module->manifest.types, pointer.pointee});
+  }
 }
 
 void Launch::dispatch() {

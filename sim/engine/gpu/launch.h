@@ -12,7 +12,7 @@ namespace fenceline {
 
 class Launch {
  public:
-  Launch(Machine& machine, Stream& stream, ActivityId activity, const KernelCall& call,
+  Launch(Machine& machine, Stream& stream, ActivityId activity, KernelCall given,
          const VectorClock& start);
 
   bool may_dispatch() const { return started_ < call.grid.volume() && !units_.empty(); }
@@ -36,10 +36,12 @@ class Launch {
   Machine& machine;
   Stream& stream;
   const ActivityId activity;
-  const KernelCall& call;
+  const KernelCall call;
   const VectorClock start;
 
  private:
+  void type_allocations() const;
+
   Occupancy occupancy_;
   std::deque<ComputeUnitId> units_;  // Those that may have room, in the order to try them.
   std::map<uint64_t, std::unique_ptr<Workgroup>> resident_;

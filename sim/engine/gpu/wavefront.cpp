@@ -40,7 +40,8 @@ uint64_t& Wavefront::taken_slots() const {
 }
 
 uint32_t Wavefront::slot() {
-  if (!slot_) slot_ = std::countr_one(taken_slots());
+  if (!slot_) slot_ = std::countr_one(taken_slots()) % 64;  // A probe may take more.
+
   taken_slots() |= uint64_t{1} << *slot_;
   return *slot_;
 }

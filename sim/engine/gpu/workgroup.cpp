@@ -62,12 +62,13 @@ void Workgroup::create_lds() {
 
   shared.reserve(variables.size());
   for (const SharedVariable& variable : variables) {
-    launch.machine.memory().address_space.create_shared(
-        shared.emplace_back(Region{.kind = RegionKind::kShared,
-                                   .device = group.device,
-                                   .base = abi.lds_base + variable.offset,
-                                   .size = size_of(variable),
-                                   .name = &variable.name}));
+    launch.machine.memory().address_space.create_shared(shared.emplace_back(
+        Region{.kind = RegionKind::kShared,
+               .device = group.device,
+               .base = abi.lds_base + variable.offset,
+               .size = size_of(variable),
+               .name = &variable.name,
+               .type = {launch.call.kernel.module->manifest.types, variable.type}}));
   }
 }
 

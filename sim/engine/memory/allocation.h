@@ -51,6 +51,15 @@ struct Allocation : Region {
   // As a HIP call sees it. A graph that has been launched again has allocated it anew, even if its
   // stream has yet to get there.
   bool is_allocated() const { return !freed || pending_allocations != 0; }
+  // A kernel is given a pointer to such an object at the offset. Memory that is carved up into
+  // objects of several types has none.
+  void note_type(uint64_t offset, TypeRef pointee) {
+    if (name || is_mixed || (type && type.has_at(offset, pointee))) return;
+    const bool fills = offset == 0 && size % pointee->size == 0;
+    is_mixed = type && !(fills && pointee.has_at(0, type));
+    type = fills && !is_mixed ? pointee : TypeRef{};
+  }
+
   bool is_open_to(DeviceId gpu) const { return open_to.contains(gpu); }
 
   WrittenBytes written;
@@ -59,8 +68,9 @@ struct Allocation : Region {
   uint32_t flags = 0;                      // As given to the HIP call that made it.
   std::map<uintptr_t, Allocation*> parts;  // Of a symmetric heap, by address. They hide the whole.
   uint32_t pending_allocations = 0;        // Those of it that are enqueued and have not run.
-  bool from_graph = false;                 // Each launch of a graph allocates it anew.
-  bool counted = false;                    // It takes up its GPU's memory.
+  bool is_mixed = false;
+  bool from_graph = false;  // Each launch of a graph allocates it anew.
+  bool counted = false;     // It takes up its GPU's memory.
 };
 
 }  // namespace fenceline

@@ -52,6 +52,11 @@ void Memory::wake_watchers(const Accessor& by, Allocation& allocation, uint64_t 
   }
 }
 
+void Memory::forge(Allocation& allocation, uintptr_t address, uint32_t size, uint64_t value) {
+  note_write({machine_.host().thread()}, allocation, address, size, &value);
+  std::memcpy(to_pointer(address), &value, size);
+}
+
 void Memory::fence(const Lanes& lanes, SiteId site) {
   const Site& info = sites_[site];
   observer_.on_fence(lanes.group, {wave_of(lanes.group.id, lanes.wave), lanes.mask, site});

@@ -114,6 +114,8 @@ class Memory {
   uint64_t private_atomic(const Accessor& by, uintptr_t address, AtomicOperands operands);
 
   void fence(const Lanes& lanes, SiteId site);
+  // Changes a word in the name of no thread, and tells no observer.
+  void forge(Allocation& allocation, uintptr_t address, uint32_t size, uint64_t value);
 
   AddressSpace address_space;
   Unwritten unwritten;

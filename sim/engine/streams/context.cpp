@@ -37,12 +37,14 @@ const std::vector<uintptr_t>& GpuContext::variables(const LoadedModule& module) 
   if (addresses.size() == infos.size()) return addresses;
 
   for (const VariableInfo& info : infos) {
-    const Allocation& allocation = machine_.allocate_or_stop({.kind = RegionKind::kVariable,
-                                                              .device = gpu.id,
-                                                              .coarse = true,
-                                                              .initialized = true,
-                                                              .size = info.size,
-                                                              .name = &info.name});
+    const Allocation& allocation =
+        machine_.allocate_or_stop({.kind = RegionKind::kVariable,
+                                   .device = gpu.id,
+                                   .coarse = true,
+                                   .initialized = true,
+                                   .size = info.size,
+                                   .name = &info.name,
+                                   .type = {module.manifest.types, info.type}});
     if (const void* image = module.abi->variable_images[addresses.size()]) {
       std::memcpy(to_pointer(allocation.base), image, info.size);
     }

@@ -169,9 +169,9 @@ void Stream::start(Command& command) {
   if (auto own = known_.on_device.extract(device)) known_.everywhere.join(own.mapped());
   const VectorClock& clock = known_.everywhere;
   machine_.observer().on_activity_started(*command.activity, clock);
-  if (const auto* call = std::get_if<KernelCall>(&command.work)) {
+  if (auto* call = std::get_if<KernelCall>(&command.work)) {
     machine_.livelocks().note_progress();
-    launch_ = std::make_unique<Launch>(machine_, *this, *command.activity, *call, clock);
+    launch_ = std::make_unique<Launch>(machine_, *this, *command.activity, std::move(*call), clock);
     return;
   }
 
@@ -194,6 +194,15 @@ void Stream::attempt_value() {
   if (!value_->attempt()) return;
   known_.everywhere = std::exchange(value_, nullptr)->final_clock();
   finish();
+}
+
+bool Stream::set_aside() {
+  if (!launch_ && !value_) return false;
+  if (value_) std::exchange(value_, nullptr)->stop_watching();
+  if (launch_) set_aside_.push_back(std::move(launch_));
+  std::erase(gpu.dispatching, this);
+  finish();
+  return true;
 }
 
 ThreadAt Stream::waiting_for_value() const { return value_->where(); }

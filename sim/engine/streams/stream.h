@@ -48,6 +48,9 @@ class Stream final : public Task {
   // If only another stream's use of their hardware queue holds this one up, lets it go and
   // returns the held launch. With `holder`, only if that launch is the one in its way.
   std::optional<ActivityId> leave_shared_queue(std::optional<ActivityId> holder = {});
+  // For a probe: goes on as if the launch or wait that it is stuck in had ended. Returns whether
+  // there was one.
+  bool set_aside();
   ThreadAt waiting_for_value() const;
   void describe(Stall& stall) const;
 
@@ -84,6 +87,7 @@ class Stream final : public Task {
   std::shared_ptr<Completion> last_;
   StreamClock known_;
   std::unique_ptr<Launch> launch_;
+  std::vector<std::unique_ptr<Launch>> set_aside_;
   std::unique_ptr<StreamValue> value_;
   std::unique_ptr<CallbackThread> callbacks_;
 };

@@ -78,6 +78,7 @@ struct Messages {
     const auto* format = std::get_if<std::string>(&message.parts.front());
     const std::string text =
         format ? format_printf(*format, std::span(message.parts).subspan(1)) : "";
+    if (current_machine()->stalls().is_probing()) return text.size();
     return std::fwrite(text.data(), 1, text.size(), message.file);
   }
 
