@@ -107,6 +107,10 @@ void AllCheckers::on_wait_passed(ThreadId thread, SiteId back_edge, uint64_t wan
   each([&](auto& checker) { checker.on_wait_passed(thread, back_edge, wanted); });
 }
 
+void AllCheckers::on_current_gpu_drained(Thread host, SiteId call, DeviceId gpu) {
+  each([&](auto& checker) { checker.on_current_gpu_drained(host, call, gpu); });
+}
+
 void AllCheckers::on_give_up(Thread thread, SiteId wait) {
   each([&](auto& checker) { checker.on_give_up(thread, wait); });
 }

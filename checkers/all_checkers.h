@@ -39,6 +39,7 @@ class AllCheckers final : public Observer {
   void on_stall(const Stall& stall) override;
   void on_stall_ended() override;
   void on_probe(ProbeStep step) override;
+  void on_current_gpu_drained(Thread host, SiteId call, DeviceId gpu) override;
   void on_wait_passed(ThreadId thread, SiteId back_edge, uint64_t wanted) override;
   void on_give_up(Thread thread, SiteId wait) override;
   void on_incident(const Incident& incident) override;
@@ -79,7 +80,7 @@ class AllCheckers final : public Observer {
   TransferChecker transfers_{findings_};
   UninitializedChecker uninitialized_{findings_};
   BoundsChecker bounds_{findings_};
-  BarrierChecker barriers_{findings_};
+  BarrierChecker barriers_{findings_, races_};
   CoarseSignalChecker coarse_signals_{findings_};
   CaptureChecker captures_{findings_};
   IncidentChecker incidents_{findings_};

@@ -34,6 +34,9 @@ std::string words_for(const LimitReached& reached) {
           "a schedule wrote more than {} MiB of output; --max-output raises the limit", limit);
     case kRegistry:
       return "one schedule can hold 2^27 workgroups and 2^22 streams and host threads";
+    case kSystemSeconds:
+      return fmt::format(
+          "a schedule reached the limit of {} s of processor time that ulimit -t sets", limit);
     case kAddressSpace:
       return fmt::format("this computer refused the address space for an allocation of {} bytes",
                          amount);

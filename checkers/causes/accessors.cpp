@@ -41,6 +41,7 @@ class AccessorDiagnosis {
       if (x.kernel)
         finding_.faults.push_back(
             {Fault::Type::kBetweenPositions, {}, x.kernel->symbol, {first, second}});
+      add_barrier();
       conclusion_.draw(
           {causes::kMissingBarrier, "no barrier separates two threads of one workgroup"},
           a.thread.wave == b.thread.wave
@@ -63,6 +64,17 @@ class AccessorDiagnosis {
   }
 
  private:
+  // It goes before the one that is later in the program's text, unless one stands there already.
+  void add_barrier() {
+    SiteId first = race_.earlier.where.site;
+    SiteId second = race_.later.where.site;
+    const auto place = [&](SiteId site) { return std::pair(sites_[site].position, site); };
+    const bool has_one =
+        std::ranges::count(finding_.faults, Fault::Type::kAfterBarrier, &Fault::type) != 0;
+    if (!has_one && place(second) < place(first)) std::swap(first, second);
+    repairs_.add_barrier(Change::Type::kBarrierBefore, second, first);
+  }
+
   void blame_dependency(const Activity& x, const Activity& y) {
     const auto site_of = [](const Activity& activity, const RacingAccess& access) {
       return activity.kind == ActivityKind::kHostThread ? access.where.site : activity.site;
@@ -106,7 +118,7 @@ class AccessorDiagnosis {
       const SiteId site = (i == 0 ? race_.earlier : race_.later).where.site;
       if (sites_[site].scope >= needed) continue;
       finding_.locations[i].culprit = true;
-      repairs_.add(site, sites_[site].order, needed);
+      repairs_.add({site, sites_[site].order, needed});
     }
     finding_.locations[0].repair = finding_.locations[1].repair = finding_.repair;
     conclusion_.draw(kScopeTooNarrow, "");

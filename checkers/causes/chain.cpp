@@ -35,6 +35,12 @@ class Search {
     return trace_.happens_before(a, b) || trace_.lacks_only_barrier(a, b);
   }
 
+  // The race is on the flag, as when its waiter resets it.
+  bool is_itself(const Step& signal) const {
+    return signal.thread() == from_.thread() && signal.time == from_.time &&
+           signal.where.site == from_.where.site;
+  }
+
   void extend(const Partial& partial, bool anywhere, std::vector<Partial>& next) {
     const auto try_wait = [&](const Step& wait) {
       if (work_ > kMaxWork || !is_wait(trace_, wait) || !leads_to(wait, *partial.start)) return;
@@ -56,7 +62,12 @@ class Search {
     const Step& signal = *link.signal;
     const bool polls = signal.reads() && signal.atomic->value_read == signal.atomic->value_written;
     if (polls || signal.thread() == link.wait->thread()) return;
-    const bool arrives = leads_to(from_, signal);
+    // Whatever else two threads of a workgroup have to do with others, a barrier is what they lack.
+    const auto is_outside = [&](const Step& step) {
+      return from_.group() == to_.group() && step.group() != to_.group();
+    };
+    if (is_outside(signal) || is_outside(*link.wait)) return;
+    const bool arrives = is_itself(signal) || leads_to(from_, signal);
     if (!arrives && !reached_.insert(&signal).second) return;
 
     std::vector<Link> links{link};
@@ -77,7 +88,7 @@ class Search {
       const Moment& after = i + 1 < chain.links.size() ? *chain.links[i + 1].signal : to_;
       const Scope needed = distance(trace_.registry.place_of(signal->thread()),
                                     trace_.registry.place_of(wait->thread()));
-      if (i == 0 && !trace_.happens_before(before, *signal)) {
+      if (i == 0 && !is_itself(*signal) && !trace_.happens_before(before, *signal)) {
         chain.defects.push_back({Defect::Kind::kNoBarrierBeforeSignal, signal, needed,
                                  trace_.has_bare_barrier_between(before, *signal)});
       }
@@ -90,9 +101,25 @@ class Search {
       }
       for (Defect& defect : std::span(chain.defects).subspan(earlier_defects)) defect.link = i;
     }
+    drop_needless_orders(chain);
     std::ranges::sort(chain.defects, {},
                       [](const Defect& one) { return std::pair(one.kind, one.step); });
     return chain;
+  }
+
+  // Data and flags that all go past the caches are ordered by a wait and a barrier alone.
+  void drop_needless_orders(Chain& chain) const {
+    const auto goes_through = [&](const Moment& moment) {
+      return trace_.sites[moment.where.site].cache_bits;
+    };
+    if (!goes_through(from_) || !goes_through(to_) ||
+        std::ranges::none_of(chain.defects, &Defect::needs_barrier))
+      return;
+    std::erase_if(chain.defects, [&](const Defect& defect) {
+      return (defect.kind == Defect::Kind::kMissingRelease ||
+              defect.kind == Defect::Kind::kMissingAcquire) &&
+             goes_through(*defect.step);
+    });
   }
 
   // The widest fence by the atomic's own thread that stands between it and `other`.
@@ -136,7 +163,8 @@ class Search {
     const Order order = atomic.atomic->order;
     if ((release ? releases(order) : acquires(order)) || has_implicit_fence(atomic, other, needed))
       return;
-    const Step* fence = fence_between(atomic, other, release);
+    last_fence_ = nullptr;
+    const Step* fence = is_itself(atomic) ? nullptr : fence_between(atomic, other, release);
     if (!fence) {
       defects.push_back({release ? Defect::Kind::kMissingRelease : Defect::Kind::kMissingAcquire,
                          &atomic, needed, false, last_fence_});

@@ -8,7 +8,9 @@
 #include "checkers/causes/plain_flags.h"
 #include "checkers/causes/repairs.h"
 #include "checkers/causes/rounds.h"
+#include "checkers/causes/same_address.h"
 #include "checkers/causes/time_outs.h"
+#include "checkers/causes/wrong_gpu.h"
 #include "checkers/hardware/notes.h"
 
 namespace fenceline {
@@ -52,8 +54,10 @@ class TraceDiagnosis {
   // Returns false if nothing in the trace bears on the race.
   bool run(const Trace& trace) {
     if (race_.earlier.atomic && race_.later.atomic) return false;
-    const Moment earlier = trace.moment(race_.earlier.where, race_.earlier.time);
-    const Moment later = trace.moment(race_.later.where, race_.later.time);
+    Moment earlier = trace.moment(race_.earlier.where, race_.earlier.time);
+    Moment later = trace.moment(race_.later.where, race_.later.time);
+    earlier.is_data = sites_[earlier.where.site].is_weak();
+    later.is_data = sites_[later.where.site].is_weak();
     std::optional<Chain> chain = find_chain(trace, earlier, later);
     // The access that came first in this schedule may have been meant to come second.
     std::optional<Chain> reverse = find_chain(trace, later, earlier);
@@ -63,7 +67,7 @@ class TraceDiagnosis {
       std::swap(finding_.locations[0], finding_.locations[1]);
     }
     if (chain) {
-      blame_chain(*chain);
+      blame_chain(*chain, reversed ? later : earlier, reversed ? earlier : later);
       add_hardware_notes(finding_,
                          reliance_of_chain(findings_, trace, *chain, reversed ? later : earlier));
       return true;
@@ -119,7 +123,7 @@ class TraceDiagnosis {
     conclusion_.draw(kRoundCauses[raw(mismatch.kind)], kRoundFixes[raw(mismatch.kind)]);
   }
 
-  void blame_chain(const Chain& chain) {
+  void blame_chain(const Chain& chain, const Moment& from, const Moment& to) {
     const auto at_fault = [&](const Step* step) {
       return std::ranges::count(chain.defects, step, &Defect::step) != 0;
     };
@@ -141,6 +145,14 @@ class TraceDiagnosis {
         add_step(defect.step->atomic ? roles::kUpdate : roles::kFence, *defect.step, true);
       }
       for (const Override& change : mend(defect)) strengthen(repair_of[defect.link], change);
+      if (defect.kind == Defect::Kind::kNoBarrierBeforeSignal)
+        repairs_.add_barrier(Change::Type::kBarrierBefore, defect.step->where.site,
+                             from.where.site);
+      if (defect.kind == Defect::Kind::kNoBarrierAfterWait) {
+        const Moment& next =
+            defect.link + 1 < chain.links.size() ? *chain.links[defect.link + 1].signal : to;
+        repairs_.add_barrier(Change::Type::kBarrierAfter, defect.step->where.site, next.where.site);
+      }
     }
     for (size_t link = 0; link < chain.links.size(); ++link) {
       for (const size_t location : locations_of[link])
@@ -148,7 +160,7 @@ class TraceDiagnosis {
     }
     conclusion_.draw(kDefectCauses[raw(chain.defects.front().kind)], "");
     repairs_.describe();
-    // A barrier cannot be added without compiling, and a trial of the rest alone would mislead.
+    // A barrier is tried by compiling the edit, and a trial of the rest alone would mislead.
     if (std::ranges::any_of(chain.defects, &Defect::needs_barrier)) finding_.repair.clear();
   }
 
@@ -174,12 +186,19 @@ class TraceDiagnosis {
                       findings_.line_of(defect.misplaced_fence->where.site),
                       defect.kind == Defect::Kind::kMissingRelease
                           ? "signalling thread, after the data and any barrier"
-                          : "waiting thread, after the wait and before any barrier"));
+                          : "waiting thread, after the wait and before any barrier or access"));
     }
-    Order order = site.order;
-    if (defect.kind == Defect::Kind::kMissingRelease) order = Order::kRelease;
-    if (defect.kind == Defect::Kind::kMissingAcquire) order = Order::kAcquire;
-    return repairs_.add(id, order, std::max(site.scope, defect.needed));
+    Override change{id, site.order, std::max(site.scope, defect.needed)};
+    if (defect.kind == Defect::Kind::kMissingRelease) change.order = Order::kRelease;
+    if (defect.kind == Defect::Kind::kMissingAcquire) {
+      // A compare-and-swap that fails has only its other order.
+      if (site.op == Op::kCas && !defect.step->signals()) {
+        change.failure_order = Order::kAcquire;
+      } else {
+        change.order = Order::kAcquire;
+      }
+    }
+    return repairs_.add(change);
   }
 
   const Findings& findings_;
@@ -201,8 +220,11 @@ void diagnose_races(Findings& findings, const RaceChecker& races, const Trace* t
     if (trace && diagnose_time_out(findings, *trace, reported.race, *finding)) continue;
     add_hardware_notes(*finding, reliance_of_accesses(findings, reported));
     const bool flag = is_plain_flag(reported.race, findings.sites);
+    if (trace && !flag && diagnose_same_address(findings, *trace, reported.race, *finding))
+      continue;
     if (trace && !flag && TraceDiagnosis(findings, reported, *finding).run(*trace)) continue;
-    diagnose_by_accessors(findings, reported.race, *finding);
+    if (!trace || flag || !diagnose_wrong_gpu(findings, *trace, reported.race, *finding))
+      diagnose_by_accessors(findings, reported.race, *finding);
     if (trace && !flag) unexplained.emplace_back(finding, &reported.race);
   }
   for (const auto& [finding, race] : unexplained) {

@@ -16,7 +16,11 @@ bool is_put_to_flag(const Race& race, const SiteTable& sites) {
 
 bool is_plain_flag(const Race& race, const SiteTable& sites) {
   const auto polls = [&](const RacingAccess& access) {
-    return !access.writes && !access.atomic && sites[access.where.site].polls;
+    // A workgroup that keeps step by barriers may share its loop's condition without an atomic.
+    const Site& site = sites[access.where.site];
+    const bool keeps_step =
+        site.steers_barrier && race.earlier.where.thread.group() == race.later.where.thread.group();
+    return !access.writes && !access.atomic && site.polls && !keeps_step;
   };
   const auto sends_packet = [&](const RacingAccess& store, const RacingAccess& poll) {
     return poll.atomic && !poll.writes && is_packet(store, poll, sites);

@@ -1,55 +1,97 @@
 #include "checkers/causes/repairs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 namespace fenceline {
 
-std::vector<Override> Repairs::add(SiteId id, Order order, Scope scope) {
-  std::vector<Override> changes;
+std::vector<SiteId> Repairs::copies_of(SiteId id) const {
+  std::vector<SiteId> copies;
   const Frame* frame = sites_.user_frame(id);
-  finding_.faults.push_back(findings_.fault_at(Fault::Type::kSynchronization, id));
-  if (std::ranges::count(repaired_, id) == 0) repaired_.push_back(id);
-  for (uint32_t other = 1; other < sites_.size(); ++other) {
-    const Site& site = sites_[SiteId{other}];
-    const Frame* there = site.op == sites_[id].op ? sites_.user_frame(SiteId{other}) : nullptr;
+  for (uint32_t number = 1; number < sites_.size(); ++number) {
+    const SiteId other{number};
+    const Frame* there = sites_[other].op == sites_[id].op ? sites_.user_frame(other) : nullptr;
     const bool same_source = frame && there && there->line == frame->line &&
                              there->column == frame->column && there->file == frame->file;
-    if (SiteId{other} != id && !same_source) continue;
-    strengthen(changes, {SiteId{other}, site.order, site.scope});
-    strengthen(changes, {SiteId{other}, order, scope});
+    if (other == id || same_source) copies.push_back(other);
   }
-  for (const Override& change : changes) strengthen(finding_.repair, change);
+  return copies;
+}
+
+std::vector<Override> Repairs::add(const Override& change) {
+  finding_.faults.push_back(findings_.fault_at(Fault::Type::kSynchronization, change.site));
+  if (std::ranges::count(repaired_, change.site) == 0) repaired_.push_back(change.site);
+  // What the faulty copy has already is not asked of the others.
+  const Site& faulty = sites_[change.site];
+  const Order order = change.order == faulty.order ? Order::kRelaxed : change.order;
+  const Scope scope = change.scope == faulty.scope ? Scope::kThread : change.scope;
+  std::vector<Override> changes;
+  for (const SiteId id : copies_of(change.site)) {
+    const Site& site = sites_[id];
+    strengthen(changes, {id, site.order, site.scope});
+    strengthen(changes, {id, order, scope,
+                         change.failure_order ? std::max(change.failure_order, {site.failure_order})
+                                              : std::nullopt});
+  }
+  for (const Override& one : changes) strengthen(finding_.repair, one);
   return changes;
 }
 
-// In the words of the device library if the operation is one of its calls, and otherwise HIP's.
-std::string Repairs::describe_change(SiteId id, const Override& change) const {
-  constexpr std::array kHipOrders{"", "__ATOMIC_ACQUIRE", "__ATOMIC_RELEASE", "__ATOMIC_ACQ_REL",
-                                  ""};
-  constexpr std::array kOrders{"", "Order::kAcquire", "Order::kRelease", "Order::kAcqRel", ""};
-  constexpr std::array kScopes{"", "Scope::kWavefront", "Scope::kWorkgroup", "Scope::kAgent",
-                               "Scope::kSystem"};
+void Repairs::add_barrier(Change::Type side, SiteId site, SiteId other) {
+  finding_.changes.push_back({side, sites_.stack(site), sites_.stack(other)});
+}
+
+const Override& Repairs::repair_of(SiteId id) const {
+  return *std::ranges::find(finding_.repair, id, &Override::site);
+}
+
+Change Repairs::change_of(SiteId id) const {
   const Site& site = sites_[id];
-  const bool library = std::ranges::any_of(sites_.stack(id), &Frame::library);
-  std::string how;
-  if (change.order != site.order) {
-    how = (library ? kOrders : kHipOrders)[raw(change.order)];
-    if (site.is_volatile) how.insert(0, "an atomic with ");
+  const Override& repair = repair_of(id);
+  Change change{.stack = sites_.stack(id), .op = site.op};
+  if (repair.order != site.order) change.order = repair.order;
+  if (repair.failure_order != site.failure_order) change.failure_order = repair.failure_order;
+  if (repair.scope != site.scope) change.scope = repair.scope;
+  for (const SiteId copy : copies_of(id)) {
+    const Override& other = repair_of(copy);
+    if ((change.order && other.order != change.order) ||
+        (change.scope && other.scope != change.scope) ||
+        (change.failure_order && other.failure_order != change.failure_order))
+      change.type = Change::Type::kByHand;
   }
-  if (change.scope == site.scope) return how;
-  if (!how.empty()) how += " at ";
-  return how + (library ? kScopes[raw(change.scope)] : fmt::format("{} scope", name(change.scope)));
+  return change;
+}
+
+// In the words of the device library if the operation is one of its calls, and otherwise HIP's.
+std::string Repairs::words_for(SiteId id, const Change& change) const {
+  const bool library = std::ranges::any_of(change.stack, &Frame::library);
+  const auto spelling = [&](Order order) {
+    return library ? library_spelling(order) : hip_spelling(order);
+  };
+  const std::string what = fmt::format("the {} at {}", name(change.op), findings_.line_of(id));
+  std::string scope;
+  if (change.scope)
+    scope =
+        library ? library_spelling(*change.scope) : fmt::format("{} scope", name(*change.scope));
+  std::string failure;
+  if (change.failure_order)
+    failure = fmt::format("the failure order {}", spelling(*change.failure_order));
+  if (!change.order)
+    return fmt::format("give {} {}{}{}", what, scope,
+                       change.scope && change.failure_order ? " and " : "", failure);
+  return fmt::format("make {} {}{}{}{}{}{}", what, sites_[id].is_volatile ? "an atomic with " : "",
+                     spelling(*change.order), change.scope ? " at " : "", scope,
+                     change.failure_order ? ", with " : "", failure);
 }
 
 void Repairs::describe() {
   for (const SiteId id : repaired_) {
-    const Site& site = sites_[id];
-    const Override& change = *std::ranges::find(finding_.repair, id, &Override::site);
-    const std::string how = describe_change(id, change);
-    std::string fix = fmt::format(
-        fmt::runtime(change.order == site.order ? "give the {} at {} {}" : "make the {} at {} {}"),
-        name(site.op), findings_.line_of(id), how);
+    Change change = change_of(id);
+    if (!change.order && !change.failure_order && !change.scope) continue;
+    std::string fix = words_for(id, change);
     if (std::ranges::count(finding_.fixes, fix) == 0) finding_.fixes.push_back(std::move(fix));
+    finding_.changes.push_back(std::move(change));
   }
 }
 

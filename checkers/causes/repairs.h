@@ -1,5 +1,7 @@
-// The stronger orders and scopes that a finding proposes.
+// The stronger orders and scopes, and the barriers, that a finding proposes.
 #pragma once
+
+#include <vector>
 
 #include "checkers/findings.h"
 
@@ -11,12 +13,17 @@ class Repairs {
       : findings_(findings), sites_(findings.sites), finding_(finding) {}
 
   // Changes every inlined copy of the source operation, as editing it would.
-  std::vector<Override> add(SiteId id, Order order, Scope scope);
-  // Gives the finding one fix in words for each operation.
+  std::vector<Override> add(const Override& change);
+  // Next to `site`, on the side on which `other` lies.
+  void add_barrier(Change::Type side, SiteId site, SiteId other);
+  // Gives the finding one fix in words, and one change, for each operation.
   void describe();
 
  private:
-  std::string describe_change(SiteId id, const Override& change) const;
+  std::vector<SiteId> copies_of(SiteId id) const;
+  const Override& repair_of(SiteId id) const;
+  Change change_of(SiteId id) const;
+  std::string words_for(SiteId id, const Change& change) const;
 
   const Findings& findings_;
   const SiteTable& sites_;

@@ -16,8 +16,29 @@ bool on_same_timeline(const Trace& trace, const Moment& a, const Moment& b) {
   return trace.registry[a.group()].timeline == trace.registry[b.group()].timeline;
 }
 
+// Whether a signal or wait is close enough to an access to have been meant for it. Two threads of
+// one workgroup, or of one launch, do not leave their order to anything outside that.
+bool is_about(const Trace& trace, const Step& step, const Moment& access, const Moment& other) {
+  if (access.group() == other.group()) return step.group() == access.group();
+  const ActivityId own = trace.registry[access.group()].activity;
+  return own != trace.registry[other.group()].activity ||
+         trace.registry[step.group()].activity == own;
+}
+
+// No other launch of their stream lies between the two.
+bool are_adjacent(const Trace& trace, const Moment& a, const Moment& b) {
+  const Activity& first = trace.registry.activity_of(a.group());
+  for (uint32_t id = raw(trace.registry[a.group()].activity) + 1;
+       id < raw(trace.registry[b.group()].activity); ++id) {
+    const Activity& between = trace.registry[ActivityId{id}];
+    if (between.kernel && between.timeline == first.timeline) return false;
+  }
+  return true;
+}
+
 std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait,
-                                            const Moment& write, RegionKey region) {
+                                            const Moment& read, const Moment& write,
+                                            RegionKey region) {
   uint64_t waits = 0;
   uint64_t signals = 0;
   const Step* before = nullptr;
@@ -37,7 +58,7 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
       }
     }
   }
-  if (after && waits > signals) {
+  if (after && waits > signals && is_about(trace, *after, write, read)) {
     // A first wait that ends on a count of other arrivals has no earlier round to be stale from.
     const Step* seen = trace.writer_of(wait.atomic->read_from);
     const bool counts = waits == 1 && after->reads() && seen && seen->reads();
@@ -50,6 +71,10 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
                                               trace.registry.activity_of(write.group()).kind});
   const bool wrote_before =
       first != trace.first_writes.end() && trace.happens_before(first->second, *before);
+  const bool is_related =
+      is_about(trace, *before, write, read) &&
+      (wrote_before || (are_adjacent(trace, *before, write) && are_adjacent(trace, wait, read)));
+  if (!is_related) return std::nullopt;
   return RoundMismatch{
       wrote_before ? RoundMismatch::Kind::kReusedTooEarly : RoundMismatch::Kind::kSignalBeforeData,
       before, &wait};
@@ -64,10 +89,11 @@ std::optional<RoundMismatch> find_round_mismatch(const Trace& trace, const Momen
   for (auto wait = trace.steps.rbegin(); wait != trace.steps.rend() && tried.size() < kMaxFlags;
        ++wait) {
     if (!is_wait(trace, *wait) || !on_same_timeline(trace, *wait, read) ||
-        !trace.happens_before(*wait, read) || !tried.insert(wait->address).second) {
+        !is_about(trace, *wait, read, write) || !trace.happens_before(*wait, read) ||
+        !tried.insert(wait->address).second) {
       continue;
     }
-    if (auto mismatch = compare_rounds(trace, *wait, write, region)) return mismatch;
+    if (auto mismatch = compare_rounds(trace, *wait, read, write, region)) return mismatch;
   }
   return std::nullopt;
 }

@@ -55,11 +55,16 @@ void Trace::on_access(const Access& access) {
     first_writes.try_emplace({group.timeline, RegionKey(*access.region), kind},
                              now(access.thread, access.site));
   }
+  if (access.writes && !access.atomic && registry.activity_of(group.id).kernel) stores.note(access);
   // A poll may read its flag's address from memory, and hand its result on through LDS.
   if (access.atomic || !sites[access.site].polls) log.last_site = access.site;
 }
 
 void Trace::on_give_up(Thread thread, SiteId wait) { give_up = now(thread, wait); }
+
+void Trace::on_current_gpu_drained(Thread host, SiteId call, DeviceId gpu) {
+  if (!full()) drains.push_back({now(host, call), gpu, registry.activities()});
+}
 
 void Trace::on_fence(const Group& group, const LanesAt& lanes) {
   if (full()) return;
@@ -151,8 +156,8 @@ bool Trace::lacks_only_barrier(const Moment& a, const Moment& b) const {
   const uint32_t earliest = first.position + (first.op == Op::kAccess ? 0 : 1);
   return a.group() == b.group() && a.thread() != b.thread() && a.last_barrier == b.last_barrier &&
          earliest <= sites[b.where.site].position && !barrier_between(a, b, true) &&
-         !wave_fence_between(a, b) && !has_run(a.thread(), b.where.site) &&
-         !has_run(b.thread(), a.where.site);
+         !wave_fence_between(a, b) && (b.is_data || !has_run(a.thread(), b.where.site)) &&
+         (a.is_data || !has_run(b.thread(), a.where.site));
 }
 
 bool Trace::has_bare_barrier_between(const Moment& a, const Moment& b) const {

@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "checkers/causes/lane_stores.h"
 #include "checkers/region_key.h"
 #include "sim/model/observer.h"
 
@@ -16,6 +17,7 @@ struct Moment {
   Time time = 0;
   Time last_barrier = 0;
   TimeMap known;
+  bool is_data = false;  // It is volatile or has cache bits, and is no signal or wait.
 
   ThreadId thread() const { return where.thread; }
   GroupId group() const { return where.thread.group(); }
@@ -46,6 +48,7 @@ class Trace final : public Observer {
   void on_activity_started(ActivityId activity, const VectorClock& start) override;
   void on_activity_ended(ActivityId activity) override;
   void on_give_up(Thread thread, SiteId wait) override;
+  void on_current_gpu_drained(Thread host, SiteId call, DeviceId gpu) override;
   void on_probe(ProbeStep /*step*/) override { is_closed_ = true; }
 
   // Steps and landmarks are numbered together, from 0. This is the number of the next.
@@ -94,6 +97,15 @@ class Trace final : public Observer {
     Time time = 0;
   };
   std::vector<Landmark> landmarks;
+  LaneStores stores;
+
+  // A host thread has waited for its current GPU, or for that GPU's null stream.
+  struct Drain {
+    Moment moment;
+    DeviceId gpu{};
+    size_t activities = 0;  // How many had been enqueued.
+  };
+  std::vector<Drain> drains;
 
  private:
   struct View {

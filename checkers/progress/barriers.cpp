@@ -1,6 +1,7 @@
 #include "checkers/progress/barriers.h"
 
 #include <fmt/core.h>
+#include <ranges>
 
 namespace fenceline {
 
@@ -35,10 +36,21 @@ void BarrierChecker::report(const LanesAt& waiting, const LanesAt& others) {
       fmt::format("make every thread that has not returned reach the barrier at {} by the"
                   " same calls, for example by moving it out of its branch",
                   line)};
+  if (!before_divergence_) {
+    const auto keys = std::views::keys(races_.races());
+    before_divergence_.emplace(keys.begin(), keys.end());
+  }
+  // Threads that race on a condition see different values, and go different ways.
+  const KernelInfo* kernel = findings_.registry.activity_of(group_of(waiting.wave)).kernel;
+  for (const auto& [key, reported] : races_.races()) {
+    for (const RacingAccess& access : {reported.race.earlier, reported.race.later}) {
+      if (before_divergence_->contains(key) && findings_.sites[access.where.site].steers_barrier &&
+          findings_.registry.activity_of(access.where.thread.group()).kernel == kernel)
+        finding->follows = key;
+    }
+  }
   // After one mismatch, every later barrier of the kernel is out of step too.
-  finding->faults = {
-      {.type = Fault::Type::kBarriers,
-       .name = findings_.registry.activity_of(group_of(waiting.wave)).kernel->symbol}};
+  finding->faults = {{.type = Fault::Type::kBarriers, .name = kernel->symbol}};
 }
 
 }  // namespace fenceline

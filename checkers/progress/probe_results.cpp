@@ -41,8 +41,10 @@ std::optional<uint64_t> ProbeResults::value_after(const Access& access,
   const uintptr_t to = std::min(first + access.size, word.address() + word.size);
   if (!access.data || from >= to) return std::nullopt;
   if (const AtomicDetail* atomic = access.atomic; atomic && atomic->reads) {
-    if (atomic->value_read == atomic->value_written) return std::nullopt;
-    if (findings_.sites[access.site].adds() && access.size == word.size)
+    const Site& site = findings_.sites[access.site];
+    const bool exchanges = site.op == Op::kRmw && site.rmw == Rmw::kExchange;
+    if (!exchanges && atomic->value_read == atomic->value_written) return std::nullopt;
+    if (site.adds() && access.size == word.size)
       return as_number(awaited.value + atomic->value_written - atomic->value_read, 8 * word.size,
                        false);
   }

@@ -11,7 +11,7 @@
 namespace fenceline {
 namespace {
 
-using Change = WordHistory::Write::How;
+using WriteHow = WordHistory::Write::How;
 
 constexpr size_t kMaxWaitsTried = 4096;
 constexpr size_t kMaxWritesShown = 3;
@@ -47,7 +47,7 @@ Location WordCauses::at(const char* role, const Write& write, const Wait& wait) 
   std::string note = fmt::format("writes {} over {}", format(write.after), format(write.before));
   if (write.after == write.before)
     note = fmt::format("writes {}, which it holds already", format(write.after));
-  if (write.how == Change::kAdd) {
+  if (write.how == WriteHow::kAdd) {
     note = fmt::format("{} {}, which makes {}", step < 0 ? "takes" : "adds",
                        step < 0 ? -step : step, format(write.after));
   }
@@ -124,7 +124,7 @@ std::optional<Explanation> WordCauses::wrapped(const Wait& wait, const Word& wor
     const __int128_t step = step_of(write, word.size);
     const bool drops = test.left(write.after) < test.left(write.before);
     if (!drops) continue;
-    if (step <= 0 || (write.how != Change::kAdd && step > kMaxStoredStep)) break;
+    if (step <= 0 || (write.how != WriteHow::kAdd && step > kMaxStoredStep)) break;
     return Explanation{kWrappedCause,
                        "the counter has wrapped around, and is now below the wanted value",
                        {wait},
@@ -144,7 +144,7 @@ std::optional<Explanation> WordCauses::wiped(const Wait& wait, const Word& word)
     const Write& write = word.writes[i];
     const auto* reader = reader_in(write.readers, wait);
     const bool has_seen_it = reader && reader->value == write.before;
-    if (write.how != Change::kOverwrite || !wait.accepts(write.before) ||
+    if (write.how != WriteHow::kOverwrite || !wait.accepts(write.before) ||
         wait.accepts(write.after)) {
       if (reader && reader->passed) break;
       continue;
@@ -178,7 +178,7 @@ std::optional<Explanation> WordCauses::surplus_wiped(const Wait& wait, const Wor
   for (size_t i = word.writes.size(); i-- > 1;) {
     const Write& write = word.writes[i];
     const auto* reader = reader_in(write.readers, wait);
-    if (!reader || !reader->passed || word.writes[i - 1].how != Change::kAdd ||
+    if (!reader || !reader->passed || word.writes[i - 1].how != WriteHow::kAdd ||
         step_of(write, word.size) >= 0)
       continue;
     const __int128_t surplus = wait.test.distance(write.before, *reader->passed) -
@@ -222,7 +222,7 @@ std::optional<Explanation> WordCauses::overshot(const Wait& wait, const Word& wo
           "give the wanted value the type of the word",
           true};
     }
-    if (word.writes.empty() || word.writes.back().how != Change::kAdd || wait.poll->wanted == 0)
+    if (word.writes.empty() || word.writes.back().how != WriteHow::kAdd || wait.poll->wanted == 0)
       return std::nullopt;
     return Explanation{
         "count-not-reset",
@@ -235,7 +235,7 @@ std::optional<Explanation> WordCauses::overshot(const Wait& wait, const Word& wo
   for (size_t i = word.writes.size(); i-- > 1;) {
     const Write& write = word.writes[i];
     if (!wait.accepts(write.before)) continue;
-    if (step_of(write, word.size) < 0 || (write.how != Change::kAdd && wait.poll->wanted == 0))
+    if (step_of(write, word.size) < 0 || (write.how != WriteHow::kAdd && wait.poll->wanted == 0))
       break;
     return Explanation{
         "value-overwritten",
@@ -358,12 +358,12 @@ std::optional<Explanation> WordCauses::too_few_arrivals(const Wait& wait, const 
   const Write& last = word.writes.back();
   const __int128_t missing =
       (test.relation == Relation::kGreater ? 1 : 0) - test.distance(word.value, wait.poll->wanted);
-  if (last.how != Change::kAdd || step_of(last, word.size) <= 0 || missing <= 0)
+  if (last.how != WriteHow::kAdd || step_of(last, word.size) <= 0 || missing <= 0)
     return std::nullopt;
   std::set<GroupId> groups;
   for (const Write& write : word.writes) {
-    if (write.how == Change::kOverwrite) groups.clear();
-    if (write.how == Change::kAdd) groups.insert(write.who.thread.group());
+    if (write.how == WriteHow::kOverwrite) groups.clear();
+    if (write.how == WriteHow::kAdd) groups.insert(write.who.thread.group());
   }
   std::string message =
       fmt::format("the count is {} short, and nothing is left to add to it", missing);

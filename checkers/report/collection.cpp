@@ -33,6 +33,22 @@ void add_lines(Finding& into, const Finding& other) {
   }
 }
 
+// A barrier that a chain lacks is part of the fix. One between two accesses is taken to be the
+// same.
+void merge_fixes(Finding& into, const Finding& other) {
+  const bool adds_barrier = other.cause != causes::kMissingBarrier &&
+                            std::ranges::any_of(other.changes, &Change::adds_barrier);
+  if (other.repair.empty() && !adds_barrier) return;
+  const std::vector<Override> before = into.repair;
+  for (const Override& change : other.repair) strengthen(into.repair, change);
+  if (before.empty() || adds_barrier)
+    into.repair.clear();  // The fix is not only orders and scopes.
+  if (into.repair == before && !before.empty()) return;
+  append_new(into.fixes, other.fixes);
+  if (!into.changes.empty())
+    into.changes.insert(into.changes.end(), other.changes.begin(), other.changes.end());
+}
+
 void merge(Finding& into, Finding other) {
   // One that shows the whole chain from write to read says more than one about the flag alone,
   // as does a deadlock whose cause is known.
@@ -49,11 +65,7 @@ void merge(Finding& into, Finding other) {
   append_new(into.notes, other.hardware_notes);
   append_new(into.hardware_notes, other.hardware_notes);
   into.count += other.count;
-  if (other.repair.empty()) return;
-  const std::vector<Override> before = into.repair;
-  for (const Override& change : other.repair) strengthen(into.repair, change);
-  if (before.empty()) into.repair.clear();  // Its own fix is not an order or a scope.
-  if (into.repair != before || before.empty()) append_new(into.fixes, other.fixes);
+  merge_fixes(into, other);
 }
 
 bool is_same_bug(const Finding& a, const Finding& b) {
@@ -113,18 +125,23 @@ bool explains(const Finding& cause, const Finding& effect) {
                                            : cause.cause == causes::kEscapedCapture;
     case Kind::kUninitialized:
     case Kind::kRace:
-      return cause.kind == Kind::kBarrierDivergence && in_same_kernel(cause, effect);
+      return cause.kind == Kind::kBarrierDivergence && in_same_kernel(cause, effect) &&
+             !(cause.follows && keys_of(effect).contains(*cause.follows));
     default: return false;
   }
 }
 
 void absorb(Finding& cause, const Finding& effect) {
   if (effect.kind == Kind::kProgramFailed || effect.kind == Kind::kDeadlock ||
-      effect.kind == Kind::kLimit) {
-    append_new(cause.notes, {"some schedules also end with: " + effect.message});
+      effect.kind == Kind::kLimit || effect.kind == Kind::kBarrierDivergence) {
+    append_new(cause.notes,
+               {(effect.kind == Kind::kBarrierDivergence ? "this can lead to "
+                                                         : "some schedules also end with: ") +
+                effect.message});
   }
 
-  if (effect.kind != Kind::kProgramFailed) add_lines(cause, effect);
+  if (effect.kind != Kind::kProgramFailed && effect.kind != Kind::kBarrierDivergence)
+    add_lines(cause, effect);
 }
 
 }  // namespace

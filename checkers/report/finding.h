@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "checkers/report/change.h"
 #include "checkers/report/diagram.h"
 #include "checkers/report/identity.h"
 
@@ -69,6 +70,7 @@ constexpr const char* kWriterFinished =
     "writer-finished";  // These two of a deadlock say only what is known.
 constexpr const char* kUnexplained = "unexplained";
 constexpr const char* kPlainFlag = "plain-flag";
+constexpr const char* kSameAddress = "same-address";
 constexpr const char* kMissingBarrier = "missing-barrier";
 constexpr const char* kMissingHostDependency = "missing-host-dependency";
 constexpr const char* kUnfinishedShare = "unfinished-share";
@@ -96,6 +98,8 @@ struct Finding {
   std::vector<Fault> faults;
   std::optional<FindingKey> follows;  // A finding that, in this schedule, led to this one.
   std::vector<Override> repair;
+  std::vector<Change> changes;  // All that `fixes` name, or none.
+
   std::vector<uint64_t> return_addresses;  // Of a crash, until they are turned into a stack.
   std::vector<Location> steps;             // The synchronisation that led to it, on request.
   Diagram diagram;  // On request: a wait-for graph for a deadlock, and otherwise a timeline.
@@ -103,6 +107,9 @@ struct Finding {
   // Filled in once all schedules have run.
   uint64_t schedule = 0;
   std::optional<RepairTrial> trial;
+  std::vector<Edit> edits;
+  std::string diff;  // The same, in unified format.
+
   std::string replay_file;
   std::optional<FuzzedCase> fuzzed;
 };

@@ -2,14 +2,22 @@
 
 namespace fenceline {
 
-void Lines::append(std::string line) {
+void Lines::add_source(std::string_view line) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  append("    " + std::string(line), true);
+  if (line.starts_with('+') || line.starts_with('-'))
+    paint(line.starts_with('+') ? Colour::kGreen : Colour::kRed, line_start_,
+          text_.size() - line_start_ - 1);
+}
+
+void Lines::append(std::string line, bool is_source) {
   for (size_t i = 0; i < line.size(); ++i) {
     const auto byte = static_cast<unsigned char>(line[i]);
     // UTF-8 has controls from U+0080 to U+009F too.
     if (byte == 0xc2 && (line[i + 1] & 0xe0) == 0x80) line.replace(i, 2, " ");
-    if (byte < ' ' || byte == 0x7f) line[i] = ' ';
+    if ((byte < ' ' && !(is_source && byte == '\t')) || byte == 0x7f) line[i] = ' ';
   }
-  line.erase(line.find_last_not_of(' ') + 1);
+  if (!is_source) line.erase(line.find_last_not_of(' ') + 1);
   line_start_ = text_.size();
   text_ += line + "\n";
 }

@@ -19,6 +19,8 @@ class Lines {
   void add(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     append(fmt::format(format, std::forward<Arguments>(arguments)...));
   }
+  // A line of a diff, indented. It keeps its tabs and its length.
+  void add_source(std::string_view line);
   // These colour the last and the first place where the latest line has the words.
   void paint_end(Colour colour, std::string_view words) {
     paint(colour, text_.rfind(words), words.size());
@@ -30,7 +32,7 @@ class Lines {
   std::string take() { return std::move(text_); }
 
  private:
-  void append(std::string line);
+  void append(std::string line, bool is_source = false);
   void paint(Colour colour, size_t start, size_t size);
 
   std::string text_;

@@ -1,5 +1,6 @@
 // Findings and the verdict, in words.
 #include <unistd.h>
+#include <ranges>
 
 #include "checkers/report/lines.h"
 
@@ -52,6 +53,10 @@ void write(Lines& lines, const Finding& finding) {
   for (const std::string& fix : finding.fixes) {
     lines.add("  fix: {}", fix);
     lines.paint_start(Colour::kGreen, "fix");
+  }
+  for (const auto part : std::views::split(finding.diff, '\n')) {
+    const std::string_view line(part.begin(), part.end());
+    if (!line.empty()) lines.add_source(line);
   }
   if (finding.trial) lines.add("  rerun with this change: {}", describe(*finding.trial));
   if (const auto& one = finding.fuzzed) {

@@ -11,6 +11,7 @@ fenceline_library(fenceline_exploration STATIC SOURCES
   worker/interrupt.cpp
   worker/messages.cpp
   worker/protocol.cpp
+  worker/runnable.cpp
   worker/supervision.cpp
   worker/transcript.cpp
   LINKS fenceline_report fenceline_schedule)
@@ -30,15 +31,18 @@ target_link_options(fenceline_runtime PRIVATE -static-libstdc++ LINKER:--exclude
 fenceline_library(fenceline_replay_file STATIC SOURCES explore/json_fields.cpp explore/replay_file.cpp
   LINKS fenceline_exploration)
 
+fenceline_library(fenceline_fixes STATIC SOURCES fixes LINKS fenceline_report)
+
 fenceline_library(fenceline_explore STATIC SOURCES
   explore/illustrate.cpp
+  explore/offer_edits.cpp
   explore/replay.cpp
   explore/scenarios.cpp
   explore/subject.cpp
   explore/user_files.cpp
   worker/pool.cpp
   worker/worker.cpp
-  LINKS fenceline_driver fenceline_replay_file TBB::tbb)
+  LINKS fenceline_driver fenceline_fixes fenceline_replay_file TBB::tbb)
 target_compile_definitions(fenceline_explore PRIVATE FENCELINE_SCENARIOS="fenceline-scenarios")
 
 add_executable(fenceline_cli)

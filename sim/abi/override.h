@@ -15,7 +15,7 @@ struct Override {
   SiteId site = kNoSite;
   Order order = Order::kRelaxed;
   Scope scope = Scope::kSystem;
-  std::optional<Order> failure_order;  // Without it, a failure acquires if a success does.
+  std::optional<Order> failure_order;  // Without it, a compare-and-swap keeps its own.
 
   bool operator==(const Override&) const = default;
 };
@@ -23,11 +23,7 @@ struct Override {
 inline void apply(const Override& change, Site& site) {
   site.order = change.order;
   site.scope = change.scope;
-  if (change.failure_order) {
-    site.failure_order = *change.failure_order;
-  } else if (acquires(change.order) && !acquires(site.failure_order)) {
-    site.failure_order = Order::kAcquire;
-  }
+  site.failure_order = change.failure_order.value_or(site.failure_order);
   if (site.op == Op::kBarrier && change.scope == Scope::kThread) site.op = Op::kFence;
 }
 
@@ -39,6 +35,7 @@ inline void strengthen(std::vector<Override>& changes, const Override& change) {
                     (releases(same->order) || releases(change.order));
   same->order = std::max({same->order, change.order, both ? Order::kAcqRel : Order::kRelaxed});
   same->scope = std::max(same->scope, change.scope);
+  same->failure_order = std::max(same->failure_order, change.failure_order);
 }
 
 }  // namespace fenceline

@@ -136,9 +136,10 @@ struct Site {
   bool result_ignored = false;  // A call or read-modify-write whose result is dropped.
   bool in_transfer = false;     // A plain access that carries out a SHMEM-style put or get.
 
-  bool tallies = false;    // A read whose value is only added to and written back.
-  bool is_tested = false;  // An atomic read whose value is the left side of a loop's `test`.
-  ExitTest test;           // Of a back edge.
+  bool tallies = false;         // A read whose value is only added to and written back.
+  bool is_tested = false;       // An atomic read whose value is the left side of a loop's `test`.
+  bool steers_barrier = false;  // A read whose value decides whether, or how often, a barrier runs.
+  ExitTest test;                // Of a back edge.
 
   // The kernel's __shared__ variable that the address is derived from, or -1 if not known.
   int32_t shared_variable = -1;

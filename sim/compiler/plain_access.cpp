@@ -27,10 +27,16 @@ bool is_private_object(const Value* object) {
   return isa<AllocaInst>(object);
 }
 
-bool is_same_place(const Value* a, const Value* b) {
-  const auto* first = dyn_cast<GetElementPtrInst>(a);
-  const auto* second = dyn_cast<GetElementPtrInst>(b);
-  return a == b || (first && second && first->isIdenticalTo(second));
+// Nothing has merged equal computations of an address yet.
+bool is_same_place(const Value* a, const Value* b, int depth = 6) {
+  const auto* first = dyn_cast<Instruction>(a);
+  const auto* second = dyn_cast<Instruction>(b);
+  if (a == b || !first || !second || depth == 0) return a == b;
+  return isa<GetElementPtrInst, CastInst, BinaryOperator>(first) &&
+         first->isSameOperationAs(second) &&
+         all_of(zip(first->operand_values(), second->operand_values()), [&](const auto& pair) {
+           return is_same_place(std::get<0>(pair), std::get<1>(pair), depth - 1);
+         });
 }
 
 // Where the runtime finds the value being stored, or null.
@@ -84,6 +90,13 @@ bool is_tally(const Instruction& instruction) {
     return store ? is_same_place(store->getPointerOperand(), load->getPointerOperand())
                  : callee_name(*cast<Instruction>(user)) == kMark;
   });
+}
+
+LoadInst* load_after(Instruction& check) {
+  Instruction* next = check.getNextNonDebugInstruction();
+  while (isa<AddrSpaceCastInst, GetElementPtrInst>(next)) next = next->getNextNonDebugInstruction();
+  auto* load = dyn_cast<LoadInst>(next);
+  return load && !is_own(*load) ? load : nullptr;
 }
 
 void emit_check(Builder& builder, StringRef prefix, Value* site, const PlainAccess& access) {

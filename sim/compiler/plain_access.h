@@ -1,6 +1,7 @@
 // Loads, stores, copies and fills, in one form for the host and device passes.
 #pragma once
 
+#include <llvm/IR/Instructions.h>
 #include <optional>
 
 #include "sim/compiler/unit.h"
@@ -27,6 +28,9 @@ bool is_private(const llvm::Value* pointer);
 
 // Whether it is a load whose value is only added to and stored back, as for a profile.
 bool is_tally(const llvm::Instruction& instruction);
+
+// The load that a mark or a check on the device is for. Null if it has been simplified away.
+llvm::LoadInst* load_after(llvm::Instruction& check);
 
 // Calls `prefix` + "read", "write" or "copy" in the runtime.
 void emit_check(Builder& builder, llvm::StringRef prefix, llvm::Value* site,

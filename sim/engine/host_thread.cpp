@@ -49,6 +49,7 @@ void HostThread::suspend() {
   call_site_ = SiteId{machine_.port().call_site};
   const uint8_t private_change = std::exchange(machine_.port().private_change, 0);
   HostThread& next = machine_.scheduler().run_until_host();
+  machine_.latest_lanes_.reset();
   if (&next != this) pass_turn(this, next);
   machine_.port().private_change = private_change;
 }
@@ -57,7 +58,9 @@ void HostThread::exit() {
   exited = true;
   machine_.livelocks().note_progress();
   machine_.note_progress();
-  pass_turn(nullptr, machine_.scheduler().run_until_host());
+  HostThread& next = machine_.scheduler().run_until_host();
+  machine_.latest_lanes_.reset();
+  pass_turn(nullptr, next);
 }
 
 void HostThread::yield() {
@@ -137,6 +140,11 @@ void HostThread::learn(const Dependency& dependency) {
   acquire(thread(), known.everywhere);
   VectorClock& clock = thread().state().clock;
   clock.before = without_finished_groups(clock.before, clock.before);
+}
+
+void HostThread::note_drained() {
+  ++clocks_.now;
+  machine_.observer().on_current_gpu_drained(thread(), where().site, device);
 }
 
 void HostThread::wake() {

@@ -43,6 +43,8 @@ class HostThread final : public Task {
   // What work that the thread enqueues now inherits, and what it learns from work that is done.
   StreamClock hand_over();
   void learn(const Dependency& dependency);
+  // Tells observers that it has waited for its current GPU. Its accesses so far have earlier times.
+  void note_drained();
 
   void wake() override;
   bool parked() const { return parked_at_ != kNoSite; }

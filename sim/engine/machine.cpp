@@ -49,8 +49,15 @@ HostThread& Machine::add_host_thread() {
 }
 
 // The scheduler takes a task that is marked as queued to be with the strategy already.
-void Machine::abandon_hosts() {
+void Machine::hold_hosts() {
   for (HostThread& thread : hosts_) thread.queued = true;
+}
+
+void Machine::release_hosts() {
+  for (HostThread& thread : hosts_) thread.queued = false;
+  for (HostThread& thread : hosts_) {
+    if (!thread.exited) thread.wake();
+  }
 }
 
 ThreadAt Machine::running(SiteId site) const {

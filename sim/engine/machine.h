@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <deque>
+#include <optional>
 
 #include "sim/abi/options.h"
 #include "sim/engine/budget.h"
@@ -58,12 +59,18 @@ class Machine {
   const std::deque<HostThread>& hosts() const { return hosts_; }
   // A child of the one that has the turn.
   HostThread& add_host_thread();
-  // None of them runs again.
-  void abandon_hosts();
+  // While all are blocked: none of them runs until they are released.
+  void hold_hosts();
+  void release_hosts();
   // The one that is being stepped, or null.
   Wavefront* wavefront() const { return wavefront_; }
   // Whoever is running: a lane or a host thread.
   ThreadAt running(SiteId site = kNoSite) const;
+  // While the engine works for the GPUs and no kernel's code is on the stack: where a kernel has
+  // been last.
+  std::optional<ThreadAt> behind_kernel() const {
+    return in_kernel_code_ ? std::nullopt : latest_lanes_;
+  }
 
   // Counts the events that a host thread in a polling loop might notice, and wakes such threads.
   void note_progress();
@@ -87,7 +94,9 @@ class Machine {
   // These end the run, through HostProcess::end_run.
   [[noreturn]] void stop();
   [[noreturn]] void stop(const Incident& incident);
-  [[noreturn]] void stop_at(const LimitReached& limit) { stop({limit, running()}); }
+  [[noreturn]] void stop_at(const LimitReached& limit) {
+    stop({limit, behind_kernel().value_or(running())});
+  }
 
  private:
   // Only they say who is running.
@@ -111,6 +120,8 @@ class Machine {
   std::deque<HostThread> hosts_;
   HostThread* host_ = nullptr;
   Wavefront* wavefront_ = nullptr;
+  std::optional<ThreadAt> latest_lanes_;  // Since a host thread last ran.
+  bool in_kernel_code_ = false;
   uint64_t progress_ = 0;
   volatile std::sig_atomic_t stop_requested_ = 0;
 };

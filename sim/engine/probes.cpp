@@ -24,14 +24,14 @@ uint64_t value_that_passes(const ExitTest& test, uint64_t wanted) {
 void Probes::begin(ProbeStep step) {
   if (!std::exchange(has_begun_, true)) {
     machine_.budget().limit_what_is_left();
-    if (machine_.options().probe == Probe::kHeldWork) machine_.abandon_hosts();
+    if (step != ProbeStep::kRelease) machine_.hold_hosts();
   }
   machine_.observer().on_probe(step);
 }
 
 bool Probes::go_on(const Stall& stall) {
   const Probe probe = machine_.options().probe;
-  if (stall.polls.empty() || (probe == Probe::kRelease && has_begun_)) return false;
+  if (has_begun_ ? probe == Probe::kRelease : stall.polls.empty()) return false;
   if (probe == Probe::kRelease) {
     begin(ProbeStep::kRelease);
     for (const Stall::Poll& poll : stall.polls) release(poll);
@@ -44,9 +44,13 @@ bool Probes::go_on(const Stall& stall) {
     return true;
   }
   if (!stall.not_resident.empty() && times_set_aside_ == 0) begin(ProbeStep::kOutOfRoom);
-  if (++times_set_aside_ > kMaxTimesSetAside) return false;
   begin(ProbeStep::kSetAside);
-  return set_aside();
+  if (++times_set_aside_ <= kMaxTimesSetAside && set_aside()) return true;
+  // They come last, because one that goes on may find wrong results and end the program.
+  if (probe != Probe::kHostsToo || std::exchange(has_released_hosts_, true)) return false;
+  times_set_aside_ = 1;
+  machine_.release_hosts();
+  return true;
 }
 
 void Probes::add_room() {

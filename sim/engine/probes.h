@@ -23,6 +23,7 @@ class Probes {
 
   Machine& machine_;
   bool has_begun_ = false;
+  bool has_released_hosts_ = false;
   uint32_t added_units_ = 0;
   uint32_t times_set_aside_ = 0;
 };

@@ -16,7 +16,8 @@ struct LimitReached {
     kMemory,
     kOutput,
     kRegistry,  // No id is left for another workgroup, stream or host thread.
-    // The computer has refused these three.
+                // The computer has refused these four.
+    kSystemSeconds,
     kAddressSpace,
     kSystemMemory,
     kSystemThread,
@@ -26,7 +27,7 @@ struct LimitReached {
   };
 
   Which which = Which::kIterations;
-  uint64_t limit = 0;      // For the first five, as the options give it.
+  uint64_t limit = 0;      // As the options, or the computer, give it.
   __uint128_t amount = 0;  // The threads or bytes that were asked for, or the signal's number.
 };
 

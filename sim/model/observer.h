@@ -41,6 +41,8 @@ class Observer {
   virtual void on_activity_started(ActivityId /*activity*/, const VectorClock& /*start*/) {}
   virtual void on_activity_ended(ActivityId /*activity*/) {}
 
+  // A host thread has waited in a call that names no GPU or stream, and so acts on its current GPU.
+  virtual void on_current_gpu_drained(Thread /*host*/, SiteId /*call*/, DeviceId /*gpu*/) {}
   // The thread has passed the test of a loop that might have had to wait.
   virtual void on_wait_passed(ThreadId /*thread*/, SiteId /*back_edge*/, uint64_t /*wanted*/) {}
 

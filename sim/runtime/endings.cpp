@@ -64,6 +64,7 @@ void on_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
   errno = error;
   if (!limit) return;
   fenceline_port.machine = nullptr;
+  if (machine->behind_kernel()) machine->stop_at(*limit);
   machine->stop({*limit, machine->running(), stack_from(interrupted_at(context))});
 }
 

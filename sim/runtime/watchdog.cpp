@@ -1,4 +1,5 @@
 #include "sim/runtime/watchdog.h"
+#include "sim/support/system_limit.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -47,6 +48,13 @@ std::optional<LimitReached> exceeded_limit(const MachineOptions& limits) {
   timeradd(&usage.ru_utime, &usage.ru_stime, &time);
   if (limits.max_seconds != 0 && time.tv_sec >= limits.max_seconds)
     return LimitReached{kSeconds, limits.max_seconds};
+  // At that limit it would be killed without a word.
+  constexpr double kMargin = 0.2;
+  if (const auto seconds = system_limit(RLIMIT_CPU);
+      seconds &&
+      static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6 + kMargin >=
+          static_cast<double>(*seconds))
+    return LimitReached{kSystemSeconds, *seconds};
   if (limits.max_memory != 0 && peak_memory_mib() >= limits.max_memory)
     return LimitReached{kMemory, limits.max_memory};
   if (limits.max_output != 0 && bytes_written() >> 20 >= limits.max_output)

@@ -15,6 +15,7 @@ struct Case {
   std::string name;
   std::string expectation;
   std::vector<int> lines;
+  std::vector<int> culprits;
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& one) { return out << one.expectation; }
@@ -33,9 +34,11 @@ std::vector<Case> cases_in(const fs::path& file) {
     const size_t arrow = line.find("// <- ");
     for (const std::string& name :
          arrow == std::string::npos ? Words{} : split_words(line.substr(arrow + 6))) {
-      const auto marked = std::ranges::find(cases, name, &Case::name);
+      const bool blames = name.ends_with('!');
+      const auto marked =
+          std::ranges::find(cases, name.substr(0, name.size() - (blames ? 1 : 0)), &Case::name);
       if (marked == cases.end()) throw std::runtime_error("no case is named " + name);
-      marked->lines.push_back(number);
+      (blames ? marked->culprits : marked->lines).push_back(number);
     }
   }
   return cases;
@@ -106,6 +109,12 @@ TEST_P(Programs, MeetsItsExpectation) {
   for (const int line : one.lines)
     EXPECT_TRUE(names_line(finding, one.file, line)) << "line " << line;
 
+  nlohmann::json blamed = finding;
+  std::erase_if(blamed["locations"].get_ref<nlohmann::json::array_t&>(),
+                [](const nlohmann::json& location) { return !location.contains("culprit"); });
+  for (const int line : one.culprits)
+    EXPECT_TRUE(names_line(blamed, one.file, line)) << "culprit " << line;
+  if (cause == "unexplained" || cause == "writer-finished") EXPECT_TRUE(finding["fixes"].empty());
   const bool has_note =
       std::regex_search(finding.dump(), std::regex("outside the model: [^\"]*" + note));
   if (!note.empty()) EXPECT_TRUE(has_note);

@@ -4,7 +4,7 @@
 CASE(nobody_signals, "deadlock/writer-finished") {
   int* flags = zeros(2);
   launch(0, 1, 1, [=] __device__ { await(flags); });
-  launch(1, 1, 1, [=] __device__ { post(flags + 1); });
+  launch(1, 1, 1, [=] __device__ { flags[1] = 1; });
 }
 
 CASE(each_waits_first, "deadlock/circular-wait") {

@@ -86,6 +86,7 @@ class Page {
               headline(finding));
     for (const std::string& fix : finding.fixes)
       page_.add("<p class=\"fix\"><b>Fix:</b> {}</p>\n", fix);
+    if (!finding.diff.empty()) page_.add("<pre class=\"text\">{}</pre>\n", finding.diff);
     if (finding.trial)
       page_.add("<p><b>Rerun with this change:</b> {}</p>\n", describe(*finding.trial));
     for (const std::string& note : finding.notes) page_.add("<p><b>Note:</b> {}</p>\n", note);

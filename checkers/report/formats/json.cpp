@@ -70,6 +70,7 @@ Json describe_finding(const Finding& finding) {
             {"fixes", finding.fixes},
             {"count", finding.count},
             {"schedule", finding.schedule}};
+  if (!finding.diff.empty()) json["diff"] = finding.diff;
   if (finding.trial) {
     json["rerun"] = {{"result", std::array{"clean", "other-findings",
                                            "still-there"}[raw(finding.trial->result)]},

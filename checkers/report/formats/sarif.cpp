@@ -1,5 +1,6 @@
 // The report as SARIF 2.1.0, for code scanning.
 #include <filesystem>
+#include <map>
 
 #include "checkers/report/formats/formats.h"
 #include "checkers/report/formats/json.h"
@@ -27,6 +28,32 @@ constexpr std::array kRuleWords{
     "A signal goes beyond one GPU through coarse-grained memory.",
     "The program prints different things in different schedules."};
 static_assert(kRuleWords.size() == kKindNames.size());
+
+// What to do about each, in the same order.
+constexpr std::array kRuleHelp{
+    "Order the accesses by a barrier, by a release and an acquire of a scope that includes both "
+    "threads, or by a stream or host dependency.",
+    "The result lists each waiting loop with its word, and marks the write or launch that is to "
+    "blame where that is known.",
+    "Make every thread of the workgroup that has not returned reach the same barriers.",
+    "Correct the index, or the size of the allocation or copy.",
+    "Free the memory only after all work that uses it is known to have ended.",
+    "Write the value before it is used. Memory from hipMalloc and __shared__ variables do not "
+    "start as zeros.",
+    "Enable peer access, or pass memory that the GPU can reach, at an aligned address.",
+    "The result names the call, and the rule that it breaks.",
+    "The result gives the exit status, assertion or signal, and the last lines that the program "
+    "printed.",
+    "Replace the construct that the result names, or check the part of the program that does "
+    "without it.",
+    "Check a smaller input, or raise the limit with the option that the result names.",
+    "Signal before any lane of the wavefront waits, or let one lane of each wavefront contend.",
+    "Launch producers before their consumers, or use no more streams on a GPU than it has hardware "
+    "queues.",
+    "Allocate the flag as fine-grained or coherent memory.",
+    "Check whether the output is meant to depend on the order of threads, as the sum of "
+    "floating-point atomics does."};
+static_assert(kRuleHelp.size() == kKindNames.size());
 
 // What is inconclusive must not pass for clean.
 const char* level_of(Severity severity) {
@@ -68,6 +95,22 @@ Json physical_location(const Frame& frame, const ReadSource& read_source) {
   return {{"artifactLocation", {{"uri", uri_of(frame.file)}}}, {"region", region}};
 }
 
+Json fix_of(const Finding& finding) {
+  std::map<std::string, Json> replacements;
+  for (const Edit& edit : finding.edits) {
+    replacements[edit.file].push_back({{"deletedRegion",
+                                        {{"startLine", edit.line},
+                                         {"startColumn", length_of(edit.before) + 1},
+                                         {"endColumn", length_of(edit.before + edit.removed) + 1}}},
+                                       {"insertedContent", {{"text", edit.text}}}});
+  }
+  Json changes = Json::array();
+  for (const auto& [file, list] : replacements)
+    changes.push_back({{"artifactLocation", {{"uri", uri_of(file)}}}, {"replacements", list}});
+  return {{"description", message(fmt::format("{}", fmt::join(finding.fixes, "; ")))},
+          {"artifactChanges", changes}};
+}
+
 Json result_of(const Finding& finding, const Report& report, const ReadSource& read_source) {
   std::string text = finding.message;
   for (const std::string& note : finding.notes) text += "\nnote: " + note;
@@ -98,6 +141,7 @@ Json result_of(const Finding& finding, const Report& report, const ReadSource& r
               {"relatedLocations", related},
               {"occurrenceCount", finding.count},
               {"properties", {{"cause", finding.cause_name()}}}};
+  if (!finding.edits.empty()) result["fixes"] = Json::array({fix_of(finding)});
   if (!finding.replay_file.empty()) result["properties"]["replay"] = finding.replay_file;
   return result;
 }
@@ -110,6 +154,8 @@ std::string render_sarif(const Report& report, const ReadSource& read_source) {
     rules.push_back(
         {{"id", kKindNames[i]},
          {"shortDescription", message(kRuleWords[i])},
+         {"fullDescription", message(fmt::format("{} {}", kRuleWords[i], kRuleHelp[i]))},
+         {"help", message(kRuleHelp[i])},
          {"defaultConfiguration", {{"level", level_of(severity_of(static_cast<Kind>(i)))}}}});
   }
   Json results = Json::array();

@@ -5,6 +5,7 @@
 #include "checkers/tool/audit/audit.h"
 #include "checkers/tool/cli/commands.h"
 #include "checkers/tool/cli/progress_line.h"
+#include "checkers/tool/explore/offer_edits.h"
 #include "checkers/tool/explore/replay.h"
 #include "checkers/tool/explore/scenarios.h"
 #include "checkers/tool/explore/user_files.h"
@@ -54,6 +55,7 @@ int CheckCommand::run_built(Subject built, bool is_scenario, const Work& work) {
   options.progress = [&](auto... arguments) { progress.show(arguments...); };
   Pool pool(built, options.jobs);
   CheckResult result = work(pool);
+  offer_edits(built, options, result.report);
   illustrate(pool, options.machine, reports.illustrations(), result);
   options.progress = {};
   progress.clear();

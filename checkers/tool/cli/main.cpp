@@ -5,6 +5,7 @@
 #include "checkers/tool/cli/passed_on.h"
 #include "checkers/tool/cli/report_files.h"
 #include "checkers/tool/cli/subcommands.h"
+#include "checkers/tool/worker/capacity.h"
 #include "checkers/tool/worker/interrupt.h"
 #include "sim/compiler/driver/driver.h"
 
@@ -79,6 +80,8 @@ int run_as(const std::string& name, Arguments arguments) {
 
 int main(int argc, char** argv) {
   try {
+    if (fenceline::jobs_with_enough_files() == 0)
+      throw std::runtime_error("ulimit -n allows too few open files; raise it to 32 or more");
     fenceline::catch_interrupts();
     return fenceline::run_as(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
   } catch (const fenceline::CompileError& error) {

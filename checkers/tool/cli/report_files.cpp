@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <cstring>
 
 #include "checkers/report/formats/formats.h"
@@ -37,6 +39,8 @@ bool is_source(const fs::path& path) {
          (is_source_file(path) || std::ranges::count(kOthers, path.extension()) != 0);
 }
 
+constexpr std::string_view kStandardOutput = "-";
+
 struct Format {
   const char* flag;
   std::string ReportFiles::* path;
@@ -62,6 +66,19 @@ void ReportFiles::prepare(const std::vector<std::string>& inputs) {
   for (const Format& format : kFormats) {
     std::string& path = this->*format.path;
     if (path.empty()) continue;
+    if (path == kStandardOutput) {
+      if (const auto [other, is_new] = taken.emplace(path, format.flag); !is_new)
+        throw InputError(
+            fmt::format("{} and {} both name standard output", other->second, format.flag));
+      // The program's own output and the text then go to standard error.
+      if (!standard_output) {
+        standard_output = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w");
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+      }
+      if (!standard_output)
+        throw InputError(fmt::format("{}: standard output is closed", format.flag));
+      continue;
+    }
     if (const std::string why = why_unwritable(path); !why.empty())
       throw InputError(fmt::format("{}: {}", format.flag, why));
     if (is_source(path))
@@ -81,7 +98,8 @@ void ReportFiles::prepare(const std::vector<std::string>& inputs) {
 std::vector<std::string> ReportFiles::paths() const {
   std::vector<std::string> wanted;
   for (const Format& format : kFormats) {
-    if (!(this->*format.path).empty()) wanted.push_back(this->*format.path);
+    if (!(this->*format.path).empty() && this->*format.path != kStandardOutput)
+      wanted.push_back(this->*format.path);
   }
   return wanted;
 }
@@ -106,8 +124,8 @@ void void_earlier_reports(const std::vector<std::string>& arguments) {
       };
       const bool is_input = std::ranges::count_if(arguments, is_same) > (is_apart ? 1 : 0);
       std::error_code error;
-      if (!fs::is_regular_file(path, error) || is_stream(path) || is_source(path) || is_input ||
-          read_file(path).find(format.mark) == std::string::npos)
+      if (path == kStandardOutput || !fs::is_regular_file(path, error) || is_stream(path) ||
+          is_source(path) || is_input || read_file(path).find(format.mark) == std::string::npos)
         continue;
       try {
         write_output(path, format.render(unfinished));
@@ -128,7 +146,13 @@ int ReportFiles::publish(const Report& report) const {
     for (const Format& format : kFormats) {
       const std::string& path = this->*format.path;
       try {
-        if (!path.empty() && is_stream(path) == streams) write_output(path, format.render(report));
+        if (path == kStandardOutput && streams) {
+          if (std::fputs(format.render(report).c_str(), standard_output) < 0 ||
+              std::fflush(standard_output) != 0)
+            fail(fmt::format("cannot print the report: {}", std::strerror(errno)));
+        } else if (!path.empty() && path != kStandardOutput && is_stream(path) == streams) {
+          write_output(path, format.render(report));
+        }
       } catch (const InputError& error) {
         fail(error.what());
       }

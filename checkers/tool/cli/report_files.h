@@ -1,18 +1,20 @@
 // Where a command's report goes.
 #pragma once
 
+#include <cstdio>
 #include "checkers/tool/explore/illustrate.h"
 
 namespace fenceline {
 
 struct ReportFiles {
-  // Empty for a format that is not wanted.
+  // Empty for a format that is not wanted, and "-" for standard output.
   std::string json;
   std::string html;
   std::string sarif;
   std::string junit;
   std::string trace;
-  bool to_stderr = false;  // Where the text goes.
+  bool to_stderr = false;                // Where the text goes.
+  std::FILE* standard_output = nullptr;  // The real one, once a format has taken it.
 
   // Finds out before the work, not after it, that a report has nowhere to go or would replace an
   // input. After this the working folder may change.

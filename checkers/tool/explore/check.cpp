@@ -7,25 +7,25 @@ namespace {
 
 constexpr size_t kMaxTrials = 8;
 
-std::optional<RepairTrial> try_repair(Runner& runner, const CheckOptions& options,
-                                      const Finding& finding) {
-  Exploration trial(runner, options, {"trying a fix", finding.repair});
+}  // namespace
+
+std::optional<Trial> try_fix(Runner& runner, const CheckOptions& options, const Finding& finding,
+                             std::vector<Override> changes) {
+  Exploration trial(runner, options,
+                    {.stage = "trying a fix", .changes = std::move(changes), .is_edited = true});
   trial.run();
   if (!options.accepted.rules.empty()) trial.explain();  // They may name a signal or a wait.
   if (interrupted()) return std::nullopt;
-
-  const Report report = trial.conclude();
+  Report report = trial.conclude();
   const std::set<FindingKey> keys = keys_of(finding);
+  using enum RepairTrial::Result;
+  RepairTrial outcome{report.verdict() == Verdict::kClean ? kClean : kOtherFindings,
+                      report.schedules};
   if (std::ranges::any_of(trial.collection.distinct(),
-                          [&](const Finding& one) { return keys.contains(one.key); })) {
-    return RepairTrial{RepairTrial::Result::kStillThere, report.schedules};
-  }
-  const bool clean = report.verdict() == Verdict::kClean;
-  return RepairTrial{clean ? RepairTrial::Result::kClean : RepairTrial::Result::kOtherFindings,
-                     report.schedules};
+                          [&](const Finding& one) { return keys.contains(one.key); }))
+    outcome.result = kStillThere;
+  return Trial{outcome, std::move(report)};
 }
-
-}  // namespace
 
 // It starts again whenever suppressions bring new repairs, which can only get stronger.
 CheckResult check(Runner& runner, const CheckOptions& given, const Exploration::Version& version) {
@@ -54,8 +54,9 @@ CheckResult check(Runner& runner, const CheckOptions& given, const Exploration::
   }
   size_t trials = 0;
   for (Finding& finding : result.report.findings) {
-    if (!finding.repair.empty() && ends && ++trials <= kMaxTrials)
-      finding.trial = try_repair(runner, options, finding);
+    if (finding.repair.empty() || !ends || ++trials > kMaxTrials) continue;
+    if (const auto trial = try_fix(runner, options, finding, finding.repair))
+      finding.trial = trial->outcome;
   }
   return result;
 }

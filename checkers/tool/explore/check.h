@@ -12,6 +12,15 @@ struct CheckResult {
   std::vector<Override> accepted;          // The repairs that suppressions stand for.
 };
 
+struct Trial {
+  RepairTrial outcome;
+  Report report;
+};
+
+// Checks a program that is meant to be rid of the finding. Empty after an interrupt.
+std::optional<Trial> try_fix(Runner& runner, const CheckOptions& options, const Finding& finding,
+                             std::vector<Override> changes);
+
 CheckResult check(Runner& runner, const CheckOptions& options,
                   const Exploration::Version& version = {});
 

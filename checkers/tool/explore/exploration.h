@@ -29,6 +29,7 @@ class Exploration {
     SiteListing sites = SiteListing::kNone;
     // Sees each result, and returns whether to go on.
     std::function<bool(const RunResult&)> watch = [](const RunResult&) { return true; };
+    bool is_edited = false;  // In its source, if not by `changes`.
   };
 
   Exploration(Runner& runner, const CheckOptions& options, Version version);
@@ -44,7 +45,7 @@ class Exploration {
   std::map<uint64_t, Schedule> kept;  // The first, and those that the findings name.
 
  private:
-  bool as_written() const { return version_.changes.empty(); }
+  bool as_written() const { return version_.changes.empty() && !version_.is_edited; }
   RunRequest request(Schedule schedule, bool first) const;
   bool take(Schedule schedule, RunResult result, uint64_t total);
   void compare_with_first(const Schedule& schedule, const RunResult& result);

@@ -31,10 +31,12 @@ Schedule parse_schedule(const JsonFields& fields, uint64_t format) {
   if (format < 3) return schedule;
   schedule.give_up = {fields.number("give_up"), fields.number("peers_catch_up", 0, 1) != 0};
   for (const std::vector<uint64_t>& repair : fields.rows("accepted", UINT32_MAX)) {
-    if (repair.size() != 3 || repair[1] > raw(Order::kSeqCst) || repair[2] > raw(Scope::kSystem))
+    if (repair.size() < 3 || repair.size() > 4 || repair[1] > raw(Order::kSeqCst) ||
+        repair[2] > raw(Scope::kSystem) || (repair.size() == 4 && repair[3] > raw(Order::kSeqCst)))
       fields.fail("accepted", "has a repair that is not a site, an order and a scope");
     schedule.accepted.push_back({static_cast<SiteId>(repair[0]), static_cast<Order>(repair[1]),
                                  static_cast<Scope>(repair[2])});
+    if (repair.size() == 4) schedule.accepted.back().failure_order = static_cast<Order>(repair[3]);
   }
   return schedule;
 }
@@ -68,9 +70,11 @@ std::string format_replay(const ReplayFile& replay) {
     steps.push_back({raw(step.task)});
     steps.back().insert(steps.back().end(), step.values.begin(), step.values.end());
   }
-  std::vector<std::array<uint32_t, 3>> accepted;
-  for (const Override& repair : replay.schedule.accepted)
+  std::vector<std::vector<uint32_t>> accepted;
+  for (const Override& repair : replay.schedule.accepted) {
     accepted.push_back({raw(repair.site), raw(repair.order), raw(repair.scope)});
+    if (repair.failure_order) accepted.back().push_back(raw(*repair.failure_order));
+  }
   const Json json{{"format", kFormat},
                   {"finding", {{"message", replay.message}, {"key", stored_form(replay.key)}}},
                   {"program",

@@ -1,6 +1,8 @@
 #include "checkers/tool/explore/subject.h"
 
+#include <algorithm>
 #include "checkers/report/input_error.h"
+#include "checkers/tool/explore/user_files.h"
 #include "sim/compiler/driver/driver.h"
 #include "sim/support/files.h"
 
@@ -28,14 +30,41 @@ Subject::Subject(SubjectSpec spec) : spec_(std::move(spec)) {
     return;
   }
   executable_ = *scratch_ / "program";
+  const auto sources = compile(compiler_arguments(), Cache::kUse);
+  sources_.assign(sources.begin(), sources.end());
+  for (const std::string& file : sources_) (*fingerprints_)[file] = fingerprint(file);
+}
+
+std::vector<std::string> Subject::compiler_arguments() const {
   // Warnings about dropped error codes would bury the report; such errors are findings here.
   std::vector<std::string> arguments{"-Wno-unused-result", "-Wno-unused-value", "-o", executable_};
   for (const std::string& file : spec_.files)
     arguments.push_back(file.starts_with('-') ? "./" + file : file);
   arguments.insert(arguments.end(), spec_.compile_flags.begin(), spec_.compile_flags.end());
-  const auto sources = compile(arguments, Cache::kUse);
-  sources_.assign(sources.begin(), sources.end());
-  for (const std::string& file : sources_) (*fingerprints_)[file] = fingerprint(file);
+  return arguments;
+}
+
+bool Subject::is_made_from(const std::string& file) const {
+  return std::ranges::any_of(sources_, [&](const std::string& source) {
+    std::error_code absent;
+    return fs::equivalent(source, file, absent);
+  });
+}
+
+Subject Subject::with_files(const std::map<std::string, std::string>& contents) const {
+  Subject edited = *this;
+  edited.scratch_ = std::make_shared<ScratchFolder>();
+  edited.executable_ = *edited.scratch_ / "program";
+  std::vector<std::string> arguments = edited.compiler_arguments();
+  arguments.emplace_back("-w");
+  for (const auto& [file, text] : contents) {
+    const fs::path copy = *edited.scratch_ / std::to_string(arguments.size());
+    write_output(copy, text);
+    arguments.insert(arguments.end(),
+                     {"-Xclang", "-remap-file", "-Xclang", file + ";" + copy.string()});
+  }
+  compile(arguments);
+  return edited;
 }
 
 Subject Subject::with_arguments(std::vector<std::string> arguments) const {

@@ -28,6 +28,10 @@ class Subject {
   // The same program, not built again.
   Subject with_arguments(std::vector<std::string> arguments) const;
 
+  // The same program, built as if these of its sources had other contents. Throws CompileError.
+  Subject with_files(const std::map<std::string, std::string>& contents) const;
+  bool is_made_from(const std::string& file) const;
+
   // Null if its standard input is empty.
   const std::shared_ptr<Input>& input() const { return input_; }
   void set_input(std::shared_ptr<Input> input) { input_ = std::move(input); }
@@ -42,6 +46,8 @@ class Subject {
   const Digests& fingerprints() const;
 
  private:
+  std::vector<std::string> compiler_arguments() const;
+
   SubjectSpec spec_;
   std::shared_ptr<const ScratchFolder> scratch_ = std::make_shared<ScratchFolder>();
   std::filesystem::path executable_;

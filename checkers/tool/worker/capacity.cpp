@@ -1,4 +1,5 @@
 #include "checkers/tool/worker/capacity.h"
+#include "sim/support/system_limit.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -38,13 +39,18 @@ uint32_t usable_cores() {
   return std::min<uint32_t>(CPU_COUNT(&cores), kMaxJobs);
 }
 
+uint64_t jobs_with_enough_files() {
+  constexpr uint64_t kFilesOfCommand = 24;
+  constexpr uint64_t kFilesOfJob = 8;
+  const uint64_t files = system_limit(RLIMIT_NOFILE).value_or(UINT64_MAX);
+  return files < kFilesOfCommand ? 0 : (files - kFilesOfCommand) / kFilesOfJob;
+}
+
 uint32_t usable_memory_mib() {
   static const uint64_t kCap = control_group_cap();
   uint64_t bytes = std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), kCap);
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    rlimit limit{};
-    if (getrlimit(resource, &limit) == 0) bytes = std::min<uint64_t>(bytes, limit.rlim_cur);
-  }
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA})
+    bytes = std::min(bytes, system_limit(resource).value_or(bytes));
   return std::max<uint32_t>((bytes >> 20) * 3 / 4, 1);
 }
 

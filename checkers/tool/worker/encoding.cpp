@@ -48,8 +48,13 @@ struct MessageFields {
   static void list_for_finding(T& x, const auto& all) {
     if constexpr (kIs<T, Finding>) {
       all(x.kind, x.only_warns, x.cause, x.message, x.locations, x.notes, x.hardware_notes, x.fixes,
-          x.count, x.key, x.merged_keys, x.faults, x.follows, x.repair, x.return_addresses, x.steps,
-          x.diagram, x.schedule, x.trial, x.replay_file, x.fuzzed);
+          x.count, x.key, x.merged_keys, x.faults, x.follows, x.repair, x.changes,
+          x.return_addresses, x.steps, x.diagram, x.schedule, x.trial, x.edits, x.diff,
+          x.replay_file, x.fuzzed);
+    } else if constexpr (kIs<T, Change>) {
+      all(x.type, x.stack, x.other, x.op, x.order, x.failure_order, x.scope);
+    } else if constexpr (kIs<T, Edit>) {
+      all(x.file, x.line, x.before, x.removed, x.text);
     } else if constexpr (kIs<T, FindingKey>) {
       all(x.kind, x.variant, x.first, x.second, x.construct);
     } else if constexpr (kIs<T, Fault>) {

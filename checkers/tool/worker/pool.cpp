@@ -33,7 +33,8 @@ std::optional<RunResult> Pool::run(const RunRequest& request) {
 void Pool::run_all(uint64_t first, uint64_t end, const MakeRequest& make, const TakeResult& take) {
   if (first >= end) return;
   const uint64_t room = std::max<uint64_t>(usable_memory_mib() / peak_memory_, 1);
-  const auto jobs = static_cast<int>(std::min<uint64_t>({workers_.size(), end - first, room}));
+  const auto jobs = static_cast<int>(
+      std::min<uint64_t>({workers_.size(), end - first, room, jobs_with_enough_files()}));
   for (int job = 0; job < jobs; ++job) worker(job);
 
   tbb::concurrent_bounded_queue<Worker*> idle;

@@ -1,8 +1,10 @@
 #include "checkers/tool/worker/supervision.h"
 
 #include <fmt/format.h>
+#include <cstdlib>
 
 #include "checkers/tool/worker/interrupt.h"
+#include "checkers/tool/worker/runnable.h"
 #include "sim/abi/stop_signal.h"
 
 namespace fenceline {
@@ -10,6 +12,7 @@ namespace {
 
 constexpr std::chrono::milliseconds kBetweenStopRequests{200};
 constexpr std::chrono::seconds kTimeToStop{10};
+constexpr std::chrono::seconds kBetweenLooks{1};
 constexpr size_t kOutputTailBytes = 600;
 constexpr size_t kOutputTailLines = 4;
 
@@ -48,6 +51,11 @@ bool Supervision::await_message(int socket, pid_t process) {
   if (has_message) return true;
   const Time::time_point now = Time::now();
   const auto allowed = patience();
+  // Time in which it runs, or waits its turn on a busy computer, does not count.
+  if (allowed && request_.schedule.patience_ms == 0 && now - looked_at_ >= kBetweenLooks) {
+    if (is_runnable(std::abs(process))) start_ += now - looked_at_;
+    looked_at_ = now;
+  }
   if (!first_asked_ &&
       (interrupted() || feed_->is_too_long() || (allowed && now - start_ > *allowed))) {
     first_asked_ = now;
@@ -70,7 +78,7 @@ bool Supervision::repeats(const RunResult& result) {
   transcript_.relay();
   transcript_.restart();
   feed_.emplace(input_);
-  start_ = Time::now();
+  start_ = looked_at_ = Time::now();
   return true;
 }
 
@@ -81,13 +89,10 @@ std::optional<RunResult> Supervision::limit() const {
         fmt::format("a schedule read more than {} MiB of standard input; give it from a file",
                     Input::kMaxRecordedBytes >> 20));
   }
-  RunResult overdue =
-      lost_run(fmt::format("a schedule was blocked outside the simulator for {} s, perhaps for "
-                           "standard input; --max-seconds raises the limit",
-                           std::chrono::duration_cast<std::chrono::seconds>(*patience()).count()));
-  // On a busy computer, a large schedule gets here before it has used its processor time.
-  overdue.too_large = true;
-  return overdue;
+  return lost_run(
+      fmt::format("a schedule was blocked outside the simulator for {} s, perhaps for standard "
+                  "input; --max-seconds raises the limit",
+                  std::chrono::duration_cast<std::chrono::seconds>(*patience()).count()));
 }
 
 std::optional<RunResult> Supervision::conclude(std::optional<RunResult> result) {
@@ -96,10 +101,8 @@ std::optional<RunResult> Supervision::conclude(std::optional<RunResult> result) 
   if (first_asked_ && (!result || std::erase_if(result->findings, is_stop) != 0)) {
     if (!result) result.emplace();
     result->stopped = true;
-    if (const std::optional<RunResult> why = limit()) {
+    if (const std::optional<RunResult> why = limit())
       result->findings.push_back(why->findings.front());
-      result->too_large = why->too_large;
-    }
     if (by_interrupt_ && result->findings.empty()) return std::nullopt;
   }
   if (!result) return result;

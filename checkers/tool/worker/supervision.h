@@ -45,6 +45,7 @@ class Supervision {
   std::optional<Input::Feed> feed_;
   Transcript transcript_;
   Time::time_point start_ = Time::now();
+  Time::time_point looked_at_ = start_;
   std::optional<Time::time_point> first_asked_;
   Time::time_point last_asked_;
   bool by_interrupt_ = false;

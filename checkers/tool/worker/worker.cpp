@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 
@@ -16,12 +17,16 @@
 #include "checkers/tool/worker/c_strings.h"
 #include "checkers/tool/worker/messages.h"
 #include "checkers/tool/worker/supervision.h"
+#include "sim/support/system_limit.h"
 
 namespace fenceline {
 namespace {
 
 // Above the descriptors that a program expects to get first.
-constexpr int kWorkerDescriptor = 200;
+int worker_descriptor() {
+  constexpr uint64_t kUsual = 200;
+  return static_cast<int>(std::min(kUsual, system_limit(RLIMIT_NOFILE).value_or(UINT64_MAX) - 1));
+}
 
 RunResult decode(const Message& result) {
   try {
@@ -44,7 +49,7 @@ Worker::Worker(const Subject& subject) : input_(subject.input()) {
   }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], kWorkerDescriptor);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], worker_descriptor());
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   // In a group of its own, the terminal's Ctrl-C does not reach it.
   posix_spawnattr_t attributes;
@@ -52,7 +57,7 @@ Worker::Worker(const Subject& subject) : input_(subject.input()) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
   std::vector<std::string> arguments = subject.argv();
-  std::vector<std::string> variables{fmt::format("{}={}", kWorkerVariable, kWorkerDescriptor)};
+  std::vector<std::string> variables{fmt::format("{}={}", kWorkerVariable, worker_descriptor())};
   // Libraries then bind their symbols once, and not again in each schedule.
   if (!std::getenv(kBindVariable))
     variables.push_back(fmt::format("{}={}", kBindVariable, kWorkerVariable));

@@ -55,9 +55,9 @@ TypeId DataTypes::append(DataType type) {
 
 TypeId DataTypes::add_array(const DICompositeType& array) {
   TypeId id = add(array.getBaseType());
-  for (const DINode* extent : reverse(
-           SmallVector<const DINode*>(array.getElements().begin(), array.getElements().end()))) {
-    const auto* range = dyn_cast<DISubrange>(extent);
+  const DINodeArray extents = array.getElements();
+  for (unsigned i = extents.size(); i-- > 0;) {
+    const auto* range = dyn_cast<DISubrange>(extents[i]);
     const auto* count = range ? dyn_cast_if_present<ConstantInt*>(range->getCount()) : nullptr;
     // Memory is taken for an array of its type in any case.
     if (!count || count->isNegative()) return id;

@@ -11,6 +11,7 @@
 #include "sim/compiler/builtins/math_libraries.h"
 #include "sim/compiler/device/arguments.h"
 #include "sim/compiler/device/back_edges.h"
+#include "sim/compiler/device/barrier_conditions.h"
 #include "sim/compiler/device/barriers.h"
 #include "sim/compiler/device/convergence.h"
 #include "sim/compiler/device/flatten.h"
@@ -78,12 +79,6 @@ bool is_in_transfer(const Instruction& access) {
   return false;
 }
 
-// A mark stands just before its load, unless that has been simplified away.
-bool is_tally_of(const Instruction& mark, const Value* pointer) {
-  const Instruction* next = mark.getNextNonDebugInstruction();
-  return getLoadStorePointerOperand(next) == pointer && is_tally(*next);
-}
-
 void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVariable*>& shared) {
   const auto emit = [&](Builder& builder, Site site, Operands operands) {
     if (const auto* address = dyn_cast_or_null<PtrToIntInst>(operands.address)) {
@@ -97,10 +92,11 @@ void lower_accesses(Unit& unit, Function& function, const std::vector<GlobalVari
       lower_atomic(unit, *instruction, Side::kDevice, emit);
       continue;
     }
+    const LoadInst* load = access->to ? nullptr : load_after(*instruction);
     Site site{.nontemporal = access->nontemporal,
               .redundant = is_from_triton(*function.getParent()),
               .in_transfer = is_in_transfer(*instruction),
-              .tallies = !access->to && is_tally_of(*instruction, access->from)};
+              .tallies = load && is_tally(*load)};
     if (!access->from || !access->to) {
       site.shared_variable = shared_variable_of(access->from ? access->from : access->to, shared);
     }
@@ -154,6 +150,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   lower_calls(unit, function, libraries);
   lower_accesses(unit, function, globals.shared_in(function));
   if (!kernel) refuse_suspensions(unit, function);
+  if (kernel) mark_barrier_conditions(unit, function);
 
   normalize_loops(function);
   if (kernel) add_joins(unit, function);

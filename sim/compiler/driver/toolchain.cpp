@@ -4,6 +4,7 @@
 
 #include "sim/support/compile_error.h"
 #include "sim/support/files.h"
+#include "sim/support/system_limit.h"
 
 namespace fenceline {
 
@@ -47,6 +48,11 @@ void fail_with_log(const fs::path& log, const std::string& more) {
   const fs::path folder = log.parent_path();
   const bool has_room = messages.empty() ? fs::space(folder).available >= kRoomForMessages
                                          : messages.find(std::strerror(ENOSPC)) == messages.npos;
+  const bool was_killed = messages.empty() || messages.find("Killed") != messages.npos ||
+                          messages.find("CPU time limit") != messages.npos;
+  if (const auto seconds = system_limit(RLIMIT_CPU); has_room && seconds && was_killed)
+    refuse_request("the compiler was killed, most likely at the limit of " +
+                   std::to_string(*seconds) + " s of processor time that ulimit -t sets");
   if (has_room) throw CompileError(messages + more);
   refuse_request("no space is left for the build's files, in " + folder.parent_path().string() +
                  " or beside its output; TMPDIR names another folder for the first");

@@ -40,7 +40,7 @@ bool starts_with_one_of(StringRef name, std::initializer_list<StringRef> prefixe
 // No thread of the program can tell that these have been called.
 bool only_prints(StringRef function) {
   return is_contained({"printf", "fprintf", "__printf_chk", "__fprintf_chk", "puts", "fputs",
-                       "putchar", "putc", "fputc", "fwrite", "fflush"},
+                       "putchar", "putc", "fputc", "fwrite", "fflush", "strlen"},
                       function) ||
          starts_with_one_of(
              function, {"_ZNSo", "_ZStlsI", "_ZSt4endl", "_ZSt5flush", "_ZSt16__ostream_insert",

@@ -87,12 +87,15 @@ void Wavefront::step() {
   running_ = true;
   machine_.strategy().touch(workgroup_.barrier_resource(Resource::Use::kAwait));
   machine_.strategy().touch({Resource::Kind::kMappings, 0, Resource::Use::kShared});
+  machine_.in_kernel_code_ = true;
   if (lanes_.empty()) start();
 
   bool acted = false;
   Next next = Next::kGoOn;
   while (next == Next::kGoOn) {
+    machine_.in_kernel_code_ = true;
     resume(std::exchange(resumable_, 0));
+    machine_.in_kernel_code_ = false;
     if (port_.unwritten_local != 0) machine_.memory().unwritten.notice();
     next = live_ == 0 ? Next::kWait : advance(acted);
   }
@@ -128,6 +131,7 @@ Wavefront::Next Wavefront::advance(bool& acted) {
   const LaneMask candidates = live_ & ~parked_;
   if (candidates == 0) return Next::kWait;
   LanesAt lanes = earliest(candidates);
+  machine_.latest_lanes_ = {lanes.first_thread(), lanes.site};
   if (parked_ != 0 && !may_run_ahead(machine_.sites()[lanes.site].op)) return Next::kWait;
 
   if (machine_.sites()[lanes.site].op == Op::kBarrier) {

@@ -76,6 +76,7 @@ FENCELINE_EXPORT hipError_t hipDeviceSynchronize() {
                            "a stream of this GPU is capturing");
   }
   call.context().drain(call.name);
+  call.host.note_drained();
   return hipSuccess;
 }
 

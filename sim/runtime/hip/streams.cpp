@@ -159,7 +159,10 @@ FENCELINE_EXPORT hipError_t hipStreamDestroy(hipStream_t handle) {
 FENCELINE_EXPORT hipError_t hipStreamSynchronize(hipStream_t handle) {
   Call call(__func__);
   const Stream* stream = started_stream(call, handle);
-  return stream ? synchronize(call, work_of(call, *stream)) : call.error;
+  if (!stream) return call.error;
+  const hipError_t result = synchronize(call, work_of(call, *stream));
+  if (!handle) call.host.note_drained();
+  return result;
 }
 
 FENCELINE_EXPORT hipError_t hipStreamQuery(hipStream_t handle) {
