@@ -55,6 +55,7 @@ class AllCheckers final : public Observer {
   // Keeps what it takes to explain a deadlock, and calls back when a probe has shown enough.
   void explain_deadlocks(std::function<void()> on_explained);
 
+  bool is_probe_cut_short() const { return deadlock_.is_probe_cut_short(); }
   const Coverage& coverage() const { return coverage_; }
 
  private:

@@ -1,4 +1,5 @@
-fenceline_library(fenceline_model STATIC SOURCES model)
+fenceline_library(fenceline_abi STATIC SOURCES abi)
+fenceline_library(fenceline_model STATIC SOURCES model LINKS fenceline_abi)
 add_subdirectory(threaded)
 
 # HIP-CPU runs programs itself.
@@ -17,10 +18,9 @@ endfunction()
 fenceline_library(fenceline_support STATIC SOURCES support)
 fenceline_use_llvm(fenceline_support LLVMObject LLVMBinaryFormat LLVMTargetParser LLVMSupport LLVMDemangle)
 
-fenceline_library(fenceline_abi STATIC SOURCES abi)
 fenceline_library(fenceline_schedule STATIC SOURCES schedule)
 fenceline_library(fenceline_engine STATIC SOURCES engine engine/gpu engine/memory engine/streams
-  LINKS fenceline_abi fenceline_model fenceline_schedule)
+  LINKS fenceline_model fenceline_schedule)
 
 # It replaces functions of libc, so it is linked only into libfenceline_runtime.so.
 fenceline_library(fenceline_runtime_calls OBJECT SOURCES runtime runtime/hip runtime/hooks runtime/libc

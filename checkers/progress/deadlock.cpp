@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 #include <tuple>
+#include <variant>
 
 #include "checkers/progress/held_causes.h"
 #include "checkers/progress/word_causes.h"
@@ -99,7 +100,15 @@ void DeadlockChecker::on_probe(ProbeStep step) {
     probe_ = std::make_unique<ProbeResults>(findings_, *stall_, waits, *history_);
   }
   probe_->on_step(step);
+  is_cut_short_ |= step == ProbeStep::kOutOfRoom;
   if (lost_signal_ || probe_->is_complete()) on_explained();
+}
+
+void DeadlockChecker::on_incident(const Incident& incident) {
+  if (!probe_ || probe_->has_released() || !std::holds_alternative<LimitReached>(incident.fact))
+    return;
+  probe_->on_step(ProbeStep::kOutOfRoom);
+  is_cut_short_ = true;
 }
 
 void DeadlockChecker::note_write(const Access& access) {

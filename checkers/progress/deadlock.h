@@ -26,9 +26,15 @@ class DeadlockChecker final : public Observer {
   void on_stall(const Stall& stall) override;
   void on_stall_ended() override { stall_.reset(); }
   void on_probe(ProbeStep step) override;
+  void on_incident(const Incident& incident) override;
   void on_run_ended() override;
 
   const std::optional<Stall>& stall() const { return stall_; }
+
+  // A probe has had to leave work untried, so nobody can say that it would not end the wait.
+  bool is_probe_cut_short() const {
+    return is_cut_short_ && !lost_signal_ && !probe_->is_complete();
+  }
 
   // Called when the rest of a probe would add nothing.
   std::function<void()> on_explained = [] {};
@@ -47,6 +53,7 @@ class DeadlockChecker final : public Observer {
   std::optional<StalledWaits> probed_waits_;
   std::optional<Explanation> lost_signal_;
   std::unique_ptr<ProbeResults> probe_;
+  bool is_cut_short_ = false;
 };
 
 }  // namespace fenceline

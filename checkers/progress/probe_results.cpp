@@ -82,11 +82,27 @@ void ProbeResults::on_write(const Access& access) {
     awaited.has_ended = awaited.wait.accepts(*value);
     if (awaited.has_ended) {
       has_released() ? note_release(ending) : note_held_work(ending);
-    } else if (changes && step_ == ProbeStep::kMoreRoom && !arrival_ &&
-               findings_.sites[access.site].adds()) {
-      arrival_ = hold_on(ending);
+    } else if (changes && step_ == ProbeStep::kMoreRoom && findings_.sites[access.site].adds()) {
+      note_arrival(ending, *value);
     }
   }
+}
+
+// At their rate, would all workgroups of the launch bring the count to the wanted value?
+void ProbeResults::note_arrival(const Ending& ending, uint64_t count) {
+  constexpr uint64_t kFewestArrivals = 16;
+  const std::optional<HeldWriter> held = arrival_ ? std::nullopt : hold_on(ending);
+  if (!held || held->why != HeldBy::kNotResident || !ending.wait.test.is_known()) return;
+  const Stall::NotResident& launch =
+      *std::ranges::find(stall_.not_resident, held->holder, &Stall::NotResident::launch);
+  const uint64_t tried =
+      findings_.registry[ending.writer.thread.group()].index + 1 - launch.started;
+  const uint64_t all = findings_.registry[held->holder].grid.volume() - launch.started;
+  const ExitTest& test = ending.wait.test;
+  const __int128_t gained = test.distance(count, ending.wait.word->value);
+  const __int128_t needed = -test.distance(ending.wait.word->value, ending.wait.poll->wanted);
+
+  if (needed > 0 && gained * all >= needed * tried && tried >= kFewestArrivals) arrival_ = held;
 }
 
 void ProbeResults::note_release(const Ending& ending) {

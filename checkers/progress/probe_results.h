@@ -55,6 +55,7 @@ class ProbeResults {
 
   std::optional<uint64_t> value_after(const Access& access, const Awaited& awaited) const;
   bool counts_in_cycle(const Access& access, const Awaited& awaited) const;
+  void note_arrival(const Ending& ending, uint64_t count);
   void note_release(const Ending& ending);
   void note_held_work(const Ending& ending);
   std::optional<HeldWriter> hold_on(const Ending& ending) const;
@@ -71,7 +72,7 @@ class ProbeResults {
 
   std::set<ActivityId> ended_;  // Those with a wait that has.
   std::vector<HeldWriter> candidates_;
-  // Of a workgroup that was not resident, at a count that is still short.
+  // Of a workgroup that was not resident, at a count that the rest would complete.
   std::optional<HeldWriter> arrival_;
 
   std::optional<HeldWriter> held_writer_;

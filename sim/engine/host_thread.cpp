@@ -113,7 +113,7 @@ uint64_t HostThread::back_edge(SiteId site, uint64_t wanted, uint64_t budget) {
     machine_.note_progress();
     poller.shorten_naps();
   }
-  if (machine_.sites()[site].counted) poller.note_iteration(scheduler.now());
+  if (machine_.sites()[site].counted) poller.note_iteration(scheduler.now() - time_held);
   if (!poller.idle(machine_.sites()[site].position, true, machine_.progress()) || budget <= 1) {
     spin(site);
     return 0;
@@ -123,7 +123,7 @@ uint64_t HostThread::back_edge(SiteId site, uint64_t wanted, uint64_t budget) {
   wanted_ = wanted;
   suspend();
   poller.restart(machine_.progress());
-  return machine_.budget().skip_iterations(poller.take_skipped(*this, scheduler.now()));
+  return machine_.budget().skip_iterations(poller.take_skipped(*this, scheduler.now() - time_held));
 }
 
 void HostThread::leave_wait() {

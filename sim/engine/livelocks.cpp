@@ -24,7 +24,7 @@ constexpr uint64_t kStepsPerTurn = 256;  // Without a round that repeats.
 // Passes in which each task runs alone come before and after the random steps. It takes one to
 // bring all tasks to the top of their loops, where they hold no lock.
 constexpr uint64_t kPassesBeforeRandom = 2;
-constexpr uint64_t kQuietPasses = 5;
+constexpr uint64_t kRepeatedPasses = 3;
 constexpr uint64_t kRandomSteps = 4096;
 constexpr uint64_t kRandomStepsPerTask = 4;
 constexpr uint64_t kRandomStepsPerAlarm = 32;
@@ -105,7 +105,8 @@ bool Livelocks::all_are_cyclic() const {
 }
 
 void Livelocks::take_charge() {
-  if (machine_.scheduler().time_outs.release()) return note_progress();
+  if (machine_.scheduler().time_outs.release() || machine_.scheduler().take_up_put_off())
+    return note_progress();
   std::ranges::copy(machine_.strategy().surrender(), std::back_inserter(ready_));
   in_charge_ = true;
   first_pass_ = pass_;
@@ -134,7 +135,9 @@ bool Livelocks::take(Task& task) {
 bool Livelocks::goes_on_with_turn() const {
   const Repetition::Runner& runner = repetition_->runners().at(turn_->id);
   if (!is_repeating(runner)) return steps_in_turn_ < patience_in_steps(runner);
-  return runner.rounds < turn_ends_at_;
+  // One that goes round by itself ends each turn where it began, so that passes repeat as a whole.
+  const uint64_t rounds = runner.rounds - rounds_before_turn_;
+  return rounds == 0 || (rounds < runner.lap() && runner.state != state_before_turn_);
 }
 
 Task* Livelocks::next() {
@@ -160,8 +163,9 @@ Task* Livelocks::next() {
   turn_ = pop();
   steps_in_turn_ = 0;
   const auto known = repetition_->runners().find(turn_->id);
-  turn_ends_at_ =
-      known == repetition_->runners().end() ? 0 : known->second.rounds + known->second.lap();
+  const bool is_known = known != repetition_->runners().end();
+  rounds_before_turn_ = is_known ? known->second.rounds : 0;
+  state_before_turn_ = is_known ? known->second.state : 0;
   return turn_;
 }
 
@@ -169,9 +173,7 @@ Task* Livelocks::next_at_random() {
   --random_steps_left_;
   const uint64_t roll = scramble(++rolls_);
   if (ready_.empty() || (roll >> 32) % kRandomStepsPerAlarm == 0) {
-    Scheduler& scheduler = machine_.scheduler();
-    if (const auto alarm = scheduler.first_alarm([](const Task&) { return true; }))
-      scheduler.jump_to(*alarm);
+    jump_to_first_alarm();
     return nullptr;
   }
   std::swap(ready_[roll % ready_.size()], ready_.back());
@@ -179,6 +181,17 @@ Task* Livelocks::next_at_random() {
   ready_.pop_back();
   turns_left_ = ready_.size() + 1;
   return task;
+}
+
+void Livelocks::jump_to(Nanoseconds time) {
+  const Nanoseconds before = machine_.scheduler().now();
+  machine_.scheduler().jump_to(time);
+  for (Task* task : ready_) task->time_held += machine_.scheduler().now() - before;
+}
+
+void Livelocks::jump_to_first_alarm() {
+  if (const auto alarm = machine_.scheduler().first_alarm([](const Task&) { return true; }))
+    jump_to(*alarm);
 }
 
 // Returns whether anything waits for a time to come.
@@ -196,7 +209,7 @@ bool Livelocks::let_time_pass() {
     stride_ += stride_ / 4;
     repetition_->note_time_jump();
   }
-  if (time) scheduler.jump_to(*time);
+  if (time) jump_to(*time);
   return time.has_value();
 }
 
@@ -213,14 +226,19 @@ void Livelocks::end_pass() {
   if (!std::ranges::all_of(ready_, is_cyclic) || let_time_pass() || has_news) return;
   if (!all_are_cyclic()) {
     // A sleeper may be what one of the others is blocked on.
-    Scheduler& scheduler = machine_.scheduler();
-    if (const auto alarm = scheduler.first_alarm([](const Task&) { return true; }))
-      scheduler.jump_to(*alarm);
+    jump_to_first_alarm();
     return;
   }
-  if (++quiet_passes_ == kPassesBeforeRandom)
+  if (++quiet_passes_ == kPassesBeforeRandom) {
     random_steps_left_ = kRandomSteps + kRandomStepsPerTask * ready_.size();
-  if (quiet_passes_ == kQuietPasses) freeze();
+    joint_states_.clear();
+  }
+  // Tasks that each repeat themselves may still be counting together, each with one digit.
+  uint64_t joint = repetition_->joint_state();
+  for (const Task* task : ready_) joint = scramble(joint ^ raw(task->id));
+  const bool repeats = !joint_states_.insert(joint).second && quiet_passes_ > kPassesBeforeRandom;
+  repeated_passes_ = repeats ? repeated_passes_ + 1 : 0;
+  if (repeated_passes_ == kRepeatedPasses) freeze();
 }
 
 void Livelocks::freeze() {

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "sim/engine/repetition.h"
@@ -60,6 +61,8 @@ class Livelocks {
   bool goes_on_with_turn() const;
   Task* next_at_random();
   void end_pass();
+  void jump_to(Nanoseconds time);
+  void jump_to_first_alarm();
   bool let_time_pass();
   void freeze();
   void wake_frozen();
@@ -83,9 +86,12 @@ class Livelocks {
   std::deque<Task*> ready_;
   size_t turns_left_ = 0;  // In this pass.
   Task* turn_ = nullptr;
-  uint64_t turn_ends_at_ = 0;  // In its rounds.
+  uint64_t rounds_before_turn_ = 0;
+  uint64_t state_before_turn_ = 0;
   uint64_t steps_in_turn_ = 0;
   uint64_t quiet_passes_ = 0;
+  uint64_t repeated_passes_ = 0;
+  std::set<uint64_t> joint_states_;  // At the ends of the passes since the random steps.
   uint64_t random_steps_left_ = 0;
   uint64_t rolls_ = 0;
   Nanoseconds stride_ = 0;

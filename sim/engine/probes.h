@@ -12,6 +12,7 @@ class Probes {
   explicit Probes(Machine& machine) : machine_(machine) {}
 
   bool has_begun() const { return has_begun_; }
+  bool is_adding_room() const { return added_units_ != 0 && times_set_aside_ == 0; }
   // Nothing can run. Takes the next step of the probe that the options name, if one is left.
   bool go_on(const Stall& stall);
 

@@ -12,6 +12,8 @@ constexpr size_t kMaxObservedWords = size_t{1} << 17;
 constexpr size_t kMaxStates = size_t{1} << 22;
 constexpr size_t kMaxListedReads = 2 * size_t{kWaveSize};
 
+uint64_t hash_of(uint64_t a, uint64_t b) { return scramble(scramble(a) ^ b); }
+
 uint64_t word_at(uintptr_t address) {
   uint64_t value = 0;
   std::memcpy(&value, to_pointer(address), sizeof value);
@@ -47,7 +49,7 @@ void Repetition::start_afresh() {
 
 void Repetition::note_round(abi::LoopId loop, uint32_t lane, SiteId site, uintptr_t frame) {
   settle();
-  const uint64_t state = scramble(scramble(std::exchange(state_, 0) + lane) ^ writer_->contents);
+  const uint64_t state = hash_of(std::exchange(state_, 0) + lane, writer_->contents);
   Runner& runner = *current_;
   if (!runner.loop) {
     start_afresh();
@@ -57,6 +59,7 @@ void Repetition::note_round(abi::LoopId loop, uint32_t lane, SiteId site, uintpt
   }
   if (runner.loop != loop || runner.frame != frame) return;
   runner.site = site;
+  runner.state = state;
   runner.lanes |= lane_bit(lane);
   runner.rounds = std::max<uint64_t>(runner.rounds, ++runner.rounds_of[lane]);
   runner.longest_round = std::max(
@@ -126,9 +129,12 @@ void Repetition::settle() {
   if (unsettled_.empty()) return;
   for (const auto& [bytes, before] : unsettled_) {
     const uint64_t value = word_at(bytes.word) & bytes.mask;
-    observed_[bytes.word].changed |= value ^ (before & bytes.mask);
-    const uint64_t place = scramble(scramble(bytes.word) ^ bytes.mask);
-    const uint64_t hash = scramble(place ^ scramble(value));
+    Observed& observed = observed_[bytes.word];
+    observed.changed |= value ^ (before & bytes.mask);
+    const uint64_t place = hash_of(bytes.word, bytes.mask);
+    const uint64_t hash = hash_of(place, value);
+    memory_ ^= hash_of(bytes.word, word_at(bytes.word) & observed.mask) ^
+               hash_of(bytes.word, before & observed.mask);
     writer_->contents ^= hash ^ std::exchange(writer_->latest[place], hash);
   }
   unsettled_.clear();
@@ -140,6 +146,13 @@ void Repetition::settle() {
 bool Repetition::is_cyclic(const Task& task) const {
   const auto runner = runners_.find(task.id);
   return runner != runners_.end() && is_cyclic(runner->second);
+}
+
+uint64_t Repetition::joint_state() const {
+  uint64_t all = memory_;
+  for (const auto& [id, runner] : runners_) all = scramble(all ^ runner.state);
+
+  return all;
 }
 
 void Repetition::note_time_jump() {

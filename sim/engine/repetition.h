@@ -16,7 +16,8 @@ namespace fenceline {
 
 // A round of a loop is known by the private state that steers it, and by what its task has last
 // written to the bytes that anyone reads. A round or a content of those bytes that has not been
-// seen before is news. Tasks are followed one by one, because their joint states are too many.
+// seen before is news. Tasks are followed one by one, because
+// a schedule takes them through too many joint states.
 class Repetition {
  public:
   // One task, in the first loop that it reports, until it leaves that.
@@ -32,6 +33,7 @@ class Repetition {
     uint64_t wanted = 0;
     std::vector<Poller::Read> reads;  // The first few.
     bool reads_clock = false;
+    uint64_t state = 0;    // Of its latest round.
     bool repeats = false;  // Its latest round was no news.
 
     std::unordered_set<uint64_t> states;
@@ -74,6 +76,8 @@ class Repetition {
   // Those that read the clock have to show again that they are cyclic.
   void note_time_jump();
 
+  // A hash of all tasks' latest rounds, and of the memory that they read.
+  uint64_t joint_state() const;
   bool has_rounds() const { return has_rounds_; }
   uint64_t news() const { return news_; }
   uint64_t memory_news() const { return memory_news_; }
@@ -121,6 +125,7 @@ class Repetition {
   std::unordered_map<uintptr_t, Observed> observed_;
   std::vector<std::pair<Bytes, uint64_t>> unsettled_;  // The latest write, and what it replaces.
   std::vector<Poller::Read> copied_;
+  uint64_t memory_ = 0;  // A hash of the observed bytes.
   uint64_t state_ = 0;
   uint64_t states_ = 0;
   uint64_t news_ = 0;

@@ -42,6 +42,18 @@ void Scheduler::ready(Task& task) {
     strategy_.add(task);
 }
 
+void Scheduler::ready_after_wait(Task& task) {
+  if (!machine_.stalls().is_adding_room() || machine_.livelocks().is_in_charge())
+    return ready(task);
+  if (!std::exchange(task.queued, true)) put_off_.push_back(&task);
+}
+
+bool Scheduler::take_up_put_off() {
+  const std::vector<Task*> tasks = std::exchange(put_off_, {});
+  for (Task* task : tasks) strategy_.add(*task);
+  return !tasks.empty();
+}
+
 uint64_t Scheduler::effort() const {
   return machine_.budget().work() + kEffortPerStep * steps_ + kEffortPerJump * jumps_;
 }
@@ -59,6 +71,7 @@ Task* Scheduler::next_task() {
   livelocks.before_step(effort());
   if (livelocks.is_in_charge()) return livelocks.next();
   if (Task* task = strategy_.next()) return task;
+  if (take_up_put_off()) return nullptr;
   if (!time_outs.release() && !jump_to_first_alarm()) machine_.stalls().resolve();
   return nullptr;
 }

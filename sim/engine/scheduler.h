@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "sim/abi/abi.h"
 #include "sim/engine/time_outs.h"
@@ -29,6 +30,12 @@ class Scheduler {
   // Does nothing if the task is ready already.
   void ready(Task& task);
 
+  // The same for a task that has been waiting. A probe that adds room runs those last: each of many
+  // arrivals would
+  // wake them all again.
+  void ready_after_wait(Task& task);
+  // Gives the strategy those tasks, and returns whether there were any.
+  bool take_up_put_off();
   // Steps other tasks until a host thread is chosen, and returns it.
   HostThread& run_until_host();
 
@@ -76,6 +83,7 @@ class Scheduler {
   Nanoseconds waited_to_ = 0;  // How far waiting and polling alone have taken the time.
   std::array<std::map<std::pair<Nanoseconds, TaskId>, Task*>, 2> alarms_;  // By their kind.
   std::map<TaskId, Nanoseconds> alarm_of_;
+  std::vector<Task*> put_off_;
 };
 
 }  // namespace fenceline

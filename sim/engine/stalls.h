@@ -19,6 +19,7 @@ class Stalls {
   void resolve();
   // The run has deadlocked, and goes on only to explain that.
   bool is_probing() const { return probes_.has_begun(); }
+  bool is_adding_room() const { return probes_.is_adding_room(); }
 
   // A write is about to wake a waiting task. If it took a lifted restriction, that is reported.
   void note_wake(Task& waiter, const ThreadAt& writer);

@@ -43,6 +43,9 @@ class Task {
 
   Nanoseconds busy_until = 0;  // How far its own polling has taken virtual time.
 
+  Nanoseconds time_held =
+      0;  // Skipped while it was ready, and so no part of its loops' iterations.
+
   // For the strategy's own use.
   uint64_t era = 0;
   uint64_t demotion = 0;

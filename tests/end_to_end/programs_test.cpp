@@ -86,6 +86,37 @@ class Programs : public testing::TestWithParam<Case> {
   }
 };
 
+// Many cases are offered the same diff, of the functions in cases.h.
+Outcome check_with_diff(const Case& one, nlohmann::json finding, Words arguments) {
+  static std::map<std::pair<fs::path, std::string>, Workspace> copies;
+  std::string diff = finding["diff"];
+  const std::string folder = one.file.parent_path() / "";
+  for (size_t at = diff.find(folder); at != std::string::npos; at = diff.find(folder))
+    diff.erase(at, folder.size());
+  finding["diff"] = diff;
+  const auto [copy, is_new] = copies.try_emplace({one.file, diff});
+  const Workspace& workspace = copy->second;
+  if (is_new) {
+    fs::copy(one.file.parent_path(), workspace.path());
+    workspace.apply_diff(finding);
+    fs::rename(workspace.path() / workspace.build(one.file.filename(), flags_of(one.file)),
+               workspace.path() / "edited");
+  }
+  arguments.insert(arguments.end(), {"edited", "--", one.name});
+  return workspace.check(arguments);
+}
+
+void expect_true_fix(const Case& one, const nlohmann::json& finding, const Words& flags) {
+  if (finding["cause"] == "unexplained" || finding["cause"] == "writer-finished")
+    EXPECT_TRUE(finding["fixes"].empty());
+  // Each of these cases has one fault, so the change that the finding proposes must cure it.
+  if (is_cured_by_an_order_or_scope(finding["cause"]))
+    EXPECT_EQ(finding.value("rerun", nlohmann::json::object()).value("result", ""), "clean");
+  if (!finding.contains("diff")) return;
+  const Outcome edited = check_with_diff(one, finding, flags);
+  EXPECT_EQ(edited.status, 0) << edited.out << edited.err;
+}
+
 TEST_P(Programs, MeetsItsExpectation) {
   const Case& one = GetParam();
   Words words = split_words(one.expectation);
@@ -114,15 +145,11 @@ TEST_P(Programs, MeetsItsExpectation) {
                 [](const nlohmann::json& location) { return !location.contains("culprit"); });
   for (const int line : one.culprits)
     EXPECT_TRUE(names_line(blamed, one.file, line)) << "culprit " << line;
-  if (cause == "unexplained" || cause == "writer-finished") EXPECT_TRUE(finding["fixes"].empty());
+
   const bool has_note =
       std::regex_search(finding.dump(), std::regex("outside the model: [^\"]*" + note));
   if (!note.empty()) EXPECT_TRUE(has_note);
-
-  // Each of these cases has one fault, so the change that the finding proposes must cure it.
-  if (is_cured_by_an_order_or_scope(finding["cause"])) {
-    EXPECT_EQ(finding.value("rerun", nlohmann::json::object()).value("result", ""), "clean");
-  }
+  expect_true_fix(one, finding, {words.begin() + 1, words.end()});
 }
 
 INSTANTIATE_TEST_SUITE_P(All, Programs, testing::ValuesIn(all_cases()),

@@ -62,6 +62,16 @@ int marked_line(const std::filesystem::path& file) {
              : 1 + static_cast<int>(std::ranges::count(text.substr(0, mark), '\n'));
 }
 
+void expect_clean_with_diff(const std::filesystem::path& file, const nlohmann::json& finding) {
+  const Workspace copy;
+  std::filesystem::copy(source_path("scenarios"), copy.path() / "scenarios",
+                        std::filesystem::copy_options::recursive);
+  copy.apply_diff(finding);
+  const Outcome edited =
+      copy.fenceline({"run", file.lexically_relative(source_path("")), "--gpus", "4"});
+  EXPECT_EQ(edited.status, 0) << edited.out << edited.err;
+}
+
 TEST(Gallery, EachBugIsOneFindingWithItsCauseAndLine) {
   const std::vector<KnownBug> bugs = known_bugs();
   const auto files =
@@ -84,6 +94,8 @@ TEST(Gallery, EachBugIsOneFindingWithItsCauseAndLine) {
               bug.cause != "wrong-result" && bug.name != "bug/missing-edge");
     if (finding.contains("rerun") || is_cured_by_an_order_or_scope(bug.cause))
       EXPECT_EQ(finding.value("rerun", nlohmann::json::object()).value("result", ""), "clean");
+    EXPECT_EQ(finding.contains("diff"), is_cured_by_an_order_or_scope(bug.cause));
+    if (finding.contains("diff")) expect_clean_with_diff(file, finding);
     for (const auto& location : finding["locations"]) {
       EXPECT_THAT(location.value("file", ""), testing::Not(HasSubstr("device/")));
     }

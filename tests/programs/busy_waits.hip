@@ -149,6 +149,20 @@ CASE(odometer_in_memory_ends, "clean --schedules 1") {
   });
 }
 
+// Each workgroup holds one bit, and hands a carry on to the next.
+CASE(odometer_across_workgroups_ends, "clean --schedules 1") {
+  constexpr int kBits = 17;
+  int* carries = zeros(kBits + 1);
+  launch(0, kBits, 1, [=] __device__ {
+    int* own = carries + blockIdx.x;
+    for (bool bit = false; peek(carries + kBits) == 0;) {
+      if (peek(own + 1) != 0 || (blockIdx.x != 0 && atomicExch(own, 0) == 0)) continue;
+      if (bit) post(own + 1);
+      bit = !bit;
+    }
+  });
+}
+
 CASE(server_outlasts_a_long_client, "clean --schedules 2") {
   int* words = zeros(2);
   launch(0, 1, 1, [=] __device__ {

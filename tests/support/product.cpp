@@ -86,6 +86,11 @@ Outcome Workspace::fenceline(Words arguments) const {
   return run(arguments);
 }
 
+void Workspace::apply_diff(const nlohmann::json& finding) const {
+  write("fix.diff", finding.at("diff"));
+  succeed({"patch", "-p0", "--binary", "--fuzz=0", "--input=fix.diff"});
+}
+
 Outcome Workspace::check(Words arguments) const {
   fs::remove_all(folder_ / "fenceline-replays");
   arguments.insert(arguments.begin(), {"check", "--json", "report.json"});

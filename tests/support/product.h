@@ -38,6 +38,9 @@ class Workspace {
   // Builds a source file with `fenceline cc`, and returns the program's name.
   std::string build(const std::filesystem::path& source, const Words& flags = {}) const;
 
+  // Applies the diff of a finding to the files here.
+  void apply_diff(const nlohmann::json& finding) const;
+
   // All tests share this compilation cache, from one run to the next too.
   std::filesystem::path cache = FENCELINE_BUILD_DIR "/tests/cache";
 

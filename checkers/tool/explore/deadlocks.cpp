@@ -13,13 +13,15 @@ void explain_deadlock(Runner& runner, const MachineOptions& machine, const Sched
     std::optional<RunResult> rerun = runner.run(request);
     if (!rerun) return;
     const auto explained = std::ranges::find(rerun->findings, finding.key, &Finding::key);
-    // The second probe relies on the first having found nothing.
+
     if (explained == rerun->findings.end() || rerun->stopped) return;
     finding.cause = std::move(explained->cause);
     finding.message = std::move(explained->message);
     finding.locations = std::move(explained->locations);
     finding.notes = std::move(explained->notes);
     finding.fixes = std::move(explained->fixes);
+    // The second probe relies on the first having tried everything.
+    if (rerun->too_large) return;
   }
 }
 

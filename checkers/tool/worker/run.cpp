@@ -108,7 +108,7 @@ class Run {
     result.basis = checkers_.coverage().basis();
     result.bounded_waits = machine_.scheduler().time_outs.waits();
     result.shares_queues = std::ranges::any_of(process_.contexts(), &GpuContext::has_shared_queue);
-    result.too_large = is_too_large(result);
+    result.too_large = is_too_large(result) || checkers_.is_probe_cut_short();
     result.peak_memory = peak_memory_mib();
     result.disturbances = strategy_->disturbances();
     if (request_.sites == SiteListing::kCoverage) result.coverage = checkers_.coverage().sites();

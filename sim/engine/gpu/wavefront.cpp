@@ -195,7 +195,7 @@ Wavefront::Next Wavefront::back_edge(const LanesAt& lanes) {
   });
   Scheduler& scheduler = machine_.scheduler();
   const Thread first = together(lanes.lanes).thread(first_lane(lanes.lanes));
-  if (site.counted) poller_.note_iteration(scheduler.now());
+  if (site.counted) poller_.note_iteration(scheduler.now() - time_held);
   if (Repetition* repetition = machine_.livelocks().repetition())
     repetition->note_back_edge(lanes.site, lanes_[first_lane(lanes.lanes)].compare);
   if (poller_.idle(site.position, unchanged, lanes.lanes)) {
@@ -261,14 +261,14 @@ void Wavefront::wake() {
   poller_.unwatch(*this);
   machine_.scheduler().cancel_alarm(*this);
   if (counting_ != 0) {
-    const uint64_t skipped =
-        machine_.budget().skip_iterations(poller_.take_skipped(*this, machine_.scheduler().now()));
+    const uint64_t skipped = machine_.budget().skip_iterations(
+        poller_.take_skipped(*this, machine_.scheduler().now() - time_held));
     for_each_lane(std::exchange(counting_, 0),
                   [&](uint32_t lane) { lanes_[lane].value = skipped; });
   }
   resumable_ |= std::exchange(parked_, 0) & ~std::exchange(frozen_, 0);
   polls_through_barrier_ = false;
-  if (!running_) machine_.scheduler().ready(*this);
+  if (!running_) machine_.scheduler().ready_after_wait(*this);
 }
 
 void Wavefront::wake_if_polling_through_barrier() {
