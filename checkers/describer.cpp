@@ -84,8 +84,11 @@ SourceLine Describer::source_line(SiteId site) const {
 
 std::string Describer::line_of(SiteId site) const {
   const Frame* frame = sites.user_frame(site);
-  if (!frame) return "an unknown line";
-  return fmt::format("{}:{}", frame->file.substr(frame->file.rfind('/') + 1), frame->line);
+  return frame ? line_of(*frame) : "an unknown line";
+}
+
+std::string Describer::line_of(const Frame& frame) {
+  return fmt::format("{}:{}", frame.file.substr(frame.file.rfind('/') + 1), frame.line);
 }
 
 std::string Describer::name_of(const Region& region) const {
@@ -122,7 +125,7 @@ std::string Describer::describe_part(const Region& region, const MemberPath& pat
 
 std::string Describer::describe(const Region& region, int64_t offset, uint64_t size) const {
   const MemberPath path = path_to(region, offset, size);
-  if (path.names_member) return (path.is_exact ? "" : "part of ") + describe_part(region, path);
+  if (!path.members.empty()) return (path.is_exact ? "" : "part of ") + describe_part(region, path);
   if (size == 1) return fmt::format("byte {} of {}", offset, describe(region));
   return fmt::format("bytes {}..{} of {}", offset, offset + static_cast<int64_t>(size) - 1,
                      describe(region));
@@ -130,7 +133,7 @@ std::string Describer::describe(const Region& region, int64_t offset, uint64_t s
 
 std::string Describer::describe_word(const Region& region, uint64_t offset, uint32_t size) const {
   const MemberPath path = path_to(region, offset, size);
-  if (region.device == kHost || (size == region.size && !path.names_member))
+  if (region.device == kHost || (size == region.size && path.members.empty()))
     return describe(region);
   return path.is_exact ? describe_part(region, path)
                        : describe(region, static_cast<int64_t>(offset), size);

@@ -35,6 +35,7 @@ class Describer {
 
   // "ring.hip:17"
   std::string line_of(SiteId site) const;
+  static std::string line_of(const Frame& frame);
   // "GPU 1's inbox (allocated at ring.hip:52)"
   std::string describe(const Region& region) const;
   // "bytes 0..1023 of GPU 1's inbox (allocated at ring.hip:52)"

@@ -53,20 +53,24 @@ MemberPath path_to(const Region& region, uint64_t offset, uint64_t size) {
     offset %= type->size;
     dot = ".";
   }
-  while (size < type->size || (type->kind == DataKind::kRecord && !path.names_member)) {
+  while (size < type->size || (type->kind == DataKind::kRecord && path.members.empty())) {
     const auto step = type.step_to(offset, type->kind == DataKind::kArray ? 1 : size);
     if (!step) break;
     if (!step->name) {
       if (!add_subscript(path, step->type->size, offset, size)) break;
     } else if (!step->name->empty()) {
       path.text += std::exchange(dot, ".") + *step->name;
-      path.names_member = true;
+      path.members.push_back(step->name);
     }
     type = step->type;
     offset -= step->offset;
     path.is_exact = size == type->size;
   }
   return path;
+}
+
+bool are_alike(const Region& region, uint64_t first, uint64_t second, uint64_t size) {
+  return path_to(region, first, size).members == path_to(region, second, size).members;
 }
 
 WordFormat::WordFormat(const Region* region, uint64_t offset, uint32_t size, const ExitTest& test)

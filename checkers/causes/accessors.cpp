@@ -71,7 +71,7 @@ class AccessorDiagnosis {
     const auto place = [&](SiteId site) { return std::pair(sites_[site].position, site); };
     const bool has_one =
         std::ranges::count(finding_.faults, Fault::Type::kAfterBarrier, &Fault::type) != 0;
-    if (!has_one && place(second) < place(first)) std::swap(first, second);
+    if ((place(second) < place(first)) != has_one) std::swap(first, second);
     repairs_.add_barrier(Change::Type::kBarrierBefore, second, first);
   }
 

@@ -38,7 +38,7 @@ class Search {
   // The race is on the flag, as when its waiter resets it.
   bool is_itself(const Step& signal) const {
     return signal.thread() == from_.thread() && signal.time == from_.time &&
-           signal.where.site == from_.where.site;
+           signal.where.site == from_.where.site && !trace_.sites[signal.where.site].is_weak();
   }
 
   void extend(const Partial& partial, bool anywhere, std::vector<Partial>& next) {

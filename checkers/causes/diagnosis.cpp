@@ -33,12 +33,14 @@ constexpr auto kRoundCauses = std::to_array<Cause>({
      "the buffer is written again while an earlier round may still be read"},
     {"signal-before-data", "the signal is sent before the data is written"},
     {"too-few-arrivals", "the wait ends before the count includes the writer's signal"},
+    {"signal-not-awaited", "nothing waits for the signal that follows the write"},
 });
 constexpr std::array kRoundFixes{
     "signal a new value each round and wait for that, or reset the flag before the round begins",
     "make the writer wait until the reader signals that it has finished, or use another buffer",
     "signal after the write",
-    "wait for a count that every writer must have added to, the waiter itself included if it adds"};
+    "wait for a count that every writer must have added to, the waiter itself included if it adds",
+    "wait for that signal before the access"};
 
 class TraceDiagnosis {
  public:
@@ -88,6 +90,12 @@ class TraceDiagnosis {
   }
 
  private:
+  static std::optional<SiteId> barrier_between(const Trace& trace, const Moment& a,
+                                               const Moment& b) {
+    const std::optional<SiteId> barrier = trace.barrier_between(a, b, true);
+    return barrier ? barrier : trace.barrier_between(b, a, true);
+  }
+
   // Says why a barrier that does stand between the two accesses is no help.
   void note_barriers(const Trace& trace, const Moment& earlier, const Moment& later) {
     if (earlier.group() != later.group()) return;
@@ -99,7 +107,7 @@ class TraceDiagnosis {
       finding_.notes.emplace_back(
           "the s_barrier between them orders no memory without a release fence before it and an "
           "acquire fence after it; s_waitcnt lgkmcnt(0) before it orders LDS only");
-    } else if (const auto barrier = trace.barrier_between(later, earlier, true)) {
+    } else if (const auto barrier = barrier_between(trace, earlier, later)) {
       finding_.notes.push_back(fmt::format(
           "the barrier at {} separates them within one iteration, but not from the next",
           findings_.line_of(*barrier)));
@@ -118,7 +126,7 @@ class TraceDiagnosis {
     add_step(roles::kSignal, *mismatch.signal, false);
     using enum RoundMismatch::Kind;
     add_step(roles::kWait, *mismatch.wait,
-             mismatch.kind == kStaleFlag || mismatch.kind == kTooFewArrivals);
+             mismatch.kind != kReusedTooEarly && mismatch.kind != kSignalBeforeData);
     conclusion_.add_fault(mismatch.signal->where.site, mismatch.wait->where.site);
     conclusion_.draw(kRoundCauses[raw(mismatch.kind)], kRoundFixes[raw(mismatch.kind)]);
   }

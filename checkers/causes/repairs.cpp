@@ -5,15 +5,44 @@
 #include <algorithm>
 
 namespace fenceline {
+namespace {
 
-std::vector<SiteId> Repairs::copies_of(SiteId id) const {
+std::vector<Frame> own_frames(const SiteTable& sites, SiteId id) {
+  std::vector<Frame> frames = sites.stack(id);
+  std::erase_if(frames, [](const Frame& frame) { return frame.system; });
+  return frames;
+}
+
+bool begins_with(const std::vector<Frame>& stack, std::span<const Frame> start) {
+  return std::ranges::mismatch(start, stack, is_same_place).in1 == start.end();
+}
+
+}  // namespace
+
+// The operation's own line, and as many of its callers as it takes to fix its order and scope.
+std::vector<Frame> Repairs::source_of(SiteId id) const {
+  const Site& site = sites_[id];
+  std::vector<Frame> frames = own_frames(sites_, id);
+  const auto is_alike = [&](SiteId copy) {
+    const Site& other = sites_[copy];
+    return other.order == site.order && other.scope == site.scope &&
+           other.failure_order == site.failure_order;
+  };
+  size_t count = std::min<size_t>(1, frames.size());
+  while (count < frames.size() &&
+         !std::ranges::all_of(sites_at(id, std::span(frames).first(count)), is_alike))
+    ++count;
+  frames.resize(count);
+  return frames;
+}
+
+std::vector<SiteId> Repairs::sites_at(SiteId id, std::span<const Frame> source) const {
   std::vector<SiteId> copies;
-  const Frame* frame = sites_.user_frame(id);
   for (uint32_t number = 1; number < sites_.size(); ++number) {
     const SiteId other{number};
     const Frame* there = sites_[other].op == sites_[id].op ? sites_.user_frame(other) : nullptr;
-    const bool same_source = frame && there && there->line == frame->line &&
-                             there->column == frame->column && there->file == frame->file;
+    const bool same_source = there && !source.empty() && is_same_place(*there, source.front()) &&
+                             begins_with(own_frames(sites_, other), source);
     if (other == id || same_source) copies.push_back(other);
   }
   return copies;
@@ -53,13 +82,11 @@ Change Repairs::change_of(SiteId id) const {
   if (repair.order != site.order) change.order = repair.order;
   if (repair.failure_order != site.failure_order) change.failure_order = repair.failure_order;
   if (repair.scope != site.scope) change.scope = repair.scope;
-  for (const SiteId copy : copies_of(id)) {
-    const Override& other = repair_of(copy);
-    if ((change.order && other.order != change.order) ||
-        (change.scope && other.scope != change.scope) ||
-        (change.failure_order && other.failure_order != change.failure_order))
-      change.type = Change::Type::kByHand;
-  }
+  if (source_of(id).size() > 1 || !std::ranges::all_of(copies_of(id), [&](SiteId copy) {
+        const Override& other = repair_of(copy);
+        return other.order == repair.order && other.scope == repair.scope;
+      }))
+    change.type = Change::Type::kByHand;
   return change;
 }
 
@@ -69,7 +96,9 @@ std::string Repairs::words_for(SiteId id, const Change& change) const {
   const auto spelling = [&](Order order) {
     return library ? library_spelling(order) : hip_spelling(order);
   };
-  const std::string what = fmt::format("the {} at {}", name(change.op), findings_.line_of(id));
+  std::string what = fmt::format("the {} at {}", name(change.op), findings_.line_of(id));
+  if (const std::vector<Frame> source = source_of(id); source.size() > 1)
+    what += fmt::format(", as it is called from {},", Describer::line_of(source.back()));
   std::string scope;
   if (change.scope)
     scope =

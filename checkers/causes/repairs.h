@@ -1,6 +1,7 @@
 // The stronger orders and scopes, and the barriers, that a finding proposes.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "checkers/findings.h"
@@ -20,7 +21,9 @@ class Repairs {
   void describe();
 
  private:
-  std::vector<SiteId> copies_of(SiteId id) const;
+  std::vector<Frame> source_of(SiteId id) const;
+  std::vector<SiteId> sites_at(SiteId id, std::span<const Frame> source) const;
+  std::vector<SiteId> copies_of(SiteId id) const { return sites_at(id, source_of(id)); }
   const Override& repair_of(SiteId id) const;
   Change change_of(SiteId id) const;
   std::string words_for(SiteId id, const Change& change) const;

@@ -36,6 +36,20 @@ bool are_adjacent(const Trace& trace, const Moment& a, const Moment& b) {
   return true;
 }
 
+// The writer's next signal to another flag beside the one that is waited on, if nothing reads that.
+const Step* unheard_signal(const Trace& trace, const Step& wait, const Moment& write) {
+  for (const uint32_t index : trace.steps_by_group.at(write.group())) {
+    const Step& signal = trace.steps[index];
+    if (!signal.signals() || !trace.happens_before(write, signal)) continue;
+    const auto reads_it = [&](const Step& step) {
+      return step.address == signal.address && is_wait(trace, step);
+    };
+    return signal.region == wait.region && std::ranges::none_of(trace.steps, reads_it) ? &signal
+                                                                                       : nullptr;
+  }
+  return nullptr;
+}
+
 std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait,
                                             const Moment& read, const Moment& write,
                                             RegionKey region) {
@@ -67,14 +81,19 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
         &wait};
   }
   if (!before) return std::nullopt;
-  const auto first = trace.first_writes.find({trace.registry[write.group()].timeline, region,
-                                              trace.registry.activity_of(write.group()).kind});
-  const bool wrote_before =
-      first != trace.first_writes.end() && trace.happens_before(first->second, *before);
+  const auto own = trace.plain_writes.find({trace.registry[write.group()].timeline, region,
+                                            trace.registry.activity_of(write.group()).kind});
+  const bool wrote_before = own != trace.plain_writes.end() &&
+                            trace.happens_before(own->second.first, *before) &&
+                            own->second.rewriters.contains(write.where.site);
   const bool is_related =
       is_about(trace, *before, write, read) &&
       (wrote_before || (are_adjacent(trace, *before, write) && are_adjacent(trace, wait, read)));
   if (!is_related) return std::nullopt;
+  if (const Step* unheard = wrote_before || before->group() != write.group()
+                                ? nullptr
+                                : unheard_signal(trace, wait, write))
+    return RoundMismatch{RoundMismatch::Kind::kNotAwaited, unheard, &wait};
   return RoundMismatch{
       wrote_before ? RoundMismatch::Kind::kReusedTooEarly : RoundMismatch::Kind::kSignalBeforeData,
       before, &wait};

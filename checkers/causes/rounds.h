@@ -11,6 +11,7 @@ struct RoundMismatch {
     kReusedTooEarly,    // The writer has gone on to the next round without a reply.
     kSignalBeforeData,  // The only signal precedes the write.
     kTooFewArrivals,    // The wait ended on other writers' adds.
+    kNotAwaited,        // The write has a flag of its own, which nothing reads.
   };
 
   Kind kind;

@@ -52,8 +52,12 @@ void Trace::on_access(const Access& access) {
               region_index(*access.region), log.last_site == access.site});
   } else if (const ActivityKind kind = registry.activity_of(group.id).kind;
              access.writes && kind != ActivityKind::kFill && !access.only_claims) {
-    first_writes.try_emplace({group.timeline, RegionKey(*access.region), kind},
-                             now(access.thread, access.site));
+    const auto [entry, is_new] =
+        plain_writes.try_emplace({group.timeline, RegionKey(*access.region), kind});
+    PlainWrites& own = entry->second;
+    if (is_new) own = {now(access.thread, access.site), WrittenBytes(access.region->size, false)};
+    if (own.bytes.all(access.offset, 1)) own.rewriters.insert(access.site);
+    own.bytes.set(access.offset, access.size, true);
   }
   if (access.writes && !access.atomic && registry.activity_of(group.id).kernel) stores.note(access);
   // A poll may read its flag's address from memory, and hand its result on through LDS.

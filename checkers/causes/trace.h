@@ -8,6 +8,7 @@
 #include "checkers/causes/lane_stores.h"
 #include "checkers/region_key.h"
 #include "sim/model/observer.h"
+#include "sim/model/written_bytes.h"
 
 namespace fenceline {
 
@@ -85,8 +86,14 @@ class Trace final : public Observer {
   std::vector<Region> regions;
   std::optional<Moment> give_up;  // In the wait that was made to.
   std::map<GroupId, std::vector<uint32_t>> steps_by_group;
-  // Each timeline's first plain write to each region by each kind of activity, other than a fill.
-  std::map<std::tuple<TimelineId, RegionKey, ActivityKind>, Moment> first_writes;
+  // To one region, by one kind of activity of one timeline, other than a fill.
+  struct PlainWrites {
+    Moment first;
+    WrittenBytes bytes;
+    std::set<SiteId> rewriters;  // Those that have written any of the bytes again.
+  };
+  std::map<std::tuple<TimelineId, RegionKey, ActivityKind>, PlainWrites> plain_writes;
+
   struct Landmark {
     enum class Kind : uint8_t { kBarrier, kStart, kEnd };
 

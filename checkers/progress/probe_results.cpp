@@ -58,12 +58,17 @@ std::optional<uint64_t> ProbeResults::value_after(const Access& access,
 bool ProbeResults::counts_in_cycle(const Access& access, const Awaited& awaited) const {
   const ThreadId writer = access.thread.id();
   if (!waiting_.contains(writer.group())) return false;
-  if (!findings_.sites[access.site].adds() || awaited.wait.word->keeps_changing)
+  if (!findings_.sites[access.site].adds() || !awaited.wait.test.is_known() ||
+      awaited.wait.word->keeps_changing)
     return !waiting_on_.contains({writer.group(), awaited.wait.word->address()});
   const WordHistory::Word* past = history_.find(*awaited.wait.word);
-  return !past || std::ranges::none_of(past->writes, [&](const WordHistory::Write& write) {
+  const auto is_own = [&](const WordHistory::Write& write) {
     return write.who.thread.wave == writer.wave;
-  });
+  };
+  const auto has_passed = [](const auto& reader) { return reader.second.passed.has_value(); };
+  const bool takes_turns = past && waiting_on_.contains({writer.group(), past->address}) &&
+                           std::ranges::any_of(past->readers, has_passed);
+  return !past || (!takes_turns && std::ranges::none_of(past->writes, is_own));
 }
 
 void ProbeResults::on_write(const Access& access) {
@@ -78,6 +83,12 @@ void ProbeResults::on_write(const Access& access) {
     // The waiting loops themselves may take a lock, or take a token and put it back.
     if (awaited.wait.word->keeps_changing && waiting_.contains(ending.writer.thread.group()))
       continue;
+    // A memset of more than the word prepares memory for something else.
+    if (access.size > awaited.wait.word->size &&
+        findings_.registry.activity_of(ending.writer.thread.group()).kind == ActivityKind::kFill) {
+      is_spoiled_ = awaited.wait.accepts(*value);
+      continue;
+    }
     const bool changes = std::exchange(awaited.value, *value) != *value;
     awaited.has_ended = awaited.wait.accepts(*value);
     if (awaited.has_ended) {
@@ -171,7 +182,9 @@ bool ProbeResults::has_gone_on(const HeldWriter& held) const {
 void ProbeResults::note_held_work(const Ending& ending) {
   if (const std::optional<HeldWriter> held = hold_on(ending)) {
     // Any count is reached, and any flag is set again, if the program only goes on for long enough.
-    is_spoiled_ = held->why != HeldBy::kNotResident && history_.is_later_round(ending.writer);
+    const ActivityId writer = findings_.registry[ending.writer.thread.group()].activity;
+    is_spoiled_ = (held->why != HeldBy::kNotResident && history_.is_later_round(ending.writer)) ||
+                  (held->why == HeldBy::kHostWaits && history_.is_launched_again(writer));
     if (is_spoiled_) return;
     const auto is_same = [&](const HeldWriter& one) {
       return one.why == held->why && one.holder == held->holder;

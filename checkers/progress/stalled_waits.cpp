@@ -62,7 +62,10 @@ StalledWaits::Wait StalledWaits::wait_of(const Stall::Poll& poll) const {
   const Stall::Word* best = &poll.words.front();
   for (const Stall::Word& word : poll.words) {
     const int lead = rank_of(word, loop) - rank_of(*best, loop);
-    if (lead > 0 || (lead == 0 && !is_atomic(findings_.sites[word.site].op))) best = &word;
+    // Of flags that are polled in turn, the lowest is the one that has not come.
+    const Site& read = findings_.sites[word.site];
+    const bool is_behind = word.site == best->site && !read.is_tested && word.value < best->value;
+    if (lead > 0 || (lead == 0 && (!is_atomic(read.op) || is_behind))) best = &word;
   }
   return about(wait, *best);
 }

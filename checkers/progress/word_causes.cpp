@@ -90,6 +90,12 @@ bool WordCauses::is_running(GroupId group) const {
          });
 }
 
+bool WordCauses::follows_in_stream(const Write& first, const Write& second) const {
+  const GroupRecord& a = findings_.registry[first.who.thread.group()];
+  const GroupRecord& b = findings_.registry[second.who.thread.group()];
+  return a.timeline == b.timeline && a.activity != b.activity;
+}
+
 std::optional<Explanation> WordCauses::out_of_range(const Wait& wait, const Word& /*word*/) const {
   const uint64_t sign = uint64_t{1} << (wait.test.read_bits - 1);
   const std::array extremes{wait.poll->wanted, uint64_t{0}, ~uint64_t{0}, sign, sign - 1};
@@ -179,7 +185,7 @@ std::optional<Explanation> WordCauses::surplus_wiped(const Wait& wait, const Wor
     const Write& write = word.writes[i];
     const auto* reader = reader_in(write.readers, wait);
     if (!reader || !reader->passed || word.writes[i - 1].how != WriteHow::kAdd ||
-        step_of(write, word.size) >= 0)
+        step_of(write, word.size) >= 0 || follows_in_stream(word.writes[i - 1], write))
       continue;
     const __int128_t surplus = wait.test.distance(write.before, *reader->passed) -
                                (wait.test.relation == Relation::kGreater ? 1 : 0);
@@ -235,8 +241,18 @@ std::optional<Explanation> WordCauses::overshot(const Wait& wait, const Word& wo
   for (size_t i = word.writes.size(); i-- > 1;) {
     const Write& write = word.writes[i];
     if (!wait.accepts(write.before)) continue;
-    if (step_of(write, word.size) < 0 || (write.how != WriteHow::kAdd && wait.poll->wanted == 0))
-      break;
+    if (step_of(write, word.size) < 0 || wait.poll->wanted == 0) break;
+    if (const ThreadAt& last = word.writes[i - 1].who;
+        write.how == WriteHow::kAdd && last.site == write.who.site &&
+        last.thread.wave == write.who.thread.wave && last.thread != write.who.thread) {
+      return Explanation{
+          "too-many-arrivals",
+          "several lanes of a wavefront add to the count, and take it past the value that is "
+          "waited for",
+          {wait},
+          {as_culprit(at(roles::kSignal, write, wait))},
+          "let only as many threads add as the wait counts on, or wait for all that do"};
+    }
     return Explanation{
         "value-overwritten",
         "the flag has gone past the value that is waited for, before that was seen",
@@ -309,12 +325,15 @@ std::optional<Explanation> WordCauses::misdirected_signal(const Wait& wait) cons
          word.address - word.region->base == wait.word->offset &&
          word.region->allocated_at == region.allocated_at && word.region->name == region.name);
     if (!is_near || &word == awaited || word.size != awaited->size || word.is_seen ||
-        word.writes.empty())
+        word.writes.empty() ||
+        !are_alike(region, wait.word->offset, word.address - word.region->base, word.size))
       continue;
     const Write& write = word.writes.back();
     const Site& site = findings_.sites[write.who.site];
+    // A site whose other signals do arrive may only be signalling to a peer that is absent.
     if (!is_atomic(site.op) || write.who.thread == wait.where.thread || !wait.accepts(word.value) ||
-        (!wait.test.is_known() && site.adds()))
+        (site.adds() && (!wait.test.is_known() || is_running(write.who.thread.group()))) ||
+        history_.has_been_heard(write.who.site))
       continue;
     if (stray && stray->writes.back().who.site != write.who.site) return std::nullopt;
     if (!stray) stray = &word;
@@ -339,7 +358,9 @@ std::optional<Explanation> WordCauses::lock_held(const Wait& wait, const Word& w
   const Write& taking = word.writes.back();
   const Op op = findings_.sites[taking.who.site].op;
   const bool is_own = taking.who.thread == wait.where.thread;
-  if (op != findings_.sites[wait.word->site].op || !wait.test.is_known() ||
+  // A lock is free at first, unlike a mailbox.
+  const bool began_free = word.is_cut_short || wait.accepts(word.writes.front().before);
+  if (op != findings_.sites[wait.word->site].op || !wait.test.is_known() || !began_free ||
       !wait.accepts(taking.before) || (!is_own && is_running(taking.who.thread.group())))
     return std::nullopt;
   return Explanation{

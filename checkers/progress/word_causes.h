@@ -40,6 +40,7 @@ class WordCauses {
 
   const WordHistory::Reader* reader_in(const WordHistory::Readers& readers, const Wait& wait) const;
   std::optional<uint64_t> latest_passed(const Wait& wait, const Word& word) const;
+  bool follows_in_stream(const Write& first, const Write& second) const;
   bool is_running(GroupId group) const;
   Location at(const char* role, const Write& write, const Wait& wait) const;
 

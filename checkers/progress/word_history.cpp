@@ -38,6 +38,16 @@ WordHistory::Round WordHistory::round_of(const ThreadAt& writer) const {
   return {activity.timeline, activity.site, writer.site};
 }
 
+WordHistory::Launch WordHistory::launch_of(ActivityId id) const {
+  const Activity& activity = registry_[id];
+  return {activity.timeline, activity.site, activity.kernel};
+}
+
+void WordHistory::note_seen(Word& word) {
+  if (!std::exchange(word.is_seen, true) && !word.writes.empty())
+    heard_.insert(word.writes.back().who.site);
+}
+
 const WordHistory::Word* WordHistory::find(const Stall::Word& word) const {
   const auto found = words_.find({word.address(), word.size});
   return found == words_.end() ? nullptr : &found->second;
@@ -130,7 +140,7 @@ void WordHistory::on_access(const Access& access) {
   const std::pair key(access.region->base + access.offset, static_cast<uint32_t>(access.size));
   auto entry = words_.find(key);
   if (is_closed_ || (entry == words_.end() && words_.size() >= kMaxKnownWords)) {
-    if (entry != words_.end()) entry->second.is_seen |= looks;
+    if (entry != words_.end() && looks) note_seen(entry->second);
     return;
   }
   if (entry == words_.end())
@@ -140,7 +150,7 @@ void WordHistory::on_access(const Access& access) {
   settle(word);
   if (looks) {
     word.readers[part_of(access.thread.id())].value = access.atomic->value_read;
-    word.is_seen |= access.atomic->value_read == word.value;
+    if (access.atomic->value_read == word.value) note_seen(word);
     if (site.is_tested) last_tested_[access.thread.id().wave] = key;
   }
   if (access.writes) note_atomic_write(word, access);
@@ -154,6 +164,7 @@ void WordHistory::on_region_destroyed(const Region& region, const Thread* /*by*/
 
 void WordHistory::on_activity_started(ActivityId activity, const VectorClock& /*start*/) {
   starts_[activity] = ++ticks_;
+  if (!is_closed_ && registry_[activity].kernel) launches_.insert(launch_of(activity));
 }
 
 void WordHistory::on_wait_passed(ThreadId thread, SiteId /*back_edge*/, uint64_t wanted) {

@@ -70,13 +70,21 @@ class WordHistory final : public Observer {
   bool began_before(ActivityId activity, const Write& write) const;
   // Whether the site has stored more than one value, as one does that sends data.
   bool varies(SiteId site) const;
+  // Whether anything that the site has written has been read, if only in a probe.
+  bool has_been_heard(SiteId site) const { return heard_.contains(site); }
+  // Whether the same line had launched the same kernel in that stream before the deadlock.
+  bool is_launched_again(ActivityId id) const { return launches_.contains(launch_of(id)); }
   // Whether the same stream has run that write before, for the same launch or copy in the source.
   bool is_later_round(const ThreadAt& writer) const { return rounds_.contains(round_of(writer)); }
 
  private:
   using Round = std::tuple<TimelineId, SiteId, SiteId>;
 
+  using Launch = std::tuple<TimelineId, SiteId, const KernelInfo*>;
+
   Round round_of(const ThreadAt& writer) const;
+  Launch launch_of(ActivityId id) const;
+  void note_seen(Word& word);
   void note_plain_write(const Access& access);
   void note_atomic_write(Word& word, const Access& access);
   static void settle(Word& word);
@@ -91,6 +99,8 @@ class WordHistory final : public Observer {
   std::map<SiteId, std::optional<uint64_t>>
       stored_;  // The one value of each site, while it is one.
   std::set<Round> rounds_;
+  std::set<Launch> launches_;
+  std::set<SiteId> heard_;
   uint64_t ticks_ = 0;
   bool is_closed_ = false;
 };

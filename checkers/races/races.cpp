@@ -75,6 +75,21 @@ ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time l
     races_[finding->key] = {race, region, {}, true};
   }
   ReportedRace& reported = races_[findings_.latest().key];
+  // A fix for two threads that are close would not reach those that are further apart.
+  const auto reach = [&](const Race& one) {
+    const ThreadId a = one.earlier.where.thread;
+    const ThreadId b = one.later.where.thread;
+    return a.wave == b.wave         ? Scope::kWavefront
+           : a.group() == b.group() ? Scope::kWorkgroup
+                                    : Scope::kAgent;
+  };
+  if (reach(race) > reach(reported.race)) {
+    std::vector<Location>& locations = findings_.latest().locations;
+    locations[0] = locate(findings_, race.earlier, race.earlier.time);
+    locations[1] = locate(findings_, race.later, later_time);
+    reported.race = race;
+    reported.region = region;
+  }
   reported.spans[RegionKey(region)].add(race.offset, race.size);
   return reported;
 }

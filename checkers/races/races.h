@@ -9,7 +9,7 @@
 
 namespace fenceline {
 
-// The first occurrence of a race between two lines.
+// A race between two lines: its first occurrence across workgroups, or else across wavefronts.
 struct ReportedRace {
   Race race;
   Region region;

@@ -25,6 +25,10 @@ constexpr const char* library_spelling(Scope scope) {
                     "Scope::kSystem"}[raw(scope)];
 }
 
+inline bool is_same_place(const Frame& a, const Frame& b) {
+  return a.line == b.line && a.column == b.column && a.file == b.file;
+}
+
 // What a checker asks for.
 struct Change {
   enum class Type : uint8_t {

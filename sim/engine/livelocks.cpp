@@ -32,6 +32,7 @@ constexpr uint64_t kRandomStepsPerAlarm = 32;
 // A deadline is not known, so strides grow by a quarter: it is not overshot by much.
 constexpr Nanoseconds kFirstStride = 10'000;
 constexpr Nanoseconds kLastStride = Nanoseconds{1} << 48;
+constexpr uint64_t kStrideCutByNews = 2;
 
 uint64_t patience_in_steps(const Repetition::Runner& runner) {
   return std::max(kStepsPerTurn, 2 * runner.longest_round);
@@ -217,6 +218,8 @@ void Livelocks::end_pass() {
   ++pass_;
   turns_left_ = ready_.size();
   const bool has_news = std::exchange(news_, repetition_->news()) != repetition_->news();
+  // A loop that counts its deadlines has to be given each of them.
+  if (has_news) stride_ = std::max(kFirstStride, stride_ / kStrideCutByNews);
   if (has_news || pass_ - first_pass_ > patience_) {
     if (!has_news) patience_ *= 2;
     first_pass_ = pass_;

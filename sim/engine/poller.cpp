@@ -53,6 +53,7 @@ bool Poller::idle(uint32_t position, bool unchanged, uint64_t context) {
   const bool recorded = recording() && probes_.back().position == position;
   if (!unchanged) {
     if (recorded) drop_probe();
+    note_change();
     return false;
   }
   if (!recorded) {

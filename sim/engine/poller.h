@@ -40,7 +40,10 @@ class Poller {
   void invalidate();
   // Forgets the loops whose back edges come before `position`.
   void leave_loops_before(uint32_t position) {
-    while (recording() && probes_.back().position < position) drop_probe();
+    while (recording() && probes_.back().position < position) {
+      drop_probe();
+      if (!recording()) shorten_naps();  // The next wait has a deadline of its own.
+    }
   }
 
   // Starts recording a loop that the engine itself runs, which has no back edge to say so.
@@ -65,6 +68,9 @@ class Poller {
   void unwatch(Task& task);
   std::span<const Read> watched() const { return watched_; }
 
+  // An iteration has changed its variables, if only by a reading of the clock. It may be counting
+  // its deadlines, so the days after which it is taken to hang begin anew.
+  void note_change() { nap_ = std::min(nap_, kLongestNapAfterChange); }
   void shorten_naps() { nap_ = kShortestNap; }
 
   // Starts recording the next iteration of the innermost loop.
@@ -74,6 +80,7 @@ class Poller {
   static constexpr Nanoseconds kPollTime = 1000;
   static constexpr Nanoseconds kShortestNap = 1000;
   static constexpr Nanoseconds kLongestNap = Nanoseconds{1} << 48;
+  static constexpr Nanoseconds kLongestNapAfterChange = Nanoseconds{1} << 38;
 
   struct Probe {
     uint32_t position = 0;

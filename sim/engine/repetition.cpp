@@ -58,6 +58,7 @@ void Repetition::note_round(abi::LoopId loop, uint32_t lane, SiteId site, uintpt
     has_rounds_ = true;
   }
   if (runner.loop != loop || runner.frame != frame) return;
+  if (!std::exchange(runner.fresh, {}).empty()) note_memory_news();
   runner.site = site;
   runner.state = state;
   runner.lanes |= lane_bit(lane);
@@ -83,6 +84,17 @@ void Repetition::note_unknown_call() {
   start_afresh();
 }
 
+void Repetition::note_allocation(uintptr_t address, uint64_t size) {
+  if (!current_->loop) return;
+  current_->fresh[address] = size;
+  host_ = current_;
+}
+
+void Repetition::note_free(uintptr_t address) {
+  settle();
+  if (current_->fresh.erase(address) == 0) start_afresh();
+}
+
 template <class Visit>
 void Repetition::for_each_word(uintptr_t address, uint64_t size, const Visit& visit) {
   overflowed_ |= size / kWordBytes > kMaxObservedWords || observed_.size() > kMaxObservedWords;
@@ -96,6 +108,12 @@ void Repetition::for_each_word(uintptr_t address, uint64_t size, const Visit& vi
 }
 
 bool Repetition::is_transient(uintptr_t address) const {
+  // A copy works for a host thread.
+  const auto& fresh =
+      (host_ && current_->task->kind == TaskKind::kStream ? host_ : current_)->fresh;
+  if (auto above = fresh.upper_bound(address);
+      above != fresh.begin() && address - std::prev(above)->first < std::prev(above)->second)
+    return true;
   return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < address &&
          address < current_->frame;
 }

@@ -33,8 +33,9 @@ class Repetition {
     uint64_t wanted = 0;
     std::vector<Poller::Read> reads;  // The first few.
     bool reads_clock = false;
-    uint64_t state = 0;    // Of its latest round.
-    bool repeats = false;  // Its latest round was no news.
+    std::map<uintptr_t, uint64_t> fresh;  // The sizes of what it has allocated in this round.
+    uint64_t state = 0;                   // Of its latest round.
+    bool repeats = false;                 // Its latest round was no news.
 
     std::unordered_set<uint64_t> states;
     std::array<uint32_t, kWaveSize> states_of{};  // By lane, as is the next.
@@ -58,6 +59,9 @@ class Repetition {
   void note_exit(abi::LoopId loop);
   // The task has called code that may do anything, and leave the loop by an exception too.
   void note_unknown_call();
+  // Of the host's heap. What a round allocates and frees again is no part of its state.
+  void note_allocation(uintptr_t address, uint64_t size);
+  void note_free(uintptr_t address);
   void note_clock() { current_->reads_clock = true; }
   void note_back_edge(SiteId site, uint64_t wanted) {
     if (site == current_->site) current_->wanted = wanted;
@@ -121,6 +125,7 @@ class Repetition {
   std::map<TaskId, Runner> runners_;
   std::map<std::optional<TaskId>, Writer> writers_;
   Runner* current_ = nullptr;
+  const Runner* host_ = nullptr;  // The latest host thread to allocate.
   Writer* writer_ = nullptr;
   std::unordered_map<uintptr_t, Observed> observed_;
   std::vector<std::pair<Bytes, uint64_t>> unsettled_;  // The latest write, and what it replaces.

@@ -1,5 +1,4 @@
 #include "sim/runtime/watchdog.h"
-#include "sim/support/system_limit.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -9,6 +8,8 @@
 
 #include <array>
 #include <cstring>
+
+#include "sim/support/system_limit.h"
 
 namespace fenceline {
 namespace {

@@ -65,8 +65,7 @@ TEST(Progress, NoFalseDeadlock) {
                           findings.empty() ? "clean" : findings[0]["kind"].get<std::string>())];
     }
   }
-  EXPECT_EQ(tally["one resident, may hang: deadlock"], 42);
-  EXPECT_EQ(tally["one resident, may hang: limit"], 1);
+  EXPECT_EQ(tally["one resident, may hang: deadlock"], 43);
   for (const auto& [what, count] : tally) fmt::print("progress: {} {}\n", count, what);
 }
 

@@ -45,6 +45,14 @@ TEST_F(Explanations, NameTheRightOneOfALinesAllocations) {
   EXPECT_THAT(out, HasSubstr("of pinned (allocated at"));
 }
 
+TEST_F(Explanations, AFixNamesTheCallerThatChoosesTheOrder) {
+  const Outcome outcome = workspace().check({program(), "--", "order_from_the_caller"});
+  const nlohmann::json& finding = outcome.report["findings"][0];
+  EXPECT_THAT(finding["fixes"].dump(), HasSubstr("as it is called from words.hip:"));
+  EXPECT_EQ(finding["rerun"]["result"], "clean");
+  EXPECT_FALSE(finding.contains("diff"));
+}
+
 TEST_F(Explanations, ALimitHasTheKernelsOwnLine) {
   const Outcome outcome = in_shell("ulimit -t 1", "--json report.json", "endless");
   EXPECT_EQ(outcome.status, 3);

@@ -68,7 +68,8 @@ void expect_clean_with_diff(const std::filesystem::path& file, const nlohmann::j
                         std::filesystem::copy_options::recursive);
   copy.apply_diff(finding);
   const Outcome edited =
-      copy.fenceline({"run", file.lexically_relative(source_path("")), "--gpus", "4"});
+      copy.fenceline({"run", file.lexically_relative(source_path("")),
+                      FENCELINE_BUILD_DIR "/scenarios/libfenceline_reference.a", "--gpus", "4"});
   EXPECT_EQ(edited.status, 0) << edited.out << edited.err;
 }
 

@@ -185,6 +185,46 @@ CASE(host_copies_the_flag_for_ever, "deadlock") {
     (void)hipMemcpyAsync(&seen, flag, sizeof seen, hipMemcpyDeviceToHost, stream);
 }
 
+CASE(host_copies_into_a_new_vector_for_ever, "deadlock") {
+  int* flags = zeros(64);
+  while (true) {
+    std::vector<int> seen(64);
+    (void)hipMemcpy(seen.data(), flags, seen.size() * sizeof(int), hipMemcpyDeviceToHost);
+    if (seen[3] != 0) break;
+  }
+}
+
+CASE(host_counts_in_a_new_vector, "clean --schedules 1") {
+  int* count = zeros();
+  while (true) {
+    std::vector<int> seen(2);
+    (void)hipMemcpy(seen.data(), count, sizeof(int), hipMemcpyDeviceToHost);
+    if (++seen[0] == 10'000) break;
+    (void)hipMemcpy(count, seen.data(), sizeof(int), hipMemcpyHostToDevice);
+  }
+}
+
+CASE(retries_of_a_timed_poll_end, "clean --schedules 1") {
+  wait_on_gpu(false, 1, 1, [] __device__(int* flags) {
+    for (int retry = 0; retry < 200; ++retry) {
+      const long long start = wall_clock64();
+      for (int i = 0; peek(flags + i) == 0 && wall_clock64() - start < 100'000'000;) i = 1 - i;
+    }
+  });
+}
+
+CASE(kernel_counts_its_ticks, "clean --schedules 1") {
+  wait_on_gpu(false, 1, 1, [] __device__(int* flag) {
+    long long last = wall_clock64();
+    for (int ticks = 0; peek(flag) == 0 && ticks < 1000;) {
+      const long long now = wall_clock64();
+      if (now - last < 100'000'000) continue;
+      last = now;
+      ++ticks;
+    }
+  });
+}
+
 void hang() {
   int* flag = zeros();
   launch(0, 1, 1, [=] __device__ { await(flag); });
@@ -217,7 +257,7 @@ CASE(progress_thread, "deadlock/writer-finished") {
     const auto start = std::chrono::steady_clock::now();
     for (int beats = 0; !stop; std::this_thread::sleep_for(1s)) {
       const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - start;
-      if (++beats % 60 == 0) std::cerr << "waiting for " << waited.count() << " s" << std::endl;
+      if (++beats % 60 == 0) std::cerr << beats << ": " << waited.count() << " s" << std::endl;
     }
   });
 }
@@ -254,6 +294,28 @@ CASE(watchdog_ends_the_wait_after_an_hour, "clean --schedules 2") {
     std::this_thread::sleep_for(10ms);
     std::cout << std::flush;
   }
+}
+
+template <class Tick>
+void tick_while_it_runs(Tick tick) {
+  int* flag = zeros();
+  launch(0, 1, 1, [=] __device__ { await(flag); });
+  for (auto last = std::chrono::steady_clock::now(); hipStreamQuery(nullptr) != hipSuccess;) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now - last < 1s) continue;
+    last = now;
+    tick(flag);
+  }
+}
+
+CASE(watchdog_counts_its_ticks, "clean --schedules 2") {
+  tick_while_it_runs([ticks = 0](int* flag) mutable {
+    if (++ticks == 1000) post(flag);
+  });
+}
+
+CASE(watchdog_looks_at_each_tick, "deadlock/writer-finished") {
+  tick_while_it_runs([](int* flag) { assert(peek(flag) == 0); });
 }
 
 // The generator's state is in the C library, where nothing sees it change.

@@ -120,7 +120,7 @@ CASE(payload_is_the_empty_mark, "deadlock/payload-equals-mark") {
 
 CASE(zero_is_taken_for_minus_zero, "deadlock/payload-equals-mark") {
   volatile float* slots = zeros<float>(2);
-  slots[0] = slots[1] = -0.0F;
+  for (const int slot : {0, 1}) slots[slot] = -0.0F;
   launch(0, 1, 2, [=] __device__ {
     while (slots[threadIdx.x] == -0.0F) {  // <- zero_is_taken_for_minus_zero!
     }
@@ -246,4 +246,101 @@ CASE(host_would_only_stop_a_bystander, "deadlock/writer-finished") {
   (void)hipDeviceSynchronize();
   post(stop);
   bystander.join();
+}
+
+CASE(signal_to_an_absent_rank, "deadlock/unexplained") {
+  int* flags = zeros(9);
+  for (int rank = 0; rank < 2; ++rank) {
+    launch(rank, 1, 3, [=] __device__ {
+      post(flags + 3 * threadIdx.x + rank);
+      await(flags + 3 * rank + threadIdx.x);
+    });
+  }
+}
+
+struct Signals {
+  int start[4];
+  int done;
+};
+
+CASE(other_member_is_no_stray_signal, "deadlock/writer-finished") {
+  auto* signals = zeros<Signals>();
+  launch(1, 1, 1, [=] __device__ { post(&signals->done); });
+  launch(0, 1, 1, [=] __device__ { await(&signals->start[2]); });
+}
+
+CASE(spin_count_is_no_stray_signal, "deadlock/writer-finished") {
+  int* words = zeros(2);
+  launch(0, 2, 1, [=] __device__ {
+    while (peek(words) == 0) atomicAdd(words + 1, 1);
+  });
+}
+
+CASE(first_round_sends_nothing, "deadlock/writer-finished") {
+  int* flag = zeros();
+  for (int round = 1; round <= 3; ++round) {
+    launch(0, 1, 1, [=] __device__ { await(flag, round); });
+    launch(1, 1, 1, [=] __device__ {
+      if (round != 1) post(flag, round);
+    });
+    finish_all();
+  }
+}
+
+CASE(later_memset_is_no_signal, "deadlock/writer-finished") {
+  int* flags = zeros(4);
+  launch(0, 1, 1, [=] __device__ { await(flags); });
+  (void)hipDeviceSynchronize();
+  (void)hipMemset(flags, 1, 4 * sizeof(int));
+}
+
+CASE(ticket_holder_returns_early, "deadlock/too-few-arrivals") {
+  int* words = zeros(2);
+  launch(0, 4, 1, [=] __device__ {
+    const int ticket = atomicAdd(words, 1);
+    while (peek(words + 1) != ticket) {
+    }
+    if (ticket != 1) arrive(words + 1);
+  });
+}
+
+CASE(reader_never_leaves, "deadlock/writer-finished") {
+  int* readers = zeros();
+  launch(0, 3, 1, [=] __device__ {
+    atomicAdd(readers, 1);
+    if (blockIdx.x != 1) atomicSub(readers, 1);
+  });
+  launch(0, 1, 1, [=] __device__ {
+    while (peek(readers) != 0) {
+    }
+  });
+}
+
+CASE(every_lane_arrives, "deadlock/too-many-arrivals") {
+  int* count = zeros();
+  launch(0, 2, 64, [=] __device__ {
+    arrive(count);  // <- every_lane_arrives!
+    while (threadIdx.x == 0 && peek(count) != 2) {
+    }
+  });
+}
+
+CASE(reset_between_launches_is_rightful, "deadlock/too-few-arrivals") {
+  int* count = zeros();
+  for (const int blocks : {8, 2}) {
+    (void)hipMemsetAsync(count, 0, sizeof(int));
+    launch(0, blocks, 1, [=] __device__ {
+      arrive(count);
+      if (blockIdx.x == 0) await(count, 4);
+    });
+  }
+}
+
+CASE(mailbox_is_no_lock, "deadlock/writer-finished") {
+  int* mailbox = zeros();
+  launch(0, 1, 1, [=] __device__ { post(mailbox); });
+  launch(0, 2, 1, [=] __device__ {
+    while (atomicExch(mailbox, 0) == 0) {
+    }
+  });
 }

@@ -123,3 +123,29 @@ CASE(handshake_before_a_race_between_workgroups, "race/no-synchronization") {
     words[blockIdx.x] = words[2];
   });
 }
+
+CASE(neighbours_in_two_workgroups, "race/no-synchronization") {
+  int* cells = zeros(256);
+  int* out = zeros(256);
+  launch(0, 2, 128, [=] __device__ {
+    const unsigned own = blockIdx.x * blockDim.x + threadIdx.x;
+    cells[own] = 1;
+    out[own] = cells[(own + 64) % 256];
+  });
+}
+
+CASE(second_flag_is_not_awaited, "race/signal-not-awaited") {
+  int* data = zeros(4);
+  int* flags = zeros(2);
+  launch(0, 1, 1, [=] __device__ {
+    data[0] = 1;
+    post(flags);
+    data[1] = 2;
+    post(flags + 1);  // <- second_flag_is_not_awaited
+  });
+  launch(1, 1, 1, [=] __device__ {
+    await(flags);
+    data[2] = data[0];
+    data[3] = data[1];
+  });
+}

@@ -23,8 +23,9 @@ Prefixes operator+(Prefixes a, const Prefixes& b) {
 }
 
 // The rest of sim/support needs LLVM, which a checked program does not load.
-const Prefixes kContract{"sim/abi/", "sim/support/dcheck.h", "sim/support/packing.h",
-                         "sim/support/raw.h", "sim/support/round_up.h"};
+const Prefixes kContract{
+    "sim/abi/",          "sim/support/dcheck.h",   "sim/support/packing.h",
+    "sim/support/raw.h", "sim/support/round_up.h", "sim/support/system_limit.h"};
 const Prefixes kModel = kContract + Prefixes{"sim/model/"};
 const Prefixes kCheckers =
     kModel + Prefixes{"checkers/.",          "checkers/causes/",   "checkers/hardware/",

@@ -73,6 +73,7 @@ TEST(Patch, IsEmptyUnlessItCanMakeTheWholeChange) {
       strengthened("atomic_store<Order::kRelaxed, kMine>(p, 1);", "atomic", both, "atomic_store"),
       "");
   EXPECT_EQ(strengthened("__hip_atomic_store(p, 1, 0,", "__hip", both), "");
+  EXPECT_EQ(strengthened("__hip_atomic_store(p, 1, ORDER_AND_SCOPE);", "__hip", both), "");
   EXPECT_TRUE(patch_of("edited since\n", {{.stack = {frame_at("__threadfence();", "__thread")},
                                            .op = Op::kFence,
                                            .scope = Scope::kSystem}})
@@ -85,17 +86,31 @@ TEST(Patch, PutsABarrierOutsideTheBranchThatOnlyOneThreadTakes) {
       "    else if (t == 0) {\n      signal();\n    }\n  }\n}\n";
   EXPECT_EQ(
       patch_of(text, {barrier(Change::Type::kBarrierBefore, text, "signal", "data")}).diff(),
-      "--- a.hip\n+++ a.hip\n@@ -3,3 +3,4 @@\n     data[t] = 1;  // }\n+    __syncthreads();\n"
-      "     if (t == 1) idle();\n     else if (t == 0) {\n");
+      "--- a.hip\n+++ a.hip\n@@ -3,2 +3,3 @@\n     data[t] = 1;  // }\n+    __syncthreads();\n"
+      "     if (t == 1) idle();\n");
   EXPECT_TRUE(
       patch_of(text, {barrier(Change::Type::kBarrierBefore, text, "signal", "idle")}).empty());
+}
+
+TEST(Patch, EndsEachIterationOfAStatementThatRacesWithItself) {
+  const std::string text = "void f() {\n  for (;;) {\n    if (t) { s[t] = s[u]; }\n  }\n}\n";
+  EXPECT_EQ(patch_of(text, {barrier(Change::Type::kBarrierBefore, text, "s[u]", "s[t]")}).diff(),
+            "--- a.hip\n+++ a.hip\n@@ -3,2 +3,3 @@\n     if (t) { s[t] = s[u]; }\n"
+            "+    __syncthreads();\n   }\n");
+}
+
+TEST(Patch, LeavesAPragmaWithItsLoop) {
+  const std::string text = "void f() {\n  put();\n#pragma unroll\n  for (;;) get();\n}\n";
+  EXPECT_EQ(
+      patch_of(text, {barrier(Change::Type::kBarrierBefore, text, "get", "put")}).diff(),
+      "--- a.hip\n+++ a.hip\n@@ -2,2 +2,3 @@\n   put();\n+  __syncthreads();\n #pragma unroll\n");
 }
 
 TEST(Patch, KeepsLineEndsTabsAndComments) {
   const std::string text = "void f() {\r\n\tdo { wait(); } while (no);  // Why.\r\n\tuse();\r\n}";
   const Patch patch = patch_of(text, {barrier(Change::Type::kBarrierAfter, text, "wait", "use")});
   EXPECT_EQ(patch.diff(),
-            "--- a.hip\n+++ a.hip\n@@ -1,3 +1,4 @@\n void f() {\r\n \tdo { wait(); } while (no);  "
+            "--- a.hip\n+++ a.hip\n@@ -2,2 +2,3 @@\n \tdo { wait(); } while (no);  "
             "// Why.\r\n"
             "+\t__syncthreads();\r\n \tuse();\r\n");
   EXPECT_EQ(

@@ -52,3 +52,16 @@ int main(int /*argc*/, char** argv) {
   if (is("names")) collide<<<2, 1>>>(second, pinned);
   if (is("endless")) count_for_ever<<<1, 64>>>(pinned);
 }
+
+CASE(order_from_the_caller, "") {
+  int* words = zeros(3);
+  launch(0, 2, 1, [=] __device__ {
+    if (blockIdx.x == 0) {
+      words[1] = 1;
+      post<kRelaxed>(words);
+    } else {
+      await(words);
+      words[2] = words[1];
+    }
+  });
+}

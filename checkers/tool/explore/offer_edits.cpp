@@ -14,7 +14,7 @@ namespace fenceline {
 namespace {
 
 // Each compiles the program again.
-constexpr size_t kMaxBarrierTrials = 2;
+constexpr size_t kMaxCompilations = 4;
 
 // The scenarios were compiled elsewhere, and their sources come with Fenceline.
 std::string read_source_file(const std::string& file) {
@@ -24,6 +24,15 @@ std::string read_source_file(const std::string& file) {
       return read_file(folder / file);
   }
   return {};
+}
+
+bool compiles(const Subject& subject, const Patch& patch) {
+  try {
+    (void)subject.with_files(patch.files_for_trial());
+    return true;
+  } catch (const CompileError&) {
+    return false;
+  }
 }
 
 // Empty if the edit does not cure the finding, or brings a fault of its own.
@@ -49,21 +58,26 @@ std::optional<RepairTrial> try_patch(const Subject& subject, const CheckOptions&
 }  // namespace
 
 void offer_edits(const Subject& subject, const CheckOptions& options, Report& report) {
-  size_t trials = 0;
+  size_t compilations = 0;
   for (Finding& finding : report.findings) {
     if (finding.changes.empty() ||
         (finding.trial && finding.trial->result == RepairTrial::Result::kStillThere))
       continue;
     const Patch patch(finding.changes, read_source_file);
     if (patch.empty()) continue;
-    if (std::ranges::any_of(finding.changes, &Change::adds_barrier)) {
+    const auto can_compile = [&] {
       const auto is_compiled = [&](const Edit& edit) { return subject.is_made_from(edit.file); };
+      return !report.interrupted && !interrupted() &&
+             std::ranges::all_of(patch.edits(), is_compiled) && ++compilations <= kMaxCompilations;
+    };
+    if (std::ranges::any_of(finding.changes, &Change::adds_barrier)) {
       // The repairs that suppressions stand for go by the numbers of sites, which an edit moves.
-      if (report.interrupted || interrupted() || !options.accepted.rules.empty() ||
-          !std::ranges::all_of(patch.edits(), is_compiled) || ++trials > kMaxBarrierTrials)
-        continue;
+      if (!options.accepted.rules.empty() || !can_compile()) continue;
       finding.trial = try_patch(subject, options, report, finding, patch);
       if (!finding.trial) continue;
+    } else if (patch.changes_a_function_to_a_builtin() &&
+               !(can_compile() && compiles(subject, patch))) {
+      continue;
     }
     finding.edits = patch.edits();
     finding.diff = patch.diff();

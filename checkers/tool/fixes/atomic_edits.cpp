@@ -64,9 +64,21 @@ class AtomicEditor {
     return edit.has_value();
   }
 
+  size_t argument_count() const {
+    const bool is_hip = name_.starts_with("__hip");
+    switch (change_.op) {
+      case Op::kFence: return 1;
+      case Op::kCas: return 6;
+      case Op::kLoad: return name_ == "__atomic_load_n" ? 2 : 3;
+      default: return is_hip || name_ == "__atomic_exchange" ? 4 : 3;
+    }
+  }
+
   // Their last arguments are the order, that of a failure, and the scope, as far as they have them.
   bool edit_builtin() {
     std::vector<Span> rest = call_.arguments;
+    // A macro may stand for several of them.
+    if (rest.size() != argument_count()) return false;
     const auto take = [&](std::optional<std::string> text) {
       if (rest.empty()) return false;
       const Span argument = rest.back();

@@ -16,10 +16,6 @@ const Frame* own_frame(const std::vector<Frame>& stack) {
   return found == stack.end() ? nullptr : &*found;
 }
 
-bool is_same_place(const Frame& a, const Frame& b) {
-  return a.line == b.line && a.column == b.column && a.file == b.file;
-}
-
 // Findings that have been merged may each ask something of one operation.
 std::vector<Change> combined(const std::vector<Change>& changes) {
   std::vector<Change> all;
@@ -43,15 +39,91 @@ std::vector<Change> combined(const std::vector<Change>& changes) {
   return all;
 }
 
-// With the prefix before each of its lines.
-std::string diff_lines(char prefix, std::string_view text) {
-  std::string shown;
-  while (!text.empty()) {
-    const size_t size = std::min(text.find('\n'), text.size() - 1) + 1;
-    shown.append(1, prefix).append(text.substr(0, size));
-    text.remove_prefix(size);
+std::vector<Edit> barrier_beside(const SourceText& text, SourceText::Span statement,
+                                 Change::Type side) {
+  constexpr const char* kBarrier = "__syncthreads();";
+  const std::string_view start =
+      text.line(text.replace({statement.begin, statement.begin}, "")->line);
+  const std::string_view indent = start.substr(0, start.find_first_not_of(" \t"));
+  const bool starts_line = start.data() + indent.size() == &text.text()[statement.begin];
+  const std::string line_break =
+      fmt::format("{}{}", start.ends_with("\r\n") ? "\r\n" : "\n", indent);
+  // A directive needs its line to itself.
+  if (side == Change::Type::kBarrierBefore && text.text()[statement.begin] == '#') {
+    const size_t above = text.end_of_code_before(statement.begin);
+    return barrier_beside(text, {above - 1, above}, Change::Type::kBarrierAfter);
   }
-  return shown.ends_with('\n') ? shown : shown + "\n\\ No newline at end of file\n";
+  if (side == Change::Type::kBarrierBefore)
+    return {*text.replace({statement.begin, statement.begin},
+                          kBarrier + (starts_line ? line_break : " "))};
+
+  // A comment that follows the statement stays with it.
+  const size_t line_end =
+      std::min(text.text().find_first_of("\r\n", statement.end), text.text().size());
+  const std::string_view rest = text[{statement.end, line_end}];
+  const size_t next = rest.find_first_not_of(" \t");
+  const bool ends_line = (starts_line || statement.end - statement.begin == 1) &&
+                         (next == rest.npos || rest.substr(next).starts_with("//"));
+  const size_t end = ends_line ? line_end : statement.end;
+  const std::optional<Edit> edit =
+      text.replace({end, end}, (ends_line ? line_break : " ") + kBarrier);
+  return edit ? std::vector{*edit} : std::vector<Edit>{};
+}
+
+struct DiffLine {
+  char mark = ' ';
+  std::string_view text;
+};
+
+std::vector<std::string_view> lines_in(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+    text.remove_prefix(lines.back().size());
+  }
+  return lines;
+}
+
+// All of the file, with the lines that replace some of its own.
+std::vector<DiffLine> marked_lines(const SourceText& text,
+                                   const std::map<uint32_t, std::string>& edited) {
+  std::vector<DiffLine> all;
+  for (uint32_t number = 1; number <= text.lines(); ++number) {
+    const std::string_view before = text.line(number);
+    const auto entry = edited.find(number);
+    const std::vector<std::string_view> after =
+        lines_in(entry == edited.end() ? before : entry->second);
+    const auto kept = std::ranges::find(after, before);
+    if (kept == after.end()) all.push_back({'-', before});
+    for (auto line = after.begin(); line != after.end(); ++line)
+      all.push_back({line == kept ? ' ' : '+', *line});
+  }
+  return all;
+}
+
+// One line of context stands on each side of a change. With more on one side, patch would take it
+// for an end of the file.
+std::string hunks_of(const std::vector<DiffLine>& lines) {
+  const auto is_changed = [&](size_t i) { return i < lines.size() && lines[i].mark != ' '; };
+  const auto is_shown = [&](size_t i) {
+    return i < lines.size() && (is_changed(i - 1) || is_changed(i) || is_changed(i + 1));
+  };
+  std::string hunks;
+  std::string body;
+  std::pair<uint32_t, uint32_t> first{1, 1};  // The numbers of lines, before and after.
+  std::pair<uint32_t, uint32_t> next{1, 1};
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (body.empty()) first = next;
+    next.first += lines[i].mark != '+' ? 1 : 0;
+    next.second += lines[i].mark != '-' ? 1 : 0;
+    if (!is_shown(i)) continue;
+    body.append(1, lines[i].mark).append(lines[i].text);
+    if (!body.ends_with('\n')) body += "\n\\ No newline at end of file\n";
+    if (is_shown(i + 1)) continue;
+    hunks += fmt::format("@@ -{},{} +{},{} @@\n{}", first.first, next.first - first.first,
+                         first.second, next.second - first.second, std::exchange(body, {}));
+  }
+  return hunks;
 }
 
 }  // namespace
@@ -99,31 +171,13 @@ std::vector<Edit> Patch::barrier_for(const Change& change) {
   const SourceText& text = source(own->file);
   const std::optional<size_t> place = text.find(*own);
   const std::optional<size_t> other_place = text.find(*other);
-  const auto statement =
-      place && other_place ? text.statement_apart(*place, *other_place) : std::nullopt;
-  if (!statement) return {};
-
-  constexpr const char* kBarrier = "__syncthreads();";
-  const std::string_view start =
-      text.line(text.replace({statement->begin, statement->begin}, "")->line);
-  const std::string_view indent = start.substr(0, start.find_first_not_of(" \t"));
-  const bool starts_line = start.data() + indent.size() == &text.text()[statement->begin];
-  const std::string line_break =
-      fmt::format("{}{}", start.ends_with("\r\n") ? "\r\n" : "\n", indent);
-  if (change.type == Change::Type::kBarrierBefore)
-    return {*text.replace({statement->begin, statement->begin},
-                          kBarrier + (starts_line ? line_break : " "))};
-
-  // A comment that follows the statement stays with it.
-  const size_t line_end =
-      std::min(text.text().find_first_of("\r\n", statement->end), text.text().size());
-  const std::string_view rest = text[{statement->end, line_end}];
-  const size_t next = rest.find_first_not_of(" \t");
-  const bool ends_line = starts_line && (next == rest.npos || rest.substr(next).starts_with("//"));
-  const size_t end = ends_line ? line_end : statement->end;
-  const std::optional<Edit> edit =
-      text.replace({end, end}, (ends_line ? line_break : " ") + kBarrier);
-  return edit ? std::vector{*edit} : std::vector<Edit>{};
+  if (!place || !other_place) return {};
+  if (const auto statement = text.statement_apart(*place, *other_place))
+    return barrier_beside(text, *statement, change.type);
+  // One statement races with itself, from one iteration to the next.
+  const auto statement = text.statement_in_loop(*place);
+  return statement ? barrier_beside(text, *statement, Change::Type::kBarrierAfter)
+                   : std::vector<Edit>{};
 }
 
 std::map<std::string, std::map<uint32_t, std::string>> Patch::edited_lines(bool adds_lines) const {
@@ -151,50 +205,20 @@ std::map<std::string, std::string> Patch::files_for_trial() const {
   return files;
 }
 
-std::string Patch::diff_of(const std::string& file,
-                           const std::map<uint32_t, std::string>& lines) const {
-  const SourceText& text = sources_.at(file);
-  // A tab ends a name that has spaces.
-  const char* name_end = file.find(' ') == std::string::npos ? "" : "\t";
-  std::string diff = fmt::format("--- {0}{1}\n+++ {0}{1}\n", file, name_end);
-  uint32_t added = 0;
-  for (auto next = lines.begin(); next != lines.end();) {
-    const uint32_t first = std::max(next->first - 1, 1U);
-    const uint32_t added_before = added;
-    std::string body;
-    uint32_t number = first;
-    // One line of context stands on each side of a change.
-    for (; number <= text.lines() &&
-           (lines.contains(number + 1) || lines.contains(number) || lines.contains(number - 1));
-         ++number) {
-      const std::string_view before = text.line(number);
-      if (next == lines.end() || next->first != number) {
-        body += diff_lines(' ', before);
-        continue;
-      }
-      const std::string_view after = next++->second;
-      added += std::ranges::count(after, '\n') - std::ranges::count(before, '\n');
-      const bool only_adds = after.size() > before.size() && before.ends_with('\n');
-      if (only_adds && after.starts_with(before)) {
-        body += diff_lines(' ', before) + diff_lines('+', after.substr(before.size()));
-      } else if (only_adds && after.ends_with(before) &&
-                 after[after.size() - before.size() - 1] == '\n') {
-        body += diff_lines('+', after.substr(0, after.size() - before.size())) +
-                diff_lines(' ', before);
-      } else {
-        body += diff_lines('-', before) + diff_lines('+', after);
-      }
-    }
-    diff += fmt::format("@@ -{},{} +{},{} @@\n{}", first, number - first, first + added_before,
-                        number - first + added - added_before, body);
-  }
-  return diff;
-}
-
 std::string Patch::diff() const {
   std::string all;
-  for (const auto& [file, lines] : edited_lines(true)) all += diff_of(file, lines);
+  for (const auto& [file, lines] : edited_lines(true)) {
+    // A tab ends a name that has spaces.
+    const char* name_end = file.find(' ') == std::string::npos ? "" : "\t";
+    all += fmt::format("--- {0}{1}\n+++ {0}{1}\n{2}", file, name_end,
+                       hunks_of(marked_lines(sources_.at(file), lines)));
+  }
   return all;
+}
+
+bool Patch::changes_a_function_to_a_builtin() const {
+  return std::ranges::any_of(
+      edits_, [](const Edit& edit) { return edit.text.starts_with("__hip_atomic_"); });
 }
 
 }  // namespace fenceline

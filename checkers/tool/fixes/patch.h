@@ -21,6 +21,8 @@ class Patch {
   bool empty() const { return edits_.empty(); }
   const std::vector<Edit>& edits() const { return edits_; }
   std::string diff() const;
+  // Then only a compiler can tell whether the arguments still fit.
+  bool changes_a_function_to_a_builtin() const;
   // The edited files, by name. No line is added to them, so that findings keep their keys.
   std::map<std::string, std::string> files_for_trial() const;
 
@@ -28,7 +30,7 @@ class Patch {
   const SourceText& source(const std::string& file);
   std::vector<Edit> edits_for(const Change& change);
   std::vector<Edit> barrier_for(const Change& change);
-  std::string diff_of(const std::string& file, const std::map<uint32_t, std::string>& lines) const;
+
   std::map<std::string, std::map<uint32_t, std::string>> edited_lines(bool adds_lines) const;
 
   ReadFile read_file_;

@@ -104,11 +104,12 @@ std::optional<SourceText::Call> SourceText::call_at(size_t place) const {
   return call.closing < code_.size() ? std::optional(call) : std::nullopt;
 }
 
+bool SourceText::has_word(size_t place, std::string_view word) const {
+  return code_.compare(place, word.size(), word) == 0 && !is_word(code_[place + word.size()]);
+}
+
 // `last` is a semicolon or a closing brace, outside all brackets of the statement.
 bool SourceText::ends_statement(size_t begin, size_t last) const {
-  const auto has_word = [&](size_t place, std::string_view word) {
-    return code_.compare(place, word.size(), word) == 0 && !is_word(code_[place + word.size()]);
-  };
   const size_t next = next_token(last + 1);
   if (has_word(next, "else")) return false;
 
@@ -116,21 +117,51 @@ bool SourceText::ends_statement(size_t begin, size_t last) const {
   return code_[last] == ';' || std::string_view(";,.()").find(code_[next]) == kNowhere;
 }
 
-std::optional<SourceText::Span> SourceText::statement_apart(size_t place, size_t other) const {
-  const auto [low, high] = std::minmax(place, other);
+// The opening brace of the innermost block that holds the two places.
+size_t SourceText::block_around(size_t low, size_t high) const {
   size_t block = low;
   do {
     block = block == 0 ? kNowhere : code_.rfind('{', block - 1);
   } while (block != kNowhere && closing_of(block) < high);
+  return block;
+}
+
+std::optional<SourceText::Span> SourceText::statement_in(size_t block, size_t place) const {
   if (block == kNowhere) return std::nullopt;
   const size_t end = closing_of(block);
   size_t begin = next_token(block + 1);
   for (size_t i = begin; i < end; ++i) {
     if (std::string_view("([{").find(code_[i]) != kNowhere) i = closing_of(i);
     if ((code_[i] != ';' && code_[i] != '}') || !ends_statement(begin, i)) continue;
-    if (place <= i)
-      return begin <= other && other <= i ? std::nullopt : std::optional(Span{begin, i + 1});
+    if (place <= i) return Span{with_pragmas(begin), i + 1};
     begin = next_token(i + 1);
+  }
+  return std::nullopt;
+}
+
+// A pragma above a loop is a part of it.
+size_t SourceText::with_pragmas(size_t begin) const {
+  return std::min(begin, text_.find("#pragma", end_of_code_before(begin)));
+}
+
+size_t SourceText::end_of_code_before(size_t place) const {
+  return code_.find_last_not_of(kBlanks, place - 1) + 1;
+}
+
+std::optional<SourceText::Span> SourceText::statement_apart(size_t place, size_t other) const {
+  const auto [low, high] = std::minmax(place, other);
+  const std::optional<Span> found = statement_in(block_around(low, high), place);
+  return found && found->begin <= other && other < found->end ? std::nullopt : found;
+}
+
+std::optional<SourceText::Span> SourceText::statement_in_loop(size_t place) const {
+  for (size_t block = block_around(place, place); block != kNowhere;) {
+    const size_t outer = block_around(block, block);
+    const std::optional<Span> holder = statement_in(outer, block);
+    const size_t first = holder ? next_token(holder->begin) : 0;
+    if (holder && (has_word(first, "for") || has_word(first, "while") || has_word(first, "do")))
+      return statement_in(block, place);
+    block = outer;
   }
   return std::nullopt;
 }

@@ -40,6 +40,9 @@ class SourceText {
   // The statement that holds `place`, in the innermost block that holds `other` too. Empty if that
   // statement holds both.
   std::optional<Span> statement_apart(size_t place, size_t other) const;
+  // The statement that holds `place`, in the braces of the innermost loop around it.
+  std::optional<Span> statement_in_loop(size_t place) const;
+  size_t end_of_code_before(size_t place) const;
   // Empty if the span is on more than one line.
   std::optional<Edit> replace(Span span, std::string text) const;
 
@@ -47,7 +50,11 @@ class SourceText {
   size_t next_token(size_t from) const;
   size_t closing_of(size_t opening) const;
   std::vector<Span> split(size_t opening, size_t closing) const;
+  bool has_word(size_t place, std::string_view word) const;
   bool ends_statement(size_t begin, size_t last) const;
+  size_t block_around(size_t low, size_t high) const;
+  std::optional<Span> statement_in(size_t block, size_t place) const;
+  size_t with_pragmas(size_t begin) const;
 
   std::string file_;
   std::string text_;

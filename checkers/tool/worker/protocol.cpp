@@ -1,4 +1,5 @@
 #include "checkers/tool/worker/protocol.h"
+#include "sim/support/system_limit.h"
 
 #include <csignal>
 #include <cstring>
@@ -38,6 +39,10 @@ bool is_lost(const RunResult& result) {
 }
 
 RunResult dead_run(int signal) {
+  if (const auto seconds = system_limit(RLIMIT_CPU);
+      seconds && (signal == SIGKILL || signal == SIGXCPU))
+    return lost_run("a schedule was killed, most likely at the limit of " +
+                    std::to_string(*seconds) + " s of processor time that ulimit -t sets");
   if (signal == SIGKILL)
     return lost_run(
         "a schedule was killed, most likely for lack of memory; a lower --max-memory shows where");

@@ -39,7 +39,8 @@ Role role_on_device(Unit& unit, Instruction& instruction) {
                         site.reduction != Reduction::kNone,
             .acts = may_signal(site.op) || site.op == Op::kBarrier,
             .atomic = is_atomic(site.op),
-            .asks = is_atomic(site.op) && site.op != Op::kStore && !site.result_ignored};
+            .asks = is_atomic(site.op) && site.op != Op::kStore && !site.result_ignored,
+            .tells_time = site.op == Op::kClock};
   }
   if (const auto access = plain_access(instruction)) {
     return {.observes = access->from && !is_private(access->from),

@@ -17,13 +17,28 @@ using namespace llvm;
 
 namespace {
 
+bool returns_time(StringRef function) {
+  return is_contained({"time", "clock", "_ZNSt6chrono3_V212steady_clock3nowEv",
+                       "_ZNSt6chrono3_V212system_clock3nowEv"},
+                      function);
+}
+
+bool stores_time(const User* user) {
+  const auto* call = dyn_cast<CallBase>(user);
+  return call && is_contained({"clock_gettime", "gettimeofday"}, callee_name(*call));
+}
+
+bool holds_time(const Value* pointer) {
+  const Value* object = getUnderlyingObject(pointer, 0);
+  return isa<AllocaInst>(object) && any_of(object->users(), stores_time);
+}
+
 // Calls that a waiting loop may make: repeating them changes nothing for other threads.
 bool only_observes(StringRef function) {
   return is_contained(
       {"hipStreamQuery", "hipEventQuery", "hipSetDevice", "sched_yield", "nanosleep", "usleep",
        "sleep", "__errno_location", "pthread_mutex_lock", "pthread_mutex_unlock",
-       "pthread_mutex_trylock", "time", "clock", "_ZNSt6chrono3_V212steady_clock3nowEv",
-       "_ZNSt6chrono3_V212system_clock3nowEv", "fenceline_host_fence", "llvm.x86.sse2.pause"},
+       "pthread_mutex_trylock", "fenceline_host_fence", "llvm.x86.sse2.pause"},
       function);
 }
 
@@ -49,14 +64,14 @@ bool only_prints(StringRef function) {
 
 // The runtime sees all that these read and write, and what else they do is over when they return.
 bool is_modelled(StringRef function) {
-  return is_contained(
-             {"memcpy", "memmove", "memset", "memcmp", "bcmp", "clock_gettime", "gettimeofday",
-              "clock_nanosleep", "hipEventRecord", "hipEventSynchronize", "hipStreamSynchronize",
-              "hipDeviceSynchronize", "hipGetDevice", "hipGetLastError", "hipPeekAtLastError"},
-             function) ||
-         starts_with_one_of(
-             function, {"hipMemcpy", "hipMemset", "hipGetError", "pthread_mutex_", "pthread_spin_",
-                        "pthread_rwlock_", "pthread_cond_", "_ZNSt18condition_variable"});
+  return is_contained({"memcpy", "memmove", "memset", "memcmp", "bcmp", "clock_gettime",
+                       "gettimeofday", "clock_nanosleep", "hipEventRecord", "hipEventSynchronize",
+                       "hipStreamSynchronize", "hipDeviceSynchronize", "hipGetDevice",
+                       "hipGetLastError", "hipPeekAtLastError", "malloc", "calloc", "free"},
+                      function) ||
+         starts_with_one_of(function, {"hipMemcpy", "hipMemset", "hipGetError", "pthread_mutex_",
+                                       "pthread_spin_", "pthread_rwlock_", "pthread_cond_",
+                                       "_ZNSt18condition_variable", "_Zn", "_Zd"});
 }
 
 }  // namespace
@@ -66,13 +81,15 @@ Role role_on_host(Instruction& instruction) {
     // The runtime sees no plain write to ordinary host memory, except to a local that is tracked.
     return {.observes = access->from && is_visible(access->from),
             .acts = access->to && is_visible(access->to),
-            .opaque = access->to && !is_private(access->to)};
+            .opaque = access->to && !is_private(access->to),
+            .tells_time = access->from && holds_time(access->from)};
   }
   const auto* call = dyn_cast<CallBase>(&instruction);
   if (!call) return {};
   const StringRef name = callee_name(*call);
   if (name == "fenceline_host_atomic")
     return {.observes = true, .acts = true, .atomic = true, .asks = !call->use_empty()};
+  if (returns_time(name)) return {.observes = true, .tells_time = true};
   if (only_observes(name)) return {.observes = true, .asks = name.ends_with("Query")};
   if (const auto* assembly = dyn_cast<InlineAsm>(call->getCalledOperand())) {
     const StringRef text = StringRef(assembly->getAsmString()).trim();
@@ -84,7 +101,10 @@ Role role_on_host(Instruction& instruction) {
 }
 
 Role role_in_busy_loop(Instruction& instruction) {
-  return only_prints(callee_name(instruction)) ? Role{} : role_on_host(instruction);
+  const StringRef name = callee_name(instruction);
+  if (!only_prints(name)) return role_on_host(instruction);
+  // std::endl looks into the stream that the insertion before it returns.
+  return {.forwards = starts_with_one_of(name, {"_ZNSo", "_ZStlsI", "_ZSt16__ostream_insert"})};
 }
 
 void mark_instrumented(Function& function) {
@@ -105,9 +125,9 @@ void report_if_unknown(CallBase& call) {
   // To take the address of what is plainly a library's would only make the program slower to load.
   const bool has_address =
       !call.isInlineAsm() &&
-      !(callee && (callee->isIntrinsic() ||
-                   starts_with_one_of(callee->getName(),
-                                      {"_ZNSt", "_ZNKSt", "_ZSt", "_Zn", "_Zd", "__cxa_", "hip"})));
+      !(callee &&
+        (callee->isIntrinsic() ||
+         starts_with_one_of(callee->getName(), {"_ZNSt", "_ZNKSt", "_ZSt", "__cxa_", "hip"})));
   mark_own(*call_hook(
       builder, "fenceline_host_call", builder.getVoidTy(),
       {has_address ? call.getCalledOperand() : ConstantPointerNull::get(builder.getPtrTy())}));

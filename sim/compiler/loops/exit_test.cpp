@@ -3,6 +3,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include <algorithm>
+#include <array>
 
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/runtime_access.h"
@@ -14,15 +15,16 @@ using namespace PatternMatch;
 namespace {
 
 // Follows a value back through conversions and merges, to the atomics that it may come from.
-void find_reads(Value* value, RoleOf role_of, FoundTest& found, int depth = 4) {
+void find_reads(Value* value, const Loop& loop, RoleOf role_of, FoundTest& found, int depth = 4) {
   auto* instruction = dyn_cast<Instruction>(value);
-  if (!instruction || depth == 0) return;
+  if (!instruction || !loop.contains(instruction) || depth == 0) return;
   if (role_of(*instruction).atomic) return found.reads.push_back(instruction);
   if (!isa<TruncInst, ZExtInst, SExtInst, PHINode>(instruction)) return;
   if (isa<ZExtInst, SExtInst>(instruction)) found.test.read_is_signed = isa<SExtInst>(instruction);
   found.test.read_bits =
       std::min<unsigned>(found.test.read_bits, instruction->getType()->getIntegerBitWidth());
-  for (Value* operand : instruction->operands()) find_reads(operand, role_of, found, depth - 1);
+  for (Value* operand : instruction->operands())
+    find_reads(operand, loop, role_of, found, depth - 1);
 }
 
 Relation relation_of(CmpInst::Predicate predicate) {
@@ -34,7 +36,8 @@ Relation relation_of(CmpInst::Predicate predicate) {
 }
 
 // The loop ends if `predicate` holds between the two. Either may be what it has read.
-FoundTest test_between(Value* left, Value* right, CmpInst::Predicate predicate, RoleOf role_of) {
+FoundTest test_between(Value* left, Value* right, CmpInst::Predicate predicate, const Loop& loop,
+                       RoleOf role_of) {
   if (!left->getType()->isIntegerTy() || left->getType()->getIntegerBitWidth() > 64) return {};
   const auto bits = static_cast<uint8_t>(left->getType()->getIntegerBitWidth());
   ExitTest test{.bits = bits, .read_bits = bits, .is_signed = ICmpInst::isSigned(predicate)};
@@ -49,27 +52,47 @@ FoundTest test_between(Value* left, Value* right, CmpInst::Predicate predicate, 
   }
   FoundTest on_left{test, right};
   FoundTest on_right{test, left};
-  find_reads(left, role_of, on_left);
-  find_reads(right, role_of, on_right);
+  find_reads(left, loop, role_of, on_left);
+  find_reads(right, loop, role_of, on_right);
   if (on_left.reads.empty() == on_right.reads.empty()) return {};
   on_left.test.relation = relation_of(predicate);
   on_right.test.relation = relation_of(CmpInst::getSwappedPredicate(predicate));
   return on_left.reads.empty() ? on_right : on_left;
 }
 
+// The loop ends if the condition is `leaves_if`. Of several reasons to, this finds the first.
+FoundTest test_in(Value* condition, bool leaves_if, const Loop& loop, RoleOf role_of) {
+  while (match(condition, m_Not(m_Value(condition)))) leaves_if = !leaves_if;
+  if (auto* compare = dyn_cast<ICmpInst>(condition)) {
+    return test_between(compare->getOperand(0), compare->getOperand(1),
+                        leaves_if ? compare->getPredicate() : compare->getInversePredicate(), loop,
+                        role_of);
+  }
+  std::array<Value*, 2> parts{};
+  if (auto* phi = dyn_cast<PHINode>(condition); phi && phi->getParent() != loop.getHeader()) {
+    const auto is_test = [&](Value* one) {
+      return one != ConstantInt::getBool(phi->getType(), leaves_if);
+    };
+    if (count_if(phi->incoming_values(), is_test) != 1) return {};
+    return test_in(*find_if(phi->incoming_values(), is_test), leaves_if, loop, role_of);
+  }
+  if (leaves_if ? !match(condition, m_LogicalOr(m_Value(parts[0]), m_Value(parts[1])))
+                : !match(condition, m_LogicalAnd(m_Value(parts[0]), m_Value(parts[1]))))
+    return {};
+  FoundTest first = test_in(parts[0], leaves_if, loop, role_of);
+  return first.wanted ? first : test_in(parts[1], leaves_if, loop, role_of);
+}
+
 FoundTest test_of(BasicBlock& exiting, const Loop& loop, RoleOf role_of) {
   auto* branch = dyn_cast<BranchInst>(exiting.getTerminator());
   if (!branch) return {};
-  Value* condition = branch->getCondition();
-  bool leaves_if = !loop.contains(branch->getSuccessor(0));
+  const bool leaves_if = !loop.contains(branch->getSuccessor(0));
   BasicBlock* exit = branch->getSuccessor(leaves_if ? 0 : 1);
-  while (match(condition, m_Not(m_Value(condition)))) leaves_if = !leaves_if;
-  auto* compare = dyn_cast<ICmpInst>(condition);
-  if (!compare) return {};
-  FoundTest found =
-      test_between(compare->getOperand(0), compare->getOperand(1),
-                   leaves_if ? compare->getPredicate() : compare->getInversePredicate(), role_of);
-  if (found.wanted && exit->getSinglePredecessor()) found.passed = exit;
+  Value* condition = branch->getCondition();
+  FoundTest found = test_in(condition, leaves_if, loop, role_of);
+  while (match(condition, m_Not(m_Value(condition)))) {
+  }
+  if (found.wanted && isa<ICmpInst>(condition) && exit->getSinglePredecessor()) found.passed = exit;
   return found;
 }
 

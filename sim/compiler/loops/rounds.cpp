@@ -46,31 +46,65 @@ bool only_stores(const Use& use, Unit& unit, RoleOf role_of) {
   return site && unit[*site].op == Op::kStore && use.getOperandNo() == kValueOperand;
 }
 
-// The remainders of a counter that steers the loop by nothing else. Empty for any other variable.
-std::optional<std::vector<BinaryOperator*>> remainders_of(Unit& unit, PHINode& phi,
-                                                          const Loop& loop, const Slice& slice,
-                                                          RoleOf role_of) {
-  if (!phi.getType()->isIntegerTy()) return std::nullopt;
-  std::vector<BinaryOperator*> remainders;
+// Follows a variable through merges and fixed shifts, and returns whether all its other uses in the
+// slice are accepted.
+bool has_only_uses(PHINode& phi, const Loop& loop, const Slice& slice,
+                   function_ref<bool(const Use&)> accepts) {
   SmallPtrSet<const Value*, 8> forms{&phi};
   SmallVector<Instruction*> next{&phi};
   while (!next.empty()) {
     for (const Use& use : next.pop_back_val()->uses()) {
       auto& user = *cast<Instruction>(use.getUser());
-      if (!slice.contains(&user) || forms.contains(&user) || only_stores(use, unit, role_of))
-        continue;
-      if (is_remainder(use, loop)) {
-        remainders.push_back(cast<BinaryOperator>(&user));
-      } else if (shifts(user, use.get(), loop) ||
-                 (isa<PHINode>(user) && user.getParent() != loop.getHeader())) {
-        forms.insert(&user);
-        next.push_back(&user);
-      } else {
-        return std::nullopt;
-      }
+      if (!slice.contains(&user) || forms.contains(&user) || accepts(use)) continue;
+      const bool merges = (isa<SelectInst>(user) && use.getOperandNo() != 0) ||
+                          (isa<PHINode>(user) && user.getParent() != loop.getHeader());
+      if (!merges && !shifts(user, use.get(), loop)) return false;
+      forms.insert(&user);
+      next.push_back(&user);
     }
   }
+  return true;
+}
+
+// The remainders of a counter that steers the loop by nothing else. Empty for any other variable.
+std::optional<std::vector<BinaryOperator*>> remainders_of(Unit& unit, PHINode& phi,
+                                                          const Loop& loop, const Slice& slice,
+                                                          RoleOf role_of) {
+  std::vector<BinaryOperator*> remainders;
+  const auto accepts = [&](const Use& use) {
+    if (role_of(*cast<Instruction>(use.getUser())).forwards) return true;
+    if (!is_remainder(use, loop)) return only_stores(use, unit, role_of);
+    remainders.push_back(cast<BinaryOperator>(use.getUser()));
+    return true;
+  };
+  if (!phi.getType()->isIntegerTy() || !has_only_uses(phi, loop, slice, accepts))
+    return std::nullopt;
   return remainders;
+}
+
+bool comes_from_clock(Value* value, const Loop& loop, RoleOf role_of, int depth = 6) {
+  auto* instruction = dyn_cast<Instruction>(value);
+  if (!instruction || !loop.contains(instruction) || depth == 0) return false;
+  return role_of(*instruction).tells_time ||
+         (isa<BinaryOperator, CastInst, IntrinsicInst>(instruction) &&
+          any_of(instruction->operands(), [&](Value* operand) {
+            return comes_from_clock(operand, loop, role_of, depth - 1);
+          }));
+}
+
+// Whether the variable steers the loop only by its distance from the present. Its value is then no
+// state, any more than the clock's is.
+bool is_time_stamp(PHINode& phi, const Loop& loop, const Slice& slice, RoleOf role_of) {
+  bool is_compared = false;
+  const auto compares_with_clock = [&](const Use& use) {
+    const auto& user = *cast<Instruction>(use.getUser());
+    const bool compares = (isa<CmpInst>(user) || user.getOpcode() == Instruction::Sub ||
+                           user.getOpcode() == Instruction::FSub) &&
+                          comes_from_clock(user.getOperand(1 - use.getOperandNo()), loop, role_of);
+    is_compared |= compares;
+    return compares;
+  };
+  return has_only_uses(phi, loop, slice, compares_with_clock) && is_compared;
 }
 
 bool never_returns(PHINode& phi, const Loop& loop) {
@@ -180,7 +214,7 @@ std::optional<Rounds> plan_rounds(Unit& unit, Loop& loop, const PostDominatorTre
 
   Rounds rounds{id_of(loop), loop.getHeader()};
   for (PHINode& phi : loop.getHeader()->phis()) {
-    if (!slice.contains(&phi)) continue;
+    if (!slice.contains(&phi) || is_time_stamp(phi, loop, slice, plain_role)) continue;
     if (const auto remainders = remainders_of(unit, phi, loop, slice, plain_role)) {
       for (BinaryOperator* remainder : *remainders) rounds.variables.push_back({&phi, remainder});
     } else if (never_returns(phi, loop)) {

@@ -72,7 +72,9 @@ std::vector<Instruction*> Slice::private_writes() const {
 }
 
 void Slice::visit(Instruction& instruction) {
-  observes_ |= role_of_(instruction).observes;
+  const Role role = role_of_(instruction);
+  observes_ |= role.observes;
+  if (role.forwards) return add(instruction.getOperand(0));
   for (Value* operand : instruction.operands()) add(operand);
   const std::optional<PlainAccess> access = plain_access(instruction);
   if (!access || !access->from) return;

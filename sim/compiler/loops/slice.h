@@ -18,6 +18,8 @@ struct Role {
   bool opaque = false;    // It may do anything.
   bool atomic = false;
   bool asks = false;  // It reads an atomic, or queries a stream or an event.
+  bool tells_time = false;
+  bool forwards = false;  // Its result is its first operand, whatever the others are.
 };
 
 using RoleOf = llvm::function_ref<Role(llvm::Instruction&)>;

@@ -127,6 +127,10 @@ FENCELINE_EXPORT uint64_t fenceline_host_back_edge(SiteId site, uint64_t wanted,
   return current_machine()->host().back_edge(site, wanted, budget);
 }
 
+FENCELINE_EXPORT void fenceline_host_loop_changed() {
+  current_machine()->host().poller.note_change();
+}
+
 FENCELINE_EXPORT void fenceline_host_loop_exit(SiteId site) {
   Machine& machine = *current_machine();
   machine.host().poller.leave_loops_before(machine.sites()[site].position + 1);

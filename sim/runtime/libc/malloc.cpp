@@ -2,6 +2,7 @@
 #include <cerrno>
 
 #include "sim/engine/memory/host_access.h"
+#include "sim/engine/repetition.h"
 #include "sim/runtime/process.h"
 
 extern "C" {
@@ -24,6 +25,9 @@ void* noted(void* pointer, size_t size) {
         {.allocated_at = SiteId{fenceline_port.call_site},
          .base = reinterpret_cast<uintptr_t>(pointer),
          .size = size});
+    if (fenceline_port.watching != 0)
+      machine->livelocks().repetition()->note_allocation(reinterpret_cast<uintptr_t>(pointer),
+                                                         size);
   }
   return pointer;
 }
@@ -85,6 +89,8 @@ FENCELINE_EXPORT void* realloc(void* pointer, size_t size) noexcept {
 FENCELINE_EXPORT void free(void* pointer) noexcept {
   Machine* machine = machine_in_turn();
   if (!machine || !pointer) return __libc_free(pointer);
+  if (fenceline_port.watching != 0)
+    machine->livelocks().repetition()->note_free(reinterpret_cast<uintptr_t>(pointer));
   Process::of(*machine).program().host_allocations.quarantine(
       *machine, reinterpret_cast<uintptr_t>(pointer), SiteId{fenceline_port.call_site},
       __libc_free);
