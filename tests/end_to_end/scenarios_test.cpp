@@ -67,9 +67,9 @@ void expect_clean_with_diff(const std::filesystem::path& file, const nlohmann::j
   std::filesystem::copy(source_path("scenarios"), copy.path() / "scenarios",
                         std::filesystem::copy_options::recursive);
   copy.apply_diff(finding);
+  const char* references = FENCELINE_BUILD_DIR "/scenarios/libfenceline_reference.a";
   const Outcome edited =
-      copy.fenceline({"run", file.lexically_relative(source_path("")),
-                      FENCELINE_BUILD_DIR "/scenarios/libfenceline_reference.a", "--gpus", "4"});
+      copy.fenceline({"run", file.lexically_relative(source_path("")), references, "--gpus", "4"});
   EXPECT_EQ(edited.status, 0) << edited.out << edited.err;
 }
 

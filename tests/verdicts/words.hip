@@ -35,6 +35,22 @@ __global__ void count_for_ever(int* count) {
   }
 }
 
+template <int Order>
+__device__ int add(int* flag, int value) {
+  return __hip_atomic_fetch_add(flag, value, Order, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+__global__ void hand_over(Window* window) {
+  if (blockIdx.x == 0) {
+    window->header = 1;
+    add<__ATOMIC_RELAXED>(&window->slots[0].ready, 1);
+    return;
+  }
+  while (add<__ATOMIC_ACQUIRE>(&window->slots[0].ready, 0) == 0) {
+  }
+  window->header = 2;
+}
+
 int main(int /*argc*/, char** argv) {
   const auto is = [&](const char* name) { return std::strcmp(argv[1], name) == 0; };
   Window* window = nullptr;
@@ -50,18 +66,6 @@ int main(int /*argc*/, char** argv) {
   if (is("member") || is("queued")) await<<<1, 1>>>(window);
   if (is("queued")) produce<<<1, 1>>>(window);
   if (is("names")) collide<<<2, 1>>>(second, pinned);
+  if (is("order_from_the_caller")) hand_over<<<2, 1>>>(window);
   if (is("endless")) count_for_ever<<<1, 64>>>(pinned);
-}
-
-CASE(order_from_the_caller, "") {
-  int* words = zeros(3);
-  launch(0, 2, 1, [=] __device__ {
-    if (blockIdx.x == 0) {
-      words[1] = 1;
-      post<kRelaxed>(words);
-    } else {
-      await(words);
-      words[2] = words[1];
-    }
-  });
 }

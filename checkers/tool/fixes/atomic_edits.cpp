@@ -23,7 +23,7 @@ std::string hip_spelling(Scope scope) {
 
 // The argument with another order, if it names one in a way that is known.
 std::optional<std::string> with_order(std::string_view argument, Order order) {
-  for (uint8_t i = 0; i < kStandardOrders.size(); ++i) {
+  for (uint8_t i = 0; i <= raw(Order::kSeqCst); ++i) {
     const auto swapped = [&](std::string_view before, std::string_view after) {
       return std::string(argument.substr(0, argument.size() - before.size())).append(after);
     };
