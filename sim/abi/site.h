@@ -130,8 +130,8 @@ struct Site {
   bool nontemporal = false;
   bool redundant = false;  // A generated store, which several threads may make with one value.
   bool polls = false;      // The back edge, or a plain access, of a loop that ends on a read.
-  bool awaits = false;     // The back edge of a loop that polls, and has an atomic read or a query.
-  bool counted = false;    // The same, if it also counts its iterations towards a limit.
+  bool awaits = false;  // The back edge of a loop that polls an atomic or a query, and may give up.
+  bool counted = false;         // The same, if it also counts its iterations towards a limit.
   bool signal_follows = false;  // A back edge after whose loop an atomic write may run.
   bool result_ignored = false;  // A call or read-modify-write whose result is dropped.
   bool in_transfer = false;     // A plain access that carries out a SHMEM-style put or get.

@@ -34,6 +34,11 @@ class Exploration : public testing::Test {
   Outcome outcome;
 };
 
+TEST_F(Exploration, AWaitThatOnlyReadsGetsNoScheduleToGiveUpIn) {
+  run({"--schedules", "1"}, "many_waits_without_a_bound");
+  EXPECT_EQ(outcome.report["schedules"], 1);
+}
+
 TEST_F(Exploration, SearchVisitsEachOrderOnce) {
   EXPECT_EQ(search("order_of_four_workgroups").size(), 24);
   EXPECT_EQ(outcome.report["schedules"], 24);

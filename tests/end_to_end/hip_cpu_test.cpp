@@ -26,7 +26,7 @@ TEST(HipCpu, PassesWhatIsCorrectAndReportsTheGallery) {
                                     {"no-acquire", "does not acquire the data"},
                                     {"agent-scope", "a scope does not include"},
                                     {"missing-fence", "may overtake the earlier put"},
-                                    {"consumer-queued-first", "is queued behind"},
+                                    {"consumer-queued-first", "work is still queued"},
                                     {"grid-not-resident", "are resident"}}) {
     const Outcome outcome = Workspace().run({program, std::string("bug/") + name, "--ranks", "2"});
     EXPECT_EQ(outcome.status, 1);

@@ -70,3 +70,13 @@ CASE(one_interleaving_in_seventy, "program-failed --exhaustive") {
     assert(blockIdx.x == 0 || seen != 1357);  // <- one_interleaving_in_seventy
   });
 }
+
+CASE(many_waits_without_a_bound, "clean") {
+  int* flag = zeros();
+  launch(0, 2, 1, [=] __device__ {
+    for (int turn = blockIdx.x; turn < 200; turn += 2) {
+      await(flag, turn);
+      post(flag, turn + 1);
+    }
+  });
+}

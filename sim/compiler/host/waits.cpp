@@ -30,19 +30,12 @@ bool calls_anything(const Loop& loop) {
   });
 }
 
-bool tells_time(const Loop& loop) {
-  return any_of(loop.blocks(), [](BasicBlock* block) {
-    return any_of(*block, [](Instruction& one) { return role_on_host(one).tells_time; });
-  });
-}
-
 struct WaitingLoop {
   BasicBlock* latch;
   BasicBlock* header;
   SmallVector<BasicBlock*> exits;
   LocalSite site;
   Waiting waiting;
-  bool tells_time = false;
 };
 
 }  // namespace
@@ -75,8 +68,7 @@ void add_host_back_edges(Unit& unit, Function& function) {
                                           .position = kOutermostPosition - loop->getLoopDepth()},
                                          location_of(*loop));
     if (rounds) busy.back().second = site;
-    found.push_back(
-        {loop->getLoopLatch(), loop->getHeader(), {}, site, std::move(waiting), tells_time(*loop)});
+    found.push_back({loop->getLoopLatch(), loop->getHeader(), {}, site, std::move(waiting)});
     loop->getUniqueExitBlocks(found.back().exits);
   }
 
@@ -91,7 +83,7 @@ void add_host_back_edges(Unit& unit, Function& function) {
     Builder builder(latch->getTerminator());
     Value* budget = emit_budget(builder, loop.waiting.counters, latch);
     Value* unchanged = emit_unchanged(builder, loop.waiting, latch);
-    if (loop.tells_time) {
+    if (loop.waiting.tells_time) {
       emit_if(builder, builder.CreateNot(unchanged), [&]() -> Value* {
         call_hook(builder, "fenceline_host_loop_changed", builder.getVoidTy(), {});
         return nullptr;

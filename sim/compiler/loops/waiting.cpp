@@ -43,11 +43,13 @@ Waiting analyze_waiting(Loop& loop, const DominatorTree& dominators,
                         const PostDominatorTree& post_dominators, RoleOf role_of) {
   std::vector<Instruction*> actions;
   bool asks = false;
+  bool tells_time = false;
   for (BasicBlock* block : loop.blocks()) {
     for (Instruction& instruction : *block) {
       const Role role = role_of(instruction);
       if (role.opaque) return {};
       asks |= role.asks;
+      tells_time |= role.tells_time;
       if (role.acts) actions.push_back(&instruction);
     }
   }
@@ -77,6 +79,10 @@ Waiting analyze_waiting(Loop& loop, const DominatorTree& dominators,
   waiting.possible = waiting.polls || waiting.state.empty() || exiting.empty();
   if (!waiting.possible) return {};
   waiting.private_writes = slice.private_writes();
+  waiting.tells_time = tells_time;
+  // One that only reads has no way to give up.
+  waiting.awaits &= tells_time || !actions.empty() || !waiting.state.empty() ||
+                    !waiting.counters.empty() || !waiting.private_writes.empty();
   waiting.exit = find_exit_test(loop, dominators, slice, role_of);
   return waiting;
 }

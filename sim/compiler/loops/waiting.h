@@ -19,8 +19,9 @@ namespace fenceline::compiler {
 
 struct Waiting {
   bool possible = false;
-  bool polls = false;                 // Its exits depend on something that it observes.
-  bool awaits = false;                // It polls, and asks.
+  bool polls = false;   // Its exits depend on something that it observes.
+  bool awaits = false;  // It polls and asks, and may have a bound.
+  bool tells_time = false;
   std::vector<SpinCounter> counters;  // If there are any, `state` is all the rest.
   std::vector<llvm::PHINode*> state;
   std::vector<llvm::Instruction*> private_writes;  // To state that lives in memory.
