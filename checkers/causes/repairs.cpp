@@ -84,7 +84,8 @@ Change Repairs::change_of(SiteId id) const {
   if (repair.scope != site.scope) change.scope = repair.scope;
   if (source_of(id).size() > 1 || !std::ranges::all_of(copies_of(id), [&](SiteId copy) {
         const Override& other = repair_of(copy);
-        return other.order == repair.order && other.scope == repair.scope;
+        return other.order == repair.order && other.scope == repair.scope &&
+               other.failure_order == repair.failure_order;
       }))
     change.type = Change::Type::kByHand;
   return change;

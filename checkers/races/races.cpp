@@ -77,11 +77,10 @@ ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time l
   ReportedRace& reported = races_[findings_.latest().key];
   // A fix for two threads that are close would not reach those that are further apart.
   const auto reach = [&](const Race& one) {
-    const ThreadId a = one.earlier.where.thread;
-    const ThreadId b = one.later.where.thread;
-    return a.wave == b.wave         ? Scope::kWavefront
-           : a.group() == b.group() ? Scope::kWorkgroup
-                                    : Scope::kAgent;
+    const ThreadRegistry& registry = findings_.registry;
+    return std::clamp(distance(registry.place_of(one.earlier.where.thread),
+                               registry.place_of(one.later.where.thread)),
+                      Scope::kWavefront, Scope::kAgent);
   };
   if (reach(race) > reach(reported.race)) {
     std::vector<Location>& locations = findings_.latest().locations;

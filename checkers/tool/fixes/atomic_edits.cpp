@@ -80,7 +80,6 @@ class AtomicEditor {
     // A macro may stand for several of them.
     if (rest.size() != argument_count()) return false;
     const auto take = [&](std::optional<std::string> text) {
-      if (rest.empty()) return false;
       const Span argument = rest.back();
       rest.pop_back();
       return !text || put(argument, *text);

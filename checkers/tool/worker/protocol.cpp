@@ -1,8 +1,9 @@
 #include "checkers/tool/worker/protocol.h"
-#include "sim/support/system_limit.h"
 
 #include <csignal>
 #include <cstring>
+
+#include "sim/support/system_limit.h"
 
 namespace fenceline {
 

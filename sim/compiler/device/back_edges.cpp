@@ -61,15 +61,6 @@ bool has_suspension(const Loop& loop) {
   });
 }
 
-bool reads_clock(Unit& unit, const Loop& loop) {
-  return any_of(loop.blocks(), [&](const BasicBlock* block) {
-    return any_of(*block, [&](const Instruction& one) {
-      const auto site = suspension_site(one);
-      return site && unit[*site].op == Op::kClock;
-    });
-  });
-}
-
 // Lets the engine hold a wavefront that has given up, before it does anything else.
 void add_exit_point(Unit& unit, BasicBlock& exit, const DebugLoc& location) {
   Builder builder(&*exit.getFirstInsertionPt());
@@ -115,7 +106,7 @@ std::vector<BackEdge> find_back_edges(Unit& unit, Function& function, bool can_s
     if (edge.waiting.possible && edge.waiting.state.empty() && loop->isInnermost())
       mark_plain_polls(unit, *loop);
     edge.signal_follows = edge.waiting.possible && signal_follows(unit, *loop);
-    if (!edge.waiting.counters.empty() || (edge.waiting.awaits && reads_clock(unit, *loop)))
+    if (!edge.waiting.counters.empty() || (edge.waiting.awaits && edge.waiting.tells_time))
       loop->getUniqueExitBlocks(edge.exits);
     edges.push_back(std::move(edge));
   }

@@ -86,12 +86,12 @@ FoundTest test_in(Value* condition, bool leaves_if, const Loop& loop, RoleOf rol
 FoundTest test_of(BasicBlock& exiting, const Loop& loop, RoleOf role_of) {
   auto* branch = dyn_cast<BranchInst>(exiting.getTerminator());
   if (!branch) return {};
-  const bool leaves_if = !loop.contains(branch->getSuccessor(0));
+  bool leaves_if = !loop.contains(branch->getSuccessor(0));
   BasicBlock* exit = branch->getSuccessor(leaves_if ? 0 : 1);
   Value* condition = branch->getCondition();
+  while (match(condition, m_Not(m_Value(condition)))) leaves_if = !leaves_if;
   FoundTest found = test_in(condition, leaves_if, loop, role_of);
-  while (match(condition, m_Not(m_Value(condition)))) {
-  }
+  // With several reasons to leave, the exit does not show that this test has passed.
   if (found.wanted && isa<ICmpInst>(condition) && exit->getSinglePredecessor()) found.passed = exit;
   return found;
 }

@@ -56,7 +56,8 @@ Waiting analyze_waiting(Loop& loop, const DominatorTree& dominators,
 
   Slice slice(loop, post_dominators, role_of);
   slice.add_exits();
-  Waiting waiting{.polls = slice.observes(), .awaits = slice.observes() && asks};
+  Waiting waiting{
+      .polls = slice.observes(), .awaits = slice.observes() && asks, .tells_time = tells_time};
 
   // What decides whether and what it writes counts too: a later iteration might signal.
   for (Instruction* action : actions) slice.add(action);
@@ -73,13 +74,12 @@ Waiting analyze_waiting(Loop& loop, const DominatorTree& dominators,
         any_of(waiting.counters, [&](const SpinCounter& one) { return one.phi == &phi; }))
       continue;
     if (always_changes(phi, loop.getLoopLatch()))
-      return {.polls = waiting.polls, .awaits = waiting.awaits};
+      return {.polls = waiting.polls, .awaits = waiting.awaits, .tells_time = tells_time};
     waiting.state.push_back(&phi);
   }
   waiting.possible = waiting.polls || waiting.state.empty() || exiting.empty();
   if (!waiting.possible) return {};
   waiting.private_writes = slice.private_writes();
-  waiting.tells_time = tells_time;
   // One that only reads has no way to give up.
   waiting.awaits &= tells_time || !actions.empty() || !waiting.state.empty() ||
                     !waiting.counters.empty() || !waiting.private_writes.empty();
