@@ -137,6 +137,7 @@ struct Site {
   bool in_transfer = false;     // A plain access that carries out a SHMEM-style put or get.
 
   bool tallies = false;         // A read whose value is only added to and written back.
+  bool is_relative = false;     // A read of a count, such as a ticket, whose size steers nothing.
   bool is_tested = false;       // An atomic read whose value is the left side of a loop's `test`.
   bool steers_barrier = false;  // A read whose value decides whether, or how often, a barrier runs.
   ExitTest test;                // Of a back edge.

@@ -21,6 +21,7 @@ constexpr uint64_t kStepsPerPassivePass = 64;
 constexpr uint64_t kFirstPatience = 8;
 constexpr uint64_t kStepsPerTurn = 256;  // Without a round that repeats.
 
+constexpr uint64_t kStepsToNextNap = 32;
 // Passes in which each task runs alone come before and after the random steps. It takes one to
 // bring all tasks to the top of their loops, where they hold no lock.
 constexpr uint64_t kPassesBeforeRandom = 2;
@@ -37,6 +38,9 @@ constexpr uint64_t kStrideCutByNews = 2;
 uint64_t patience_in_steps(const Repetition::Runner& runner) {
   return std::max(kStepsPerTurn, 2 * runner.longest_round);
 }
+
+// A host thread that is between two naps is not left behind, or a monitor would take it for dead.
+bool has_woken(const Task* task) { return task->kind == TaskKind::kHostThread && task->alarm_rang; }
 
 bool is_repeating(const Repetition::Runner& runner) {
   return runner.repeats && runner.steps - runner.steps_at_round < patience_in_steps(runner);
@@ -135,6 +139,7 @@ bool Livelocks::take(Task& task) {
 
 bool Livelocks::goes_on_with_turn() const {
   const Repetition::Runner& runner = repetition_->runners().at(turn_->id);
+  if (has_woken(turn_) && steps_in_turn_ < kStepsToNextNap) return true;
   if (!is_repeating(runner)) return steps_in_turn_ < patience_in_steps(runner);
   // One that goes round by itself ends each turn where it began, so that passes repeat as a whole.
   const uint64_t rounds = runner.rounds - rounds_before_turn_;
@@ -173,7 +178,8 @@ Task* Livelocks::next() {
 Task* Livelocks::next_at_random() {
   --random_steps_left_;
   const uint64_t roll = scramble(++rolls_);
-  if (ready_.empty() || (roll >> 32) % kRandomStepsPerAlarm == 0) {
+  if (ready_.empty() ||
+      ((roll >> 32) % kRandomStepsPerAlarm == 0 && std::ranges::none_of(ready_, has_woken))) {
     jump_to_first_alarm();
     return nullptr;
   }

@@ -143,6 +143,12 @@ void prepare_process() {
   }
 }
 
+bool is_handled_by_program(int signal) {
+  struct sigaction action{};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler != SIG_DFL && action.sa_sigaction != on_stop;
+}
+
 void watch_process() {
   // Never freed, because the program can still crash while statics are being destroyed.
   [[maybe_unused]] static const auto* const kSignalStack =

@@ -9,6 +9,8 @@ namespace fenceline {
 
 // Call once, before forking. From then on a signal that would end the process ends its run first.
 void prepare_process();
+// Whether the program has a handler of its own for the signal.
+bool is_handled_by_program(int signal);
 // Catches exit, crashes, and the watchdog's limits.
 void watch_process();
 

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <iostream>
@@ -94,6 +96,32 @@ void under_lock(bool signalled) {
 }
 CASE(under_lock_ends, "clean --schedules 3") { under_lock(true); }
 CASE(under_lock_hangs, "deadlock") { under_lock(false); }
+
+void under_ticket_lock(bool signalled) {
+  wait_on_gpu(signalled, 4, 1, [] __device__(int* words) {
+    for (bool got = false; !got;) {
+      const int ticket = atomicAdd(words, 1);
+      while (peek(words + 1) != ticket) {
+      }
+      got = peek(words + 3) != 0;  // <- under_ticket_lock_hangs
+      post(words + 1, ticket + 1);
+    }
+  });
+}
+CASE(under_ticket_lock_ends, "clean --schedules 2") { under_ticket_lock(true); }
+CASE(under_ticket_lock_hangs, "deadlock") { under_ticket_lock(false); }
+
+CASE(last_ticket_ends_the_loop, "clean --schedules 1") {
+  wait_on_gpu(false, 2, 1, [] __device__(int* words) {
+    for (bool got = false; !got;) {
+      const int ticket = atomicAdd(words, 1);
+      while (peek(words + 1) != ticket) {
+      }
+      got = peek(words + 3) != 0 || ticket > 200'000;
+      post(words + 1, ticket + 1);
+    }
+  });
+}
 
 CASE(take_and_undo_hangs, "deadlock") {
   wait_on_gpu(false, 4, 1, [] __device__(int* tokens) {
@@ -252,6 +280,14 @@ void beside_a_hang(const std::function<void(std::atomic<bool>&)>& helper) {
   thread.join();
 }
 
+CASE(proxy_that_has_slept_once, "deadlock/writer-finished") {
+  int* fifo = zeros(4);
+  beside_a_hang([=](std::atomic<bool>& stop) {
+    sleep(1);
+    for (int slot = 0; !stop; slot = (slot + 1) % 4) assert(peek(fifo + slot) == 0);
+  });
+}
+
 CASE(progress_thread, "deadlock/writer-finished") {
   beside_a_hang([](std::atomic<bool>& stop) {
     const auto start = std::chrono::steady_clock::now();
@@ -283,6 +319,66 @@ CASE(proxy_that_calls_back, "deadlock/writer-finished") {
       for (const auto& task : tasks) task();
     }
   });
+}
+
+// A thread beats, and a monitor looks at the count once a minute.
+template <class Look>
+void beat_beside_a_wait(Look look) {
+  int* flag = zeros();
+  std::atomic<bool> stop{false};
+  std::atomic<uint64_t> beats{0};
+  std::thread heart([&] {
+    for (; !stop; usleep(100'000)) ++beats;
+  });
+  std::thread monitor([&] {
+    for (uint64_t last = 0; !stop;) {
+      sleep(60);
+      const uint64_t now = beats;
+      look(now, last, flag);
+      last = now;
+    }
+  });
+  launch(0, 1, 1, [=] __device__ { await(flag); });
+  finish_all();
+  stop = true;
+  heart.join();
+  monitor.join();
+}
+
+CASE(monitor_prints_the_heartbeat, "deadlock/writer-finished") {
+  beat_beside_a_wait([](uint64_t now, uint64_t, int*) { std::printf("%lu\n", now); });
+}
+
+CASE(monitor_compares_the_heartbeat, "deadlock/writer-finished") {
+  beat_beside_a_wait([](uint64_t now, uint64_t last, int*) { assert(now != last); });
+}
+
+CASE(monitor_acts_on_the_size_of_the_heartbeat, "clean --schedules 1") {
+  beat_beside_a_wait([](uint64_t now, uint64_t last, int* flag) {
+    if (now != last && now > 20'000) post(flag);
+  });
+}
+
+CASE(monitor_gives_up_after_an_hour, "clean --schedules 2") {
+  const auto deadline = std::chrono::steady_clock::now() + 1h;
+  beat_beside_a_wait([=](uint64_t now, uint64_t last, int* flag) {
+    assert(now != last);
+    if (std::chrono::steady_clock::now() > deadline) post(flag);
+  });
+}
+
+CASE(alarm_ends_the_wait, "clean --schedules 2") {
+  static int* const kFlag = zeros();
+  launch(0, 1, 1, [flag = kFlag] __device__ { await(flag); });
+  std::signal(SIGALRM, [](int) { post(kFlag); });
+  alarm(100);
+  assert(alarm(8) == 100);
+  finish_all();
+}
+
+CASE(alarm_without_a_handler_leaves_the_hang, "deadlock/writer-finished") {
+  alarm(8);
+  hang();
 }
 
 CASE(watchdog_ends_the_wait_after_an_hour, "clean --schedules 2") {

@@ -1,5 +1,6 @@
 #include "checkers/tool/worker/interrupt.h"
 
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -22,7 +23,9 @@ void catch_interrupts() {
 
 void interrupt_after(unsigned seconds) {
   std::signal(SIGALRM, [](int) { out_of_time = true; });
-  alarm(seconds);
+  // The runtime's own alarm would count virtual time.
+  const itimerval once{{}, {static_cast<time_t>(seconds), 0}};
+  setitimer(ITIMER_REAL, &once, nullptr);
 }
 
 bool is_out_of_time() { return out_of_time; }

@@ -104,7 +104,8 @@ Role role_in_busy_loop(Instruction& instruction) {
   const StringRef name = callee_name(instruction);
   if (!only_prints(name)) return role_on_host(instruction);
   // std::endl looks into the stream that the insertion before it returns.
-  return {.forwards = starts_with_one_of(name, {"_ZNSo", "_ZStlsI", "_ZSt16__ostream_insert"})};
+  return {.prints = true,
+          .forwards = starts_with_one_of(name, {"_ZNSo", "_ZStlsI", "_ZSt16__ostream_insert"})};
 }
 
 void mark_instrumented(Function& function) {

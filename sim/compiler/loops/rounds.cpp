@@ -9,6 +9,7 @@
 #include <cstddef>
 
 #include "sim/compiler/atomics.h"
+#include "sim/compiler/loops/growing_counts.h"
 #include "sim/compiler/plain_access.h"
 #include "sim/compiler/runtime_access.h"
 
@@ -41,9 +42,7 @@ bool is_remainder(const Use& use, const Loop& loop) {
 bool only_stores(const Use& use, Unit& unit, RoleOf role_of) {
   auto& user = *cast<Instruction>(use.getUser());
   if (isa<StoreInst>(user)) return use.getOperandNo() == 0 && role_of(user).acts;
-  constexpr unsigned kValueOperand = 2;
-  const auto site = operation_site(user);
-  return site && unit[*site].op == Op::kStore && use.getOperandNo() == kValueOperand;
+  return is_stored_value(unit, use);
 }
 
 // Follows a variable through merges and fixed shifts, and returns whether all its other uses in the
@@ -72,7 +71,7 @@ std::optional<std::vector<BinaryOperator*>> remainders_of(Unit& unit, PHINode& p
                                                           RoleOf role_of) {
   std::vector<BinaryOperator*> remainders;
   const auto accepts = [&](const Use& use) {
-    if (role_of(*cast<Instruction>(use.getUser())).forwards) return true;
+    if (role_of(*cast<Instruction>(use.getUser())).prints) return true;
     if (!is_remainder(use, loop)) return only_stores(use, unit, role_of);
     remainders.push_back(cast<BinaryOperator>(use.getUser()));
     return true;
@@ -202,6 +201,9 @@ std::optional<Rounds> plan_rounds(Unit& unit, Loop& loop, const PostDominatorTre
     role.acts |= role.opaque;
     return role;
   };
+  // Its counts are not watched, so it must not seem to repeat itself. The loop around it tells.
+  if (mark_ticket_wait(unit, loop)) return std::nullopt;
+  const std::vector<const PHINode*> heartbeats = mark_heartbeats(unit, loop, role_of);
   Slice slice(loop, post_dominators, plain_role);
   slice.add_exits();
   if (!slice.observes() && !loop.hasNoExitBlocks()) return std::nullopt;
@@ -214,7 +216,9 @@ std::optional<Rounds> plan_rounds(Unit& unit, Loop& loop, const PostDominatorTre
 
   Rounds rounds{id_of(loop), loop.getHeader()};
   for (PHINode& phi : loop.getHeader()->phis()) {
-    if (!slice.contains(&phi) || is_time_stamp(phi, loop, slice, plain_role)) continue;
+    if (!slice.contains(&phi) || is_contained(heartbeats, &phi) ||
+        is_time_stamp(phi, loop, slice, plain_role))
+      continue;
     if (const auto remainders = remainders_of(unit, phi, loop, slice, plain_role)) {
       for (BinaryOperator* remainder : *remainders) rounds.variables.push_back({&phi, remainder});
     } else if (never_returns(phi, loop)) {

@@ -19,6 +19,7 @@ struct Role {
   bool atomic = false;
   bool asks = false;  // It reads an atomic, or queries a stream or an event.
   bool tells_time = false;
+  bool prints = false;
   bool forwards = false;  // Its result is its first operand, whatever the others are.
 };
 

@@ -31,7 +31,8 @@ void Memory::note_write(Accessor by, Allocation& allocation, uintptr_t address, 
 
 void Memory::show_read(Allocation* allocation, uintptr_t address, uint64_t size,
                        SiteId site) const {
-  if (sites_[site].observes()) repetition->note_read(allocation, address, size, site);
+  if (sites_[site].observes() && !sites_[site].is_relative)
+    repetition->note_read(allocation, address, size, site);
 }
 
 void Memory::show_write(uintptr_t address, uint64_t size) const {
