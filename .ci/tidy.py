@@ -14,10 +14,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-TIDY = ["clang-tidy-19", "--quiet", "--config-file=.clang-tidy"]
+TIDY = ["clang-tidy-22", "--quiet", "--config-file=.clang-tidy"]
 PASSED = Path("build/tidy")
 HIP_FLAGS = """-x hip --cuda-host-only --offload-arch=gfx942 -nogpulib --rocm-path=/usr -std=c++20
-    -Ibuild/include -include sim/compiler/driver/prelude.h""".split()
+    -isystem sim/headers -Ibuild/include -include sim/compiler/driver/prelude.h""".split()
 
 
 class Unit(NamedTuple):
@@ -61,7 +61,7 @@ def digest_of(file: str) -> str:
 
 
 def mark_of(unit: Unit, version: str) -> Path:
-    rule = output_of(["clang++-19", *unit.flags, "-M", unit.file])
+    rule = output_of(["clang++-22", *unit.flags, "-M", unit.file])
     files = [".clang-tidy", unit.file, *shlex.split(rule.replace("\\\n", ""))[1:]]
     state = repr([version, unit, [digest_of(file) for file in files]])
     return PASSED / hashlib.sha256(state.encode()).hexdigest()

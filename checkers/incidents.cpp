@@ -111,13 +111,14 @@ void IncidentChecker::report(const LockstepHang& hang, const Incident& incident)
 void IncidentChecker::report(const SharedQueueHang& hang, const Incident& incident) {
   Finding* finding = add_hang(Kind::kSharedQueueHang, roles::kLaunch, incident.where, hang.waiter);
   if (!finding) return;
+  const KernelInfo* held = findings_.registry[hang.held].kernel;
   finding->message = fmt::format(
       "this wait hangs if two streams share a hardware queue: {} is then stuck behind a"
       " waiting kernel",
-      findings_.registry[hang.held].kernel->name);
+      held ? held->name : "the stream's write of a value");
   finding->fixes = {
       "launch producers before their consumers, or use at most 4 streams per GPU, the null stream"
-      " included, or raise GPU_MAX_HW_QUEUES"};
+      " included, or raise GPU_MAX_HW_QUEUES; a graph runs at most 4 branches at once"};
 }
 
 void IncidentChecker::report(const FreedHostBuffer& buffer, const Incident& incident) {
@@ -130,6 +131,31 @@ void IncidentChecker::report(const FreedHostBuffer& buffer, const Incident& inci
                  .cause = "freed",
                  .allocated_at = buffer.allocated_at,
                  .freed_at = buffer.freed_at});
+}
+
+void IncidentChecker::report(const LdsLoadInFlight& early, const Incident& incident) {
+  Finding* finding = findings_.add(Kind::kRace, early.load.site, incident.where.site,
+                                   FindingKey::Variant::kTransfer);
+  if (!finding) return;
+  const bool is_own = early.load.thread.wave == incident.where.thread.wave;
+  const char* access = early.writes ? "write" : "read";
+  finding->cause = "missing-wait";
+  finding->message = fmt::format("a {} of {} may come before a load to LDS has arrived there",
+                                 access, findings_.describe(*early.variable));
+  finding->locations = {findings_.at("load", early.load), findings_.at(access, incident.where)};
+  const CompilerWait known = findings_.sites[early.load.site].compiler_wait;
+  finding->notes = {known == CompilerWait::kNone
+                        ? "the compiler cannot see a load in assembly, so neither s_barrier nor "
+                          "__syncthreads() waits for it"
+                        : "only a wait for vmcnt, or a release fence, completes a load to LDS; "
+                          "s_barrier does not"};
+  if (is_own && known == CompilerWait::kAtAccess)
+    finding->notes.emplace_back(
+        "clang 22 adds such a wait only for one of several static __shared__ arrays");
+  finding->fixes = {is_own
+                        ? "put an s_waitcnt that covers the load, such as vmcnt(0), between the two"
+                        : "let the wavefront that loads wait for it, as s_waitcnt vmcnt(0) does, "
+                          "before the barrier that the other passes"};
 }
 
 void IncidentChecker::report(MisalignedCacheBits, const Incident& incident) {

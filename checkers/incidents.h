@@ -18,6 +18,7 @@ class IncidentChecker final : public Observer {
   void report(const LockstepHang& hang, const Incident& incident);
   void report(const SharedQueueHang& hang, const Incident& incident);
   void report(const FreedHostBuffer& buffer, const Incident& incident);
+  void report(const LdsLoadInFlight& early, const Incident& incident);
   void report(MisalignedCacheBits, const Incident& incident);
   // These return null if the finding is known already.
   Finding* add(Kind kind, const char* role, const ThreadAt& where,

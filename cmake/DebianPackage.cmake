@@ -9,9 +9,9 @@ device library and collectives.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # What a check runs and reads. The shared libraries are worked out from the programs, except
-# libllvm19: llvm-19-dev holds a link to it, and dpkg-shlibdeps then names it only now and then.
+# libllvm22: llvm-22-dev holds a link to it, and dpkg-shlibdeps then names it only now and then.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "clang-19, lld-19, llvm-19, libllvm19, libstdc++-12-dev, libamdhip64-dev, rocm-device-libs")
+  "clang-22, lld-22, llvm-22, libllvm22, libstdc++-12-dev, libamdhip64-dev, rocm-device-libs")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, gdb, libgtest-dev, librapidcheck-dev")
 include(CPack)

@@ -22,6 +22,7 @@ install(PROGRAMS ${program_files} DESTINATION bin)
 # The public headers, and those that they include.
 install(DIRECTORY device kernels DESTINATION include/fenceline FILES_MATCHING PATTERN "*.h"
   REGEX "/(host|cuda|hip_cpu|cuda\\.h|hip_cpu\\.h)$" EXCLUDE)
+install(DIRECTORY sim/headers/ DESTINATION include/fenceline/later-hip)
 install(FILES
   scenarios/framework/definition.h scenarios/framework/parameters.h
   scenarios/framework/run.h scenarios/framework/scenario.h DESTINATION include/fenceline/scenario)

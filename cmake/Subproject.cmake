@@ -2,8 +2,8 @@
 # its own, so that the other project's compiler, flags and build type do not reach the simulator.
 include(ExternalProject)
 
-find_program(FENCELINE_C_COMPILER clang-19 REQUIRED)
-find_program(FENCELINE_CXX_COMPILER clang++-19 REQUIRED)
+find_program(FENCELINE_C_COMPILER clang-22 REQUIRED)
+find_program(FENCELINE_CXX_COMPILER clang++-22 REQUIRED)
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 
 set(prefix "${CMAKE_CURRENT_BINARY_DIR}/tools")

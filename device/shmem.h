@@ -93,15 +93,15 @@ __device__ bool holds(T seen, Compare compare, T value) {
   }
 }
 
-// Pairs with the release in send().
+// An acquire empties the caches of its compute unit, so only the last poll has one.
 template <AtomicInteger T>
 __device__ T poll(const Heap& heap, const T* flag, Compare compare, T value) {
   offset_in(heap, flag);
-  while (true) {
-    const T seen = backend::load<Order::kAcquire, Scope::kSystem>(flag);
-    if (holds(seen, compare, value)) return seen;
+  T seen;
+  while (!holds(seen = backend::load<Order::kRelaxed, Scope::kSystem>(flag), compare, value))
     backend::pause();
-  }
+  backend::acquire_from_system();  // Pairs with the release in send().
+  return seen;
 }
 
 }  // namespace detail

@@ -104,9 +104,9 @@ void contend(Run& run) {
   int* returned = world.zeros<int>(size);
 
   const Words<T> words{all, steps, holders, returned, count};
-  hipLaunchKernelGGL(apply_everywhere, 1, count, 0, world.stream(), world.heap(), words);
+  FENCELINE_LAUNCH(apply_everywhere, 1, count, 0, world.stream(), world.heap(), words);
   world.barrier();
-  hipLaunchKernelGGL(empty_exchanges, 1, count, 0, world.stream(), world.heap(), words);
+  FENCELINE_LAUNCH(empty_exchanges, 1, count, 0, world.stream(), world.heap(), words);
 
   run.expect("all", all, kKinds * size, [&](int i) {
     return outcome(static_cast<Kind>(i / count), i % count, world.size(), AtomicInteger<T>);

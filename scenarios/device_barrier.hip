@@ -48,8 +48,8 @@ void send(Run& run, Members team) {
 
   const Buffers buffers{outbox, inbox, received, run[kItems]};
   for (int first = 0; first < rounds; first += run[kRounds]) {
-    hipLaunchKernelGGL(rotate, kTeamWorkgroups, kTeamThreads, 0, world.stream(), world.heap(), team,
-                       barrier, buffers, first, first + run[kRounds]);
+    FENCELINE_LAUNCH(rotate, kTeamWorkgroups, kTeamThreads, 0, world.stream(), world.heap(), team,
+                     barrier, buffers, first, first + run[kRounds]);
   }
   run.expect("received", received, count * rounds, [&](size_t i) {
     const auto round = static_cast<int>(i / count);

@@ -37,8 +37,8 @@ void send(Run& run, Members team) {
   int* flags = world.zeros<int>(kTeams<Members>);
   int* received = world.empty<int>(count);
 
-  hipLaunchKernelGGL(send_twice, kTeamWorkgroups, kTeamThreads, 0, world.stream(), world.heap(),
-                     team, draft, correction, inbox, flags, received, run[kItems]);
+  FENCELINE_LAUNCH(send_twice, kTeamWorkgroups, kTeamThreads, 0, world.stream(), world.heap(), team,
+                   draft, correction, inbox, flags, received, run[kItems]);
   run.expect("received", received, count, [&](size_t i) {
     return payload(world.heap().neighbor(-1), i, i % items < items / 2 ? 1 : 0);
   });

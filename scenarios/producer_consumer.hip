@@ -66,9 +66,9 @@ void body(Run& run) {
   int* received = world.empty<int>(per_round * run[kRounds]);
 
   const Channel channel{slots, filled, drained, run[kSlots], run[kItems], run[kRounds]};
-  hipLaunchKernelGGL(produce, workgroups, run[kThreads], 0, world.stream(0), world.heap(), channel);
-  hipLaunchKernelGGL(consume, workgroups, run[kThreads], 0, world.stream(1), world.heap(), channel,
-                     received);
+  FENCELINE_LAUNCH(produce, workgroups, run[kThreads], 0, world.stream(0), world.heap(), channel);
+  FENCELINE_LAUNCH(consume, workgroups, run[kThreads], 0, world.stream(1), world.heap(), channel,
+                   received);
 
   run.expect("received", received, per_round * run[kRounds], [&](size_t i) {
     return payload(world.heap().neighbor(-1), i % per_round, static_cast<int>(i / per_round));

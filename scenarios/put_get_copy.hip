@@ -104,9 +104,9 @@ void move(Run& run) {
 
   const Matrices<T> matrices{{source, rows, columns}, results};
   const dim3 tiles((columns - 1) / run[kTileColumns] + 1, (rows - 1) / run[kTileRows] + 1);
-  hipLaunchKernelGGL(move_elements, rows, 64, 0, world.stream(), world.heap(), matrices);
-  hipLaunchKernelGGL(move_tiles, tiles, 64, 0, world.stream(), world.heap(), matrices,
-                     run[kTileRows], run[kTileColumns]);
+  FENCELINE_LAUNCH(move_elements, rows, 64, 0, world.stream(), world.heap(), matrices);
+  FENCELINE_LAUNCH(move_tiles, tiles, 64, 0, world.stream(), world.heap(), matrices, run[kTileRows],
+                   run[kTileColumns]);
   world.barrier();
 
   run.expect("results", results, kWays * count, [&](size_t i) {

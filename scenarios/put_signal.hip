@@ -70,8 +70,8 @@ void send_and_receive(Run& run, Members team) {
   auto* flags = world.zeros<uint64_t>(size_t{kTeams<Members>} * world.size());
 
   const Mail mail{outbox, inbox, received, flags, run[kItems], run[kSignal], run[kCall]};
-  hipLaunchKernelGGL(exchange, kTeamWorkgroups, kTeamThreads, 0, world.stream(), world.heap(), team,
-                     mail);
+  FENCELINE_LAUNCH(exchange, kTeamWorkgroups, kTeamThreads, 0, world.stream(), world.heap(), team,
+                   mail);
   run.expect("received", received, count * world.size(),
              [&](size_t i) { return payload(Rank(static_cast<int>(i / count)), i % count); });
 }

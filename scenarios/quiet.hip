@@ -48,7 +48,7 @@ void send(Run& run, Members team) {
   int* flags = world.zeros<int>(kTeams<Members>);
 
   const Buffers buffers{table, fetched, outbox, inbox, relayed, flags, run[kItems]};
-  hipLaunchKernelGGL(relay, kTeamWorkgroups, kTeamThreads, 0, world.stream(), heap, team, buffers);
+  FENCELINE_LAUNCH(relay, kTeamWorkgroups, kTeamThreads, 0, world.stream(), heap, team, buffers);
   run.expect("outbox", outbox, count, [&](size_t i) { return -payload(heap.neighbor(-1), i, 0); });
   run.expect("relayed", relayed, count, [&](size_t i) { return payload(heap.neighbor(-2), i, 1); });
 }

@@ -12,6 +12,8 @@ endif()
 function(fenceline_use_llvm target)
   list(TRANSFORM ARGN REPLACE "(.+)" "${LLVM_LIBRARY_DIR}/lib\\1.a" OUTPUT_VARIABLE archives)
   target_link_libraries(${target} PRIVATE ${archives})
+  # The parts that nothing calls would need libraries of their own.
+  target_link_options(${target} INTERFACE LINKER:--gc-sections)
   target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 endfunction()
 
@@ -26,5 +28,7 @@ fenceline_library(fenceline_engine STATIC SOURCES engine engine/gpu engine/memor
 fenceline_library(fenceline_runtime_calls OBJECT SOURCES runtime runtime/hip runtime/hooks runtime/libc
   LINKS fenceline_engine fmt::fmt-header-only)
 target_compile_definitions(fenceline_runtime_calls PUBLIC __HIP_PLATFORM_AMD__)
+target_include_directories(fenceline_runtime_calls SYSTEM PUBLIC headers)
+fenceline_public_headers(later-hip ${CMAKE_CURRENT_SOURCE_DIR}/headers)
 
 add_subdirectory(compiler)

@@ -33,6 +33,9 @@ class AccessorDiagnosis {
           is_put_to_flag(race_, sites_)
               ? "set the flag with shmem::signal_op; a put is not atomic"
               : "store the flag with a release atomic and poll it with an acquire atomic");
+    } else if (ends_streams_wait(x, y, race_.later) || ends_streams_wait(y, x, race_.earlier)) {
+      conclusion_.draw({causes::kPlainFlag, "a flag is accessed without an atomic"},
+                       "store the value that the stream waits for with a release atomic");
     } else if (distance(a, b) <= Scope::kWorkgroup) {
       // One barrier would separate all that the kernel does in these two stretches of code.
       const auto [first, second] = std::minmax(sites_[race_.earlier.where.site].position,
@@ -64,6 +67,13 @@ class AccessorDiagnosis {
   }
 
  private:
+  // The host cannot be told to synchronise with a stream that is waiting for it.
+  static bool ends_streams_wait(const Activity& writer, const Activity& waiter,
+                                const RacingAccess& poll) {
+    return writer.kind == ActivityKind::kHostThread &&
+           waiter.kind == ActivityKind::kStreamOperation && poll.atomic && !poll.writes;
+  }
+
   // It goes before the one that is later in the program's text, unless one stands there already.
   void add_barrier() {
     SiteId first = race_.earlier.where.site;
@@ -83,11 +93,19 @@ class AccessorDiagnosis {
     for (const Activity* activity : {&x, &y}) {
       if (activity->kernel)
         finding_.locations.push_back(findings_.at(roles::kLaunch, activity->site));
+      if (activity->returns_early)
+        finding_.notes.push_back(
+            fmt::format("in AMD's runtime, the call at {} returns before its work is done, "
+                        "although it is not named Async",
+                        findings_.line_of(activity->site)));
     }
     if (x.device == kHost || y.device == kHost) {
       conclusion_.draw(
           {causes::kMissingHostDependency, "nothing orders the host's access"},
           "synchronise the stream, or join the thread, before the host uses the memory");
+    } else if (x.batch != 0 && x.batch == y.batch) {
+      conclusion_.draw({"missing-stream-dependency", "nothing orders the copies of one batch"},
+                       "put the second in a later batch");
     } else if (x.issuer != y.issuer) {
       conclusion_.draw(
           {causes::kMissingHostDependency, "nothing orders work from two host threads"},

@@ -75,8 +75,10 @@ void BoundsChecker::explain(const StrayAccess& access, Finding& finding) const {
       finding.message =
           fmt::format("{} at offset {} of {} after it was freed", what, offset, object);
       finding.locations.push_back(free_of(*region));
-      finding.fixes = {
-          "free the memory after its last use; freeing waits only for the GPU that owns it"};
+      finding.fixes = {region->is_mapping ? "call hipMemUnmap after the last use, and synchronise "
+                                            "the streams that use the mapping first"
+                                          : "free the memory after its last use; freeing waits at "
+                                            "most for the GPU that owns it"};
       finding.faults = {findings_.fault_at(Fault::Type::kFree, region->freed_at)};
       break;
     case Why::kNoPeerAccess:
@@ -87,6 +89,13 @@ void BoundsChecker::explain(const StrayAccess& access, Finding& finding) const {
                       " access is one-way",
                       raw(region->device), gpu)};
       finding.faults = {{Fault::Type::kPeerAccess}};
+      if (!region->is_mapping) break;
+      finding.message =
+          fmt::format("GPU {} uses {} without having been granted access", gpu, object);
+      finding.fixes = {
+          fmt::format("let hipMemSetAccess grant GPU {} access from hipMemMap until its last use; "
+                      "even the owner needs that",
+                      gpu)};
       break;
     case Why::kMisaligned:
       finding.cause = "misaligned";
@@ -95,7 +104,8 @@ void BoundsChecker::explain(const StrayAccess& access, Finding& finding) const {
       break;
     case Why::kReadOnly:
       finding.cause = "read-only";
-      finding.message = what + " to a constant";
+      finding.message =
+          what + " to " + (region ? object + ", which this GPU may only read" : "a constant");
       break;
     case Why::kNotDeviceCode: return explain_call(access.address, finding);
     case Why::kUnmapped:

@@ -93,6 +93,20 @@ ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time l
   return reported;
 }
 
+namespace {
+
+const char* fix_for_early_free(const Region& region) {
+  if (region.from_kernel)
+    return "let the thread that frees it wait for all that use it, or free it in a later kernel";
+  if (region.is_mapping) return "synchronise every stream that uses the mapping before hipMemUnmap";
+  if (region.from_pool)
+    return "order the free after every use, as hipFreeAsync in the same stream does; for a pool's "
+           "memory, hipFree does not wait";
+  return "synchronise every GPU that uses the memory first; freeing waits only for its owner";
+}
+
+}  // namespace
+
 void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
   for (const RacingAccess& access :
        by ? detector_.unordered_accesses(region, *by) : std::vector<RacingAccess>{}) {
@@ -104,8 +118,7 @@ void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
     finding->locations = {locate(findings_, access, access.time),
                           findings_.at("free", {by->id(), region.freed_at})};
     findings_.add_allocation(*finding, region);
-    finding->fixes = {
-        "synchronise every GPU that uses the memory first; freeing waits only for its owner"};
+    finding->fixes = {fix_for_early_free(region)};
     finding->faults = {findings_.fault_at(Fault::Type::kFree, region.freed_at)};
   }
   detector_.destroy(region);

@@ -3,10 +3,10 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL
   message(FATAL_ERROR "The simulator runs on x86-64 Linux only.")
 endif()
 
-find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19/cmake)
-find_file(FENCELINE_CLANG_OPTIONS clang/Driver/Options.inc PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/cmake)
+find_file(FENCELINE_CLANG_OPTIONS clang/Options/Options.inc PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
 if(NOT FENCELINE_CLANG_OPTIONS)
-  message(FATAL_ERROR "Clang's headers are missing; on Debian they are in libclang-19-dev.")
+  message(FATAL_ERROR "Clang's headers are missing; on Debian they are in libclang-22-dev.")
 endif()
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)

@@ -88,6 +88,9 @@ __device__ T update(T* object, T operand) {
   }
 }
 
+__device__ inline void acquire_from_system() {
+  cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_system);
+}
 __device__ inline void release_to_system() {
   cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
 }

@@ -11,21 +11,41 @@
 #include "../order.h"
 #include "notes.h"
 
+// Clang drops the wait after a release's cache write-back whenever no other access is pending
+// (llvm-project pull request 178316), so a flag could overtake its data. This one cannot be
+// dropped. RDNA has no buffer_wbl2.
+__device__ inline void fenceline_wait_for_write_back() {
+#ifdef __GFX9__
+  __builtin_amdgcn_s_waitcnt(0);
+#endif
+}
+
 extern "C" {
-// Clang 19 drops the wait after a release's cache write-back whenever no other access is pending
-// (llvm-project pull request 178316), so a flag could overtake its data. This goes before each
-// release, and writes back with a wait that cannot be dropped.
+// This goes before each release.
 __device__ inline void fenceline_write_back(int to_system) {
   if (to_system != 0) {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
   } else {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
   }
-  __builtin_amdgcn_s_waitcnt(0);
+  fenceline_wait_for_write_back();
 }
 }
 
-__device__ inline void fenceline_trap() { __builtin_trap(); }
+#ifdef __GFX11__
+__attribute__((noinline))  // Clang 22 cannot emit some inlined traps for these GPUs.
+#endif
+__device__ inline void fenceline_trap() {
+  __builtin_trap();
+}
+
+// Unless it is told, clang takes an atomic's memory to be neither fine-grained nor another GPU's,
+// and may choose an instruction that is not atomic there. The heap is both.
+#if __has_extension(clang_atomic_attributes)
+#define FENCELINE_ANY_MEMORY [[clang::atomic(remote_memory, fine_grained_memory)]]
+#else
+#define FENCELINE_ANY_MEMORY
+#endif
 
 namespace fenceline::device {
 
@@ -34,8 +54,8 @@ using Bfloat16 = hip_bfloat16;
 
 namespace detail::backend {
 
-#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
-constexpr int kWavefrontSize = __AMDGCN_WAVEFRONT_SIZE;
+#if defined(__HIP_DEVICE_COMPILE__) && __has_builtin(__builtin_amdgcn_ballot_w32)
+constexpr int kWavefrontSize = 32;
 #else
 constexpr int kWavefrontSize = 64;
 #endif
@@ -78,14 +98,16 @@ __device__ void store(Bits* word, Bits value) {
 template <Order O, Scope S, class Bits>
 __device__ Bits exchange(Bits* word, Bits value) {
   prepare_release<O, S>();
-  return __hip_atomic_exchange(word, value, kOrder<O>, kScope<S>);
+  FENCELINE_ANY_MEMORY { return __hip_atomic_exchange(word, value, kOrder<O>, kScope<S>); }
 }
 
 template <Order O, Order OnFailure, Scope S, class Bits>
 __device__ Bits compare_and_swap(Bits* word, Bits expected, Bits value) {
   prepare_release<O, S>();
-  __hip_atomic_compare_exchange_strong(word, &expected, value, kOrder<O>, kOrder<OnFailure>,
-                                       kScope<S>);
+  FENCELINE_ANY_MEMORY {
+    __hip_atomic_compare_exchange_strong(word, &expected, value, kOrder<O>, kOrder<OnFailure>,
+                                         kScope<S>);
+  }
   return expected;
 }
 
@@ -96,30 +118,35 @@ __device__ T update(T* object, T operand) {
   const auto value = __builtin_bit_cast(Native<T>, operand);
   prepare_release<O, S>();
   Native<T> old;
-  if constexpr (U == kAdd) old = __hip_atomic_fetch_add(word, value, kOrder<O>, kScope<S>);
-  if constexpr (U == kSub) old = __hip_atomic_fetch_sub(word, value, kOrder<O>, kScope<S>);
-  if constexpr (U == kAnd) old = __hip_atomic_fetch_and(word, value, kOrder<O>, kScope<S>);
-  if constexpr (U == kOr) old = __hip_atomic_fetch_or(word, value, kOrder<O>, kScope<S>);
-  if constexpr (U == kXor) old = __hip_atomic_fetch_xor(word, value, kOrder<O>, kScope<S>);
-  if constexpr (U == kMin) old = __hip_atomic_fetch_min(word, value, kOrder<O>, kScope<S>);
-  if constexpr (U == kMax) old = __hip_atomic_fetch_max(word, value, kOrder<O>, kScope<S>);
+  FENCELINE_ANY_MEMORY {
+    if constexpr (U == kAdd) old = __hip_atomic_fetch_add(word, value, kOrder<O>, kScope<S>);
+    if constexpr (U == kSub) old = __hip_atomic_fetch_sub(word, value, kOrder<O>, kScope<S>);
+    if constexpr (U == kAnd) old = __hip_atomic_fetch_and(word, value, kOrder<O>, kScope<S>);
+    if constexpr (U == kOr) old = __hip_atomic_fetch_or(word, value, kOrder<O>, kScope<S>);
+    if constexpr (U == kXor) old = __hip_atomic_fetch_xor(word, value, kOrder<O>, kScope<S>);
+    if constexpr (U == kMin) old = __hip_atomic_fetch_min(word, value, kOrder<O>, kScope<S>);
+    if constexpr (U == kMax) old = __hip_atomic_fetch_max(word, value, kOrder<O>, kScope<S>);
+  }
   return __builtin_bit_cast(T, old);
 }
 
-// The waits are there for the same reason as fenceline_write_back's.
+#undef FENCELINE_ANY_MEMORY
+
+__device__ inline void acquire_from_system() { __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, ""); }
+
 __device__ inline void release_to_system() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
-  __builtin_amdgcn_s_waitcnt(0);
+  fenceline_wait_for_write_back();
 }
 
 __device__ inline void relay_to_system() {
   __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "");
-  __builtin_amdgcn_s_waitcnt(0);
+  fenceline_wait_for_write_back();
 }
 
 __device__ inline void complete_to_system() {
   __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");
-  __builtin_amdgcn_s_waitcnt(0);
+  fenceline_wait_for_write_back();
 }
 
 __device__ inline void sync_wavefront() {

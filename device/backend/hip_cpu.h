@@ -111,6 +111,7 @@ T update(T* object, T operand) {
       operand);
 }
 
+inline void acquire_from_system() { threaded::fence(threaded::OrderCode::kAcquire); }
 inline void release_to_system() { threaded::fence(threaded::OrderCode::kRelease); }
 inline void relay_to_system() { threaded::fence(threaded::OrderCode::kAcqRel); }
 inline void complete_to_system() { threaded::fence(threaded::OrderCode::kSeqCst); }

@@ -71,6 +71,12 @@ class Heaps {
 
   // Only fine-grained memory is coherent between GPUs while kernels run.
   static Memory allocate(size_t bytes, int gpu) {
+    int is_supported = 0;
+    check(hipDeviceGetAttribute(&is_supported, hipDeviceAttributeFineGrainSupport, gpu));
+    if (is_supported == 0)
+      throw Error("GPU " + std::to_string(gpu) +
+                  " has no fine-grained memory, which a symmetric heap "
+                  "needs; over PCIe, HSA_FORCE_FINE_GRAIN_PCIE=1 turns it on");
     void* memory = nullptr;
     const hipError_t status = hipExtMallocWithFlags(&memory, bytes, hipDeviceMallocFinegrained);
     if (status == hipSuccess) return Memory(static_cast<char*>(memory));

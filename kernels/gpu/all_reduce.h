@@ -25,6 +25,9 @@ __device__ void with_lock(const Heap& heap, uint64_t* lock, Rank on, Body body) 
   if (threadIdx.x == 0) {
     // Pairs with the previous holder's release below.
     while (device::atomic_cas<Order::kAcquire>(heap, lock, 0, 1, on) != 0) {
+      // An acquire empties the caches, so the next try comes only once the lock looks free.
+      while (device::atomic_load<Order::kRelaxed>(heap, lock, on) != 0) {
+      }
     }
   }
   __syncthreads();  // Passes the acquire on to the other threads.

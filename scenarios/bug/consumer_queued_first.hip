@@ -11,8 +11,8 @@ __global__ void consume(Heap heap, Buffers b) { receive(heap, b); }
 void body(Run& run) {
   const Buffers buffers = allocate(run.world);
   hipStream_t stream = run.world.stream();
-  hipLaunchKernelGGL(consume, 1, kItems, 0, stream, run.world.heap(), buffers);
-  hipLaunchKernelGGL(produce, 1, kItems, 0, stream, run.world.heap(), buffers);  // Fault.
+  FENCELINE_LAUNCH(consume, 1, kItems, 0, stream, run.world.heap(), buffers);
+  FENCELINE_LAUNCH(produce, 1, kItems, 0, stream, run.world.heap(), buffers);  // Fault.
   expect_message(run, buffers);
 }
 

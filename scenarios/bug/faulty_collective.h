@@ -50,8 +50,7 @@ void run_faulty(Run& run, Collective collective, void (*kernel)(Job<T>), Shape s
                 job.b = b;
                 job.output = output;
                 ++job.call;
-                hipLaunchKernelGGL(kernel, shape.workgroups, kThreads, shape.lds_bytes, stream,
-                                   job);
+                FENCELINE_LAUNCH(kernel, shape.workgroups, kThreads, shape.lds_bytes, stream, job);
               });
 }
 

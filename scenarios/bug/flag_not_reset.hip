@@ -16,8 +16,7 @@ __global__ void exchange(Heap heap, Buffers b, int round) {
 void body(Run& run) {
   const Buffers buffers = allocate(run.world);
   for (int round = 0; round < 2; ++round) {
-    hipLaunchKernelGGL(exchange, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers,
-                       round);
+    FENCELINE_LAUNCH(exchange, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers, round);
     run.world.barrier();
   }
   expect_message(run, buffers, 1);

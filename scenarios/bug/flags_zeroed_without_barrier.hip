@@ -13,7 +13,7 @@ __global__ void exchange(Heap heap, Buffers b) {
 void body(Run& run) {
   const Buffers buffers = allocate(run.world);
   check(hipMemsetAsync(buffers.flag, 0, sizeof(uint64_t), run.world.stream()));  // Fault.
-  hipLaunchKernelGGL(exchange, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);
+  FENCELINE_LAUNCH(exchange, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);
   expect_message(run, buffers);
 }
 

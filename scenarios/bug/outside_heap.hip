@@ -15,7 +15,7 @@ __global__ void exchange(Heap heap, Buffers b) {
 void body(Run& run) {
   Buffers buffers = allocate(run.world);
   check(hipMalloc(&buffers.inbox, kItems * sizeof(int)));
-  hipLaunchKernelGGL(exchange, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);
+  FENCELINE_LAUNCH(exchange, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);
   expect_message(run, buffers);
 }
 

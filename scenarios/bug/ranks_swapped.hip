@@ -13,7 +13,7 @@ __global__ void fetch(Heap heap, Buffers b) {
 void body(Run& run) {
   const Buffers buffers = allocate(run.world);
   if (run.world.rank() != Rank(1)) return;
-  hipLaunchKernelGGL(fetch, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);
+  FENCELINE_LAUNCH(fetch, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);
   expect_message(run, buffers);
 }
 

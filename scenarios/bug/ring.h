@@ -36,7 +36,7 @@ inline void expect_message(Run& run, const Buffers& buffers, int round = 0) {
 template <void (*Kernel)(Heap, Buffers)>
 void pass_message(Run& run) {
   const Buffers buffers = allocate(run.world);
-  hipLaunchKernelGGL(Kernel, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);
+  FENCELINE_LAUNCH(Kernel, 1, kItems, 0, run.world.stream(), run.world.heap(), buffers);
   expect_message(run, buffers);
 }
 

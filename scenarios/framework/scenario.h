@@ -16,3 +16,11 @@ using namespace device;
 __attribute__((weak)) int main(int argc, char** argv) {
   return fenceline::scenario::detail::main(argc, argv);
 }
+
+// As hipLaunchKernelGGL, but a launch that fails throws. On a GPU it would otherwise look like a
+// wrong result or a hang.
+#define FENCELINE_LAUNCH(...)                      \
+  do {                                             \
+    hipLaunchKernelGGL(__VA_ARGS__);               \
+    ::fenceline::device::check(hipGetLastError()); \
+  } while (false)

@@ -107,11 +107,11 @@ class Performance {
         step.action, step.omitted, source,    destination,           mailboxes_[step.stream],
         count_,      flags,        flags + 1, barriers_[step.stream]};
     if (step.action == Action::kLocal) {
-      hipLaunchKernelGGL(local, 1, kThreads, 0, stream, pattern);
+      FENCELINE_LAUNCH(local, 1, kThreads, 0, stream, pattern);
     } else if (step.action < Action::kGet) {
-      hipLaunchKernelGGL(push, 1, kThreads, 0, stream, world_.heap(), pattern);
+      FENCELINE_LAUNCH(push, 1, kThreads, 0, stream, world_.heap(), pattern);
     } else {
-      hipLaunchKernelGGL(pull, 1, kThreads, 0, stream, world_.heap(), pattern);
+      FENCELINE_LAUNCH(pull, 1, kThreads, 0, stream, world_.heap(), pattern);
     }
   }
 

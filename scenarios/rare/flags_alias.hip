@@ -26,8 +26,8 @@ void body(Run& run) {
   int* inbox = world.zeros<int>(count);
   int* received = world.empty<int>(count);
   int* flags = world.zeros<int>(kFlags);
-  hipLaunchKernelGGL(exchange, run[kWorkgroups], kThreads, 0, world.stream(), world.heap(), inbox,
-                     received, flags);
+  FENCELINE_LAUNCH(exchange, run[kWorkgroups], kThreads, 0, world.stream(), world.heap(), inbox,
+                   received, flags);
   run.expect("received", received, count,
              [&](size_t i) { return payload(world.heap().neighbor(-1), i); });
 }

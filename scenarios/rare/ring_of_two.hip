@@ -24,7 +24,7 @@ void body(Run& run) {
   int* halos = world.zeros<int>(2);
   int* received = world.empty<int>(2);
   int* flags = world.zeros<int>(world.size());
-  hipLaunchKernelGGL(exchange_halos, 1, 1, 0, world.stream(), world.heap(), halos, received, flags);
+  FENCELINE_LAUNCH(exchange_halos, 1, 1, 0, world.stream(), world.heap(), halos, received, flags);
   run.expect("received", received, 2,
              [&](size_t side) { return payload(world.heap().neighbor(side == 0 ? -1 : 1), side); });
 }

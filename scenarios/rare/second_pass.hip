@@ -26,8 +26,8 @@ void body(Run& run) {
   const int items = run[kItems];
   int* outbox = world.generate<int>(items, [&](size_t i) { return payload(world.rank(), i); });
   int* received = world.empty<int>(items);
-  hipLaunchKernelGGL(fetch_reversed, 1, kPass, 0, world.stream(), world.heap(), outbox, received,
-                     items);
+  FENCELINE_LAUNCH(fetch_reversed, 1, kPass, 0, world.stream(), world.heap(), outbox, received,
+                   items);
   run.expect("received", received, items,
              [&](size_t i) { return payload(world.heap().neighbor(-1), items - 1 - i); });
 }

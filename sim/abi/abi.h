@@ -64,7 +64,21 @@ enum class GridFact : uint8_t {
 };
 
 // The elements of a matrix instruction's inputs.
-enum class Element : uint8_t { kFloat, kDouble, kHalf, kBfloat, kInt8, kFp8, kBf8, kXf32 };
+enum class Element : uint8_t {
+  kFloat,
+  kDouble,
+  kHalf,
+  kBfloat,
+  kInt8,
+  kFp8,
+  kBf8,
+  kOcpFp8,
+  kOcpBf8,
+  kFp6,
+  kBf6,
+  kFp4,
+  kXf32
+};
 
 // One v_mfma instruction. Its matrices are square, and it may multiply several at once.
 struct alignas(8) MatrixProduct {
@@ -76,6 +90,14 @@ struct alignas(8) MatrixProduct {
   uint8_t broadcast_bits;  // These three are the instruction's CBSZ, ABID and BLGP.
   uint8_t broadcast_block;
   uint8_t lane_pattern;
+};
+
+// What one lane brings to a v_mfma_scale instruction. The first two have A and then B.
+struct ScaledOperands {
+  std::array<std::array<uint8_t, 32>, 2> elements;
+  std::array<uint32_t, 2>
+      scales;  // An exponent, and above it whether the lane's word has any bit set.
+  std::array<float, 16> sums;
 };
 
 // The descriptor's name in a code object, and in the device code that -fgpu-rdc links together.

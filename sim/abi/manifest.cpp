@@ -14,8 +14,8 @@ struct ManifestFields {
       all(x.op, x.order, x.failure_order, x.scope, x.rmw, x.float_type, x.size, x.is_volatile,
           x.cache_bits, x.role, x.update, x.fenced, x.reduction, x.nontemporal, x.redundant,
           x.polls, x.awaits, x.counted, x.signal_follows, x.result_ignored, x.in_transfer,
-          x.tallies, x.is_relative, x.is_tested, x.steers_barrier, x.test, x.shared_variable,
-          x.position, x.region_begin, x.text, x.stack);
+          x.compiler_wait, x.tallies, x.is_relative, x.is_tested, x.steers_barrier, x.test,
+          x.shared_variable, x.position, x.region_begin, x.text, x.stack);
     } else if constexpr (kIs<T, ExitTest>) {
       all(x.relation, x.bits, x.read_bits, x.is_signed, x.read_is_signed, x.wraps, x.float_zero);
     } else if constexpr (kIs<T, SharedVariable>) {

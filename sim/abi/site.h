@@ -41,8 +41,10 @@ enum class Op : uint8_t {
   kScatter,    // Each lane sends its value to a lane that it names.
   kShare,      // Each lane leaves two values for all to read, and learns which lanes are active.
   kFirstLane,  // Each lane reads the value of the first active lane.
-  kClock,      // Nanoseconds of virtual time, the same for all lanes.
-  kJoin,       // Where lanes that went round a barrier meet the lanes that ran it.
+  kLoadToLds,  // With a size of 0, any other memory instruction that s_waitcnt counts with those.
+  kWaitForLoads,  // At most as many of them as the lanes' value says are left in flight.
+  kClock,         // Nanoseconds of virtual time, the same for all lanes.
+  kJoin,          // Where lanes that went round a barrier meet the lanes that ran it.
   kBackEdge,
   kLeaveWait,  // The exit of a loop that polls and may give up.
 };
@@ -97,6 +99,13 @@ enum class Update : uint8_t {
   kCounts,
 };
 
+// Of a load to LDS, where the compiler may wait for it by itself. Of a wait, that it is such a one.
+enum class CompilerWait : uint8_t {
+  kNone,       // The load is in assembly.
+  kAtRelease,  // Triton tells the compiler that no access depends on it.
+  kAtAccess,   // Also before its wavefront's own accesses.
+};
+
 struct Site {
   // A volatile access or one with cache bits, unless a repair has made an atomic of it.
   bool is_weak() const { return (is_volatile || cache_bits) && order == Order::kRelaxed; }
@@ -135,6 +144,8 @@ struct Site {
   bool signal_follows = false;  // A back edge after whose loop an atomic write may run.
   bool result_ignored = false;  // A call or read-modify-write whose result is dropped.
   bool in_transfer = false;     // A plain access that carries out a SHMEM-style put or get.
+
+  CompilerWait compiler_wait = CompilerWait::kNone;
 
   bool tallies = false;         // A read whose value is only added to and written back.
   bool is_relative = false;     // A read of a count, such as a ticket, whose size steers nothing.

@@ -1,5 +1,5 @@
 fenceline_library(fenceline_driver STATIC SOURCES driver LINKS fenceline_abi fenceline_support)
-fenceline_use_llvm(fenceline_driver clangDriver LLVMOption LLVMTargetParser LLVMSupport LLVMDemangle)
+fenceline_use_llvm(fenceline_driver clangOptions LLVMOption LLVMTargetParser LLVMSupport LLVMDemangle)
 file(READ driver/prelude.h prelude)
 file(CONFIGURE OUTPUT prelude.inc CONTENT "R\"(@prelude@)\"" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS driver/prelude.h)

@@ -35,8 +35,9 @@ StringRef scope_name_of(const Instruction& instruction) {
   return names[getAtomicSyncScopeID(&instruction).value_or(SyncScope::System)];
 }
 
-Rmw rmw_of(AtomicRMWInst::BinOp op) {
+std::optional<Rmw> rmw_of(AtomicRMWInst::BinOp op) {
   switch (op) {
+    case AtomicRMWInst::Xchg: return Rmw::kExchange;
     case AtomicRMWInst::Add: return Rmw::kAdd;
     case AtomicRMWInst::Sub: return Rmw::kSub;
     case AtomicRMWInst::And: return Rmw::kAnd;
@@ -53,7 +54,7 @@ Rmw rmw_of(AtomicRMWInst::BinOp op) {
     case AtomicRMWInst::FMin: return Rmw::kFloatMin;
     case AtomicRMWInst::UIncWrap: return Rmw::kIncrementWrap;
     case AtomicRMWInst::UDecWrap: return Rmw::kDecrementWrap;
-    default: return Rmw::kExchange;
+    default: return std::nullopt;
   }
 }
 
@@ -102,7 +103,11 @@ class Lowering {
               .tallies = is_tally(instruction_)};
     Operands operands{address(pointer, 0), operand ? to_bits(builder_, operand) : nullptr};
     if (auto* rmw = dyn_cast<AtomicRMWInst>(&instruction_)) {
-      site.rmw = rmw_of(rmw->getOperation());
+      const std::optional<Rmw> operation = rmw_of(rmw->getOperation());
+      if (!operation)
+        return refuse("the atomic operation " +
+                      AtomicRMWInst::getOperationName(rmw->getOperation()).str());
+      site.rmw = *operation;
       site.result_ignored = rmw->use_empty();
       if (is_upgraded_wrap(unit_, *rmw)) site.order = Order::kRelaxed;
     }

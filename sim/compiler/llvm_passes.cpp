@@ -144,7 +144,7 @@ void inline_small_functions(Module& module) {
 void remove_unused_globals(Module& module) { Pipeline().run("globaldce", module); }
 
 void make_native(Module& module) {
-  module.setTargetTriple("x86_64-pc-linux-gnu");
+  module.setTargetTriple(Triple("x86_64-pc-linux-gnu"));
   module.setDataLayout(target_of(module)->createDataLayout());
   module.setPICLevel(PICLevel::BigPIC);
 }

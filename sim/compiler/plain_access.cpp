@@ -93,8 +93,8 @@ bool is_tally(const Instruction& instruction) {
 }
 
 LoadInst* load_after(Instruction& check) {
-  Instruction* next = check.getNextNonDebugInstruction();
-  while (isa<AddrSpaceCastInst, GetElementPtrInst>(next)) next = next->getNextNonDebugInstruction();
+  Instruction* next = check.getNextNode();
+  while (isa<AddrSpaceCastInst, GetElementPtrInst>(next)) next = next->getNextNode();
   auto* load = dyn_cast<LoadInst>(next);
   return load && !is_own(*load) ? load : nullptr;
 }

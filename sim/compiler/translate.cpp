@@ -59,7 +59,8 @@ void describe_target(const Translation& translation, const Module* device, Manif
   if (!device) return;
   for (const Function& function : *device) {
     if (!is_kernel(function) || !function.hasFnAttribute("target-cpu")) continue;
-    manifest.target = function.getFnAttribute("target-cpu").getValueAsString();
+    manifest.target =
+        choose_target({function.getFnAttribute("target-cpu").getValueAsString().str()});
     manifest.wave_size =
         function.getFnAttribute("target-features").getValueAsString().contains("+wavefrontsize32")
             ? 32
@@ -78,7 +79,7 @@ Effort effort_for(const Manifest& manifest, const Module& module) {
 std::filesystem::path bitcode_of(const Translation& translation, const Module& device) {
   const std::unique_ptr<Module> as_written = CloneModule(device);
   remove_local_patterns(*as_written);
-  const std::string path = translation.object + ".bc";
+  std::string path = translation.object + ".bc";
   std::error_code error;
   raw_fd_ostream file(path, error);
   if (error) throw CompileError("fenceline: cannot write " + path + ": " + error.message() + "\n");

@@ -4,15 +4,24 @@
 
 namespace fenceline {
 
+namespace {
+
+MachineOptions sized_for(const GpuModel& model, MachineOptions options) {
+  if (options.compute_units == 0) options.compute_units = model.compute_units;
+  return options;
+}
+
+}  // namespace
+
 Machine::Machine(Connections connections, MachineOptions options, AddressRange range)
     : to_(connections),
-      options_(std::move(options)),
+      options_(sized_for(to_.model, std::move(options))),
       scheduler_(*this, to_.strategy, options_.give_up),
       memory_(*this, to_.sites, to_.observer, to_.strategy, options_, range),
       range_(range) {
   host_ = &hosts_.emplace_back(*this, kNoSite);
   for (uint32_t gpu = 0; gpu < options_.gpus; ++gpu)
-    devices_.emplace_back(static_cast<DeviceId>(gpu), options_.compute_units);
+    devices_.emplace_back(static_cast<DeviceId>(gpu), options_.compute_units, model().memory_bytes);
   set_reported_range();
 }
 

@@ -5,6 +5,7 @@
 #include <deque>
 #include <optional>
 
+#include "sim/abi/gpu_model.h"
 #include "sim/abi/options.h"
 #include "sim/engine/budget.h"
 #include "sim/engine/gpu/device.h"
@@ -29,6 +30,7 @@ class Machine {
     Strategy& strategy;
     Observer& observer;
     abi::Port& port;
+    const GpuModel& model = kMi300x;
   };
 
   // Allocations get addresses in `range`, which nothing else may use.
@@ -43,6 +45,7 @@ class Machine {
   Observer& observer() const { return to_.observer; }
   abi::Port& port() const { return to_.port; }
   HostProcess& process() const { return *process_; }
+  const GpuModel& model() const { return to_.model; }
   const MachineOptions& options() const { return options_; }
 
   Scheduler& scheduler() { return scheduler_; }

@@ -50,11 +50,19 @@ struct FreedHostBuffer {
   SiteId freed_at = kNoSite;
 };
 
+// An access to LDS comes after a load to the same bytes, and not after the wait for it.
+struct LdsLoadInFlight {
+  ThreadAt load;
+  const Region* variable = nullptr;
+  bool writes = false;
+};
+
 // It is legal on the hardware, and not modelled.
 struct MisalignedCacheBits {};
 
 struct Incident {
-  std::variant<LimitReached, LockstepHang, SharedQueueHang, FreedHostBuffer, MisalignedCacheBits>
+  std::variant<LimitReached, LockstepHang, SharedQueueHang, FreedHostBuffer, LdsLoadInFlight,
+               MisalignedCacheBits>
       fact;
   ThreadAt where;
   std::vector<uint64_t> return_addresses;  // After a signal, whose line only debug info knows.

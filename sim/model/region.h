@@ -24,7 +24,10 @@ struct Region {
   bool coarse = false;  // Coherent with other GPUs and the host only between kernels.
   bool uncached = false;
   bool initialized = false;
-  bool symmetric = false;  // One allocation inside a symmetric heap.
+  bool symmetric = false;    // One allocation inside a symmetric heap.
+  bool is_mapping = false;   // Made by hipMemMap.
+  bool from_pool = false;    // Allocated in stream order, or by a graph.
+  bool from_kernel = false;  // By malloc or new in device code.
   uintptr_t base = 0;
   uint64_t size = 0;
   const std::string* name = nullptr;  // Variables only.

@@ -44,6 +44,8 @@ struct Activity {
   Dim3 grid;
   Dim3 block;
   CaptureTie tie;
+  bool returns_early = false;  // Its call is no asynchronous one, and yet has not waited for it.
+  uint64_t batch = 0;  // The same for the copies of one hipMemcpyBatchAsync, and otherwise 0.
 
   uint32_t wave_size() const { return kernel ? kernel->wave_size : kWaveSize; }
   // The thread's place in its workgroup, counted without unused lanes.

@@ -15,7 +15,7 @@ Process::Process(Machine& machine, LoadedProgram& program, std::function<void()>
     : machine_(machine), program_(program), finish_(std::move(finish)) {
   image().override_sites(machine.options().overrides);
   for (const Device& gpu : machine.devices())
-    contexts_.emplace_back(machine, image(), machine.device(gpu.id));
+    contexts_.emplace_back(machine, image(), machine.device(gpu.id), callback_turn_);
   turns_.emplace_back().take();
   watch_process();
   machine.start(*this);

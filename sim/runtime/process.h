@@ -72,6 +72,7 @@ class Process final : public HostProcess {
   Machine& machine_;
   LoadedProgram& program_;
   std::function<void()> finish_;
+  CallbackTurn callback_turn_;
   std::deque<GpuContext> contexts_;
   std::deque<Turn> turns_;  // By the ordinals of the host threads.
   std::map<std::type_index, std::shared_ptr<void>> states_;

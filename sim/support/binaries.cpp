@@ -29,6 +29,17 @@ bool any_section(const std::filesystem::path& file,
          llvm::any_of(or_empty(elf->sections()), [&](const auto& one) { return suits(*elf, one); });
 }
 
+bool any_dynamic_symbol(const std::filesystem::path& file,
+                        llvm::function_ref<bool(llvm::StringRef, const Elf::Elf_Sym&)> suits) {
+  return any_section(file, [&](const Elf& elf, const Elf::Elf_Shdr& section) {
+    if (section.sh_type != llvm::ELF::SHT_DYNSYM) return false;
+    const llvm::StringRef names = or_empty(elf.getStringTableForSymtab(section));
+    return llvm::any_of(or_empty(elf.symbols(&section)), [&](const Elf::Elf_Sym& symbol) {
+      return suits(or_empty(symbol.getName(names)), symbol);
+    });
+  });
+}
+
 }  // namespace
 
 bool is_elf(const std::filesystem::path& file) {
@@ -44,13 +55,18 @@ bool has_section(const std::filesystem::path& file, std::string_view name) {
   });
 }
 
+std::set<std::string> exported_symbols(const std::filesystem::path& file) {
+  std::set<std::string> names;
+  any_dynamic_symbol(file, [&](llvm::StringRef name, const Elf::Elf_Sym& symbol) {
+    if (symbol.isDefined()) names.emplace(name);
+    return false;
+  });
+  return names;
+}
+
 bool has_dynamic_symbol(const std::filesystem::path& file, std::string_view name) {
-  return any_section(file, [&](const Elf& elf, const Elf::Elf_Shdr& section) {
-    if (section.sh_type != llvm::ELF::SHT_DYNSYM) return false;
-    const llvm::StringRef names = or_empty(elf.getStringTableForSymtab(section));
-    return llvm::any_of(or_empty(elf.symbols(&section)), [&](const Elf::Elf_Sym& symbol) {
-      return or_empty(symbol.getName(names)) == llvm::StringRef(name);
-    });
+  return any_dynamic_symbol(file, [&](llvm::StringRef own, const Elf::Elf_Sym& /*symbol*/) {
+    return own == llvm::StringRef(name);
   });
 }
 

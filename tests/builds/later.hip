@@ -4,9 +4,17 @@
 #include <cassert>
 #include <cstring>
 
-extern "C" hipError_t hipGetDevicePropertiesR0600(void* properties, int gpu);
+extern "C" hipError_t later_properties(void* properties,
+                                       int gpu) asm("hipGetDevicePropertiesR0600");
 
 __global__ void set(int* word) { *word = 1; }
+
+// The first member, whose name has changed.
+int type_in(const hipPointerAttribute_t& attributes) {
+  int type = 0;
+  std::memcpy(&type, &attributes, sizeof type);
+  return type;
+}
 
 int main() {
   int version = 0;
@@ -14,13 +22,12 @@ int main() {
   hipPointerAttribute_t attributes{};
   assert(hipRuntimeGetVersion(&version) == hipSuccess && version == 60'200'007);
   assert(hipMalloc(&word, sizeof(int)) == hipSuccess);
-  assert(hipPointerGetAttributes(&attributes, word) == hipSuccess && attributes.memoryType == 2);
-  assert(hipPointerGetAttributes(&attributes, &version) == hipSuccess &&
-         attributes.memoryType == 0);
+  assert(hipPointerGetAttributes(&attributes, word) == hipSuccess && type_in(attributes) == 2);
+  assert(hipPointerGetAttributes(&attributes, &version) == hipSuccess && type_in(attributes) == 0);
 
   // warpSize, multiProcessorCount and gcnArchName, where HIP 6 has them.
   int properties[368];
-  assert(hipGetDevicePropertiesR0600(properties, 0) == hipSuccess);
+  assert(later_properties(properties, 0) == hipSuccess);
   assert(properties[77] == 64 && properties[97] == 304 &&
          std::memcmp(properties + 290, "gfx942", 6) == 0);
 

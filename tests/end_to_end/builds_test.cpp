@@ -79,7 +79,7 @@ TEST_F(Builds, CMakeNeedsOnlyTheToolchainFile) {
 
   work_.write("other.c", "int main(void) { return 0; }");
   work_.succeed(
-      {"clang-19", "other.c", "-Wl,--no-as-needed", "out put/libsignals.so", "-o", "other"});
+      {"clang-22", "other.c", "-Wl,--no-as-needed", "out put/libsignals.so", "-o", "other"});
   EXPECT_THAT(work_.run({"env", "LD_LIBRARY_PATH=out put", "./other"}).err,
               HasSubstr("must be linked by it"));
 }
@@ -169,6 +169,29 @@ TEST_F(Builds, OutputThatCannotBeOpenedStays) {
   EXPECT_TRUE(fs::exists(work_.path() / "sh"));
 }
 
+TEST_F(Builds, MissingNamesGetAHint) {
+  const auto complaint = [&](const std::string& source) {
+    return work_.run({kHipcc, "-c", work_.write("source.hip", source)}).err;
+  };
+  EXPECT_THAT(complaint("#include <cuda_bf16.h>"), HasSubstr("hipify"));
+  EXPECT_THAT(complaint("void f() { cudaDeviceSynchronize(); }"), HasSubstr("hipify"));
+  EXPECT_THAT(complaint("#include <hip/hip_fp4.h>"), HasSubstr("--rocm-path"));
+  EXPECT_THAT(complaint("hipLibrary_t library;"), HasSubstr("--rocm-path"));
+  EXPECT_THAT(complaint("int hipster = missing;"), Not(HasSubstr("fenceline:")));
+}
+
+TEST_F(Builds, NoNullArgumentCrashesTheRuntime) {
+  Words command{work_.build("null_arguments.hip"), "--schedules", "1", "--"};
+  const std::string page = work_.fenceline({"doctor", "--supported"}).out;
+  for (const std::string& word : split_words(page.substr(page.find("## HIP calls")))) {
+    if (word.starts_with("`hip")) command.push_back(word.substr(1, word.size() - 2));
+  }
+  ASSERT_GT(command.size(), 300);
+  const Outcome outcome = work_.check(command);
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr(command.back()));
+}
+
 TEST_F(Builds, BadRequestsAreNamed) {
   const auto expect_refusal = [&](Words arguments, const char* words) {
     arguments.insert(arguments.begin(), kHipcc);
@@ -177,6 +200,7 @@ TEST_F(Builds, BadRequestsAreNamed) {
     EXPECT_THAT(outcome.err, HasSubstr(words));
   };
   expect_refusal({"--rocm-path=nowhere", "main.cpp"}, "no HIP headers under nowhere");
+  expect_refusal({"--offload-arch=gfx999", "main.cpp"}, "no GPU called gfx999");
   expect_refusal({"--genco", "module.hip", "signals.hip"}, "one source");
   expect_refusal({"-fsanitize=thread", "main.cpp"}, "not supported");
   expect_refusal({"main.cpp", "-o", "./main.cpp"}, "both an input and the output");

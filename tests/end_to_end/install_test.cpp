@@ -52,7 +52,7 @@ TEST_F(Installed, TheDebianPackageWorksWhereverItIsUnpacked) {
   work_.succeed({"cpack", "--config", kBuild + "/CPackConfig.cmake", "-B", work_.path(), "-D",
                  "CPACK_DEBIAN_FILE_NAME=fenceline.deb"});
   EXPECT_THAT(work_.succeed({"dpkg-deb", "--field", "fenceline.deb", "Depends"}).out,
-              AllOf(HasSubstr("clang-19"), HasSubstr("libamdhip64-dev"), HasSubstr("libllvm19"),
+              AllOf(HasSubstr("clang-22"), HasSubstr("libamdhip64-dev"), HasSubstr("libllvm22"),
                     HasSubstr("libtbb12")));
   work_.succeed({"dpkg-deb", "--extract", "fenceline.deb", "root"});
   EXPECT_THAT(work_.succeed({"root/usr/bin/fenceline", "doctor"}).out,

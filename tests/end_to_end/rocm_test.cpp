@@ -54,6 +54,32 @@ TEST(Assembly, AWaitInvalidatesAtSystemScopeBeforeTheData) {
       has_in_order({"[a-z]+_load_dwordx2" + kOperands + "sc0 sc1", kWait, "buffer_inv sc0 sc1"}));
 }
 
+TEST(Assembly, AWaitLeavesTheCachesAloneUntilItEnds) {
+  const std::string code = assembly_of("wait_then_read");
+  const size_t invalidation = code.find("buffer_inv");
+  ASSERT_NE(invalidation, code.npos);
+  EXPECT_EQ(invalidation, code.rfind("buffer_inv"));
+  const size_t block = code.rfind("\n.LBB", invalidation);
+  EXPECT_THAT(code.substr(block, invalidation - block), Not(HasSubstr("in Loop"))) << code;
+  EXPECT_THAT(code.substr(block, invalidation - block), Not(HasSubstr("Loop Header"))) << code;
+}
+
+TEST(Assembly, AtomicsMayBeToFineGrainedMemoryOfAnotherGpu) {
+  const std::string code =
+      Workspace()
+          .succeed({kBin + "fenceline-hipcc", "--offload-arch=gfx90a", "--cuda-device-only", "-S",
+                    "-emit-llvm", "-o", "-", source_path("tests/rocm/signals.hip")})
+          .out;
+  EXPECT_THAT(code, HasSubstr("atomicrmw"));
+  EXPECT_THAT(code, Not(HasSubstr("amdgpu.no.fine.grained.memory")));
+  EXPECT_THAT(code, Not(HasSubstr("amdgpu.no.remote.memory")));
+}
+
+TEST(Assembly, TheLibraryBuildsForRdna) {
+  Workspace().succeed({kBin + "fenceline-hipcc", "--offload-arch=gfx1100,gfx1201",
+                       "--cuda-device-only", "-c", source_path("tests/rocm/signals.hip")});
+}
+
 TEST(Assembly, AtomicsHaveSystemScopeUnlessToldOtherwise) {
   EXPECT_THAT(assembly_of("default_atomic"),
               has_in_order({"buffer_wbl2 sc0 sc1", "buffer_inv sc0 sc1"}));
@@ -71,9 +97,25 @@ TEST(Assembly, TilesMoveSixteenBytesAtATimeAndFlushNothing) {
 TEST(Executable, HoldsEveryScenarioForBothTargets) {
   const std::string program = kBin + "fenceline-scenarios";
   EXPECT_NE(read_text(program).find("amdgcn-amd-amdhsa--gfx942"), std::string::npos);
-  EXPECT_NE(read_text(program).find("amdgcn-amd-amdhsa--gfx90a"), std::string::npos);
+  EXPECT_NE(read_text(program).find("amdgcn-amd-amdhsa--gfx950"), std::string::npos);
   EXPECT_EQ(Workspace().run({program, "--names"}).out,
             Workspace().fenceline({"list", "--names"}).out);
+}
+
+TEST(Executable, APrebuiltLibraryLoadsAndOnlyItsMachineCodeIsRefused) {
+  const Workspace work;
+  work.succeed({kBin + "fenceline-hipcc", "--offload-arch=gfx942", "-shared", "-fPIC",
+                source_path("tests/rocm/prebuilt.hip"), "-o", "libprebuilt.so"});
+  const std::string program = work.build(source_path("tests/rocm/uses_prebuilt.hip"),
+                                         {work.path() / "libprebuilt.so", "-lhsa-runtime64"});
+  EXPECT_EQ(work.check({program, "--", "allocate"}).status, 0);
+  for (const auto& [use, refusal] : {std::pair{"launch", "machine code"},
+                                     {"texture", "hipDestroyTextureObject"},
+                                     {"hsa", "hsa_init"}}) {
+    const Outcome outcome = work.check({program, "--", use});
+    EXPECT_EQ(outcome.status, 3) << outcome.out;
+    EXPECT_THAT(outcome.out, HasSubstr(refusal));
+  }
 }
 
 TEST(Executable, SaysThatThereIsNoGpu) {

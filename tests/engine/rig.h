@@ -18,7 +18,7 @@ class Rig final : private HostProcess, private Observer {
       : strategy_(make_strategy(schedule_at(schedule, 0, ""))),
         machine({image_.sites, registry_, *strategy_, *this, port_}, std::move(options), kRange) {
     for (const Device& gpu : machine.devices())
-      contexts_.emplace_back(machine, image_, machine.device(gpu.id));
+      contexts_.emplace_back(machine, image_, machine.device(gpu.id), callback_turn_);
     machine.start(*this);
   }
 
@@ -100,6 +100,7 @@ class Rig final : private HostProcess, private Observer {
   Machine machine;
 
  private:
+  CallbackTurn callback_turn_;
   std::deque<GpuContext> contexts_;
 };
 

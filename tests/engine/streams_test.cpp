@@ -37,8 +37,8 @@ TEST(Streams, FillAndCopyRows) {
   const Allocation& from = rig.allocate(4, false);
   const Allocation& to = rig.allocate(6);
   Stream& stream = rig.new_stream();
-  stream.enqueue(Fill{{from.base}, from.size, 1, 9}, kNoSite);
-  stream.enqueue(Copy{{to.base, 12}, {from.base, 8}, 8, 2}, kNoSite);
+  stream.enqueue(Fill{{from.base}, {from.size}, 9}, kNoSite);
+  stream.enqueue(Copy{{to.base, 12}, {from.base, 8}, {8, 2}}, kNoSite);
   ASSERT_TRUE(rig.drains());
   EXPECT_EQ(std::vector(Rig::ints(to), Rig::ints(to) + 6), (std::vector{9, 9, 0, 9, 9, 0}));
 }
@@ -48,7 +48,7 @@ TEST(Streams, ACopyNoticesThatItsHostMemoryHasGone) {
   int local = 0;
   const auto host = std::make_shared<HostAllocation>(HostAllocation::Kind::kLocal);
   rig.new_stream().enqueue(
-      Copy{{std::bit_cast<uintptr_t>(&local), 0, host}, {rig.allocate(1).base}, sizeof local},
+      Copy{{std::bit_cast<uintptr_t>(&local), 0, 0, host}, {rig.allocate(1).base}, {sizeof local}},
       kNoSite);
   host->freed = true;
   ASSERT_FALSE(rig.drains());

@@ -82,11 +82,10 @@ void fork_and_join() {
     if (JoinsAtAll) wait_for(trunk, branch);
   });
   if (!graph) return;
-  // Launches of one graph take turns, even from two streams.
   hipGraphExec_t executable = instantiated(graph);
   (void)hipGraphLaunch(executable, trunk);
-  (void)hipGraphLaunch(executable, branch);
-  (void)hipStreamSynchronize(branch);
+  (void)hipGraphLaunch(executable, trunk);
+  (void)hipStreamSynchronize(trunk);
   assert(*data == 10);
 }
 
@@ -167,14 +166,16 @@ CASE(update_and_nesting, "clean") {
   };
   hipGraphExec_t inner = instantiated(adding(1, 2));
   hipGraphExecUpdateResult result{};
-  assert(hipGraphExecUpdate(inner, adding(1, 3), nullptr, &result) ==
+  hipGraphNode_t faulty = nullptr;
+  assert(hipGraphExecUpdate(inner, adding(1, 3), &faulty, &result) ==
          hipErrorGraphExecUpdateFailure);
-  assert(hipGraphExecUpdate(inner, adding(10, 2), nullptr, &result) == hipSuccess);
-  hipGraphExec_t outer = instantiated(captured(stream, [&] {
-    (void)hipGraphLaunch(inner, stream);
-    add<<<1, 1, 0, stream>>>(sum, 3);
-  }));
-  (void)hipGraphLaunch(outer, stream);
+  assert(hipGraphExecUpdate(inner, adding(10, 2), &faulty, &result) == hipSuccess);
+  hipGraph_t outer = nullptr;
+  hipGraphNode_t child = nullptr;
+  (void)hipGraphCreate(&outer, 0);
+  (void)hipGraphAddChildGraphNode(&child, outer, nullptr, 0, adding(3, 1));
+  (void)hipGraphLaunch(inner, stream);
+  (void)hipGraphLaunch(instantiated(outer), stream);
   (void)hipStreamSynchronize(stream);
   assert(*sum == 23);
 }
@@ -185,7 +186,7 @@ CASE(graph_allocates_at_each_launch, "clean") {
   hipGraphExec_t graph = instantiated(captured(stream, [&] {
     int* scratch = nullptr;
     (void)hipMallocAsync(&scratch, sizeof(int), stream);
-    (void)hipMemcpyWithStream(scratch, sum, sizeof(int), hipMemcpyDeviceToDevice, stream);
+    (void)hipMemcpyAsync(scratch, sum, sizeof(int), hipMemcpyDeviceToDevice, stream);
     launch(0, 1, 1, [=] __device__ { *sum = *scratch + 1; }, stream);
     (void)hipFreeAsync(scratch, stream);
   }));
@@ -228,14 +229,16 @@ CASE(allocation_of_a_relaunch_is_counted, "clean") {
     (void)hipMemGetInfo(&unused, &total);
     return total - unused;
   };
-  free_outside_the_graph([&](int* word, hipStream_t /*stream*/) {
+  free_outside_the_graph([&](int* word, hipStream_t stream) {
     assert(bytes_in_use() == sizeof(int));
+    (void)hipStreamSynchronize(stream);
     assert(hipFree(word) == hipSuccess && bytes_in_use() == 0);
   });
 }
 
 CASE(allocation_between_launches_can_be_captured, "clean") {
   free_outside_the_graph([](int* word, hipStream_t stream) {
+    (void)hipStreamSynchronize(stream);
     (void)hipFree(word);
     assert(captured(stream, [&] {
       (void)hipMemsetAsync(word, 0, sizeof(int), stream);
@@ -246,6 +249,7 @@ CASE(allocation_between_launches_can_be_captured, "clean") {
 
 CASE(allocation_between_launches_is_freed, "use-after-free") {
   free_outside_the_graph([](int* word, hipStream_t stream) {
+    (void)hipStreamSynchronize(stream);
     (void)hipFree(word);
     (void)hipMemsetAsync(word, 0, sizeof(int), stream);  // <- allocation_between_launches_is_freed
   });

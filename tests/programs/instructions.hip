@@ -278,8 +278,10 @@ CASE(packet_by_nontemporal_store, "race/plain-flag note=nontemporal") {
 CASE(narrow_poll_of_uncached_memory, "race/scope-too-narrow note=uncached") {
   (void)zeros();
   int* flag = nullptr;
-  (void)hipExtMallocWithFlags(reinterpret_cast<void**>(&flag), sizeof(int), 3);
+  (void)hipExtMallocWithFlags(reinterpret_cast<void**>(&flag), sizeof(int),
+                              hipDeviceMallocUncached);
   (void)hipMemset(flag, 0, sizeof(int));
+  finish_all();
   launch(1, 1, 1, [=] __device__ { post<kRelaxed>(flag); });
   launch(0, 1, 1, [=] __device__ { await<kRelaxed, kAgent>(flag); });
 }

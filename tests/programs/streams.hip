@@ -42,15 +42,16 @@ void through_event(int second_gpu, unsigned flags) {
   increment<<<1, 1, 0, second>>>(word);
 }
 CASE(event_across_gpus, "clean") { through_event(1, hipEventDisableTiming); }
-CASE(device_event_on_one_gpu, "clean") { through_event(0, hipEventReleaseToDevice); }
+CASE(release_to_device_reaches_the_system, "clean") { through_event(1, hipEventReleaseToDevice); }
+CASE(device_event_on_one_gpu, "clean") { through_event(0, hipEventDisableSystemFence); }
 CASE(device_event_across_gpus, "race/missing-event-dependency") {
-  through_event(1, hipEventReleaseToDevice);
+  through_event(1, hipEventDisableSystemFence);
 }
 
 CASE(device_event_through_the_host, "clean") {
   int* word = zeros();
   increment<<<1, 1>>>(word);
-  (void)hipEventSynchronize(record(nullptr, hipEventReleaseToDevice));
+  (void)hipEventSynchronize(record(nullptr, hipEventDisableSystemFence));
   increment<<<1, 1, 0, new_stream()>>>(word);
 }
 
@@ -118,7 +119,9 @@ CASE(peer_copy_overtakes_the_producer, "race/missing-event-dependency") {
   int* words = zeros(2);
   increment<<<1, 1>>>(words);
   (void)hipSetDevice(1);
-  (void)hipMemcpyPeer(words + 1, 0, words, 0, sizeof(int));  // <- peer_copy_overtakes_the_producer
+  int* inbox = nullptr;
+  (void)hipMalloc(&inbox, sizeof(int));
+  (void)hipMemcpyPeer(inbox, 1, words, 0, sizeof(int));  // <- peer_copy_overtakes_the_producer
 }
 
 CASE(many_launches, "clean") {

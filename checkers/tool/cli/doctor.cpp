@@ -61,8 +61,8 @@ int DoctorCommand::run() const {
   whole &= show("passes", llvm_program(), kRebuild);
   whole &= show("runtime", runtime_library(), kRebuild);
   whole &= show("CMake toolchain", installation() / "lib/fenceline/toolchain.cmake", kRebuild);
-  whole &= show("clang", beside_clang("clang++"), "install clang-19");
-  whole &= show("linker", beside_clang("ld.lld"), "install lld-19");
+  whole &= show("clang", beside_clang("clang++"), "install clang-22");
+  whole &= show("linker", beside_clang("ld.lld"), "install lld-22");
   whole &= show("device libraries", device_library("ocml"), "install rocm-device-libs");
   whole &=
       show("HIP headers", hip.root / "include/hip/hip_version.h",

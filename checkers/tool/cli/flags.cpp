@@ -43,7 +43,7 @@ void add_common_flags(CLI::App& app, CheckCommand& command) {
                  "Where replay files go (default fenceline-replays)")
       ->type_name("DIR");
   add_number(app, "--compute-units", machine.compute_units, 1, MachineOptions::kMaxComputeUnits,
-             "Compute units per GPU (default 304)");
+             "Compute units per GPU (default 304, or 256 for gfx950)");
   add_number(app, "--hardware-queues", machine.hardware_queues, 1,
              MachineOptions::kMaxHardwareQueues,
              "Hardware queues per GPU, as GPU_MAX_HW_QUEUES (default 4)");

@@ -7,6 +7,7 @@
 #include "checkers/tool/fuzz/merge.h"
 #include "checkers/tool/fuzz/share_files.h"
 #include "checkers/tool/worker/pool.h"
+#include "sim/abi/gpu_model.h"
 #include "sim/compiler/driver/driver.h"
 #include "sim/support/files.h"
 
@@ -46,6 +47,7 @@ int FuzzCommand::run() {
   if (!campaign.empty() && std::exchange(replay_folder, campaign) != CheckCommand{}.replay_folder)
     throw InputError(
         "--replay-dir: a campaign keeps its replay files in its own folder; use --campaign");
+  if (options.machine.compute_units == 0) options.machine.compute_units = kMi300x.compute_units;
   if (budget.cases == 0 && budget.seconds == 0) budget.cases = kDefaultCases;
 
   subject = locate_scenario(std::move(subject));

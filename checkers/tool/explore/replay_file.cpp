@@ -44,7 +44,7 @@ Schedule parse_schedule(const JsonFields& fields, uint64_t format) {
 MachineOptions parse_machine(const JsonFields& fields, uint64_t format) {
   MachineOptions machine;
   machine.gpus = fields.number("gpus", 1, MachineOptions::kMaxGpus);
-  machine.compute_units = fields.number("compute_units", 1, MachineOptions::kMaxComputeUnits);
+  machine.compute_units = fields.number("compute_units", 0, MachineOptions::kMaxComputeUnits);
   machine.max_iterations = fields.number("max_iterations", 1);
   machine.max_seconds = fields.number("max_seconds", 0, UINT32_MAX);
   machine.max_threads = machine.max_output = 0;

@@ -144,8 +144,8 @@ const char* objection(Machine& outer, const Request& request) {
                 "the messages below name these");
   if (options.gpus < 1 || options.gpus > MachineOptions::kMaxGpus)
     return "gpus must be from 1 to 64";
-  if (options.compute_units < 1 || options.compute_units > MachineOptions::kMaxComputeUnits)
-    return "compute_units must be from 1 to 1024";
+  if (options.compute_units > MachineOptions::kMaxComputeUnits)
+    return "compute_units must be at most 1024";
   if (options.hardware_queues < 1 || options.hardware_queues > MachineOptions::kMaxHardwareQueues)
     return "hardware_queues must be from 1 to 64";
   if (request.kind && std::ranges::count(kKindNames, request.kind) == 0)

@@ -12,7 +12,7 @@ struct Options {
   uint64_t seed = 0;
   uint32_t jobs = 0;  // 0 for one on each core.
   bool exhaustive = false;
-  uint32_t compute_units = 304;
+  uint32_t compute_units = 0;  // 0 means as many as the program's GPU has.
   uint32_t hardware_queues = 4;
   uint64_t max_iterations = 200'000'000;
   uint32_t max_seconds = 60;

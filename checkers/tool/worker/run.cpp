@@ -35,7 +35,8 @@ class Run {
         strategy_(make()),
         checkers_(program.image.sites, registry_, request_.detail,
                   [this](const FindingKey& key) { on_finding(key); }),
-        machine_({program.image.sites, registry_, *strategy_, checkers_, fenceline_port},
+        machine_({program.image.sites, registry_, *strategy_, checkers_, fenceline_port,
+                  model_of(program.image.main_unit().target)},
                  request_.machine),
         process_(machine_, program, [this] { finish(); }) {
     if (request_.machine.probe != Probe::kNone)

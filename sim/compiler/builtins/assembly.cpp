@@ -3,11 +3,14 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/ValueSymbolTable.h>
 #include <map>
 
+#include "sim/compiler/address_spaces.h"
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/builtins/builtin.h"
 #include "sim/compiler/builtins/hardware_registers.h"
+#include "sim/compiler/builtins/lds_loads.h"
 #include "sim/compiler/builtins/statement.h"
 #include "sim/compiler/device/barriers.h"
 #include "sim/compiler/driver/target.h"
@@ -36,6 +39,38 @@ Meaning store_instruction(unsigned bytes) {
     Type* type = c.getIntNTy(8 * bytes);
     emit_access(c.unit, c,
                 {s.address(0, 2), type, s.read(1, type), s.bits().scope(), s.bits().nontemporal});
+  };
+}
+
+// The scalar register that has the place in LDS of a load to it. It lasts between statements.
+Value* m0_of(BuiltinCall& c) {
+  constexpr const char* kName = "fenceline.m0";
+  Function& function = *c.call.getFunction();
+  if (Value* known = function.getValueSymbolTable()->lookup(kName)) return known;
+  Builder entry(&*function.getEntryBlock().getFirstInsertionPt());
+  Value* m0 = entry.CreateAlloca(c.getInt32Ty(), 0, nullptr, kName);
+  entry.CreateStore(c.getInt32(0), m0);
+  return m0;
+}
+
+// `global_load_lds_dword OFFSET, BASE`, or `buffer_load_dword OFFSET, BUFFER, OFFSET offen lds`.
+Meaning lds_load_instruction(unsigned bytes, bool from_buffer) {
+  return [=](BuiltinCall& c, Statement& s) {
+    Type* word = c.getInt32Ty();
+    Value* place = c.CreateIntToPtr(c.CreateLoad(word, m0_of(c)), c.getPtrTy(kSharedSpace));
+    Value* offset = c.getInt32(s.take_offset());
+    Value* policy = c.getInt32((s.bits().sc0 || s.bits().glc ? 1 : 0) |
+                               (s.bits().nontemporal ? 2 : 0) | (s.bits().sc1 ? 16 : 0));
+    if (!from_buffer) {
+      Value* source = c.CreateAddrSpaceCast(s.address(0, 1), c.getPtrTy(kGlobalSpace));
+      return mark_as_assembly(*c.CreateIntrinsic(
+          Intrinsic::amdgcn_global_load_lds, {source, place, c.getInt32(bytes), offset, policy}));
+    }
+    s.expect(s.size() == 5 && s.text(3) == "offen" && s.text(4) == "lds");
+    mark_as_assembly(
+        *c.CreateIntrinsic(Intrinsic::amdgcn_raw_buffer_load_lds,
+                           {s.read(1, FixedVectorType::get(word, 4)), place, c.getInt32(bytes),
+                            s.read(0, word), s.read(2, word), offset, policy}));
   };
 }
 
@@ -120,7 +155,9 @@ Meaning intrinsic_on(TypeOf type, Intrinsic::ID id, size_t count) {
 
 void move_word(BuiltinCall& c, Statement& s) {
   s.expect_at_most(2);
-  s.write(0, s.read(1, c.getInt32Ty()));
+  Value* word = s.read(1, c.getInt32Ty());
+  if (s.text(0) != "m0") return s.write(0, word);
+  c.CreateStore(word, m0_of(c));
 }
 
 // A number, or hwreg(REGISTER) with perhaps an offset and a size.
@@ -139,7 +176,7 @@ Value* register_field(BuiltinCall& c, Statement& s, size_t index) {
 }
 
 void set_register_instruction(BuiltinCall& c, Statement& s) {
-  c.CreateIntrinsic(Intrinsic::amdgcn_s_setreg, {},
+  c.CreateIntrinsic(Intrinsic::amdgcn_s_setreg,
                     {register_field(c, s, 0), s.read(1, c.getInt32Ty())});
 }
 
@@ -173,8 +210,8 @@ void write_back_instruction(BuiltinCall& c, Statement& s) {
 Meanings make_meanings() {
   Meanings all{
       {"s_barrier",
-       [](BuiltinCall& c, Statement&) { c.CreateIntrinsic(Intrinsic::amdgcn_s_barrier, {}, {}); }},
-      {"s_trap", [](BuiltinCall& c, Statement&) { c.CreateIntrinsic(Intrinsic::trap, {}, {}); }},
+       [](BuiltinCall& c, Statement&) { c.CreateIntrinsic(Intrinsic::amdgcn_s_barrier, {}); }},
+      {"s_trap", [](BuiltinCall& c, Statement&) { c.CreateIntrinsic(Intrinsic::trap, {}); }},
       {"s_waitcnt", [](BuiltinCall& c, Statement& s) { emit_wait(c, waits_of(c, s)); }},
       {"s_waitcnt_vscnt",
        [](BuiltinCall& c, Statement& s) { emit_wait(c, {.stores = s.number(1) == 0}); }},
@@ -185,7 +222,7 @@ Meanings make_meanings() {
       {"buffer_wbinvl1_vol", invalidation(Scope::kAgent)},
       {"s_getreg_b32",
        [](BuiltinCall& c, Statement& s) {
-         s.write(0, c.CreateIntrinsic(Intrinsic::amdgcn_s_getreg, {}, {register_field(c, s, 1)}));
+         s.write(0, c.CreateIntrinsic(Intrinsic::amdgcn_s_getreg, {register_field(c, s, 1)}));
        }},
       {"s_setreg_b32", set_register_instruction},
       {"s_setreg_imm32_b32", set_register_instruction},
@@ -212,6 +249,11 @@ Meanings make_meanings() {
   // These affect only timing.
   for (const char* name : {"s_nop", "v_nop", "s_sleep", "s_setprio", "s_wakeup"})
     all[name] = [](BuiltinCall&, Statement&) {};
+  for (const auto& [name, bytes] :
+       {std::pair{"ubyte", 1}, {"ushort", 2}, {"dword", 4}, {"dwordx3", 12}, {"dwordx4", 16}}) {
+    all[std::string("global_load_lds_") + name] = lds_load_instruction(bytes, false);
+    all[std::string("buffer_load_") + name] = lds_load_instruction(bytes, true);
+  }
   add_memory_instructions(all, "global");
   add_memory_instructions(all, "flat");
   return all;
@@ -256,11 +298,12 @@ Value* results_of(BuiltinCall& c, const InlineAsm& assembly, const std::vector<V
 }
 
 bool counts_in_vmcnt(const Unit& unit, StringRef mnemonic) {
-  return (mnemonic.starts_with("global_") || mnemonic.starts_with("flat_")) &&
+  return (mnemonic.starts_with("global_") || mnemonic.starts_with("flat_") ||
+          mnemonic.starts_with("buffer_load_")) &&
          (!mnemonic.contains("_store_") || vmcnt_covers_stores(unit.manifest.target));
 }
 
-void lower_block(BuiltinCall& c) {
+void lower_block(BuiltinCall& c, bool has_lds_loads) {
   const auto& assembly = *cast<InlineAsm>(c.call.getCalledOperand());
   std::vector<Value*> registers = registers_of(c, assembly);
   LoadsInFlight loads(c, registers);
@@ -278,6 +321,9 @@ void lower_block(BuiltinCall& c) {
     const std::vector<Value*> earlier = registers;
     meaning->second(c, statement);
     if (counts_in_vmcnt(c.unit, mnemonic)) loads.issue(earlier);
+    if (has_lds_loads && mnemonic.starts_with("global_") &&
+        !mnemonic.starts_with("global_load_lds"))
+      emit_counted(c.unit, c);
     if (mnemonic == "s_waitcnt") loads.wait(waits_of(c, statement).vmcnt);
     Builder before(start);
     if (!statement.understood())
@@ -290,11 +336,12 @@ void lower_block(BuiltinCall& c) {
 }  // namespace
 
 void lower_assembly(Unit& unit, Function& function) {
+  const bool has_lds_loads = loads_to_lds(function);
   for (Instruction* instruction : instructions_of(function)) {
     auto* plain = dyn_cast<CallInst>(instruction);
     if (!plain || !plain->isInlineAsm()) continue;
     BuiltinCall call(unit, *plain);
-    lower_block(call);
+    lower_block(call, has_lds_loads);
   }
   drop_needless_notes(function);
 }

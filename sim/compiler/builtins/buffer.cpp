@@ -1,10 +1,11 @@
-// Raw buffer accesses, scoped 16-byte accesses, and cache invalidation.
+// Raw buffer accesses, loads to LDS, scoped 16-byte accesses, and cache invalidation.
 #include <llvm/Analysis/ValueTracking.h>
 
 #include "sim/compiler/address_spaces.h"
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/builtins/builtin.h"
 #include "sim/compiler/builtins/cache_bits.h"
+#include "sim/compiler/builtins/lds_loads.h"
 #include "sim/compiler/driver/target.h"
 
 namespace fenceline::compiler {
@@ -33,7 +34,8 @@ Value* descriptor_of(Value* resource, DenseMap<Value*, Value*>& known) {
       return builder.CreateShl(builder.CreateZExt(to_bits(builder, made->getOperand(index)), wide),
                                shift);
     };
-    return builder.CreateOr({field(0, 0), field(1, 48), field(2, 64), field(3, 96)});
+    Value* bytes = builder.CreateAnd(field(2, 64), APInt::getBitsSet(128, 64, 96));
+    return builder.CreateOr({field(0, 0), field(1, 48), bytes, field(3, 96)});
   }
   if (isa<IntToPtrInst>(made)) return builder.CreateZExtOrTrunc(made->getOperand(0), wide);
   if (auto* choice = dyn_cast<SelectInst>(made)) {
@@ -57,13 +59,19 @@ Value* descriptor_of(Value* resource, DenseMap<Value*, Value*>& known) {
 // The operands from the descriptor on: it, two offsets and the cache policy.
 struct BufferOperands {
   static std::optional<BufferOperands> of(BuiltinCall& c, unsigned first, Type* type) {
+    return of(c, {c[first], c[first + 1], c[first + 2], c[first + 3]}, type);
+  }
+
+  static std::optional<BufferOperands> of(BuiltinCall& c, std::array<Value*, 4> operands,
+                                          Type* type) {
+    const auto [resource, lane_offset, scalar_offset, policy_bits] = operands;
     constexpr uint64_t kSwizzled = 8;
     constexpr uint64_t kAddsLaneIndex = 23;
     DenseMap<Value*, Value*> known;
-    Value* descriptor = in_space(c[first]->getType(), kResourceSpace)
-                            ? descriptor_of(c[first], known)
-                            : to_integer(c, c[first]);
-    const auto* policy = dyn_cast<ConstantInt>(c[first + 3]);
+    Value* descriptor = in_space(resource->getType(), kResourceSpace)
+                            ? descriptor_of(resource, known)
+                            : to_integer(c, resource);
+    const auto* policy = dyn_cast<ConstantInt>(policy_bits);
     if (!descriptor || !policy || (policy->getZExtValue() & kSwizzled) != 0) {
       c.refuse("a buffer access that is swizzled, or whose descriptor or policy is not in view");
       return std::nullopt;
@@ -75,12 +83,12 @@ struct BufferOperands {
 
     // The range check goes by 4-byte pieces, and leaves out the scalar offset.
     const uint64_t size = c.call.getDataLayout().getTypeStoreSize(type);
-    Value* offset = to_bits(c, c[first + 1]);
+    Value* offset = to_bits(c, lane_offset);
     Value* limit = to_bits(c, c.CreateTrunc(c.CreateLShr(descriptor, 64), c.getInt32Ty()));
     Value* left = c.CreateBinaryIntrinsic(Intrinsic::usub_sat, limit, offset);
     Value* base = c.CreateIntToPtr(c.CreateAnd(to_bits(c, descriptor), kAddressMask), c.getPtrTy());
     return BufferOperands{
-        c.CreatePtrAdd(base, c.CreateAdd(offset, to_bits(c, c[first + 2]))),
+        c.CreatePtrAdd(base, c.CreateAdd(offset, to_bits(c, scalar_offset))),
         c.CreateBinaryIntrinsic(Intrinsic::umin,
                                 c.CreateAnd(c.CreateAdd(left, c.getInt64(3)), ~uint64_t{3}),
                                 c.getInt64(size)),
@@ -110,6 +118,27 @@ Value* buffer_access(BuiltinCall& c) {
                   c.unit, c,
                   {at->pointer, type, value, at->bits.scope(), at->bits.nontemporal, at->in_range})
             : nullptr;
+}
+
+// In both of these, an offset in the instruction moves the source and the place in LDS alike.
+Value* buffer_load_to_lds(BuiltinCall& c) {
+  Type* type = c.getIntNTy(8 * c.constant(2));
+  if (const auto at = BufferOperands::of(c, {c[0], c.CreateAdd(c[3], c[5]), c[4], c[6]}, type))
+    emit_load_to_lds(
+        c, {at->pointer, type, nullptr, at->bits.scope(), at->bits.nontemporal, at->in_range},
+        c[5]);
+  return nullptr;
+}
+
+Value* global_load_to_lds(BuiltinCall& c) {
+  if (c[0]->getType()->getPointerAddressSpace() > kGlobalSpace)
+    return c.refuse("a load to LDS through a buffer pointer");
+  const CacheBits bits = BufferOperands::bits_of(c.unit, c.constant(4));
+  emit_load_to_lds(c,
+                   {c.CreatePtrAdd(c[0], c[3]), c.getIntNTy(8 * c.constant(2)), nullptr,
+                    bits.scope(), bits.nontemporal},
+                   c[3]);
+  return nullptr;
 }
 
 template <AtomicRMWInst::BinOp Operation>
@@ -159,6 +188,7 @@ Value* invalidate_first_level(BuiltinCall& c) {
 
 constexpr auto kBufferBuiltins = std::to_array<Builtin>({
     FENCELINE_BUFFER("load", buffer_access),
+    FENCELINE_BUFFER("load.lds", buffer_load_to_lds),
     FENCELINE_BUFFER("store", buffer_access),
     FENCELINE_BUFFER("atomic.swap", buffer_update<AtomicRMWInst::Xchg>),
     FENCELINE_BUFFER("atomic.add", buffer_update<AtomicRMWInst::Add>),
@@ -175,6 +205,8 @@ constexpr auto kBufferBuiltins = std::to_array<Builtin>({
     FENCELINE_BUFFER("atomic.fmax", buffer_update<AtomicRMWInst::FMax>),
     FENCELINE_BUFFER("atomic.cmpswap", buffer_compare_and_swap),
     {"llvm.amdgcn.make.buffer.rsrc", [](BuiltinCall& c) -> Value* { return &c.call; }},
+    {"llvm.amdgcn.global.load.lds", global_load_to_lds},
+    {"llvm.amdgcn.load.to.lds", global_load_to_lds},
     {"__builtin_amdgcn_global_load_b128", scoped_access},
     {"__builtin_amdgcn_global_store_b128", scoped_access},
     {"llvm.amdgcn.buffer.wbinvl1", invalidate_first_level},

@@ -43,8 +43,12 @@ std::span<const Builtin> buffer_builtins();
 std::span<const Builtin> grid_builtins();
 std::span<const Builtin> lane_pattern_builtins();
 std::span<const Builtin> matrix_builtins();
+std::span<const Builtin> narrow_float_builtins();
 std::span<const Builtin> packed_builtins();
 std::span<const Builtin> register_builtins();
+
+// Which 8-bit floats an instruction means depends on the GPU. Other elements stay as they are.
+abi::Element as_on_target(const Unit& unit, abi::Element element);
 
 llvm::Value* emit_lane_index(Builder& builder);
 // `offset` is that of an array of three in abi::Workgroup.

@@ -60,10 +60,20 @@ Value* is_shared(BuiltinCall& c) {
   return c.CreateICmpULT(c.CreateSub(to_bits(c, c[0]), base), to_bits(c, span));
 }
 
-// The hardware's own floating-point atomics are relaxed, at agent scope.
-template <AtomicRMWInst::BinOp Operation>
-Value* float_update(BuiltinCall& c) {
-  return emit_update(c, Operation, c[0], c[1], Scope::kAgent);
+// The hardware's own floating-point atomic is relaxed, at agent scope.
+Value* add_float(BuiltinCall& c) {
+  return emit_update(c, AtomicRMWInst::FAdd, c[0], c[1], Scope::kAgent);
+}
+
+// Device code's malloc and free, which its new and delete call.
+Value* allocate(BuiltinCall& c) {
+  return call_hook(c, "fenceline_allocate", c.type(),
+                   {c.unit.emit_site(c, {.op = Op::kCall}), c[0]});
+}
+
+Value* deallocate(BuiltinCall& c) {
+  return call_hook(c, "fenceline_deallocate", c.getVoidTy(),
+                   {c.unit.emit_site(c, {.op = Op::kCall}), c[0]});
 }
 
 Value* is_local(BuiltinCall& c) {
@@ -104,15 +114,9 @@ constexpr auto kExecutionBuiltins = std::to_array<Builtin>({
     {"__ockl_steadyctr_u64", wall_clock},
     {"__ockl_cyclectr_u64", cycles},
     {"llvm.amdgcn.is.shared", is_shared},
-    {"llvm.amdgcn.global.atomic.fadd", float_update<AtomicRMWInst::FAdd>},
-    {"llvm.amdgcn.flat.atomic.fadd", float_update<AtomicRMWInst::FAdd>},
-    {"llvm.amdgcn.global.atomic.fadd.v2bf16", float_update<AtomicRMWInst::FAdd>},
-    {"llvm.amdgcn.flat.atomic.fadd.v2bf16", float_update<AtomicRMWInst::FAdd>},
-    {"__ockl_atomic_add_noret_f32", float_update<AtomicRMWInst::FAdd>},
-    {"llvm.amdgcn.global.atomic.fmin", float_update<AtomicRMWInst::FMin>},
-    {"llvm.amdgcn.global.atomic.fmax", float_update<AtomicRMWInst::FMax>},
-    {"llvm.amdgcn.flat.atomic.fmin", float_update<AtomicRMWInst::FMin>},
-    {"llvm.amdgcn.flat.atomic.fmax", float_update<AtomicRMWInst::FMax>},
+    {"__ockl_atomic_add_noret_f32", add_float},
+    {"__ockl_dm_alloc", allocate},
+    {"__ockl_dm_dealloc", deallocate},
     {"llvm.amdgcn.is.private", is_local},
     {"llvm.trap", trap},
     {"llvm.debugtrap", trap},

@@ -29,7 +29,7 @@ StringRef name_in_table(const Instruction& call) {
 
 std::span<const BuiltinFamily> builtin_families() {
   static const auto kFamilies = std::to_array<BuiltinFamily>({
-      {"Identity, barriers, atomics and clocks", execution_builtins()},
+      {"Identity, barriers, atomics, clocks and the heap", execution_builtins()},
       {"Hints", hint_builtins()},
       {"Cooperative groups", grid_builtins()},
       {"Hardware registers and launch data", register_builtins()},
@@ -37,7 +37,8 @@ std::span<const BuiltinFamily> builtin_families() {
       {"Ballots and shuffles", wave_builtins()},
       {"Lane patterns and reductions", lane_pattern_builtins()},
       {"Matrix instructions", matrix_builtins()},
-      {"Packed and 8-bit arithmetic", packed_builtins()},
+      {"Packed arithmetic", packed_builtins()},
+      {"Floats of 8 and 4 bits", narrow_float_builtins()},
       {"Math", math_builtins()},
       {"", library_builtins()},
   });

@@ -115,6 +115,23 @@ Value* swap_halves(BuiltinCall& c) {
   return from_lane(c, c[0], c.CreateXor(emit_lane_index(c), c.unit.manifest.wave_size - 32), c[0]);
 }
 
+// The first operand's odd stretches of `Width` lanes change places with the second's even ones.
+template <uint32_t Width>
+Value* swap_stretches(BuiltinCall& c) {
+  Value* lane = emit_lane_index(c);
+  Value* is_odd = c.CreateIsNotNull(c.CreateAnd(lane, Width));
+  Value* active = share(c, c.CreateSelect(is_odd, c[0], c[1]));
+  Value* partner = to_bits(c, c.CreateXor(lane, Width));
+  c.unit.emit_unsupported_if(c, c.CreateIsNull(c.CreateAnd(c.CreateLShr(active, partner), 1)),
+                             "a swap with a lane that is not active");
+  Value* other = c.CreateTrunc(
+      load_carried(c, c.getInt64Ty(), c.CreateGEP(c.getInt64Ty(), shared_values(c), partner)),
+      c.getInt32Ty());
+  Value* pair =
+      c.CreateInsertValue(PoisonValue::get(c.type()), c.CreateSelect(is_odd, other, c[0]), 0);
+  return c.CreateInsertValue(pair, c.CreateSelect(is_odd, c[1], other), 1);
+}
+
 template <RecurKind Kind>
 Value* reduce_lanes(BuiltinCall& c) {
   const auto all = [](Type* type) { return FixedVectorType::get(type, kWaveSize); };
@@ -125,7 +142,7 @@ Value* reduce_lanes(BuiltinCall& c) {
   // In the other reductions, it does no harm to count the lane's own value again.
   const bool counts = Kind == RecurKind::Add || Kind == RecurKind::FAdd || Kind == RecurKind::Xor;
   Value* neutral = counts ? Constant::getNullValue(c.type()) : c[0];
-  return createSimpleTargetReduction(
+  return createSimpleReduction(
       c, c.CreateSelect(active, values, c.CreateVectorSplat(kWaveSize, neutral)), Kind);
 }
 
@@ -137,6 +154,17 @@ constexpr auto kLanePatternBuiltins = std::to_array<Builtin>({
     {"llvm.amdgcn.permlane16", permute_rows<0>},
     {"llvm.amdgcn.permlanex16", permute_rows<16>},
     {"llvm.amdgcn.permlane64", swap_halves},
+    {"llvm.amdgcn.permlane16.swap", swap_stretches<16>},
+    {"llvm.amdgcn.permlane32.swap", swap_stretches<32>},
+    {"llvm.amdgcn.wave.reduce.add", reduce_lanes<RecurKind::Add>},
+    {"llvm.amdgcn.wave.reduce.and", reduce_lanes<RecurKind::And>},
+    {"llvm.amdgcn.wave.reduce.or", reduce_lanes<RecurKind::Or>},
+    {"llvm.amdgcn.wave.reduce.xor", reduce_lanes<RecurKind::Xor>},
+    {"llvm.amdgcn.wave.reduce.min", reduce_lanes<RecurKind::SMin>},
+    {"llvm.amdgcn.wave.reduce.max", reduce_lanes<RecurKind::SMax>},
+    {"llvm.amdgcn.wave.reduce.fadd", reduce_lanes<RecurKind::FAdd>},
+    {"llvm.amdgcn.wave.reduce.fmin", reduce_lanes<RecurKind::FMin>},
+    {"llvm.amdgcn.wave.reduce.fmax", reduce_lanes<RecurKind::FMax>},
     {"llvm.amdgcn.wave.reduce.umin", reduce_lanes<RecurKind::UMin>},
     {"llvm.amdgcn.wave.reduce.umax", reduce_lanes<RecurKind::UMax>},
     {"__ockl_wfred_add_i32", reduce_lanes<RecurKind::Add>},

@@ -1,4 +1,4 @@
-// Arithmetic on bytes, bit fields, packed vectors and 8-bit floats.
+// Arithmetic on bytes, bit fields and packed vectors.
 
 #include "sim/compiler/builtins/builtin.h"
 #include "sim/compiler/runtime_access.h"
@@ -9,53 +9,12 @@ using namespace llvm;
 
 namespace {
 
-enum class Format : bool { kFp8, kBf8 };
-
-Value* from_byte(BuiltinCall& c, Format format, uint64_t index) {
-  return call_hook(c, "fenceline_from_fp8", c.getFloatTy(),
-                   {c.getInt32(format == Format::kBf8 ? 1 : 0), c.CreateLShr(c[0], 8 * index)});
-}
-
-// Puts the result of a conversion into a byte of `word`.
-Value* into_byte(BuiltinCall& c, Value* word, uint64_t index, Format format,
-                 SmallVector<Value*> operands) {
-  const char* hook = operands.size() == 1 ? "fenceline_to_fp8" : "fenceline_to_fp8_at_random";
-  operands.insert(operands.begin(), c.getInt32(format == Format::kBf8 ? 1 : 0));
-  Value* byte = c.CreateShl(call_hook(c, hook, c.getInt32Ty(), operands), 8 * index);
-  return c.CreateOr(c.CreateAnd(c.CreateFreeze(word), ~(0xffU << 8 * index)), byte);
-}
-
-Value* pair_of(BuiltinCall& c, Value* low, Value* high) {
-  return c.CreateInsertElement(c.CreateVectorSplat(2, low), high, 1);
-}
-
-template <Format F>
-Value* unpack_one(BuiltinCall& c) {
-  return from_byte(c, F, c.constant(1) & 3);
-}
-
-template <Format F>
-Value* unpack_two(BuiltinCall& c) {
-  return pair_of(c, from_byte(c, F, 2 * c.constant(1)), from_byte(c, F, 2 * c.constant(1) + 1));
-}
-
-template <Format F>
-Value* pack_two(BuiltinCall& c) {
-  const uint64_t first = 2 * c.constant(3);
-  return into_byte(c, into_byte(c, c[2], first, F, {c[0]}), first + 1, F, {c[1]});
-}
-
-template <Format F>
-Value* pack_at_random(BuiltinCall& c) {
-  return into_byte(c, c[2], c.constant(3) & 3, F, {c[0], c[1]});
-}
-
 Value* pack_halves_towards_zero(BuiltinCall& c) {
   const auto half = [&](Value* value) {
     return from_bits(c, call_hook(c, "fenceline_to_half_towards_zero", c.getInt32Ty(), {value}),
                      c.getHalfTy());
   };
-  return pair_of(c, half(c[0]), half(c[1]));
+  return c.CreateInsertElement(c.CreateVectorSplat(2, half(c[0])), half(c[1]), 1);
 }
 
 Value* both_words(BuiltinCall& c) {
@@ -84,6 +43,19 @@ Value* permute_bytes(BuiltinCall& c) {
 Value* align_bytes(BuiltinCall& c) {
   return c.CreateTrunc(
       c.CreateLShr(both_words(c), c.CreateShl(c.CreateAnd(to_bits(c, c[2]), 3), 3)), c.type());
+}
+
+// Bit 4a + 2b + c of the table is the result for the bits a, b and c.
+Value* by_truth_table(BuiltinCall& c) {
+  Value* result = Constant::getNullValue(c.type());
+  for (unsigned row = 0; row < 8; ++row) {
+    const auto bit = [&](unsigned index) {
+      return (row & 4 >> index) != 0 ? c[index] : c.CreateNot(c[index]);
+    };
+    if ((c.constant(3) >> row & 1) != 0)
+      result = c.CreateOr(c.CreateAnd({bit(0), bit(1), bit(2)}), result);
+  }
+  return result;
 }
 
 template <bool Signed>
@@ -125,21 +97,15 @@ Value* dot_of_halves(BuiltinCall& c) {
 }
 
 constexpr auto kPackedBuiltins = std::to_array<Builtin>({
-    {"llvm.amdgcn.cvt.f32.fp8", unpack_one<Format::kFp8>},
-    {"llvm.amdgcn.cvt.pk.f32.fp8", unpack_two<Format::kFp8>},
-    {"llvm.amdgcn.cvt.pk.fp8.f32", pack_two<Format::kFp8>},
-    {"llvm.amdgcn.cvt.sr.fp8.f32", pack_at_random<Format::kFp8>},
-    {"llvm.amdgcn.cvt.f32.bf8", unpack_one<Format::kBf8>},
-    {"llvm.amdgcn.cvt.pk.f32.bf8", unpack_two<Format::kBf8>},
-    {"llvm.amdgcn.cvt.pk.bf8.f32", pack_two<Format::kBf8>},
-    {"llvm.amdgcn.cvt.sr.bf8.f32", pack_at_random<Format::kBf8>},
     {"llvm.amdgcn.cvt.pkrtz", pack_halves_towards_zero},
     {"llvm.amdgcn.perm", permute_bytes},
     {"llvm.amdgcn.alignbyte", align_bytes},
+    {"llvm.amdgcn.bitop3", by_truth_table},
     {"llvm.amdgcn.ubfe", extract_field<false>},
     {"llvm.amdgcn.sbfe", extract_field<true>},
     {"llvm.amdgcn.fdot2", dot_of_halves},
     {"llvm.amdgcn.fdot2.f32.bf16", dot_of_halves},
+    {"llvm.amdgcn.fdot2c.f32.bf16", dot_of_halves},
     {"llvm.amdgcn.sdot2", dot_of_integers<2, true>},
     {"llvm.amdgcn.sdot4", dot_of_integers<4, true>},
     {"llvm.amdgcn.sdot8", dot_of_integers<8, true>},

@@ -22,6 +22,9 @@ class Statement {
   uint64_t number_in(llvm::StringRef text);
   // Of a flat or global access, which may have a scalar base as its operand `base`.
   llvm::Value* address(size_t index, size_t base);
+  // That of the modifier, which `address` then leaves out.
+  int64_t take_offset() { return std::exchange(offset_, 0); }
+  void expect(bool condition) { understood_ &= condition; }
   // Notes a failure if there are more operands or modifiers.
   void expect_at_most(size_t count) { understood_ &= size() <= count; }
   bool understood() const { return understood_; }

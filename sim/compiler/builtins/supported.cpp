@@ -1,12 +1,11 @@
 #include "sim/compiler/builtins/supported.h"
 
-#include <llvm/Object/ELFObjectFile.h>
-
 #include <set>
 
 #include "sim/compiler/builtins/assembly.h"
 #include "sim/compiler/builtins/intrinsics.h"
 #include "sim/compiler/driver/toolchain.h"
+#include "sim/support/binaries.h"
 #include "sim/support/compile_error.h"
 
 namespace fenceline::compiler {
@@ -42,15 +41,10 @@ std::string section(const std::string& heading, const std::set<std::string>& nam
 }
 
 std::set<std::string> hip_calls() {
-  auto runtime =
-      expectedToOptional(object::ObjectFile::createObjectFile(runtime_library().string()));
-  const auto* elf = runtime ? dyn_cast<object::ELFObjectFileBase>(runtime->getBinary()) : nullptr;
-  if (!elf) throw CompileError("fenceline: cannot read " + runtime_library().string() + "\n");
-  std::set<std::string> names;
-  for (const object::ELFSymbolRef& symbol : elf->getDynamicSymbolIterators()) {
-    const StringRef name = cantFail(symbol.getName());
-    if (name.starts_with("hip")) names.emplace(name);
-  }
+  std::set<std::string> names = exported_symbols(runtime_library());
+  std::erase_if(names, [](const std::string& name) { return !name.starts_with("hip"); });
+  if (names.empty())
+    throw CompileError("fenceline: cannot read " + runtime_library().string() + "\n");
   return names;
 }
 

@@ -37,7 +37,7 @@ Role role_on_device(Unit& unit, Instruction& instruction) {
     const Site& site = unit[*id];
     return {.observes = (is_atomic(site.op) && site.op != Op::kStore) || site.op == Op::kClock ||
                         site.reduction != Reduction::kNone,
-            .acts = may_signal(site.op) || site.op == Op::kBarrier,
+            .acts = may_signal(site.op) || site.op == Op::kBarrier || site.op == Op::kLoadToLds,
             .atomic = is_atomic(site.op),
             .asks = is_atomic(site.op) && site.op != Op::kStore && !site.result_ignored,
             .tells_time = site.op == Op::kClock};

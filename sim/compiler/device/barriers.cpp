@@ -2,6 +2,7 @@
 
 #include "sim/compiler/atomics.h"
 #include "sim/compiler/builtins/intrinsics.h"
+#include "sim/compiler/builtins/lds_loads.h"
 #include "sim/compiler/device/suspension.h"
 #include "sim/compiler/driver/target.h"
 #include "sim/compiler/runtime_access.h"
@@ -14,6 +15,7 @@ using namespace llvm;
 namespace {
 
 constexpr const char* kWait = "fenceline.wait";
+constexpr uint32_t kAllInFlight = 63;  // The highest vmcnt.
 constexpr const char* kWriteBack = "fenceline.write_back";
 
 // __atomic_work_item_fence(flags, order, scope). Every such fence covers all address spaces.
@@ -74,9 +76,9 @@ Covers coverage_of(const Instruction* instruction, AtomicOrdering ordering) {
 
 // A workgroup fence compiles to nothing but a wait, so a wait for everything counts as that fence.
 // RDNA would also need its first-level cache invalidated.
-void lower_barrier(Unit& unit, Instruction& barrier) {
-  Instruction* before = barrier.getPrevNonDebugInstruction();
-  Instruction* after = barrier.getNextNonDebugInstruction();
+void lower_barrier(Unit& unit, Instruction& barrier, bool has_lds_loads) {
+  Instruction* before = barrier.getPrevNode();
+  Instruction* after = barrier.getNextNode();
   const Covers release = coverage_of(before, AtomicOrdering::Release);
   const Covers fences =
       release == coverage_of(after, AtomicOrdering::Acquire) ? release : Covers::kOther;
@@ -85,6 +87,8 @@ void lower_barrier(Unit& unit, Instruction& barrier) {
       fences == Covers::kAll || (waits.lds && waits.stores && !is_rdna(unit.manifest.target));
   Builder builder(&barrier);
   if (fences == Covers::kLds) emit_wait(builder, {.lds = true});
+  if (fences == Covers::kLds && has_lds_loads)
+    emit_compiler_wait(unit, builder, CompilerWait::kAtRelease);
   emit_suspension(unit, builder, {.op = Op::kBarrier, .fenced = fenced});
   barrier.eraseFromParent();
   if (fences == Covers::kOther) return;
@@ -126,7 +130,8 @@ Waits decode_waits(const Unit& unit, uint64_t operand) {
 void emit_wait(Builder& builder, Waits waits) {
   if (waits.vmcnt) emit_note(builder, TaintNote::kWait, builder.getInt32(*waits.vmcnt));
   call_hook(builder, kWait, builder.getVoidTy(),
-            {builder.getInt1(waits.stores), builder.getInt1(waits.lds)});
+            {builder.getInt1(waits.stores), builder.getInt1(waits.lds),
+             builder.getInt64(waits.vmcnt.value_or(kAllInFlight))});
 }
 
 void emit_write_back(Builder& builder, Scope scope) {
@@ -134,6 +139,7 @@ void emit_write_back(Builder& builder, Scope scope) {
 }
 
 void lower_barriers_and_waits(Unit& unit, Function& function) {
+  const bool has_lds_loads = loads_to_lds(function);
   for_each_call(function, "__atomic_work_item_fence", [&](CallInst& plain) {
     BuiltinCall call(unit, plain);
     lower_fence_call(call);
@@ -145,9 +151,11 @@ void lower_barriers_and_waits(Unit& unit, Function& function) {
   });
   for_each_call(function, kWriteBack, lower_write_back);
   for_each_call(function, "llvm.amdgcn.s.barrier",
-                [&](CallInst& call) { lower_barrier(unit, call); });
+                [&](CallInst& call) { lower_barrier(unit, call, has_lds_loads); });
   for_each_call(function, kWait, [&](CallInst& call) {
     Builder builder(&call);
+    if (has_lds_loads && literal(call, 2) < kAllInFlight)
+      emit_suspension(unit, builder, {.op = Op::kWaitForLoads}, {.value = call.getOperand(2)});
     if (literal(call, 1) != 0)
       store_own(builder, builder.getInt8(0), lane_field(builder, offsetof(abi::Lane, lds_pending)));
     if (literal(call, 0) != 0)

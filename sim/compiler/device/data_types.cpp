@@ -140,7 +140,6 @@ void keep_only_lines(Module& device) {
     for (Instruction* instruction : instructions_of(*function)) {
       instruction->dropDbgRecords();
       instruction->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
-      if (isa<DbgInfoIntrinsic>(instruction)) instruction->eraseFromParent();
     }
   }
   DebugInfoFinder finder;

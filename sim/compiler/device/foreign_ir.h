@@ -7,8 +7,7 @@ namespace fenceline::compiler {
 
 bool is_from_triton(const llvm::Module& module);
 
-// What later versions of LLVM have added to the syntax is dropped, where it only helps the
-// optimiser. Throws CompileError, with the line, for anything else.
+// Throws CompileError, with the line, for what LLVM cannot read.
 std::unique_ptr<llvm::Module> load_foreign(const std::string& file, llvm::LLVMContext& context);
 
 }  // namespace fenceline::compiler

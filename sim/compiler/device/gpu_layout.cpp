@@ -27,6 +27,8 @@ class LayoutLowering : Builder {
       return replace(*step, CreatePtrAdd(step->getPointerOperand(), offset));
     }
     if (auto* cast = dyn_cast<AddrSpaceCastInst>(&instruction)) return lower_cast(*cast);
+    if (isa<IntToPtrInst>(instruction) && in_space(instruction.getType(), kSharedSpace))
+      return instruction.setOperand(0, offset_in_lds(instruction.getOperand(0)));
     if (auto* load = dyn_cast<LoadInst>(&instruction)) {
       return replace(*load, emit_load(load->getType(), usable(load->getPointerOperand())));
     }
@@ -54,6 +56,16 @@ class LayoutLowering : Builder {
   Value* usable(Value* pointer) {
     if (!in_space(pointer->getType(), kSharedSpace)) return to_flat(*this, pointer);
     return CreatePtrAdd(lds_base(), CreatePtrToInt(pointer, getInt32Ty()));
+  }
+
+  // On the GPU, the low half of a generic pointer into LDS is its offset.
+  Value* offset_in_lds(Value* number) {
+    Value* span =
+        load_own(*this, getInt32Ty(), workgroup_field(*this, offsetof(abi::Workgroup, lds_span)));
+    Value* given = CreateZExtOrTrunc(number, getInt32Ty());
+    Value* past_base = CreateSub(given, CreatePtrToInt(lds_base(), getInt32Ty()));
+    return CreateSelect(CreateAnd(CreateICmpUGE(given, span), CreateICmpULT(past_base, span)),
+                        past_base, given);
   }
 
   void lower_local(AllocaInst& local) {

@@ -30,7 +30,7 @@ std::vector<std::string> arguments_for(const std::string& bitcode, const Manifes
     isa = is_rdna(unit.target) ? "oclc_isa_version_1030" : "oclc_isa_version_940";
   for (const char* library :
        {"hip", "ocml", "ockl", "oclc_daz_opt_off", "oclc_unsafe_math_off", "oclc_finite_only_off",
-        "oclc_correctly_rounded_sqrt_on",
+        "oclc_correctly_rounded_sqrt_on", "oclc_abi_version_500",
         unit.wave_size == kWaveSize ? "oclc_wavefrontsize64_on" : "oclc_wavefrontsize64_off",
         isa.c_str()}) {
     arguments.insert(arguments.end(),

@@ -76,7 +76,7 @@ void add_marks(Function& function) {
     if (StoreInst* store = library && !is_private(access->from ? access->from : access->to)
                                ? store_that_copies(*instruction)
                                : nullptr) {
-      instruction->moveBefore(store);
+      instruction->moveBefore(store->getIterator());
       access->to = store->getPointerOperand();
       copies.insert(store);
     }

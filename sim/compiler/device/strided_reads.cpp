@@ -73,7 +73,7 @@ class Hoister {
       return;
     const std::array parts{address->getStart(), address->getStepRecurrence(evolution), runs};
     Instruction* before = loop_.getLoopPreheader()->getTerminator();
-    SCEVExpander expander(evolution, check.getDataLayout(), "strided", false);
+    SCEVExpander expander(evolution, "strided", false);
     if (!all_of(parts, [&](const SCEV* part) { return expander.isSafeToExpandAt(part, before); }))
       return;
 

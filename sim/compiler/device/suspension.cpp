@@ -41,9 +41,8 @@ void suspend_at(CallInst& placeholder, LocalSite site, bool atomic, BasicBlock* 
     Value* operand = placeholder.getArgOperand(i + 1);
     if (!isa<PoisonValue>(operand)) store_own(builder, operand, lane_field(builder, kFields[i]));
   }
-  Value* state =
-      builder.CreateIntrinsic(Intrinsic::coro_suspend, {},
-                              {ConstantTokenNone::get(builder.getContext()), builder.getFalse()});
+  Value* state = builder.CreateIntrinsic(
+      Intrinsic::coro_suspend, {ConstantTokenNone::get(builder.getContext()), builder.getFalse()});
 
   BasicBlock* before = placeholder.getParent();
   BasicBlock* after = before->splitBasicBlock(&placeholder);
@@ -68,11 +67,11 @@ Value* begin_coroutine(Builder& builder) {
   // LLVM expects a promise in any C++ coroutine that has debug information.
   Value* promise = builder.CreateAlloca(builder.getInt8Ty(), 0, nullptr);
   Value* id =
-      builder.CreateIntrinsic(Intrinsic::coro_id, {}, {builder.getInt32(0), promise, null, null});
+      builder.CreateIntrinsic(Intrinsic::coro_id, {builder.getInt32(0), promise, null, null});
   Value* size = builder.CreateIntrinsic(Intrinsic::coro_size, {builder.getInt64Ty()}, {});
   Value* alignment = builder.CreateIntrinsic(Intrinsic::coro_align, {builder.getInt64Ty()}, {});
   Value* frame = call_hook(builder, "fenceline_frame", builder.getPtrTy(), {size, alignment});
-  Value* handle = builder.CreateIntrinsic(Intrinsic::coro_begin, {}, {id, frame});
+  Value* handle = builder.CreateIntrinsic(Intrinsic::coro_begin, {id, frame});
   // Unless the handle escapes here, the optimiser takes stores to the frame for dead.
   store_own(builder, handle, lane_field(builder, offsetof(abi::Lane, frame)));
   return handle;

@@ -9,6 +9,7 @@
 #include "sim/compiler/driver/front_end.h"
 #include "sim/compiler/driver/link_inputs.h"
 #include "sim/compiler/driver/make_rule.h"
+#include "sim/compiler/driver/prebuilt.h"
 #include "sim/compiler/driver/source_file.h"
 #include "sim/compiler/driver/toolchain.h"
 #include "sim/support/binaries.h"
@@ -97,11 +98,19 @@ void link_program(Request& request, const ScratchFolder& scratch) {
   Arguments link{"-fuse-ld=lld", "-Wl,-z,now", "-o",     output,
                  runtime,        "-Xlinker",   "-rpath", "-Xlinker"};
   link.push_back(is_own ? "$ORIGIN/../lib" : runtime.parent_path());
-  if (std::ranges::count(request.link_inputs, "-shared") == 0) link.emplace_back("-no-pie");
+  const bool is_program = std::ranges::count(request.link_inputs, "-shared") == 0;
+  if (is_program) link.emplace_back("-no-pie");
   link.insert(link.end(), request.toolchain_flags.begin(), request.toolchain_flags.end());
   link.insert(link.end(), request.link_inputs.begin(), request.link_inputs.end());
   // An archive adds nothing to a program that does not use it.
   link.push_back(installation() / "lib" / FENCELINE_HOST_LIBRARY);
+  Clang(link, scratch / "link.log").require_success();
+
+  const std::string refusals = is_program ? refusals_for(output, scratch) : "";
+  if (refusals.empty()) return;
+  write_or_refuse(scratch / "refusals.c", refusals);
+  link.insert(link.end(), {"-Wl,--export-dynamic-symbol=hip*,--export-dynamic-symbol=hsa_*", "-x",
+                           "c", scratch / "refusals.c"});
   Clang(link, scratch / "link.log").require_success();
 }
 

@@ -32,19 +32,19 @@ llvm::SmallVector<const char*> pointers_to(const std::vector<std::string>& words
 
 }  // namespace
 
-bool Flag::is(std::initializer_list<clang::driver::options::ID> ids) const {
+bool Flag::is(std::initializer_list<clang::options::ID> ids) const {
   return llvm::any_of(ids, [&](auto id) { return option.matches(id); });
 }
 
 std::vector<Flag> parse_flags(const std::vector<std::string>& given) {
-  namespace options = clang::driver::options;
+  namespace options = clang::options;
   const std::vector<std::string> words = in_clangs_spelling(given);
   const llvm::SmallVector<const char*> pointers = pointers_to(words);
   const llvm::opt::InputArgList list(pointers.begin(), pointers.end());
   std::vector<Flag> flags;
   for (unsigned next = 0; next < words.size();) {
     const unsigned first = next;
-    const std::unique_ptr<llvm::opt::Arg> read = clang::driver::getDriverOptTable().ParseOneArg(
+    const std::unique_ptr<llvm::opt::Arg> read = clang::getDriverOptTable().ParseOneArg(
         list, next, llvm::opt::Visibility(options::ClangOption));
     if (!read) refuse_request(words[first] + " needs a value");
     flags.push_back(

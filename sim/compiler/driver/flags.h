@@ -1,7 +1,7 @@
 // A command line as clang's own table of options reads it.
 #pragma once
 
-#include <clang/Driver/Options.h>
+#include <clang/Options/Options.h>
 
 #include <string>
 #include <vector>
@@ -11,7 +11,7 @@ namespace fenceline {
 // An option with its value, or an input.
 struct Flag {
   // Whether it is one of these, an alias of one, or in one that is a group.
-  bool is(std::initializer_list<clang::driver::options::ID> ids) const;
+  bool is(std::initializer_list<clang::options::ID> ids) const;
 
   llvm::opt::Option option;
   std::string value;

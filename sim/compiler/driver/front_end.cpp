@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "sim/compiler/driver/hints.h"
 #include "sim/compiler/driver/hip_headers.h"
 #include "sim/compiler/driver/toolchain.h"
 #include "sim/support/files.h"
@@ -29,8 +30,8 @@ class Half {
         clang_(arguments(request, source, scratch, side), scratch / (side + ".log")) {}
 
   // Waits for it, and returns its warnings.
-  std::string finish(std::set<std::string>& headers) {
-    clang_.require_success();
+  std::string finish(const HipHeaders& hip, std::set<std::string>& headers) {
+    if (!clang_.wait()) clang_.fail(hint_for(clang_.messages(), hip));
     std::ifstream list(list_);
     for (std::string header; std::getline(list, header);) headers.insert(header);
     return clang_.messages();
@@ -127,8 +128,8 @@ CompiledUnit compile_unit(const Request& request, const Source& source) {
 
   // The device pass repeats the host's warnings.
   std::set<std::string> headers;
-  std::string warnings = device ? device->finish(headers) : "";
-  if (host) warnings = host->finish(headers);
+  std::string warnings = device ? device->finish(request.hip, headers) : "";
+  if (host) warnings = host->finish(request.hip, headers);
   headers.erase(scratch / "prelude.h");
   for (const std::string& header : headers) {
     if (header.ends_with("hip/hip_version.h")) translation.hip_version = hip_version_in(header);

@@ -1,4 +1,5 @@
 #include "sim/compiler/driver/hip_headers.h"
+#include "sim/compiler/driver/toolchain.h"
 
 #include <fstream>
 #include <sstream>
@@ -9,6 +10,8 @@ namespace {
 
 constexpr uint32_t kMajorUnit = 10'000'000;
 constexpr uint32_t kMinorUnit = 100'000;
+// Headers before these get the names that later ones have added.
+constexpr uint32_t kFirstForMi300 = 6 * kMajorUnit;
 constexpr const char* kVersionHeader = "include/hip/hip_version.h";
 
 }  // namespace
@@ -39,6 +42,8 @@ HipHeaders HipHeaders::find(std::filesystem::path root) {
 
 std::vector<std::string> HipHeaders::flags() const {
   std::vector<std::string> flags{"--rocm-path=" + root.string()};
+  if (version < kFirstForMi300)
+    flags.insert(flags.end(), {"-isystem", installation() / "include/fenceline/later-hip"});
   // Clang would look there only after /usr/include.
   if (std::error_code ignored; !std::filesystem::equivalent(root, "/usr", ignored))
     flags.insert(flags.end(), {"--hip-version=" + version_text(), "-isystem", root / "include"});

@@ -1,6 +1,8 @@
 // What `fenceline cc` puts before every HIP source.
 #pragma clang system_header
 
+#include <fenceline/device/backend/older_hip.h>
+
 // HIP 5.2 declares this in the device pass only, so that no kernel which calls it would compile.
 #ifndef __HIP_DEVICE_COMPILE__
 __attribute__((device)) long long wall_clock64();

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "sim/compiler/driver/flags.h"
+#include "sim/compiler/driver/prebuilt.h"
 #include "sim/compiler/driver/target.h"
 #include "sim/support/binaries.h"
 #include "sim/support/files.h"
@@ -18,7 +19,7 @@ namespace fs = std::filesystem;
 using llvm::is_contained;
 using llvm::StringRef;
 
-using namespace clang::driver::options;
+using namespace clang::options;
 
 // The optimisation, the linker and the packaging of device code are fixed, and AMD's runtime is
 // replaced.
@@ -55,9 +56,9 @@ bool is_ignored(const Flag& flag) {
                   OPT_gpu_bundle_output,
                   OPT_no_gpu_bundle_output,
                   OPT_fno_strict_aliasing}) ||
-         (flag.is({OPT_l}) && flag.value == "amdhip64") ||
+         (flag.is({OPT_l}) && is_amds_runtime("lib" + flag.value + ".so")) ||
          (flag.is({OPT_target}) && flag.value.starts_with("amdgcn")) ||
-         (flag.is({OPT_INPUT}) && StringRef(flag.value).contains("libamdhip64.so"));
+         (flag.is({OPT_INPUT}) && is_amds_runtime(flag.value));
 }
 
 bool is_for_linker(const Flag& flag) {

@@ -64,7 +64,7 @@ Clang::Clang(const std::vector<std::string>& arguments, fs::path log)
 std::string Clang::messages() const { return read_file(log_); }
 
 void Clang::require_success() {
-  if (!wait()) fail_with_log(log_);
+  if (!wait()) fail();
 }
 
 }  // namespace fenceline

@@ -35,6 +35,8 @@ class Clang {
   // Waits for it, and says whether it succeeded.
   bool wait() { return process_.wait() == 0; }
   std::string messages() const;
+  // Throws its messages, and then these, as a CompileError.
+  [[noreturn]] void fail(const std::string& more = {}) const { fail_with_log(log_, more); }
   // Waits for it, and throws its messages as a CompileError if it failed.
   void require_success();
 

@@ -29,11 +29,11 @@ SmallVector<unsigned, 2> tested_arguments(const Instruction& instruction) {
 void sink_staging(CallInst& call, Instruction* previous) {
   auto* staging = dyn_cast_or_null<StoreInst>(previous);
   if (staging && is_own(*staging) && is_contained(call.args(), staging->getPointerOperand()))
-    staging->moveBefore(&call);
+    staging->moveBefore(call.getIterator());
 }
 
 void guard(CallInst& call) {
-  Instruction* previous = call.getPrevNonDebugInstruction();
+  Instruction* previous = call.getPrevNode();
   Builder builder(&call);
   const auto field = [&](size_t offset) {
     return load_own(builder, builder.getInt64Ty(), port_field(builder, offset));
@@ -46,7 +46,7 @@ void guard(CallInst& call) {
     wanted = wanted ? builder.CreateOr(wanted, in_range) : in_range;
   }
   enter_rare_branch(builder, wanted);
-  call.moveBefore(&*builder.GetInsertPoint());
+  call.moveBefore(builder.GetInsertPoint());
   sink_staging(call, previous);
 }
 
@@ -61,8 +61,7 @@ std::vector<BasicBlock*> blocks_in_loops(Function& function) {
 // As the handlers of an interpreter do, which may pass control on without end.
 bool ends_in_indirect_call(const Function& function) {
   return any_of(function, [](const BasicBlock& block) {
-    const auto* call =
-        dyn_cast_or_null<CallInst>(block.getTerminator()->getPrevNonDebugInstruction());
+    const auto* call = dyn_cast_or_null<CallInst>(block.getTerminator()->getPrevNode());
     return call && call->isIndirectCall() && block.getTerminator()->getNumSuccessors() <= 1;
   });
 }
@@ -78,7 +77,7 @@ void load_first_site_once(Function& function) {
       continue;
     }
     first = instruction;
-    first->moveBefore(&*function.front().getFirstInsertionPt());
+    first->moveBefore(function.front().getFirstInsertionPt());
     first->dropLocation();
   }
 }

@@ -27,6 +27,25 @@ void note_per_thread_stream(Unit& unit, Module& host) {
   }
 }
 
+// A pointer to a missing function would be null, so the program gets one to a function that calls
+// it.
+void call_through_wrapper(Function& function) {
+  Function* wrapper =
+      Function::Create(function.getFunctionType(), GlobalValue::LinkOnceODRLinkage,
+                       "fenceline.checked." + function.getName(), function.getParent());
+  wrapper->setAttributes(function.getAttributes());
+  wrapper->setVisibility(GlobalValue::HiddenVisibility);
+  function.replaceUsesWithIf(wrapper, [](Use& use) {
+    const auto* call = dyn_cast<CallBase>(use.getUser());
+    return !call || !call->isCallee(&use);
+  });
+  Builder builder(BasicBlock::Create(function.getContext(), "", wrapper));
+  CallInst* call =
+      builder.CreateCall(&function, SmallVector<Value*>(make_pointer_range(wrapper->args())));
+  call->setAttributes(function.getAttributes());
+  builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
+}
+
 // The guard's first byte is set by an atomic, because the fast path reads it with one.
 void redirect_static_guards(Module& host) {
   if (Function* release = host.getFunction("__cxa_guard_release")) {
@@ -75,8 +94,9 @@ void redirect_host_symbols(Unit& unit, Module& host) {
 
 void refuse_missing_hip_calls(Unit& unit, Module& host) {
   for (Function& function : host) {
-    if (!function.isDeclaration() || function.use_empty() || !is_hip_call(function.getName()))
-      continue;
+    const StringRef name = function.getName();
+    if (!function.isDeclaration() || !(is_hip_call(name) || name.starts_with("hsa_"))) continue;
+    if (function.hasAddressTaken() && !function.isVarArg()) call_through_wrapper(function);
     for (User* user : make_early_inc_range(function.users())) {
       auto* call = dyn_cast<CallBase>(user);
       if (!call || call->getCalledOperand() != &function) continue;
@@ -84,7 +104,7 @@ void refuse_missing_hip_calls(Unit& unit, Module& host) {
       function.setLinkage(GlobalValue::ExternalWeakLinkage);
       enter_rare_branch(builder, builder.CreateIsNull(&function));
       call_hook(builder, "fenceline_host_unsupported", builder.getVoidTy(),
-                {unit.emit_site(builder, {.op = Op::kHipCall, .text = function.getName().str()})});
+                {unit.emit_site(builder, {.op = Op::kHipCall, .text = name.str()})});
     }
   }
 }

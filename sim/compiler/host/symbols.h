@@ -13,7 +13,8 @@ void list_named_kernels(Unit& unit, const llvm::Module& host);
 // Points calls at the runtime's versions of functions, where those have other names.
 void redirect_host_symbols(Unit& unit, llvm::Module& host);
 
-// HIP calls are linked weakly, so that one which the runtime lacks is refused when it is reached.
+// HIP and HSA calls are linked weakly, so that one which the runtime lacks is refused when it is
+// reached.
 void refuse_missing_hip_calls(Unit& unit, llvm::Module& host);
 
 }  // namespace fenceline::compiler

@@ -87,7 +87,7 @@ class Tracking {
     const auto site = operation_site(instruction);
     if (!site) return false;
     const Op op = unit_[*site].op;
-    return is_atomic(op) || (op >= Op::kBallot && op <= Op::kFirstLane);
+    return is_atomic(op) || (op >= Op::kBallot && op <= Op::kLoadToLds);
   }
 
   bool is_source(Instruction& instruction) {

@@ -54,7 +54,7 @@ void hand_over(Function& function, Function& twin) {
   for (Instruction& instruction : make_early_inc_range(entry)) {
     const auto* local = dyn_cast<AllocaInst>(&instruction);
     if (local && local->isStaticAlloca() && local != &entry.front())
-      instruction.moveBefore(&entry.front());
+      instruction.moveBefore(entry.begin());
   }
   Builder builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
   if (DISubprogram* source = function.getSubprogram())

@@ -45,7 +45,7 @@ class Mirrors {
     if (Value* known = mirrors_.lookup(pointer)) return known;
     auto* original = cast<Instruction>(pointer);
     Instruction* mirror = mirrors_[pointer] = original->clone();
-    mirror->insertBefore(original);
+    mirror->insertBefore(original->getIterator());
     if (auto* local = dyn_cast<AllocaInst>(mirror)) {
       Builder builder(original);
       builder.CreateMemSet(local, builder.getInt8(0),

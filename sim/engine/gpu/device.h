@@ -13,11 +13,12 @@ class Stream;
 
 class Device {
  public:
-  Device(DeviceId id, uint32_t compute_units) : id(id), free_room_(compute_units) {}
+  Device(DeviceId id, uint32_t compute_units, uint64_t memory_bytes)
+      : id(id), free_room_(compute_units), memory_bytes_(memory_bytes) {}
 
   // Says whether one of its allocations takes up memory. Saying the same again changes nothing.
   void set_counted(Allocation& allocation, bool counted);
-  uint64_t free_bytes() const { return kMemoryPerGpu - std::min(bytes_allocated_, kMemoryPerGpu); }
+  uint64_t free_bytes() const { return memory_bytes_ - std::min(bytes_allocated_, memory_bytes_); }
 
   // Returns whether the compute unit had that much room.
   bool take(ComputeUnitId unit, const Room& room);
@@ -35,6 +36,7 @@ class Device {
 
  private:
   std::vector<Room> free_room_;  // For each compute unit.
+  const uint64_t memory_bytes_;
   uint64_t bytes_allocated_ = 0;
   bool has_added_room_ = false;
 };

@@ -47,6 +47,13 @@ void Image::override_sites(std::vector<Override> changes) {
   overrides_ = std::move(changes);
 }
 
+const Manifest& Image::main_unit() const {
+  const auto found = std::ranges::find_if(
+      modules(), [](const LoadedModule& one) { return !one.manifest.kernels.empty(); });
+  if (found != modules().end()) return found->manifest;
+  return modules().empty() ? unit_of(kNoSite) : modules().front().manifest;
+}
+
 const Manifest& Image::unit_of(SiteId site) const {
   const auto found = std::ranges::find_if(modules_, [&](const LoadedModule& module) {
     return raw(site) - module.abi->first_site < module.sites;

@@ -56,6 +56,8 @@ class Image {
   // Applies the changes, now or when their sites are loaded.
   void override_sites(std::vector<Override> changes);
   // The description of the unit that has the site, or else of the first.
+  // The first that has kernels, or else the first. Its target is the program's GPU.
+  const Manifest& main_unit() const;
   const Manifest& unit_of(SiteId site) const;
   const std::deque<LoadedModule>& modules() const { return modules_; }
 

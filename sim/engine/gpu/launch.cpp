@@ -12,12 +12,18 @@ Launch::Launch(Machine& machine, Stream& stream, ActivityId activity, KernelCall
       activity(activity),
       call(std::move(given)),
       start(start),
-      occupancy_(occupancy(*call.kernel.info, call.block.volume(), call.dynamic_lds)),
+      occupancy_(
+          occupancy(machine.model(), *call.kernel.info, call.block.volume(), call.dynamic_lds)),
       retired_(start) {
   for (uint32_t unit = 0; unit < machine.options().compute_units; ++unit)
     offer(ComputeUnitId{unit});
   stream.gpu.dispatching.push_back(&stream);
   type_allocations();
+}
+
+void Launch::offer(ComputeUnitId unit) {
+  // A cooperative launch runs in a queue of its own, without the stream's mask.
+  if (call.cooperation.counter != 0 || stream.may_use(unit)) units_.push_back(unit);
 }
 
 void Launch::type_allocations() const {
@@ -68,8 +74,10 @@ VectorClock Launch::final_clock() const { return complete(retired_, stream.timel
 void Launch::describe(Stall& stall) const {
   for_each_wavefront([&](const Wavefront& wavefront) { wavefront.describe(stall); });
   if (started_ == call.grid.volume()) return;
-  stall.not_resident.push_back({activity, started_, occupancy_.workgroups,
-                                machine.options().compute_units, occupancy_.limited_by});
+  stall.not_resident.push_back(
+      {activity, started_, occupancy_.workgroups,
+       call.cooperation.counter != 0 ? machine.options().compute_units : stream.compute_units(),
+       occupancy_.limited_by});
 }
 
 }  // namespace fenceline

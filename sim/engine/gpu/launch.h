@@ -19,7 +19,7 @@ class Launch {
   bool finished() const { return resident_.empty() && started_ == call.grid.volume(); }
   void dispatch();
   // The compute unit has more room than when it was last tried.
-  void offer(ComputeUnitId unit) { units_.push_back(unit); }
+  void offer(ComputeUnitId unit);
 
   // Destroys the workgroup.
   void retire(Workgroup& workgroup);

@@ -1,8 +1,8 @@
 #include "sim/engine/gpu/matrix.h"
+#include "sim/engine/gpu/narrow_floats.h"
 
 #include <bit>
-
-#include "sim/engine/gpu/fp8.h"
+#include <numeric>
 
 namespace fenceline {
 
@@ -23,7 +23,7 @@ double element_of(Element type, uint64_t operand, uint32_t index) {
       return std::bit_cast<_Float16>(static_cast<uint16_t>(operand >> 16 * index));
     case Element::kBfloat: return single(operand >> 16 * index << 16);
     case Element::kInt8: return static_cast<int8_t>(operand >> 8 * index);
-    default: return (type == Element::kFp8 ? kFp8 : kBf8).decode(operand >> 8 * index);
+    default: return decode_narrow(type, operand >> 8 * index);
   }
 }
 
@@ -53,17 +53,26 @@ abi::Origin origin_of(Unwritten& unwritten, const Value& value) {
   return unwritten.load({}, nullptr, std::bit_cast<uintptr_t>(&value), sizeof value).origin;
 }
 
+void taint_sum(Unwritten& unwritten, const auto& sum, abi::Origin origin) {
+  if (origin != 0)
+    unwritten.store({}, nullptr, std::bit_cast<uintptr_t>(&sum), sizeof sum,
+                    {~uint64_t{0}, origin | abi::kComputed});
+}
+
 // Results: a lane holds runs of rows of one column. Runs are dealt out to the lanes of that column
 // in turn, block after block.
+uint32_t place_of(const abi::MatrixProduct& product, uint32_t lane, uint32_t item) {
+  const uint32_t run = product.a == Element::kDouble ? 1 : 4;
+  return (item / run * (kWaveSize / product.size) + lane / product.size) * run + item % run;
+}
+
 template <class Sum>
 void accumulate(const abi::MatrixProduct& product, const SharedValues& operands, uint32_t lane,
                 Sum* sums, Unwritten& unwritten) {
-  const uint32_t run = product.a == Element::kDouble ? 1 : 4;
   const uint32_t count = product.size * product.size * product.blocks / kWaveSize;
   const uint32_t per_lane = product.depth * product.size * product.blocks / kWaveSize;
   for (uint32_t item = 0; item < count; ++item) {
-    const uint32_t place =
-        (item / run * (kWaveSize / product.size) + lane / product.size) * run + item % run;
+    const uint32_t place = place_of(product, lane, item);
     double term = 0;
     abi::Origin origin = unwritten.tracks ? origin_of(unwritten, sums[item]) : 0;
     const auto add = [&](const uint64_t& a, const uint64_t& b) {
@@ -79,13 +88,71 @@ void accumulate(const abi::MatrixProduct& product, const SharedValues& operands,
     } else {
       sums[item] = static_cast<Sum>(sums[item] + term);
     }
-    if (origin == 0) continue;
-    unwritten.store({}, nullptr, std::bit_cast<uintptr_t>(&sums[item]), sizeof(Sum),
-                    {~uint64_t{0}, origin | abi::kComputed});
+    taint_sum(unwritten, sums[item], origin);
   }
 }
 
+abi::ScaledOperands& operands_of(const SharedValues& shared, uint32_t lane) {
+  return *std::bit_cast<abi::ScaledOperands*>(shared.first[lane]);
+}
+
+// A row of A or a column of B, with its scales applied.
+struct ScaledLine {
+  std::vector<double> values;
+  abi::Origin origin = 0;
+};
+
+// A lane holds a stretch of 32 of the depth, or of 8-bit elements two of 16, half the depth apart.
+// Its scale is for a stretch of 32 either way.
+ScaledLine scaled_line(const abi::MatrixProduct& product, const SharedValues& shared, uint32_t side,
+                       uint32_t line, int bias, Unwritten& unwritten) {
+  constexpr uint32_t kStretch = 32;
+  const Element type = side == 0 ? product.a : product.b;
+  const uint32_t width = narrow_bits(type);
+  const uint32_t half = product.depth / 2;
+  ScaledLine result;
+  for (uint32_t k = 0; k < product.depth; ++k) {
+    const uint32_t holder = width == 8 ? k % half / 16 : k / kStretch;
+    const uint32_t bit = width * (width == 8 ? k / half * 16 + k % 16 : k % kStretch);
+    const auto& bytes = operands_of(shared, line + product.size * holder).elements[side];
+    const uint8_t& low = bytes[bit / 8];
+    const uint8_t& high = bytes[(bit + width - 1) / 8];
+    const uint32_t& scale = operands_of(shared, line + product.size * (k / kStretch)).scales[side];
+    const double value = decode_narrow(type, (low | high << 8) >> bit % 8);
+    const int exponent = static_cast<uint8_t>(scale);
+    result.values.push_back(exponent == UINT8_MAX ? NAN : std::ldexp(value, exponent - bias));
+    if (unwritten.tracks)
+      result.origin = std::max({result.origin, origin_of(unwritten, low),
+                                origin_of(unwritten, high), origin_of(unwritten, scale)});
+  }
+  return result;
+}
+
 }  // namespace
+
+void multiply_scaled(const abi::MatrixProduct& product, const SharedValues& operands,
+                     Unwritten& unwritten) {
+  // LLVM takes scales that it finds to be zeros to mean the instruction without scales.
+  int bias = 0;
+  for (uint32_t lane = 0; lane < kWaveSize; ++lane) {
+    if (operands_of(operands, lane).scales != std::array<uint32_t, 2>{}) bias = 127;
+  }
+  std::array<std::vector<ScaledLine>, 2> sides;
+  for (uint32_t side = 0; side < sides.size(); ++side) {
+    for (uint32_t line = 0; line < product.size; ++line)
+      sides[side].push_back(scaled_line(product, operands, side, line, bias, unwritten));
+  }
+  for (uint32_t lane = 0; lane < kWaveSize; ++lane) {
+    const ScaledLine& column = sides[1][lane % product.size];
+    for (uint32_t item = 0; item < product.size * product.size / kWaveSize; ++item) {
+      const ScaledLine& row = sides[0][place_of(product, lane, item)];
+      float& sum = operands_of(operands, lane).sums[item];
+      sum = static_cast<float>(std::inner_product(row.values.begin(), row.values.end(),
+                                                  column.values.begin(), double{sum}));
+      taint_sum(unwritten, sum, std::max(row.origin, column.origin));
+    }
+  }
+}
 
 void multiply_matrices(const abi::MatrixProduct& product, const SharedValues& operands,
                        uint32_t lane, void* sums, Unwritten& unwritten) {

@@ -9,4 +9,9 @@ namespace fenceline {
 void multiply_matrices(const abi::MatrixProduct& product, const SharedValues& operands,
                        uint32_t lane, void* sums, Unwritten& unwritten);
 
+// A v_mfma_scale instruction, for all lanes at once. Each has shared the address of its
+// abi::ScaledOperands.
+void multiply_scaled(const abi::MatrixProduct& product, const SharedValues& operands,
+                     Unwritten& unwritten);
+
 }  // namespace fenceline

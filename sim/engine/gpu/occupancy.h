@@ -1,6 +1,7 @@
-// How many workgroups fit on a compute unit of an MI300X.
+// How many workgroups fit on a compute unit.
 #pragma once
 
+#include "sim/abi/gpu_model.h"
 #include "sim/abi/manifest.h"
 #include "sim/model/events.h"
 
@@ -8,8 +9,6 @@ namespace fenceline {
 
 constexpr uint32_t kMaxWorkgroupThreads = 1024;
 constexpr uint32_t kWavesPerComputeUnit = 32;
-constexpr uint32_t kLdsPerComputeUnit = 64 * 1024;
-constexpr uint64_t kMemoryPerGpu = uint64_t{192} << 30;
 
 enum class ComputeUnitId : uint32_t {};  // Within one GPU.
 
@@ -19,7 +18,7 @@ struct Room {
   static constexpr uint32_t kSimdParts = 840;
 
   uint32_t simd_parts = 4 * kSimdParts;
-  uint32_t lds = kLdsPerComputeUnit;
+  uint32_t lds = GpuModel::kLdsGranules;
 
   bool holds(const Room& other) const { return other.simd_parts <= simd_parts && other.lds <= lds; }
 };
@@ -28,8 +27,10 @@ struct Occupancy {
   Room per_workgroup;
   uint32_t workgroups = 0;
   Scarce limited_by = Scarce::kLds;
+  uint32_t wavefronts = 0;  // That a compute unit has the registers for.
 };
 
-Occupancy occupancy(const KernelInfo& kernel, uint32_t threads, uint64_t dynamic_lds);
+Occupancy occupancy(const GpuModel& model, const KernelInfo& kernel, uint32_t threads,
+                    uint64_t dynamic_lds);
 
 }  // namespace fenceline

@@ -44,7 +44,7 @@ class LaneAccess {
       return false;
     const Access first{by_.thread, by_.site, false, found, address - found->base, size};
     const Repeats repeats{stride, static_cast<uint32_t>(count)};
-    if (!found->written.is_complete()) notice_unwritten(machine_, *found, first, repeats);
+    if (!found->written().is_complete()) notice_unwritten(machine_, *found, first, repeats);
     machine_.budget().count_accesses(count);
     machine_.observer().on_reads(first, repeats);
     return true;
@@ -56,7 +56,7 @@ class LaneAccess {
     Workgroup& workgroup = machine_.wavefront()->workgroup();
     if (Allocation* lds =
             workgroup.begin_lds_access(*machine_.port().lane, machine_.sites()[by_.site], address))
-      return lds->contains(address, size) ? lds : nullptr;
+      return lds->contains(address, size) && !workgroup.lds_loads ? lds : nullptr;
     Allocation* found = machine_.memory().address_space.find_holding(address, size);
     return found && workgroup.launch.stream.context.may_access(*found) ? found : nullptr;
   }
@@ -91,7 +91,7 @@ class LaneAccess {
   static void notice_unwritten(Machine& machine, const Allocation& allocation, const Access& first,
                                Repeats repeats) {
     const Access span = repeats.span_of(first);
-    if (allocation.written.all(span.offset, span.size)) return;
+    if (allocation.written().all(span.offset, span.size)) return;
     repeats.for_each(first, [&](const Access& one) {
       machine.memory().unwritten.notice(allocation, one.offset, one.size);
     });

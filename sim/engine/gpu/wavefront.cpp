@@ -140,6 +140,7 @@ Wavefront::Next Wavefront::advance(bool& acted) {
       if (parked_ != 0) return Next::kWait;
       poller_.leave_loops_before(machine_.sites()[lanes.site].position);
       poller_.note_needs({.barrier = true});
+      if (workgroup_.lds_loads) wait_for_loads(lanes);
       at_barrier_ = lanes;
       workgroup_.arrive();
       return at_barrier_.lanes == 0 ? Next::kYield : Next::kWait;
@@ -225,7 +226,10 @@ Wavefront::Next Wavefront::back_edge(const LanesAt& lanes) {
 
 void Wavefront::execute(const LanesAt& lanes) {
   const Op op = machine_.sites()[lanes.site].op;
+  if (workgroup_.lds_loads) wait_for_loads(lanes);
   if (is_atomic(op)) return execute_atomic(lanes);
+  if (op == Op::kLoadToLds) return load_to_lds(lanes);
+  if (op == Op::kWaitForLoads) return;
   if (is_lane_op(op)) return execute_lane_op(machine_, lanes, lanes_, taints_, group_.wave_size);
   if (op == Op::kFence || op == Op::kWaveBarrier) {
     return machine_.memory().fence(together(lanes.lanes), lanes.site);

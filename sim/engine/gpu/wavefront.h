@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "sim/engine/gpu/lds_loads.h"
 #include "sim/engine/memory/memory.h"
 #include "sim/engine/scheduler.h"
 
@@ -84,6 +85,12 @@ class Wavefront final : public Task {
   Next back_edge(const LanesAt& lanes);
   void execute(const LanesAt& lanes);
   void execute_atomic(const LanesAt& lanes);
+  LdsLoads::Moment present_moment() const;
+  void load_to_lds(const LanesAt& lanes);
+  // Completes the loads to LDS that the instruction waits for, if any.
+  void wait_for_loads(const LanesAt& lanes);
+  void check_arrival(const Accessor& by, const Allocation& variable, uintptr_t address,
+                     uint64_t size, bool writes);
   uint64_t read_clock(SiteId site);
 
   Allocation* stray(const Accessor& by, StrayAccess::Why why, uintptr_t address, uint64_t size,

@@ -46,16 +46,22 @@ Allocation* Wavefront::stray(const Accessor& by, Why why, uintptr_t address, uin
 Allocation* Wavefront::locate(const Accessor& by, uintptr_t address, uint64_t size, bool writes) {
   if (Allocation* allocation =
           workgroup_.begin_lds_access(*port_.lane, machine_.sites()[by.site], address)) {
-    if (allocation->contains(address, size)) return allocation;
-    return stray(by, Why::kOutside, address, size, writes, allocation);
+    if (!allocation->contains(address, size))
+      return stray(by, Why::kOutside, address, size, writes, allocation);
+    if (workgroup_.lds_loads) check_arrival(by, *allocation, address, size, writes);
+    return allocation;
   }
   if (Allocation* allocation = machine_.memory().address_space.find(address)) {
     if (allocation->freed) return stray(by, Why::kFreed, address, size, writes, allocation);
     if (!allocation->contains(address, size)) {
       return stray(by, Why::kOutside, address, size, writes, allocation);
     }
-    if (!workgroup_.launch.stream.context.may_access(*allocation)) {
+    const Stream& stream = workgroup_.launch.stream;
+    if (stream.context.may_access(*allocation)) return allocation;
+    if (!allocation->readable_by.contains(stream.device)) {
       stray(by, Why::kNoPeerAccess, address, size, writes, allocation);
+    } else if (writes) {
+      stray(by, Why::kReadOnly, address, size, writes, allocation);
     }
     return allocation;
   }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "sim/engine/gpu/lds_loads.h"
 #include "sim/engine/gpu/occupancy.h"
 #include "sim/engine/gpu/teams.h"
 #include "sim/engine/gpu/wavefront.h"
@@ -32,6 +33,7 @@ class Workgroup {
     return site.shared_variable >= 0 ? &shared[site.shared_variable] : &shared_near(address);
   }
 
+  uint32_t barriers() const { return barriers_; }
   bool barrier_in_progress() const { return arrived_ != 0; }
   // That of the barrier in progress for a signal, and of the last complete one for an await.
   Resource barrier_resource(Resource::Use use) const {
@@ -47,7 +49,8 @@ class Workgroup {
   Group group;
   abi::Workgroup abi{};
   TeamCalls team_calls;
-  std::vector<Allocation> shared;  // In the order of the kernel's shared variables.
+  std::unique_ptr<LdsLoads> lds_loads;  // Null until the first.
+  std::vector<Allocation> shared;       // In the order of the kernel's shared variables.
 
  private:
   void create_lds();

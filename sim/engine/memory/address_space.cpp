@@ -5,6 +5,14 @@
 #include "sim/support/round_up.h"
 
 namespace fenceline {
+namespace {
+
+bool replace_pages(const Allocation& allocation, int sharing) {
+  return mmap(to_pointer(allocation.base), allocation.size, PROT_READ | PROT_WRITE,
+              sharing | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) != MAP_FAILED;
+}
+
+}  // namespace
 
 RegionId AddressSpace::take_id() {
   if (spare_ids_.empty()) return RegionId{ids_++};
@@ -33,16 +41,73 @@ bool AddressSpace::map_up_to(uint64_t end) {
   return true;
 }
 
-Allocation* AddressSpace::allocate(Region region) {
-  const uint64_t body = std::max<uint64_t>((region.size + kSlotBytes - 1) / kSlotBytes, 1);
-  const uint64_t bytes = 3 * body * kSlotBytes;
-  const uint64_t used = slots_.size() * kSlotBytes;
-  if (bytes > range_.size - used || !map_up_to(used + bytes)) return nullptr;
+uintptr_t AddressSpace::take_range(uint64_t body, uint64_t guard, uint64_t alignment) {
+  if (std::max(body, alignment) > range_.size) return 0;
+  const uintptr_t base = round_up(range_.base + slots_.size() * kSlotBytes + guard, alignment);
+  const uint64_t end = base - range_.base + body + guard;
+  return end <= range_.size && map_up_to(end) ? base : 0;
+}
 
-  region.base = range_.base + used + body * kSlotBytes;
+Allocation* AddressSpace::allocate(Region region) {
+  const uint64_t body = std::max(round_up(region.size, kSlotBytes), kSlotBytes);
+  region.base = take_range(body, body, kSlotBytes);
+  if (region.base == 0) return nullptr;
   Allocation& allocation = add(region);
-  slots_.resize(slots_.size() + 3 * body, &allocation);
+  slots_.resize(slots_.size() + 3 * body / kSlotBytes, &allocation);
   return &allocation;
+}
+
+Allocation* AddressSpace::reserve(uint64_t size, uint64_t alignment) {
+  const uint64_t body = round_up(std::min(size, range_.size), kSlotBytes);
+  const uintptr_t base = take_range(body, kSlotBytes, std::max(alignment, kSlotBytes));
+  if (base == 0) return nullptr;
+  Allocation& reservation =
+      allocations_.emplace_back(Region{.initialized = true, .base = base, .size = size});
+  reservation.is_divided = reservation.is_reservation = true;
+  slots_.resize((base - range_.base + body) / kSlotBytes + 1, &reservation);
+  return &reservation;
+}
+
+bool AddressSpace::make_shareable(Allocation& allocation) {
+  allocation.is_shareable = true;
+  return replace_pages(allocation, MAP_SHARED);
+}
+
+Allocation* AddressSpace::map(Allocation& reservation, uintptr_t base, uint64_t size,
+                              Allocation& backing, SiteId site) {
+  // With an old size of 0, the pages stay where they are as well.
+  if (mremap(to_pointer(backing.base), 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, to_pointer(base)) ==
+      MAP_FAILED)
+    return nullptr;
+  std::erase_if(reservation.parts, [&](const auto& part) {
+    return part.first < base + size && base < part.first + part.second->size;
+  });
+  Allocation& mapping = allocations_.emplace_back(static_cast<const Region&>(backing));
+  mapping.is_mapping = true;
+  mapping.base = base;
+  mapping.size = size;
+  mapping.allocated_at = site;
+  mapping.backing = &backing;
+  backing.signalling();
+  mapping.signalling_if_any = backing.signalling_if_any;
+  return reservation.parts[base] = &mapping;
+}
+
+void AddressSpace::unmap(Allocation& mapping, bool is_last, Thread by, SiteId site) {
+  mapping.freed_at = site;
+  if (is_last) {
+    observer_.on_region_destroyed(mapping, &by);
+    observer_.on_region_created(*mapping.backing);
+  }
+  mapping.freed = true;
+  replace_pages(mapping, MAP_PRIVATE);
+}
+
+uint64_t AddressSpace::within_mapping(uintptr_t address, uint64_t size) const {
+  const Allocation* first = find_holding(address, 1);
+  if (!first || !first->backing || first->contains(address, size)) return size;
+  const uintptr_t end = first->base + first->size;
+  return find_holding(end, 1) ? end - address : size;
 }
 
 Allocation& AddressSpace::adopt(Region region) {
@@ -63,10 +128,12 @@ Allocation& AddressSpace::carve(Allocation& whole, uintptr_t base, uint64_t size
                           .base = base,
                           .size = size,
                           .allocated_at = site});
+  whole.is_divided = true;
   return *(whole.parts[base] = &part);
 }
 
 Allocation* AddressSpace::part_near(const Allocation& whole, uintptr_t address) {
+  if (whole.parts.empty()) return nullptr;
   const auto next = whole.parts.upper_bound(address);
   if (next == whole.parts.begin()) return next->second;
   Allocation* previous = std::prev(next)->second;
@@ -82,10 +149,11 @@ void AddressSpace::free(Allocation& allocation, Thread by, SiteId site) {
   allocation.freed_at = site;
   observer_.on_region_destroyed(allocation, &by);
   allocation.freed = true;
-  allocation.written = {};
+  allocation.written() = {};
   if (allocation.signalling_if_any) allocation.signalling().words.clear();
   if (!allocation.symmetric && std::erase(adopted_, &allocation) == 0) {
-    madvise(to_pointer(allocation.base), allocation.size, MADV_DONTNEED);
+    madvise(to_pointer(allocation.base), allocation.size,
+            allocation.is_shareable ? MADV_REMOVE : MADV_DONTNEED);
   }
 }
 
@@ -104,7 +172,7 @@ bool AddressSpace::forget_orphan(uintptr_t base) { return orphans_.erase(base) !
 
 void AddressSpace::revive(Allocation& allocation) {
   allocation.freed = false;
-  allocation.written = {allocation.size, false};
+  allocation.written() = {allocation.size, false};
   observer_.on_region_created(allocation);
 }
 

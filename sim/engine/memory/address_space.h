@@ -33,6 +33,17 @@ class AddressSpace {
   Allocation& adopt(Region region);
   // Makes some bytes of an allocation an allocation of their own.
   Allocation& carve(Allocation& whole, uintptr_t base, uint64_t size, SiteId site);
+  // Addresses with nothing behind them. Null if this computer cannot map them.
+  Allocation* reserve(uint64_t size, uint64_t alignment);
+  // Lets a new allocation's pages be mapped elsewhere. Returns false if this computer refuses.
+  static bool make_shareable(Allocation& allocation);
+  // Makes the first bytes of `backing` appear in the reservation too. Null if that fails.
+  Allocation* map(Allocation& reservation, uintptr_t base, uint64_t size, Allocation& backing,
+                  SiteId site);
+  // `is_last` says that its backing has no other mapping, so that every use must be over.
+  void unmap(Allocation& mapping, bool is_last, Thread by, SiteId site);
+  // How many of the bytes come before the end of a mapping that another continues.
+  uint64_t within_mapping(uintptr_t address, uint64_t size) const;
   void free(Allocation& allocation, Thread by, SiteId site);
   void revive(Allocation& allocation);
   // Frees registered memory whose own life has ended. Unregistering it is still allowed.
@@ -51,7 +62,7 @@ class AddressSpace {
   // The allocation, live or freed, to whose bytes or guard zones the address belongs.
   Allocation* find(uintptr_t address) const {
     Allocation* allocation = find_whole(address);
-    return allocation && !allocation->parts.empty() ? part_near(*allocation, address) : allocation;
+    return allocation && allocation->is_divided ? part_near(*allocation, address) : allocation;
   }
   // The live allocation that holds all the bytes, or null.
   Allocation* find_holding(uintptr_t address, uint64_t size) const {
@@ -82,6 +93,8 @@ class AddressSpace {
   Allocation* find_adopted(uintptr_t address) const { return find_adopted_overlap(address, 1); }
   static Allocation* part_near(const Allocation& whole, uintptr_t address);
   bool map_up_to(uint64_t end);
+  // The first of `body` bytes, or 0. Their slots and their guards' are the caller's to fill.
+  uintptr_t take_range(uint64_t body, uint64_t guard, uint64_t alignment);
   RegionId take_id();
   Allocation& add(Region region);
 

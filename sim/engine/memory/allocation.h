@@ -35,10 +35,13 @@ struct Allocation : Region {
     std::map<std::pair<uint64_t, TaskId>, Watcher> watchers;
   };
 
-  explicit Allocation(const Region& region) : Region(region), written(size, initialized) {}
+  explicit Allocation(const Region& region) : Region(region), written_(size, initialized) {}
+
+  WrittenBytes& written() { return backing ? backing->written_ : written_; }
+  const WrittenBytes& written() const { return backing ? backing->written_ : written_; }
 
   Signalling& signalling() {
-    if (!signalling_if_any) signalling_if_any = std::make_unique<Signalling>();
+    if (!signalling_if_any) signalling_if_any = std::make_shared<Signalling>();
     return *signalling_if_any;
   }
 
@@ -62,15 +65,24 @@ struct Allocation : Region {
 
   bool is_open_to(DeviceId gpu) const { return open_to.contains(gpu); }
 
-  WrittenBytes written;
-  std::unique_ptr<Signalling> signalling_if_any;
-  std::multiset<DeviceId> open_to;         // GPUs that reach it through an IPC handle or its pool.
-  uint32_t flags = 0;                      // As given to the HIP call that made it.
-  std::map<uintptr_t, Allocation*> parts;  // Of a symmetric heap, by address. They hide the whole.
+  // A mapping shares the id, the pages and the state of this allocation, at an address of its own.
+  Allocation* backing = nullptr;
+  std::shared_ptr<Signalling> signalling_if_any;
+  std::multiset<DeviceId> open_to;  // GPUs that reach it by an IPC handle, its pool or a grant.
+  std::set<DeviceId> readable_by;   // Those that may only read it.
+  uint32_t flags = 0;               // As given to the HIP call that made it.
+  std::map<uintptr_t, Allocation*> parts;  // Of a symmetric heap or a reservation, by address.
   uint32_t pending_allocations = 0;        // Those of it that are enqueued and have not run.
   bool is_mixed = false;
-  bool from_graph = false;  // Each launch of a graph allocates it anew.
-  bool counted = false;     // It takes up its GPU's memory.
+  bool from_graph = false;      // Each launch of a graph allocates it anew.
+  bool counted = false;         // It takes up its GPU's memory.
+  bool is_divided = false;      // Its parts hide it.
+  bool is_reservation = false;  // It is only addresses, at which mappings can be made.
+  bool is_shareable = false;    // Mappings can be made of it.
+  bool has_synchronous_copies = false;
+
+ private:
+  WrittenBytes written_;
 };
 
 }  // namespace fenceline

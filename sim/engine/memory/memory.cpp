@@ -8,9 +8,9 @@ namespace fenceline {
 void Memory::carry_unwritten(Allocation& allocation, uintptr_t to, uint64_t size,
                              const Allocation& source, uintptr_t from) const {
   if (unwritten.tracks) return;
-  if (source.written.all(from - source.base, size))
-    return allocation.written.set(to - allocation.base, size, true);
-  allocation.written.copy(to - allocation.base, size, source.written, from - source.base);
+  if (source.written().all(from - source.base, size))
+    return allocation.written().set(to - allocation.base, size, true);
+  allocation.written().copy(to - allocation.base, size, source.written(), from - source.base);
 }
 
 void Memory::note_write(Accessor by, Allocation& allocation, uintptr_t address, uint64_t size,

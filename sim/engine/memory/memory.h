@@ -96,7 +96,7 @@ class Memory {
     if (source) {
       carry_unwritten(allocation, address, size, *source, reinterpret_cast<uintptr_t>(data));
     } else {
-      allocation.written.set(address - allocation.base, size, true);
+      allocation.written().set(address - allocation.base, size, true);
     }
     if (allocation.signalling_if_any || (by.poller && by.poller->recording()))
       note_write(by, allocation, address, size, data);

@@ -32,9 +32,9 @@ void Unwritten::scramble_gap(uintptr_t address, uint64_t size) const {
 }
 
 uint64_t Unwritten::scramble(const Allocation& allocation, uint64_t offset, uint64_t size) const {
-  if (allocation.written.all(offset, size)) return 0;
+  if (allocation.written().all(offset, size)) return 0;
   uint64_t bits = 0;
-  allocation.written.for_each_gap(offset, size, [&](uint64_t first, uint64_t count) {
+  allocation.written().for_each_gap(offset, size, [&](uint64_t first, uint64_t count) {
     scramble_gap(allocation.base + first, count);
     bits |= bits_of_bytes(first - offset, count);
   });
@@ -87,7 +87,7 @@ void Unwritten::check_store(const ThreadAt& by, const Allocation* allocation, ab
 
 void Unwritten::store(const ThreadAt& by, Allocation* allocation, uintptr_t address, uint64_t size,
                       abi::Taint taint) {
-  if (allocation) allocation->written.set(address - allocation->base, size, true);
+  if (allocation) allocation->written().set(address - allocation->base, size, true);
   if (taint.bits == 0) return overwrite(address, size);
   check_store(by, allocation, taint.origin);
   taints_.set(address, size, taint, to_pointer(address));
@@ -105,7 +105,7 @@ std::vector<Unwritten::Run> Unwritten::runs_in(const ThreadAt& by, const Allocat
     ++runs.back().size;
   }
   if (source) {
-    source->written.for_each_gap(from - source->base, size, [&](uint64_t first, uint64_t count) {
+    source->written().for_each_gap(from - source->base, size, [&](uint64_t first, uint64_t count) {
       scramble_gap(source->base + first, count);
       runs.push_back(
           {source->base + first - from, count, {0xff, origin_in(by, *source, first, count)}});
@@ -118,7 +118,7 @@ void Unwritten::copy(const ThreadAt& by, Allocation* target, uintptr_t to, const
                      uintptr_t from, uint64_t size) {
   const std::vector<Run> runs = runs_in(by, source, from, size);
   overwrite(to, size);
-  if (target) target->written.set(to - target->base, size, true);
+  if (target) target->written().set(to - target->base, size, true);
   for (const Run& run : runs) {
     check_store(by, target, run.taint.origin);
     for (uint64_t at = run.offset; at < run.offset + run.size; at += kWordBytes) {

@@ -23,7 +23,7 @@ class Unwritten {
     if (!tracks) stop_to_track();
   }
   void notice(const Allocation& allocation, uint64_t offset, uint64_t size) {
-    if (!allocation.written.all(offset, size)) notice();
+    if (!allocation.written().all(offset, size)) notice();
   }
 
   // Puts garbage into those of at most 8 bytes that the allocation has never had written, and

@@ -22,7 +22,15 @@ void CallbackThread::serve() {
     self.wait_until({.waiters = &idle_}, [&] { return busy(); });
     self.learn({earlier_work_});
     machine_.port().call_site = raw(site_);
+    machine_.strategy().touch({Resource::Kind::kMappings});
+    // The callbacks of all streams run one at a time.
+    self.wait_until({.call = "hipLaunchHostFunc", .waiters = &turn_.waiters},
+                    [&] { return !turn_.is_taken; });
+    turn_.is_taken = true;
     callback_->function();
+    machine_.strategy().touch({Resource::Kind::kMappings});
+    turn_.is_taken = false;
+    for (Task* thread : turn_.waiters) thread->wake();
     callback_ = nullptr;
     done_(self.hand_over());
   }

@@ -7,12 +7,20 @@ namespace fenceline {
 
 class Machine;
 
+// AMD's runtime has one thread for all callbacks of a process, so one that blocks holds up the
+// rest. HIP promises no order among them, so taking turns orders no memory.
+struct CallbackTurn {
+  bool is_taken = false;
+  std::vector<Task*> waiters;
+};
+
 class CallbackThread {
  public:
   // Told what the thread knows when a callback has returned.
   using Done = std::function<void(const StreamClock&)>;
 
-  CallbackThread(Machine& machine, Done done) : machine_(machine), done_(std::move(done)) {}
+  CallbackThread(Machine& machine, CallbackTurn& turn, Done done)
+      : machine_(machine), turn_(turn), done_(std::move(done)) {}
 
   // Called on a host thread, which may yield.
   void start();
@@ -23,6 +31,7 @@ class CallbackThread {
   [[noreturn]] void serve();
 
   Machine& machine_;
+  CallbackTurn& turn_;
   Done done_;
   const HostCallback* callback_ = nullptr;
   SiteId site_ = kNoSite;

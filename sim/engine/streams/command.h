@@ -79,28 +79,45 @@ struct KernelCall {
   Cooperation cooperation;
 };
 
-// Rows of bytes at a fixed distance from each other.
+struct Extent {
+  bool is_empty() const { return width == 0 || height == 0 || depth == 0; }
+  uint64_t rows() const { return height * depth; }
+
+  uint64_t width = 0;  // In bytes.
+  uint64_t height = 1;
+  uint64_t depth = 1;
+};
+
+// Rows of bytes at a fixed distance from each other, in slices that are too.
 struct Rows {
-  uint64_t span(uint64_t width, uint64_t height) const { return (height - 1) * pitch + width; }
+  // Rows are counted through all slices.
+  uintptr_t start_of(uint64_t row, const Extent& extent) const {
+    return address + row / extent.height * slice_pitch + row % extent.height * pitch;
+  }
+  uint64_t span(const Extent& extent) const {
+    return start_of(extent.rows() - 1, extent) - address + extent.width;
+  }
 
   uintptr_t address = 0;
   uint64_t pitch = 0;
+  uint64_t slice_pitch = 0;
   std::shared_ptr<const HostAllocation> host;  // If they are ordinary host memory that is known.
 };
 
 struct Copy {
   Rows to;
   Rows from;
-  uint64_t width = 0;
-  uint64_t height = 1;
+  Extent extent;
   std::vector<std::byte> staged;  // Holds a source that was pageable memory.
+  bool returns_early = false;     // Its call is no asynchronous one, and yet does not wait for it.
+  uint64_t batch = 0;
 };
 
 struct Fill {
   Rows to;
-  uint64_t width = 0;
-  uint64_t height = 1;
+  Extent extent;
   uint32_t pattern = 0;  // Four bytes, repeated.
+  bool returns_early = false;
 };
 
 struct HostCallback {

@@ -4,8 +4,13 @@
 
 namespace fenceline {
 
-GpuContext::GpuContext(Machine& machine, const Image& image, Device& gpu)
-    : image(image), gpu(gpu), peers(machine.options().gpus), machine_(machine) {
+GpuContext::GpuContext(Machine& machine, const Image& image, Device& gpu,
+                       CallbackTurn& callback_turn)
+    : image(image),
+      gpu(gpu),
+      callback_turn(callback_turn),
+      peers(machine.options().gpus),
+      machine_(machine) {
   add_stream(StreamKind::kNull, 0);
 }
 
@@ -26,7 +31,10 @@ void GpuContext::drain(std::string_view call) {
 
 HardwareQueue& GpuContext::take_queue(int priority) {
   queues_[priority].resize(machine_.options().hardware_queues);
-  HardwareQueue& queue = *std::ranges::min_element(queues_[priority], {}, &HardwareQueue::users);
+  return share_queue(*std::ranges::min_element(queues_[priority], {}, &HardwareQueue::users));
+}
+
+HardwareQueue& GpuContext::share_queue(HardwareQueue& queue) {
   has_shared_queue_ |= ++queue.users > 1;
   return queue;
 }

@@ -6,6 +6,7 @@
 
 #include "sim/engine/gpu/device.h"
 #include "sim/engine/gpu/image.h"
+#include "sim/engine/streams/callbacks.h"
 #include "sim/engine/streams/stream.h"
 
 namespace fenceline {
@@ -13,7 +14,7 @@ namespace fenceline {
 class GpuContext {
  public:
   // It begins with its null stream.
-  GpuContext(Machine& machine, const Image& image, Device& gpu);
+  GpuContext(Machine& machine, const Image& image, Device& gpu, CallbackTurn& callback_turn);
 
   Stream& null_stream() { return streams_.front(); }
   Stream& add_stream(StreamKind kind, int priority);
@@ -23,9 +24,11 @@ class GpuContext {
 
   // The least used of the queues of that priority.
   HardwareQueue& take_queue(int priority);
+  HardwareQueue& share_queue(HardwareQueue& queue);
   bool has_shared_queue() const { return has_shared_queue_; }
 
   bool may_access(const Allocation& allocation) const {
+    if (allocation.backing) return allocation.is_open_to(gpu.id);
     return allocation.device == gpu.id || allocation.is_pinned_or_managed() ||
            peers[raw(allocation.device)] || allocation.is_open_to(gpu.id);
   }
@@ -35,9 +38,9 @@ class GpuContext {
 
   const Image& image;
   Device& gpu;
+  CallbackTurn& callback_turn;
   std::vector<bool> peers;  // The GPUs whose memory it may use.
   std::shared_ptr<Completion> last_cooperative;
-  uint32_t flags = 0;
 
  private:
   Machine& machine_;

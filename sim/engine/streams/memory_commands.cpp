@@ -4,6 +4,36 @@
 #include "sim/engine/memory/host_access.h"
 
 namespace fenceline {
+namespace {
+
+// A copy or a fill can use a mapping only if some GPU can.
+void check_granted(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
+                   bool writes) {
+  const Allocation* mapping = machine.memory().address_space.find_holding(address, size);
+  if (!mapping || !mapping->is_mapping || !mapping->open_to.empty()) return;
+  using Why = StrayAccess::Why;
+  const Why why = mapping->readable_by.empty() ? Why::kNoPeerAccess : Why::kReadOnly;
+  if (writes || why == Why::kNoPeerAccess)
+    machine.observer().on_stray_access(
+        {by.thread.id(), by.site, writes, why, address, size, mapping});
+}
+
+void fill_bytes(Machine& machine, const Accessor& by, uintptr_t start, uint64_t bytes,
+                uint32_t pattern) {
+  constexpr uint64_t kPieceBytes = 1 << 16;
+  const std::vector<uint32_t> piece(std::min(bytes, kPieceBytes) / 4 + 1, pattern);
+  Allocation* target = locate_on_host(machine, by, start, bytes, true);
+  machine.memory().unwritten.overwrite(start, bytes);
+  for (uint64_t done = 0; done < bytes; done += kPieceBytes) {
+    const uint64_t size = std::min(kPieceBytes, bytes - done);
+    if (target) machine.memory().write(by, *target, start + done, size, piece.data());
+    // Zeroing fresh memory then leaves its pages unmapped.
+    if (std::memcmp(to_pointer(start + done), piece.data(), size) != 0)
+      std::memcpy(to_pointer(start + done), piece.data(), size);
+  }
+}
+
+}  // namespace
 
 void run_lifetime(Machine& machine, const Accessor& by, const Lifetime& lifetime) {
   Allocation& allocation = *lifetime.allocation;
@@ -33,27 +63,30 @@ void run_copy(Machine& machine, const Accessor& by, const Copy& copy) {
                                   host->allocated_at, host->freed_at},
                   {by.thread.id(), by.site}});
   }
-  for (uint64_t row = 0; row < copy.height; ++row) {
-    const uintptr_t from = copy.from.address + row * copy.from.pitch;
-    const uintptr_t to = copy.to.address + row * copy.to.pitch;
-    carry_on_host(machine, by, to, from, copy.width);
+  const AddressSpace& space = machine.memory().address_space;
+  for (uint64_t row = 0; row < copy.extent.rows(); ++row) {
+    const uintptr_t from = copy.from.start_of(row, copy.extent);
+    const uintptr_t to = copy.to.start_of(row, copy.extent);
+    for (uint64_t done = 0; done < copy.extent.width;) {
+      const uint64_t size = space.within_mapping(
+          to + done, space.within_mapping(from + done, copy.extent.width - done));
+      check_granted(machine, by, from + done, size, false);
+      check_granted(machine, by, to + done, size, true);
+      carry_on_host(machine, by, to + done, from + done, size);
+      done += size;
+    }
   }
 }
 
 void run_fill(Machine& machine, const Accessor& by, const Fill& fill) {
-  constexpr uint64_t kPieceBytes = 1 << 16;
-  const std::vector<uint32_t> piece(std::min(fill.width, kPieceBytes) / 4 + 1, fill.pattern);
-  for (uint64_t row = 0; row < fill.height; ++row) {
-    const uintptr_t start = fill.to.address + row * fill.to.pitch;
-    Allocation* target = locate_on_host(machine, by, start, fill.width, true);
-    machine.memory().unwritten.overwrite(start, fill.width);
-    for (uint64_t done = 0; done < fill.width; done += kPieceBytes) {
-      const uint64_t size = std::min(kPieceBytes, fill.width - done);
-      if (target) machine.memory().write(by, *target, start + done, size, piece.data());
-      // Zeroing fresh memory then leaves its pages unmapped.
-      if (std::memcmp(to_pointer(start + done), piece.data(), size) != 0) {
-        std::memcpy(to_pointer(start + done), piece.data(), size);
-      }
+  for (uint64_t row = 0; row < fill.extent.rows(); ++row) {
+    const uintptr_t start = fill.to.start_of(row, fill.extent);
+    for (uint64_t done = 0; done < fill.extent.width;) {
+      const uint64_t size =
+          machine.memory().address_space.within_mapping(start + done, fill.extent.width - done);
+      check_granted(machine, by, start + done, size, true);
+      fill_bytes(machine, by, start + done, size, fill.pattern);
+      done += size;
     }
   }
 }

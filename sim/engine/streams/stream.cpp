@@ -32,7 +32,23 @@ Stream::Stream(Machine& machine, GpuContext& context, StreamKind kind, int prior
 
 Stream::~Stream() = default;
 
-void Stream::close() { --queue_->users; }
+void Stream::close() {
+  if (queue_) --std::exchange(queue_, nullptr)->users;
+}
+
+void Stream::use_queue_of(const Stream* other) {
+  queue_ =
+      other && other->queue_ ? &context.share_queue(*other->queue_) : &context.take_queue(priority);
+}
+
+void Stream::restrict_to(std::vector<bool> units) {
+  close();
+  units_ = std::move(units);
+}
+
+uint32_t Stream::compute_units() const {
+  return units_.empty() ? machine_.options().compute_units : std::ranges::count(units_, true);
+}
 
 std::optional<ActivityId> Stream::register_activity(const Work& work, SiteId site, CaptureTie tie) {
   if (std::holds_alternative<Marker>(work) || std::holds_alternative<HostCallback>(work))
@@ -49,11 +65,15 @@ std::optional<ActivityId> Stream::register_activity(const Work& work, SiteId sit
     activity.kernel = call->kernel.info;
     activity.grid = call->grid;
     activity.block = call->block;
-  } else if (std::holds_alternative<Copy>(work)) {
+  } else if (const auto* copy = std::get_if<Copy>(&work)) {
     activity.kind = ActivityKind::kCopy;
+    activity.returns_early = copy->returns_early;
+    activity.batch = copy->batch;
+  } else if (const auto* fill = std::get_if<Fill>(&work)) {
+    activity.kind = ActivityKind::kFill;
+    activity.returns_early = fill->returns_early;
   } else {
-    activity.kind =
-        std::holds_alternative<Fill>(work) ? ActivityKind::kFill : ActivityKind::kStreamOperation;
+    activity.kind = ActivityKind::kStreamOperation;
   }
   return machine_.registry().add_activity(activity);
 }
@@ -82,10 +102,11 @@ std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<
                                             CaptureTie tie) {
   account_for(work);
   if (std::holds_alternative<HostCallback>(work) && !callbacks_) {
-    callbacks_ = std::make_unique<CallbackThread>(machine_, [this](const StreamClock& known) {
-      known_.join(known);
-      finish();
-    });
+    callbacks_ = std::make_unique<CallbackThread>(machine_, context.callback_turn,
+                                                  [this](const StreamClock& known) {
+                                                    known_.join(known);
+                                                    finish();
+                                                  });
     callbacks_->start();
   }
   machine_.strategy().touch({Resource::Kind::kStreams, raw(device)});
@@ -104,7 +125,9 @@ std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<
     // A GPU has one queue for these, so that two are never half resident.
     if (auto ahead = std::exchange(context.last_cooperative, command.completion))
       command.after.push_back({.on = std::move(ahead), .only_waits = true});
-  } else if (call && queue_ && machine_.strategy().serializes_queues()) {
+  } else if ((call || std::holds_alternative<ValueOperation>(command.work)) && queue_ &&
+             machine_.strategy().serializes_queues()) {
+    // AMD's runtime writes a value, and waits for one, in a kernel.
     command.ahead_in_queue = std::exchange(queue_->last, command.completion);
   }
   machine_.strategy().touch(command.completion->resource(Resource::Use::kSignal));
@@ -261,7 +284,7 @@ void Stream::describe(Stall& stall) const {
     const auto set_target = [&](const auto* work) {
       if (!work) return;
       queued.destination = work->to.address;
-      queued.size = work->to.span(work->width, work->height);
+      queued.size = work->to.span(work->extent);
     };
     set_target(std::get_if<Copy>(&command.work));
     set_target(std::get_if<Fill>(&command.work));

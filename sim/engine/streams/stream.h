@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "sim/engine/gpu/occupancy.h"
 #include "sim/engine/streams/command.h"
 #include "sim/model/events.h"
 
@@ -20,7 +21,7 @@ struct HardwareQueue {
   std::shared_ptr<Completion> last;
 };
 
-// The last runs a branch of a graph, and shares no hardware queue.
+// The last runs a branch of a graph, and is told which hardware queue to use.
 enum class StreamKind : uint8_t { kNull, kBlocking, kNonBlocking, kBranch };
 
 class Stream final : public Task {
@@ -38,6 +39,12 @@ class Stream final : public Task {
   void add_null_stream_dependencies(std::vector<Dependency>& after) const;
   // Gives up its share of a hardware queue. Work already in it still runs.
   void close();
+  // With null, it takes the least used.
+  void use_queue_of(const Stream* other);
+  // Its kernels run only on these compute units, from a hardware queue of its own.
+  void restrict_to(std::vector<bool> units);
+  bool may_use(ComputeUnitId unit) const { return units_.empty() || units_[raw(unit)]; }
+  uint32_t compute_units() const;
 
   void step() override;
   void wake() override;
@@ -83,6 +90,7 @@ class Stream final : public Task {
   Machine& machine_;
   uint32_t index_;  // Among its GPU's.
   HardwareQueue* queue_ = nullptr;
+  std::vector<bool> units_;  // Empty for all.
   std::deque<Command> commands_;
   std::shared_ptr<Completion> last_;
   StreamClock known_;

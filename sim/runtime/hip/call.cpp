@@ -8,8 +8,6 @@
 namespace fenceline::hip {
 namespace {
 
-// hipEventDisableSystemFence, which HIP 5.2's header does not have yet.
-constexpr unsigned kDisableSystemFence = 0x20000000;
 constexpr size_t kMaxFailures = 1000;
 constexpr uintptr_t kLegacyStream = 1;
 constexpr uintptr_t kPerThreadStream = 2;
@@ -17,14 +15,15 @@ constexpr uintptr_t kPerThreadStream = 2;
 }  // namespace
 
 Dependency Event::dependency() const {
-  return {recorded, (flags & (hipEventReleaseToDevice | kDisableSystemFence)) != 0};
+  // AMD's runtime releases to the system whatever hipEventReleaseToDevice says.
+  return {recorded, (flags & hipEventDisableSystemFence) != 0};
 }
 
 Runtime::Runtime() {
   Machine& machine = *current_machine();
   Process::current()->at_end([this, &machine](bool program_failed) {
     for (const Failure& failure : failures) {
-      if (!failure.seen || (program_failed && failure.call == calls)) {
+      if (!failure.seen || (program_failed && (failure.is_suspicion || failure.call == calls))) {
         machine.observer().on_diagnostic(failure.diagnostic);
       }
     }
@@ -40,22 +39,34 @@ Call::Call(std::string_view name, Kind kind)
       runtime(process.state<Runtime>()),
       thread(runtime.threads[host.id]) {
   if (!Turn::is_callers()) refuse("on a thread that it does not control");
+  if (kind == Kind::kSilent) return;
+  thread.last_result = hipSuccess;
+  if (is_before(7)) decline(hipSuccess);
   if (kind == Kind::kQuery) return;
   if (host.has_timed_out) host.leave_wait();
   ++runtime.calls;
   host.spin();
 }
 
-GpuContext* Call::context(int ordinal) {
+bool Call::require(bool condition, std::string_view why, hipError_t code) {
+  if (!condition && !failed()) fail(code, why);
+  return !failed();
+}
+
+bool Call::require_given(std::initializer_list<const void*> pointers) {
+  return require(std::ranges::count(pointers, nullptr) == 0, "an argument is null");
+}
+
+GpuContext* Call::context(int ordinal, hipError_t code) {
   if (ordinal >= 0 && static_cast<size_t>(ordinal) < machine.devices().size()) {
     return &process.context(static_cast<DeviceId>(ordinal));
   }
-  fail(hipErrorInvalidDevice,
+  fail(code,
        fmt::format("there is no GPU {} among {} (see --gpus)", ordinal, machine.devices().size()));
   return nullptr;
 }
 
-Stream* Call::stream(hipStream_t handle) {
+Stream* Call::stream(hipStream_t handle, hipError_t code) {
   const auto number = std::bit_cast<uintptr_t>(handle);
   const bool per_thread =
       number == kPerThreadStream || (!handle && process.image().unit_of(site).per_thread_stream);
@@ -65,7 +76,7 @@ Stream* Call::stream(hipStream_t handle) {
     if (!own) own = &context().add_stream(StreamKind::kBlocking, 0);
     return own;
   }
-  Stream** found = find(runtime.streams, handle, "the stream", hipErrorContextIsDestroyed);
+  Stream** found = find(runtime.streams, handle, "the stream", code);
   return found ? *found : nullptr;
 }
 
@@ -82,14 +93,10 @@ uint32_t Call::hip_version() const {
 Allocation* Call::allocation_at(const void* pointer) const {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   Allocation* allocation = machine.memory().address_space.find_whole(address);
+  if (allocation && allocation->is_reservation)
+    allocation = machine.memory().address_space.find(address);
   return allocation && allocation->is_allocated() && allocation->contains(address, 1) ? allocation
                                                                                       : nullptr;
-}
-
-Recorded Call::submit(Stream& stream, Work work) {
-  if (const auto open = capture_of(stream)) return capture(*open, stream, {std::move(work)});
-  stream.enqueue(std::move(work), site, {}, {capture_missed_by(stream), true});
-  return {};
 }
 
 void Call::note_result(void* out, const void* data, size_t size) const {
@@ -101,6 +108,7 @@ void Call::note_result(void* out, const void* data, size_t size) const {
 void Call::refuse(std::string_view what) const { process.refuse(fmt::format("{} {}", name, what)); }
 
 Recorded Call::fail(hipError_t code, std::string_view why, Diagnostic::Kind kind) {
+  if (failed()) return {error};
   const bool seen = returns_to_program && !machine.sites()[site].result_ignored;
   // Of the failures that the program has seen, only the latest can still be reported.
   if (runtime.failures.size() >= kMaxFailures && runtime.failures.back().seen) {
@@ -119,8 +127,23 @@ Recorded Call::fail(hipError_t code, std::string_view why, Diagnostic::Kind kind
 
 Recorded Call::decline(hipError_t code) {
   thread.last_failure.reset();
-  error = thread.last_error = code;
+  error = thread.last_error = thread.last_result = code;
   return {code};
+}
+
+Recorded Call::not_ready() {
+  if (is_before(7)) return decline(hipErrorNotReady);
+  return {thread.last_result = hipErrorNotReady};
+}
+
+void Call::suspect(std::string_view why) const {
+  if (runtime.failures.size() >= kMaxFailures) return;
+  runtime.failures.push_back({{.kind = Diagnostic::Kind::kApiMisuse,
+                               .what = fmt::format("{} {}, and the program then fails", name, why),
+                               .where = {host.where().thread, site}},
+                              runtime.calls,
+                              true,
+                              true});
 }
 
 }  // namespace fenceline::hip

@@ -17,7 +17,8 @@ struct Event {
   std::shared_ptr<Completion> recorded;
   // If it was last recorded in a capture, the nodes that it stands for.
   std::weak_ptr<Capture> capture;
-  std::set<NodeIndex> frontier;
+  std::vector<NodeId> frontier;
+  const Stream* stream = nullptr;  // That has last recorded it.
 
   Dependency dependency() const;
 };
@@ -36,6 +37,10 @@ class Handles {
     return found == objects_.end() ? nullptr : &found->second;
   }
   bool empty() const { return objects_.empty(); }
+  template <class Predicate>
+  void remove_if(const Predicate& is_gone) {
+    std::erase_if(objects_, [&](const auto& entry) { return is_gone(entry.second); });
+  }
   void remove(Handle handle) { objects_.erase(std::bit_cast<uintptr_t>(handle)); }
 
  private:
@@ -54,9 +59,11 @@ struct LaunchConfiguration {
 struct Runtime {
   struct PerThread {
     hipError_t last_error = hipSuccess;
+    hipError_t last_result = hipSuccess;  // Of the latest call, whether it failed or not.
     std::optional<size_t> last_failure;
     std::vector<LaunchConfiguration> configurations;
     bool in_chevron_launch = false;
+    bool has_chosen_device = false;
     std::map<DeviceId, Stream*> own_streams;  // hipStreamPerThread.
     hipStreamCaptureMode capture_mode = hipStreamCaptureModeGlobal;
   };
@@ -66,6 +73,7 @@ struct Runtime {
     Diagnostic diagnostic;
     uint64_t call = 0;
     bool seen = false;
+    bool is_suspicion = false;  // The call has succeeded. Any later failure may be its doing.
   };
 
   Runtime();
@@ -74,11 +82,15 @@ struct Runtime {
   Handles<hipEvent_t, std::shared_ptr<Event>> events;
   Handles<hipFunction_t, LoadedKernel> functions;
   Handles<hipGraph_t, std::shared_ptr<Graph>> graphs;
+  Handles<hipGraphExec_t, Executable> executables;
+  std::map<NodeId, std::weak_ptr<Graph>> graph_of_node;
+  uint64_t nodes_made = 0;
   std::vector<std::shared_ptr<Capture>> captures;  // Those in progress.
   uint32_t captures_begun = 0;
   std::map<TaskId, PerThread> threads;
   std::vector<Failure> failures;
   uint64_t calls = 0;
+  uint64_t synchronizations = 0;
 };
 
 // An error code that has been recorded already, so that unlike a hipError_t it may be dropped.
@@ -98,8 +110,9 @@ inline bool is_usable(const Allocation& allocation, Target target) {
 
 class Call {
  public:
-  // A call that only reads fixed facts is no scheduling point.
-  enum class Kind : uint8_t { kQuery, kWork };
+  // A call that only reads fixed facts is no scheduling point. A silent one leaves the last error
+  // alone too.
+  enum class Kind : uint8_t { kSilent, kQuery, kWork };
 
   explicit Call(std::string_view name, Kind kind = Kind::kWork);
 
@@ -107,11 +120,20 @@ class Call {
   GpuContext& context() const { return process.context(host.device); }
   // The headers that the caller was built with.
   uint32_t hip_version() const;
-  bool is_hip_6_or_later() const { return hip_version() >= 60'000'000; }
+  // They number some enumerations in another way.
+  bool has_hip_5_headers() const { return hip_version() < 60'000'000; }
+  // Whether it is to behave as a ROCm before that one. Headers of HIP 5 stand for the latest.
+  bool is_before(uint32_t major, uint32_t minor = 0) const {
+    return !has_hip_5_headers() && hip_version() < major * 10'000'000 + minor * 100'000;
+  }
+  bool failed() const { return error != hipSuccess; }
+  // Fails unless the condition holds. Returns false after any failure, of which the first counts.
+  bool require(bool condition, std::string_view why, hipError_t code = hipErrorInvalidValue);
+  bool require_given(std::initializer_list<const void*> pointers);
 
   // These return null, having recorded the failure in `error`, for a bad argument.
-  GpuContext* context(int ordinal);
-  Stream* stream(hipStream_t handle);
+  GpuContext* context(int ordinal, hipError_t code = hipErrorInvalidDevice);
+  Stream* stream(hipStream_t handle, hipError_t code = hipErrorContextIsDestroyed);
   Event* event(hipEvent_t handle);
   template <class Handle, class Object>
   Object* find(Handles<Handle, Object>& handles, Handle handle, std::string_view what,
@@ -125,8 +147,9 @@ class Call {
   Allocation* allocation_at(const void* pointer) const;
 
   // Adds work to the stream, or to the graph that it is capturing.
-  Recorded submit(Stream& stream, Work work);
-  Recorded capture(Capture& capture, const Stream& stream, Node node);
+  Recorded submit(Stream& stream, NodeWork work);
+  // For a call that AMD's runtime carries out at once, even in a stream that is capturing.
+  void report_if_capturing(const Stream& stream) const;
   // Null unless the stream is capturing.
   std::shared_ptr<Capture> capture_of(const Stream& stream) const;
   // The thread's own capture in progress that work for this other stream may have been meant for.
@@ -139,22 +162,29 @@ class Call {
   // For a call that allocates or waits: fails, and invalidates them, if captures in progress forbid
   // it.
   bool is_safe_to_interrupt_captures();
+  // For a call that every capture in the process forbids: fails with the code, and invalidates
+  // them.
+  bool has_no_captures(hipError_t code, std::string_view why);
+  // Since ROCm 7, some calls fail during a capture and leave it intact.
+  bool is_supported_in_captures();
 
   // Records and returns an error that is the program's mistake.
   Recorded fail(hipError_t code, std::string_view why,
                 Diagnostic::Kind kind = Diagnostic::Kind::kApiMisuse);
   // Records and returns an error that correct programs meet and may ignore.
   Recorded decline(hipError_t code);
+  Recorded not_ready();
+  // The call succeeds, but not as most would expect. That is reported if the program fails.
+  void suspect(std::string_view why) const;
 
   // Ends the run, because Fenceline cannot model this use of the call.
   [[noreturn]] void refuse(std::string_view what) const;
 
-  // Stores a result through the program's pointer.
+  // Stores a result through the program's pointer, unless the call has failed.
   template <class Out, class Value>
   Recorded give(Out* out, const Value& value) {
-    if (!out) return fail(hipErrorInvalidValue, "the result pointer is null");
-    give_if_wanted(out, value);
-    return {};
+    if (require(out != nullptr, "the result pointer is null")) give_if_wanted(out, value);
+    return {error};
   }
   // The same for a pointer that may be null. It may be into HIP memory.
   template <class Out, class Value>
@@ -163,6 +193,15 @@ class Call {
     const auto result = static_cast<Out>(value);
     note_result(out, &result, sizeof result);
     *out = result;
+  }
+  // Gives the count if `out` is null. Otherwise it fills that many places, the spare ones with
+  // nulls.
+  template <class Out, class Values>
+  Recorded give_list(Out* out, size_t* count, const Values& values) {
+    if (!require_given({count})) return {error};
+    for (size_t i = 0; out && i < *count; ++i)
+      give(&out[i], i < values.size() ? std::bit_cast<Out>(values[i]) : Out{});
+    return give(count, out ? std::min(*count, values.size()) : values.size());
   }
   // Reports a write that the caller then makes itself. `data` may be null.
   void note_result(void* out, const void* data, size_t size) const;
@@ -178,6 +217,9 @@ class Call {
   bool returns_to_program = true;  // False for <<<>>>, which has no result.
 };
 
+hipCtx_t context_handle(DeviceId gpu);
+
 constexpr auto kQuery = Call::Kind::kQuery;
+constexpr auto kSilent = Call::Kind::kSilent;
 
 }  // namespace fenceline::hip

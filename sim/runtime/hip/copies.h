@@ -5,21 +5,33 @@
 
 namespace fenceline::hip {
 
-inline Rows rows(const void* pointer, size_t pitch = 0) {
-  return {reinterpret_cast<uintptr_t>(pointer), pitch};
-}
+// These record a failure in the call, and their result is then of no use.
+NodeWork copy_work(Call& call, void* to, const void* from, size_t size, hipMemcpyKind kind,
+                   Target target);
+NodeWork box_work(Call& call, const hipMemcpy3DParms* parameters, Target target);
+NodeWork fill_work(Call& call, const hipMemsetParams& parameters, Target target, size_t depth = 1,
+                   size_t slice_pitch = 0);
+// In the current GPU's copy of a variable. `host_kind` is the kind of a copy that has the host as
+// its other side.
+void* bytes_of_symbol(Call& call, const void* symbol, size_t size, size_t offset,
+                      hipMemcpyKind kind, hipMemcpyKind host_kind);
+// Null after a failure.
+const Allocation* variable_of(Call& call, const void* symbol);
 
-// Four bytes that repeat a value of 1, 2 or 4.
-inline uint32_t repeated(uint32_t value, uint32_t size) {
-  const uint32_t mask = UINT32_MAX >> (32 - 8 * size);
-  return (value & mask) * (UINT32_MAX / mask);
-}
+// The stream of an asynchronous call; empty for the synchronous form.
+using Async = std::optional<hipStream_t>;
+// Null after a failure. A synchronous call cannot be captured, nor be made during any capture.
+Stream* stream_for(Call& call, Async async);
 
-std::vector<Copy> slices_of(const Call& call, const hipMemcpy3DParms& parameters);
+enum class CopyStyle : uint8_t {
+  kAsync,
+  kSync,
+  kSyncBox,  // In two or three dimensions.
+  kPeer,
+};
 
-// These two record the failure in the call.
-// A copy is also told which ordinary host memory it uses.
-bool admit(Call& call, Copy& copy, Target target);
-bool is_valid(Call& call, const Fill& fill, Target target);
+// Both do nothing if the call has failed.
+Recorded submit_copy(Call& call, Stream& stream, NodeWork work, CopyStyle style);
+hipError_t submit_fill(Call& call, Stream& stream, NodeWork work, bool is_async);
 
 }  // namespace fenceline::hip

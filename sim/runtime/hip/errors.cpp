@@ -94,12 +94,16 @@ std::string in_words(std::string_view name) {
   return words;
 }
 
-hipError_t look_at_last_error(const Call& call) {
+bool is_named(hipError_t error) {
+  return std::ranges::count(kNames, error, &decltype(kNames)::value_type::first) != 0;
+}
+
+hip::Recorded look_at_last_error(const Call& call) {
   const std::optional<size_t> failure = call.thread.last_failure;
   if (failure && *failure < call.runtime.failures.size()) {
     call.runtime.failures[*failure].seen = true;
   }
-  return call.thread.last_error;
+  return {call.thread.last_error};
 }
 
 }  // namespace
@@ -111,28 +115,36 @@ FENCELINE_EXPORT const char* hipGetErrorName(hipError_t error) {
 
 FENCELINE_EXPORT const char* hipGetErrorString(hipError_t error) {
   if (error == hipSuccess) return "no error";
-  const Call call(__func__, Call::Kind::kQuery);
+  const Call call(__func__, hip::kSilent);
   auto& texts = call.process.state<std::map<hipError_t, std::string>>();
   return texts.try_emplace(error, in_words(hipGetErrorName(error))).first->second.c_str();
 }
 
 FENCELINE_EXPORT hipError_t hipDrvGetErrorName(hipError_t error, const char** name) {
-  return Call(__func__, Call::Kind::kQuery).give(name, hipGetErrorName(error));
+  Call call(__func__, hip::kSilent);
+  call.require(is_named(error), "the error is unknown");
+  return call.give(name, hipGetErrorName(error));
 }
 
 FENCELINE_EXPORT hipError_t hipDrvGetErrorString(hipError_t error, const char** text) {
-  return Call(__func__, Call::Kind::kQuery).give(text, hipGetErrorString(error));
+  Call call(__func__, hip::kSilent);
+  call.require(is_named(error), "the error is unknown");
+  return call.give(text, hipGetErrorString(error));
 }
 
 FENCELINE_EXPORT hipError_t hipPeekAtLastError() {
-  return look_at_last_error(Call(__func__, Call::Kind::kQuery));
+  return look_at_last_error(Call(__func__, hip::kSilent));
 }
 
 FENCELINE_EXPORT hipError_t hipGetLastError() {
-  Call call(__func__, Call::Kind::kQuery);
-  const hipError_t error = look_at_last_error(call);
-  call.decline(hipSuccess);
-  return error;
+  const Call call(__func__, hip::kSilent);
+  look_at_last_error(call);
+  return std::exchange(call.thread.last_error, hipSuccess);
 }
 
-FENCELINE_EXPORT hipError_t hipExtGetLastError() { return hipGetLastError(); }
+FENCELINE_EXPORT hipError_t hipExtGetLastError() {
+  const Call call(__func__, hip::kSilent);
+  if (call.is_before(7)) return hipGetLastError();
+  if (call.thread.last_result != hipSuccess) look_at_last_error(call);
+  return std::exchange(call.thread.last_result, hipSuccess);
+}

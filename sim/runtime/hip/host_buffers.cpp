@@ -7,10 +7,11 @@ namespace {
 
 bool overlaps_itself(const Copy& copy) {
   if (copy.to.address == copy.from.address && copy.to.pitch == copy.from.pitch) return false;
-  for (uint64_t written = 0, read = 0; written < copy.height && read < copy.height;) {
-    const uintptr_t to = copy.to.address + written * copy.to.pitch;
-    const uintptr_t from = copy.from.address + read * copy.from.pitch;
-    if (std::max(to, from) - std::min(to, from) < copy.width) return true;
+  const Extent& extent = copy.extent;
+  for (uint64_t written = 0, read = 0; written < extent.rows() && read < extent.rows();) {
+    const uintptr_t to = copy.to.start_of(written, extent);
+    const uintptr_t from = copy.from.start_of(read, extent);
+    if (std::max(to, from) - std::min(to, from) < extent.width) return true;
     ++(to < from ? written : read);
   }
   return false;

@@ -1,5 +1,6 @@
 // Handles by which ranks share memory and events. Ranks are threads here, so an allocation has the
 // same address for all of them.
+#include <fmt/core.h>
 #include <cstring>
 
 #include "sim/runtime/hip/call.h"
@@ -42,7 +43,7 @@ struct Exported {
 FENCELINE_EXPORT hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* pointer) {
   Call call(__func__, hip::kQuery);
   const Allocation* allocation = call.allocation_at(pointer);
-  if (!allocation || allocation->kind != RegionKind::kDevice)
+  if (!allocation || allocation->kind != RegionKind::kDevice || allocation->backing)
     return call.fail(hipErrorInvalidValue, "the pointer is not into a live device allocation");
   return call.give(handle, Exported{Exported::kMemory, pointer}.as<hipIpcMemHandle_t>());
 }
@@ -50,8 +51,10 @@ FENCELINE_EXPORT hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* 
 FENCELINE_EXPORT hipError_t hipIpcOpenMemHandle(void** opened, hipIpcMemHandle_t handle,
                                                 unsigned flags) {
   Call call(__func__);
-  if (flags > kLazyEnablePeerAccess)
-    return call.fail(hipErrorInvalidValue, "the flags are unknown");
+  if (!call.require(
+          opened && (flags == kLazyEnablePeerAccess || (flags == 0 && call.has_hip_5_headers())),
+          "the result pointer is null, or the flags are not hipIpcMemLazyEnablePeerAccess"))
+    return call.error;
   void* pointer = Exported::open(call, handle.reserved, Exported::kMemory);
   if (!pointer) return call.error;
   Allocation* allocation = call.allocation_at(pointer);
@@ -60,7 +63,12 @@ FENCELINE_EXPORT hipError_t hipIpcOpenMemHandle(void** opened, hipIpcMemHandle_t
                      Diagnostic::Kind::kApiUseAfterFree);
   call.machine.strategy().touch({Resource::Kind::kMappings});
   allocation->open_to.insert(call.host.device);
-  return call.give(opened, pointer);
+  if (const uint64_t offset = reinterpret_cast<uintptr_t>(pointer) - allocation->base; offset != 0)
+    call.suspect(
+        fmt::format("gives the start of the allocation, although the handle was made for an "
+                    "address {} bytes into it",
+                    offset));
+  return call.give(opened, to_pointer(allocation->base));
 }
 
 // Like hipFree, it waits for the work of the GPU that loses the memory.
@@ -69,7 +77,7 @@ FENCELINE_EXPORT hipError_t hipIpcCloseMemHandle(void* pointer) {
   call.context().drain(call.name);
   Allocation* allocation =
       call.machine.memory().address_space.find_whole(reinterpret_cast<uintptr_t>(pointer));
-  if (!allocation || allocation->open_to.empty())
+  if (!allocation || allocation->is_reservation || allocation->open_to.empty())
     return call.fail(hipErrorInvalidValue, "the pointer has no open handle");
   call.machine.strategy().touch({Resource::Kind::kMappings});
   const bool own = allocation->is_open_to(call.host.device);

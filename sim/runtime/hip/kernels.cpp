@@ -1,99 +1,179 @@
-// What a kernel needs, and how many of its workgroups fit.
+// What a kernel needs, and how many of its workgroups AMD's runtime takes to fit.
 #include "sim/runtime/hip/launch.h"
+#include "sim/runtime/hip/properties.h"
+#include "sim/support/round_up.h"
 
 using namespace fenceline;
 using hip::Call;
 using hip::kernel_of;
 using hip::kQuery;
 
+namespace {
+
+// They are kept only to be read back.
+using KernelSettings = std::map<std::pair<const KernelInfo*, hipFuncAttribute>, int>;
+
+hipFuncAttributes attributes_of(const Call& call, const KernelInfo& kernel) {
+  const auto setting = [&](hipFuncAttribute attribute, int otherwise) {
+    const KernelSettings& settings = call.process.state<KernelSettings>();
+    return settings.contains({&kernel, attribute}) ? settings.at({&kernel, attribute}) : otherwise;
+  };
+  const auto [major, minor] = hip::version_of_target(call);
+  hipFuncAttributes found{};
+  found.binaryVersion = found.ptxVersion = 10 * major + minor;
+  found.sharedSizeBytes = kernel.static_lds;
+  found.maxDynamicSharedSizeBytes =
+      setting(hipFuncAttributeMaxDynamicSharedMemorySize,
+              static_cast<int>(call.machine.model().lds_bytes - kernel.static_lds));
+  found.preferredShmemCarveout = setting(hipFuncAttributePreferredSharedMemoryCarveout, 0);
+  found.maxThreadsPerBlock = static_cast<int>(kernel.max_threads);
+  found.numRegs = static_cast<int>(kernel.vector_registers);
+  return found;
+}
+
+hipError_t give_active_blocks(std::string_view name, int* blocks, const void* function, int threads,
+                              size_t dynamic_lds, unsigned flags) {
+  Call call(name, kQuery);
+  call.require(blocks && flags <= hipOccupancyDisableCachingOverride,
+               "the result pointer is null, or the flags are unknown");
+  const LoadedKernel* kernel = kernel_of(call, function);
+  if (!call.require(threads > 0, "the block is empty")) return call.error;
+  if (std::cmp_greater(threads, kMaxWorkgroupThreads)) return call.give(blocks, 0);
+  return call.give(blocks, hip::promised_workgroups(call, *kernel->info, threads, dynamic_lds));
+}
+
+// It takes no notice of a launch bound.
+hipError_t give_potential_block(std::string_view name, int* blocks, int* threads,
+                                const void* function, size_t dynamic_lds, int limit,
+                                unsigned flags) {
+  Call call(name, kQuery);
+  call.require(blocks && threads && flags <= hipOccupancyDisableCachingOverride,
+               "a result pointer is null, or the flags are unknown");
+  const LoadedKernel* kernel = kernel_of(call, function);
+  if (call.failed()) return call.error;
+  const uint64_t wanted = limit > 0
+                              ? std::min<uint64_t>(round_up(limit, kWaveSize), kMaxWorkgroupThreads)
+                              : kMaxWorkgroupThreads;
+  const auto size = std::min<uint32_t>(
+      wanted, occupancy(call.machine.model(), *kernel->info, 1, 0).wavefronts * kWaveSize);
+  call.give(blocks, hip::promised_workgroups(call, *kernel->info, size, dynamic_lds) *
+                        call.machine.options().compute_units);
+  return call.give(threads, size);
+}
+
+hipError_t check_hint(std::string_view name, const void* function, uint32_t hint, uint32_t last) {
+  Call call(name, kQuery);
+  kernel_of(call, function);
+  call.require(hint <= last, "the hint is unknown");
+  return call.error;
+}
+
+}  // namespace
+
+uint32_t hip::promised_workgroups(const Call& call, const KernelInfo& kernel, uint32_t threads,
+                                  size_t dynamic_lds) {
+  const GpuModel& model = call.machine.model();
+  const uint64_t lds = kernel.static_lds + std::min<uint64_t>(dynamic_lds, UINT32_MAX);
+  const uint64_t by_wavefronts =
+      occupancy(model, kernel, 1, 0).wavefronts * kWaveSize / round_up(threads, kWaveSize);
+  return lds == 0 ? by_wavefronts : std::min(by_wavefronts, model.lds_bytes / lds);
+}
+
 FENCELINE_EXPORT hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes,
                                                  const void* function) {
   Call call(__func__, kQuery);
+  call.require_given({attributes});
   const LoadedKernel* kernel = kernel_of(call, function);
-  if (!kernel) return call.error;
-  hipFuncAttributes found{};
-  found.binaryVersion = 94;
-  found.sharedSizeBytes = kernel->info->static_lds;
-  found.maxDynamicSharedSizeBytes = static_cast<int>(kLdsPerComputeUnit - kernel->info->static_lds);
-  found.maxThreadsPerBlock = static_cast<int>(kernel->info->max_threads);
-  found.numRegs = static_cast<int>(kernel->info->vector_registers);
-  return call.give(attributes, found);
+  return kernel ? call.give(attributes, attributes_of(call, *kernel->info)) : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute,
                                                 hipFunction_t function) {
-  hipFuncAttributes all{};
-  if (const hipError_t error = hipFuncGetAttributes(&all, function); error != hipSuccess)
-    return error;
   Call call(__func__, kQuery);
-  switch (attribute) {
-    case HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return call.give(value, all.maxThreadsPerBlock);
-    case HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return call.give(value, all.sharedSizeBytes);
-    case HIP_FUNC_ATTRIBUTE_NUM_REGS: return call.give(value, all.numRegs);
-    case HIP_FUNC_ATTRIBUTE_BINARY_VERSION: return call.give(value, all.binaryVersion);
-    case HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
-      return call.give(value, all.maxDynamicSharedSizeBytes);
-    default: return call.give(value, 0);
-  }
+  call.require_given({value});
+  call.require(function != nullptr, "the function is null", hipErrorInvalidHandle);
+  const LoadedKernel* kernel = kernel_of(call, function);
+  if (!kernel) return call.error;
+  const hipFuncAttributes all = attributes_of(call, *kernel->info);
+  // In the order of hipFunction_attribute.
+  const std::array values{all.maxThreadsPerBlock,
+                          static_cast<int>(all.sharedSizeBytes),
+                          static_cast<int>(all.constSizeBytes),
+                          static_cast<int>(all.localSizeBytes),
+                          all.numRegs,
+                          all.ptxVersion,
+                          all.binaryVersion,
+                          all.cacheModeCA,
+                          all.maxDynamicSharedSizeBytes,
+                          all.preferredShmemCarveout};
+  const auto index = std::bit_cast<uint32_t>(attribute);
+  return call.require(index < values.size(), "the attribute is unknown")
+             ? call.give(value, values[index])
+             : call.error;
 }
 
-// These are hints, which AMD GPUs ignore too.
-FENCELINE_EXPORT hipError_t hipFuncSetAttribute(const void* /*function*/,
-                                                hipFuncAttribute /*attribute*/, int /*value*/) {
-  return hipSuccess;
+// Launches take no notice of these three.
+FENCELINE_EXPORT hipError_t hipFuncSetAttribute(const void* function, hipFuncAttribute attribute,
+                                                int value) {
+  Call call(__func__, kQuery);
+  const LoadedKernel* kernel = kernel_of(call, function);
+  if (!kernel) return call.error;
+  const bool fits = attribute == hipFuncAttributeMaxDynamicSharedMemorySize
+                        ? value >= 0 && std::cmp_less_equal(value, call.machine.model().lds_bytes -
+                                                                       kernel->info->static_lds)
+                        : attribute == hipFuncAttributePreferredSharedMemoryCarveout &&
+                              value >= -1 && value <= 100;
+  if (call.require(fits || call.is_before(7),
+                   "the attribute is unknown, or the value out of range"))
+    call.process.state<KernelSettings>()[{kernel->info, attribute}] = value;
+  return call.error;
 }
-FENCELINE_EXPORT hipError_t hipFuncSetCacheConfig(const void* /*function*/,
-                                                  hipFuncCache_t /*hint*/) {
-  return hipSuccess;
+
+FENCELINE_EXPORT hipError_t hipFuncSetCacheConfig(const void* function, hipFuncCache_t hint) {
+  return check_hint(__func__, function, hint, hipFuncCachePreferEqual);
+}
+
+FENCELINE_EXPORT hipError_t hipFuncSetSharedMemConfig(const void* function,
+                                                      hipSharedMemConfig hint) {
+  return check_hint(__func__, function, hint, hipSharedMemBankSizeEightByte);
 }
 
 FENCELINE_EXPORT hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks,
                                                                          const void* function,
                                                                          int threads,
                                                                          size_t dynamic_lds) {
-  Call call(__func__, kQuery);
-  const LoadedKernel* kernel = kernel_of(call, function);
-  if (!kernel) return call.error;
-  if (threads <= 0) return call.fail(hipErrorInvalidValue, "the block is empty");
-  if (static_cast<uint32_t>(threads) > kMaxWorkgroupThreads) return call.give(blocks, 0);
-  return call.give(blocks, occupancy(*kernel->info, threads, dynamic_lds).workgroups);
+  return give_active_blocks(__func__, blocks, function, threads, dynamic_lds, 0);
 }
 
 FENCELINE_EXPORT hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-    int* blocks, const void* function, int threads, size_t dynamic_lds, unsigned /*flags*/) {
-  return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, dynamic_lds);
+    int* blocks, const void* function, int threads, size_t dynamic_lds, unsigned flags) {
+  return give_active_blocks(__func__, blocks, function, threads, dynamic_lds, flags);
+}
+
+FENCELINE_EXPORT hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+    int* blocks, hipFunction_t function, int threads, size_t dynamic_lds) {
+  return give_active_blocks(__func__, blocks, function, threads, dynamic_lds, 0);
+}
+
+FENCELINE_EXPORT hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int* blocks, hipFunction_t function, int threads, size_t dynamic_lds, unsigned flags) {
+  return give_active_blocks(__func__, blocks, function, threads, dynamic_lds, flags);
 }
 
 FENCELINE_EXPORT hipError_t hipOccupancyMaxPotentialBlockSize(int* blocks, int* threads,
                                                               const void* function,
                                                               size_t dynamic_lds, int limit) {
-  Call call(__func__, kQuery);
-  const LoadedKernel* kernel = kernel_of(call, function);
-  if (!kernel) return call.error;
-  uint32_t size = kernel->info->max_threads;
-  if (limit > 0) size = std::min<uint32_t>(size, limit);
-  // The largest block that keeps a compute unit as full as any does.
-  uint32_t best_size = 0;
-  uint32_t best_count = 0;
-  for (; size > 0; size = (size - 1) / kWaveSize * kWaveSize) {
-    const uint32_t count = occupancy(*kernel->info, size, dynamic_lds).workgroups;
-    if (size * count > best_size * best_count)
-      std::tie(best_size, best_count) = std::pair(size, count);
-  }
-  call.give(blocks, best_count * call.machine.options().compute_units);
-  call.give(threads, best_size);
-  return call.error;
-}
-
-FENCELINE_EXPORT hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
-    int* blocks, hipFunction_t function, int threads, size_t dynamic_lds) {
-  return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, static_cast<const void*>(function),
-                                                      threads, dynamic_lds);
+  return give_potential_block(__func__, blocks, threads, function, dynamic_lds, limit, 0);
 }
 
 FENCELINE_EXPORT hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* blocks, int* threads,
                                                                     hipFunction_t function,
                                                                     size_t dynamic_lds, int limit) {
-  return hipOccupancyMaxPotentialBlockSize(blocks, threads, static_cast<const void*>(function),
-                                           dynamic_lds, limit);
+  return give_potential_block(__func__, blocks, threads, function, dynamic_lds, limit, 0);
+}
+
+FENCELINE_EXPORT hipError_t
+hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int* blocks, int* threads, hipFunction_t function,
+                                                 size_t dynamic_lds, int limit, unsigned flags) {
+  return give_potential_block(__func__, blocks, threads, function, dynamic_lds, limit, flags);
 }

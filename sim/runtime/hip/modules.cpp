@@ -91,10 +91,9 @@ ModuleInstance* instance_of(Call& call, hipModule_t handle) {
 
 FENCELINE_EXPORT hipError_t hipModuleLoad(hipModule_t* module, const char* path) {
   Call call(__func__);
-  const int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-  if (file < 0)
-    return call.fail(hipErrorFileNotFound,
-                     fmt::format("cannot open {}", path ? path : "a null path"));
+  if (!call.require_given({module, path})) return call.error;
+  const int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return call.fail(hipErrorFileNotFound, fmt::format("cannot open {}", path));
   std::string image;
   std::array<char, 1 << 14> piece{};
   for (ssize_t size = 0; (size = read(file, piece.data(), piece.size())) > 0;)
@@ -130,7 +129,7 @@ FENCELINE_EXPORT hipError_t hipModuleGetFunction(hipFunction_t* function, hipMod
                                                  const char* symbol) {
   Call call(__func__, hip::kQuery);
   ModuleInstance* instance = instance_of(call, handle);
-  if (!instance) return call.error;
+  if (!instance || !call.require_given({function, symbol})) return call.error;
   auto kernel = LoadedKernel::find(*instance->code, symbol);
   if (!kernel)
     return call.fail(hipErrorNotFound, fmt::format("the module has no kernel {}", symbol));
@@ -145,7 +144,7 @@ FENCELINE_EXPORT hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* 
                                                hipModule_t handle, const char* symbol) {
   Call call(__func__, hip::kQuery);
   const ModuleInstance* instance = instance_of(call, handle);
-  if (!instance) return call.error;
+  if (!instance || !call.require_given({symbol})) return call.error;
   const auto variable = LoadedVariable::find(*instance->code, symbol);
   if (!variable)
     return call.fail(hipErrorNotFound, fmt::format("the module has no variable {}", symbol));

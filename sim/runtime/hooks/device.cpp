@@ -3,7 +3,9 @@
 
 #include <csignal>
 
+#include "sim/engine/gpu/launch.h"
 #include "sim/engine/gpu/matrix.h"
+#include "sim/engine/gpu/workgroup.h"
 #include "sim/runtime/process.h"
 
 namespace fenceline {
@@ -69,19 +71,51 @@ FENCELINE_EXPORT uint64_t fenceline_grid_fact(SiteId site, uint32_t number) {
   }
 }
 
+FENCELINE_EXPORT uintptr_t fenceline_allocate(SiteId site, uint64_t size) {
+  Machine& machine = *current_machine();
+  Device& gpu = machine.wavefront()->workgroup().launch.stream.gpu;
+  if (size == 0 || size > gpu.free_bytes()) return 0;
+  Allocation& allocation = machine.allocate_or_stop(
+      {.device = gpu.id, .coarse = true, .size = size, .allocated_at = site});
+  allocation.from_kernel = true;
+  gpu.set_counted(allocation, true);
+  return allocation.base;
+}
+
+FENCELINE_EXPORT void fenceline_deallocate(SiteId site, uintptr_t address) {
+  if (address == 0) return;
+  Machine& machine = *current_machine();
+  Allocation* allocation = machine.memory().address_space.find(address);
+  if (!allocation || allocation->base != address || !allocation->from_kernel || allocation->freed) {
+    Process::current()->stop(
+        {.kind = Diagnostic::Kind::kProgramFailed,
+         .what = allocation && allocation->freed
+                     ? "a kernel freed memory twice"
+                     : "a kernel freed an address that no malloc or new in a kernel returned",
+         .where = machine.running(site)});
+  }
+  machine.strategy().touch({Resource::Kind::kMappings});
+  machine.device(allocation->device).set_counted(*allocation, false);
+  machine.memory().address_space.free(*allocation, machine.wavefront()->accessor(site).thread,
+                                      site);
+}
+
 FENCELINE_EXPORT const uint64_t* fenceline_shared_values() {
   return current_machine()->shared_values().first.data();
 }
 
 // Called straight after the lanes have shared their operands.
-FENCELINE_EXPORT void fenceline_multiply_matrices(SiteId site, uint64_t instruction,
-                                                  LaneMask active, void* sums) {
-  if (active != ~LaneMask{0})
-    Process::current()->refuse("a matrix instruction that only some lanes of a wavefront reach",
-                               site);
+FENCELINE_EXPORT void fenceline_multiply_matrices(uint64_t instruction, void* sums) {
   multiply_matrices(std::bit_cast<abi::MatrixProduct>(instruction),
                     current_machine()->shared_values(), fenceline_port.lane->lane, sums,
                     current_machine()->memory().unwritten);
+}
+
+// The first lane goes on first, while the others' operands are still in place.
+FENCELINE_EXPORT void fenceline_multiply_scaled(uint64_t instruction) {
+  if (fenceline_port.lane->lane == 0)
+    multiply_scaled(std::bit_cast<abi::MatrixProduct>(instruction),
+                    current_machine()->shared_values(), current_machine()->memory().unwritten);
 }
 
 FENCELINE_EXPORT uint32_t fenceline_is_private(uintptr_t address) {

@@ -63,8 +63,8 @@ FENCELINE_EXPORT void fenceline_host_escape(uintptr_t address) {
   Allocation* allocation =
       machine ? machine->memory().address_space.find_holding(address, 1) : nullptr;
   if (allocation && allocation->kind != RegionKind::kDevice)
-    allocation->written.set(address - allocation->base,
-                            allocation->base + allocation->size - address, true);
+    allocation->written().set(address - allocation->base,
+                              allocation->base + allocation->size - address, true);
 }
 
 FENCELINE_EXPORT void fenceline_host_global(uintptr_t address, uint64_t size) {
@@ -136,6 +136,9 @@ FENCELINE_EXPORT void fenceline_host_loop_exit(SiteId site) {
   machine.host().poller.leave_loops_before(machine.sites()[site].position + 1);
   if (machine.sites()[site].polls) machine.host().leave_wait();
 }
+
+// For a call that a prebuilt library would make to AMD's runtime.
+FENCELINE_EXPORT void fenceline_refuse_call(const char* name) { Process::current()->refuse(name); }
 
 FENCELINE_EXPORT void fenceline_host_unsupported(SiteId site) {
   Machine& machine = *current_machine();

@@ -3,11 +3,13 @@
 #include <limits>
 
 #include "sim/engine/gpu/bfloat.h"
-#include "sim/engine/gpu/fp8.h"
+#include "sim/engine/gpu/narrow_floats.h"
 #include "sim/runtime/port.h"
 
 namespace fenceline {
 namespace {
+
+Fp8Format format_of(uint32_t element) { return fp8_format(static_cast<abi::Element>(element)); }
 
 // The binary fraction of 2/pi, most significant bit first.
 constexpr std::array<uint64_t, 20> kTwoOverPi{
@@ -35,21 +37,21 @@ FENCELINE_EXPORT double fenceline_trig_preop(double x, uint32_t piece) {
   return std::ldexp(static_cast<double>(bits), -53 - shift + (exponent >= 1968 ? 128 : 0));
 }
 
-FENCELINE_EXPORT float fenceline_from_fp8(uint32_t is_bf8, uint32_t bits) {
-  return (is_bf8 != 0 ? kBf8 : kFp8).decode(bits);
+FENCELINE_EXPORT float fenceline_widen(uint32_t element, uint32_t bits) {
+  return decode_narrow(static_cast<abi::Element>(element), bits);
 }
 
-FENCELINE_EXPORT uint32_t fenceline_to_fp8(uint32_t is_bf8, float value) {
-  return (is_bf8 != 0 ? kBf8 : kFp8)
-      .encode(value, fenceline_port.lane->saturates != 0,
-              [](double steps) { return std::nearbyint(steps); });
+FENCELINE_EXPORT uint32_t fenceline_narrow(uint32_t element, float value) {
+  if (element == raw(abi::Element::kFp4)) return encode_fp4(value);
+  return format_of(element).encode(value, fenceline_port.lane->saturates != 0,
+                                   [](double steps) { return std::nearbyint(steps); });
 }
 
 // Adds the low bits of `random` to the bits of the mantissa that are cut off.
-FENCELINE_EXPORT uint32_t fenceline_to_fp8_at_random(uint32_t is_bf8, float value,
+FENCELINE_EXPORT uint32_t fenceline_narrow_at_random(uint32_t element, float value,
                                                      uint32_t random) {
-  const Fp8Format& format = is_bf8 != 0 ? kBf8 : kFp8;
-  const int cut = std::numeric_limits<float>::digits - 1 - format.mantissa_bits;
+  const Fp8Format format = format_of(element);
+  const int cut = std::numeric_limits<float>::digits - 1 - format.mantissa_bits();
   const double noise = std::ldexp(random & ((1U << cut) - 1), -cut);
   return format.encode(value, fenceline_port.lane->saturates != 0,
                        [&](double steps) { return std::floor(steps + noise); });

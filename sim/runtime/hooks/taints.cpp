@@ -57,7 +57,7 @@ FENCELINE_EXPORT Taint fenceline_taint_load(SiteId site, uintptr_t address, uint
   if (!current_machine()) return {};
   const Tracker at(site);
   const Allocation* allocation = at.allocation(address, size);
-  const bool is_fresh = allocation && !allocation->written.all(address - allocation->base, size);
+  const bool is_fresh = allocation && !allocation->written().all(address - allocation->base, size);
   return at.unwritten.load(is_fresh ? at.where() : ThreadAt{}, allocation, address, size);
 }
 

@@ -45,6 +45,7 @@
 #define hipSuccess cudaSuccess
 
 #define hipDeviceAttribute_t cudaDeviceAttr
+#define hipDeviceAttributeFineGrainSupport cudaDevAttrUnifiedAddressing
 #define hipDeviceAttributeMaxSharedMemoryPerBlock cudaDevAttrMaxSharedMemoryPerBlock
 #define hipDeviceAttributeMultiprocessorCount cudaDevAttrMultiProcessorCount
 

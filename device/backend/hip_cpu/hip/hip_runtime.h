@@ -7,6 +7,7 @@
 #include "sim/threaded/calls.h"
 
 enum hipDeviceAttribute_t {
+  hipDeviceAttributeFineGrainSupport,
   hipDeviceAttributeMaxSharedMemoryPerBlock,
   hipDeviceAttributeMultiprocessorCount
 };
@@ -61,6 +62,7 @@ inline hipError_t set_gpu(int gpu) {
 }
 inline hipError_t enable_peer(int /*gpu*/, unsigned /*flags*/) { return hipSuccess; }
 inline hipError_t get_attribute(int* value, hipDeviceAttribute_t which, int /*gpu*/) {
+  if (which == hipDeviceAttributeFineGrainSupport) return give(value, 1);
   return give(value, which == hipDeviceAttributeMultiprocessorCount ? threaded::kComputeUnits
                                                                     : threaded::kLdsBytes);
 }

@@ -1,0 +1,85 @@
+#include "sim/runtime/hip/external_memory.h"
+
+#include "sim/runtime/hip/exports.h"
+
+using namespace fenceline;
+using hip::Call;
+
+namespace {
+
+struct DmaBuffer {
+  Allocation* allocation = nullptr;
+  uint64_t size = 0;
+};
+
+struct ExternalMemories {
+  hip::Handles<hipExternalMemory_t, DmaBuffer> imported;
+  std::multimap<std::pair<DeviceId, void*>, Allocation*> buffers;
+};
+
+}  // namespace
+
+bool hip::close_external_buffer(const Call& call, void* pointer) {
+  auto buffer = call.process.state<ExternalMemories>().buffers.extract({call.host.device, pointer});
+  if (!buffer) return false;
+  call.context().drain(call.name);
+  call.machine.strategy().touch({Resource::Kind::kMappings});
+  std::multiset<DeviceId>& open_to = buffer.mapped()->open_to;
+  open_to.extract(call.host.device);
+  return true;
+}
+
+// The descriptor stands for the whole allocation, wherever in it the range begins.
+FENCELINE_EXPORT hipError_t hipMemGetHandleForAddressRange(void* handle, hipDeviceptr_t pointer,
+                                                           size_t size, hipMemRangeHandleType type,
+                                                           unsigned long long flags) {
+  Call call(__func__, hip::kQuery);
+  Allocation* allocation = call.allocation_at(pointer);
+  call.require(
+      type == hipMemRangeHandleTypeDmaBufFd && flags <= hipMemRangeFlagDmaBufMappingTypePcie,
+      "the type or the flags are unknown");
+  if (!call.require(allocation && size != 0 &&
+                        allocation->contains(reinterpret_cast<uintptr_t>(pointer), size),
+                    "the range is not inside one allocation"))
+    return call.error;
+  return hip::Exports<DmaBuffer>::give(call, handle, {allocation, allocation->size});
+}
+
+FENCELINE_EXPORT hipError_t hipImportExternalMemory(
+    hipExternalMemory_t* memory, const hipExternalMemoryHandleDesc* description) {
+  Call call(__func__, hip::kQuery);
+  if (!call.require_given({memory, description})) return call.error;
+  call.require(description->size != 0 && description->flags <= hipExternalMemoryDedicated,
+               "the size is 0, or the flags are unknown");
+  if (!call.require(description->type == hipExternalMemoryHandleTypeOpaqueFd,
+                    "the handle is no file descriptor"))
+    return call.error;
+  const DmaBuffer* exported = hip::Exports<DmaBuffer>::find(call, description->handle.fd);
+  if (!exported) return call.error;
+  return call.give(memory, call.process.state<ExternalMemories>().imported.add(
+                               {exported->allocation, description->size}));
+}
+
+FENCELINE_EXPORT hipError_t hipExternalMemoryGetMappedBuffer(
+    void** pointer, hipExternalMemory_t handle, const hipExternalMemoryBufferDesc* description) {
+  Call call(__func__);
+  auto& memories = call.process.state<ExternalMemories>();
+  const DmaBuffer* memory = call.find(memories.imported, handle, "the external memory");
+  if (!call.require_given({pointer, description}) ||
+      !call.require(description->flags == 0 && description->offset <= memory->size &&
+                        description->size <= memory->size - description->offset,
+                    "the flags are not 0, or the range leaves the memory"))
+    return call.error;
+  void* start = to_pointer(memory->allocation->base + description->offset);
+  call.machine.strategy().touch({Resource::Kind::kMappings});
+  memory->allocation->open_to.insert(call.host.device);
+  memories.buffers.emplace(std::pair(call.host.device, start), memory->allocation);
+  return call.give(pointer, start);
+}
+
+FENCELINE_EXPORT hipError_t hipDestroyExternalMemory(hipExternalMemory_t handle) {
+  Call call(__func__, hip::kQuery);
+  auto& imported = call.process.state<ExternalMemories>().imported;
+  if (call.find(imported, handle, "the external memory")) imported.remove(handle);
+  return call.error;
+}
