@@ -17,7 +17,8 @@ from typing import NamedTuple
 TIDY = ["clang-tidy-22", "--quiet", "--config-file=.clang-tidy"]
 PASSED = Path("build/tidy")
 HIP_FLAGS = """-x hip --cuda-host-only --offload-arch=gfx942 -nogpulib --rocm-path=/usr -std=c++20
-    -isystem sim/headers -Ibuild/include -include sim/compiler/driver/prelude.h""".split()
+    -isystem sim/headers -isystem sim/libraries -fopenmp
+    -Ibuild/include -include sim/compiler/driver/prelude.h""".split()
 
 
 class Unit(NamedTuple):

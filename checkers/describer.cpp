@@ -12,12 +12,13 @@ std::vector<uint32_t> coordinates(const Dim3& extent, uint64_t index) {
   return extent.y > 1 ? std::vector{at.x, at.y} : std::vector{at.x};
 }
 
-Actor actor_of(const Activity& activity) {
+Actor actor_of(const Activity& activity, const ThreadRegistry& registry) {
   return {.kind = activity.kind,
           .gpu = raw(activity.device),
           .ordinal = activity.ordinal,
           .kernel = activity.kernel ? activity.kernel->name : "",
-          .stream = activity.stream};
+          .stream = activity.stream,
+          .rank = registry.has_ranks ? std::optional(activity.rank) : std::nullopt};
 }
 
 // The variable in a call such as `hipMalloc((void**)&inbox[r], bytes)`, without its subscripts. A
@@ -58,7 +59,7 @@ Location Describer::at(std::string role, SiteId site, std::string note) const {
 
 Location Describer::at(std::string role, ActivityId activity, std::string note) const {
   Location location = at(std::move(role), registry[activity].site, std::move(note));
-  location.actor = actor_of(registry[activity]);
+  location.actor = actor_of(registry[activity], registry);
   return location;
 }
 
@@ -67,7 +68,7 @@ Location Describer::at(std::string role, const ThreadAt& where, std::string note
   const GroupId group = where.thread.group();
   if (group == GroupId{}) return location;
   const Activity& activity = registry.activity_of(group);
-  Actor& actor = location.actor.emplace(actor_of(activity));
+  Actor& actor = location.actor.emplace(actor_of(activity, registry));
   actor.origin = where;
   actor.time = time;
   if (activity.kernel) {

@@ -43,7 +43,10 @@ std::string words_for(const LimitReached& reached) {
     case kSystemMemory:
       return "this computer refused a schedule more memory, before it reached --max-memory;"
              " ulimit -v also counts the address space of allocations";
-    case kSystemThread: return "this computer refused to start another thread";
+    case kSystemThread: return "this computer refused to start another thread or process";
+    case kSharedMemory:
+      return "this computer refused the memory that the program's processes share; it needs ulimit "
+             "-v and -f to be unlimited";
     case kStopRequest: return "the check was stopped here";
     case kSignal:
       return fmt::format("a schedule was ended by a signal: {}",
@@ -173,6 +176,8 @@ void IncidentChecker::on_diagnostic(const Diagnostic& diagnostic) {
   finding->cause = diagnostic.cause;
   if (diagnostic.cause == causes::kNotReached)
     finding->notes = {"the run stopped before it came here"};
+  if (diagnostic.other.site != kNoSite)
+    finding->locations.push_back(findings_.at("other call", diagnostic.other));
   if (diagnostic.freed_at != kNoSite)
     finding->locations.push_back(findings_.at("free", diagnostic.freed_at));
   if (diagnostic.allocated_at != kNoSite) {

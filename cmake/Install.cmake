@@ -23,6 +23,7 @@ install(PROGRAMS ${program_files} DESTINATION bin)
 install(DIRECTORY device kernels DESTINATION include/fenceline FILES_MATCHING PATTERN "*.h"
   REGEX "/(host|cuda|hip_cpu|cuda\\.h|hip_cpu\\.h)$" EXCLUDE)
 install(DIRECTORY sim/headers/ DESTINATION include/fenceline/later-hip)
+install(DIRECTORY sim/libraries DESTINATION include/fenceline)
 install(FILES
   scenarios/framework/definition.h scenarios/framework/parameters.h
   scenarios/framework/run.h scenarios/framework/scenario.h DESTINATION include/fenceline/scenario)
@@ -41,12 +42,12 @@ install(FILES LICENSE DESTINATION share/doc/fenceline RENAME copyright)
 
 # What other people's builds use in place of ROCm.
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-foreach(compiler IN ITEMS hipcc clang clang++)
+foreach(compiler IN ITEMS hipcc clang clang++ mpicc mpicxx)
   file(CREATE_LINK fenceline ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fenceline-${compiler} SYMBOLIC)
   install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fenceline-${compiler} DESTINATION bin)
 endforeach()
 fenceline_provide(cmake/toolchain/toolchain.cmake lib/fenceline/toolchain.cmake)
-foreach(package IN ITEMS hip hip-lang)
+foreach(package IN ITEMS hip hip-lang rccl)
   set(stem lib/fenceline/lib/cmake/${package}/${package})
   fenceline_provide(cmake/toolchain/${package}-config.cmake ${stem}-config.cmake)
   fenceline_provide(cmake/toolchain/hip-config-version.cmake ${stem}-config-version.cmake)

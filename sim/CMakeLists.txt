@@ -25,10 +25,15 @@ fenceline_library(fenceline_engine STATIC SOURCES engine engine/gpu engine/memor
   LINKS fenceline_model fenceline_schedule)
 
 # It replaces functions of libc, so it is linked only into libfenceline_runtime.so.
-fenceline_library(fenceline_runtime_calls OBJECT SOURCES runtime runtime/hip runtime/hooks runtime/libc
+fenceline_library(fenceline_runtime_calls OBJECT SOURCES runtime runtime/hip runtime/hooks runtime/io runtime/libc
+  runtime/processes
   LINKS fenceline_engine fmt::fmt-header-only)
 target_compile_definitions(fenceline_runtime_calls PUBLIC __HIP_PLATFORM_AMD__)
 target_include_directories(fenceline_runtime_calls SYSTEM PUBLIC headers)
+fenceline_library(fenceline_runtime_libraries OBJECT SOURCES runtime/messages runtime/mpi runtime/openmp runtime/rccl
+  LINKS fenceline_runtime_calls)
+target_include_directories(fenceline_runtime_libraries SYSTEM PRIVATE libraries)
+fenceline_public_headers(libraries ${CMAKE_CURRENT_SOURCE_DIR}/libraries)
 fenceline_public_headers(later-hip ${CMAKE_CURRENT_SOURCE_DIR}/headers)
 
 add_subdirectory(compiler)

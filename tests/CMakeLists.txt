@@ -59,7 +59,7 @@ set_target_properties(pretender PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURR
 fenceline_test(end_to_end SOURCES end_to_end LINKS fenceline_test_support GTest::gmock
   PARTS
     programs=All/Programs.*
-    builds=Builds.*:Doctor.*:Triton.*:Installed.*
+    builds=Builds.*:Ranks.*:Doctor.*:Triton.*:Installed.*
     manual=Manual.*:Tutorial.*:OwnScenarios.*
     collectives=Variants.*:Matrix.*:Generated.*
     scenarios=*Commands.*:*Gallery.*:*Signalling.*:*Audit*.*

@@ -74,6 +74,19 @@ class AccessorDiagnosis {
            waiter.kind == ActivityKind::kStreamOperation && poll.atomic && !poll.writes;
   }
 
+  // Whether one access was issued between an MPI call and its completion.
+  bool overtakes_message(const Activity& x, const Activity& y) const {
+    const auto id_of = [&](const RacingAccess& access) {
+      return findings_.registry[access.where.thread.group()].activity;
+    };
+    const bool x_began_first = id_of(race_.earlier) < id_of(race_.later);
+    const auto overtakes = [](const Activity& one, const Activity& message, bool began_later) {
+      return message.kind == ActivityKind::kMessage &&
+             (began_later || one.kind == ActivityKind::kHostThread);
+    };
+    return x.rank == y.rank && (overtakes(y, x, x_began_first) || overtakes(x, y, !x_began_first));
+  }
+
   // It goes before the one that is later in the program's text, unless one stands there already.
   void add_barrier() {
     SiteId first = race_.earlier.where.site;
@@ -99,7 +112,20 @@ class AccessorDiagnosis {
                         "although it is not named Async",
                         findings_.line_of(activity->site)));
     }
-    if (x.device == kHost || y.device == kHost) {
+    if (overtakes_message(x, y)) {
+      conclusion_.draw({"missing-wait", "the memory is used while MPI may still be using it"},
+                       "complete the call first, with MPI_Wait or for a window with a flush");
+    } else if (x.rank != y.rank &&
+               (x.kind == ActivityKind::kMessage || y.kind == ActivityKind::kMessage)) {
+      conclusion_.draw(
+          {causes::kMissingHostDependency, "nothing orders MPI's access with the other rank's"},
+          "let the rank that goes first complete its access, a put or a get with MPI_Win_flush, "
+          "before it tells the other");
+    } else if (x.rank != y.rank) {
+      conclusion_.draw({causes::kMissingHostDependency, "nothing orders the work of two ranks"},
+                       "synchronise the stream in the rank that goes first, and then let the other "
+                       "wait for it, as at MPI_Barrier");
+    } else if (x.device == kHost || y.device == kHost) {
       conclusion_.draw(
           {causes::kMissingHostDependency, "nothing orders the host's access"},
           "synchronise the stream, or join the thread, before the host uses the memory");

@@ -24,10 +24,10 @@ Location locate(const Findings& findings, const Trace& trace, const Step& step) 
   const Region& region = trace.regions[step.region];
   if (atomic.reads) note += fmt::format(", reads {}", atomic.value_read);
   if (step.signals()) note += fmt::format(", writes {}", atomic.value_written);
-  note +=
-      region.kind == RegionKind::kShared || region.device == kHost
-          ? " in " + findings.describe(region)
-          : fmt::format(" at byte {} of {}", step.address - region.base, findings.describe(region));
+  note += region.kind == RegionKind::kShared || region.device == kHost
+              ? " in " + findings.describe(region)
+              : fmt::format(" at byte {} of {}", step.address - region.origin(),
+                            findings.describe(region));
   return findings.at(step.signals() ? roles::kSignal : "poll", step.where, note);
 }
 

@@ -48,8 +48,9 @@ void Trace::on_access(const Access& access) {
   }
   if (access.atomic) {
     log.steps.insert(access.site);
-    add_step({now(access.thread, access.site), *access.atomic, access.region->base + access.offset,
-              region_index(*access.region), log.last_site == access.site});
+    add_step({now(access.thread, access.site), *access.atomic,
+              access.region->origin() + access.offset, region_index(*access.region),
+              log.last_site == access.site});
   } else if (const ActivityKind kind = registry.activity_of(group.id).kind;
              access.writes && kind != ActivityKind::kFill && !access.only_claims) {
     const auto [entry, is_new] =

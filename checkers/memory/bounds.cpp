@@ -107,6 +107,12 @@ void BoundsChecker::explain(const StrayAccess& access, Finding& finding) const {
       finding.message =
           what + " to " + (region ? object + ", which this GPU may only read" : "a constant");
       break;
+    case Why::kOtherProcess:
+      finding.cause = "other-process";
+      finding.message =
+          fmt::format("{} at an address that {} has in another process", what, object);
+      finding.fixes = {"use the address that hipIpcOpenMemHandle gives to this process"};
+      break;
     case Why::kNotDeviceCode: return explain_call(access.address, finding);
     case Why::kUnmapped:
       if (access.address < kNullPage) {

@@ -74,6 +74,8 @@ void add_blocked(const Findings& findings, const Stall& stall, Finding& finding)
     if (host.holder)
       note += fmt::format(" for host thread {}",
                           findings.registry.activity_of(host.holder->group()).ordinal);
+    if (!host.note.empty() && std::ranges::count(finding.notes, host.note) == 0)
+      finding.notes.push_back(host.note);
     const auto blamed = std::ranges::find_if(finding.locations, [&](const Location& one) {
       return one.role == "blocked" && one.actor && one.actor->origin.thread == host.who.thread;
     });

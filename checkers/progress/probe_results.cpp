@@ -36,7 +36,7 @@ void ProbeResults::on_step(ProbeStep step) {
 std::optional<uint64_t> ProbeResults::value_after(const Access& access,
                                                   const Awaited& awaited) const {
   const Stall::Word& word = *awaited.wait.word;
-  const uintptr_t first = access.region->base + access.offset;
+  const uintptr_t first = access.region->origin() + access.offset;
   const uintptr_t from = std::max(first, word.address());
   const uintptr_t to = std::min(first + access.size, word.address() + word.size);
   if (!access.data || from >= to) return std::nullopt;
@@ -72,7 +72,7 @@ bool ProbeResults::counts_in_cycle(const Access& access, const Awaited& awaited)
 }
 
 void ProbeResults::on_write(const Access& access) {
-  const uintptr_t first = access.region->base + access.offset;
+  const uintptr_t first = access.region->origin() + access.offset;
   for (auto entry = awaited_.lower_bound(first - first % sizeof(uint64_t));
        entry != awaited_.end() && entry->first < first + access.size && !is_complete(); ++entry) {
     Awaited& awaited = entry->second;

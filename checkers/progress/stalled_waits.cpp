@@ -97,7 +97,7 @@ bool StalledWaits::may_write(const Stall::Queued& queued) const {
   }
   return std::ranges::any_of(waits_, [&](const Wait& wait) {
     return wait.word && wait.word->region &&
-           wait.word->region->base + wait.word->offset - queued.destination < queued.size;
+           wait.word->region->origin() + wait.word->offset - queued.destination < queued.size;
   });
 }
 

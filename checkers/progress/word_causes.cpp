@@ -320,13 +320,13 @@ std::optional<Explanation> WordCauses::misdirected_signal(const Wait& wait) cons
   for (const auto& [key, word] : history_.words()) {
     // It may have gone to the wrong element, or to the wrong GPU's copy.
     const bool is_near =
-        word.region->base == region.base ||
+        word.region->origin() == region.origin() ||
         (word.region->device != region.device && word.region->size == region.size &&
-         word.address - word.region->base == wait.word->offset &&
+         word.address - word.region->origin() == wait.word->offset &&
          word.region->allocated_at == region.allocated_at && word.region->name == region.name);
     if (!is_near || &word == awaited || word.size != awaited->size || word.is_seen ||
         word.writes.empty() ||
-        !are_alike(region, wait.word->offset, word.address - word.region->base, word.size))
+        !are_alike(region, wait.word->offset, word.address - word.region->origin(), word.size))
       continue;
     const Write& write = word.writes.back();
     const Site& site = findings_.sites[write.who.site];
@@ -340,10 +340,11 @@ std::optional<Explanation> WordCauses::misdirected_signal(const Wait& wait) cons
   }
   if (!stray) return std::nullopt;
   const Write& write = stray->writes.back();
-  const std::string note = fmt::format(
-      "sets {} to {}, and nothing reads that",
-      findings_.describe_word(*stray->region, stray->address - stray->region->base, stray->size),
-      wait.format()(stray->value));
+  const std::string note =
+      fmt::format("sets {} to {}, and nothing reads that",
+                  findings_.describe_word(*stray->region, stray->address - stray->region->origin(),
+                                          stray->size),
+                  wait.format()(stray->value));
   return Explanation{
       "signal-misdirected",
       "a signal has gone to a word that nothing waits on",

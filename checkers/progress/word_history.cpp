@@ -16,7 +16,10 @@ using How = WordHistory::Write::How;
 
 uint64_t value_in_memory(const WordHistory::Word& word) {
   uint64_t value = 0;
-  std::memcpy(&value, std::bit_cast<const void*>(word.address), word.size);
+  std::memcpy(&value,
+              std::bit_cast<const void*>(word.address -
+                                         (word.region->is_ordinary ? word.region->to_origin : 0)),
+              word.size);
   return value;
 }
 
@@ -99,12 +102,16 @@ void WordHistory::settle(Word& word) {
 
 void WordHistory::note_plain_write(const Access& access) {
   const ThreadAt who{access.thread.id(), access.site};
-  const uintptr_t first = access.region->base + access.offset;
+  const uintptr_t first = access.region->origin() + access.offset;
   if (!registry_.activity_of(who.thread.group()).kernel) rounds_.insert(round_of(who));
   for (auto entry = words_.lower_bound({first - first % kMaxWordBytes, 0});
        entry != words_.end() && entry->first.first < first + access.size; ++entry) {
     Word& word = entry->second;
     if (word.address + word.size <= first) continue;
+    // Memory that processes share can be read only where the writer has it.
+    if (access.region->is_ordinary)
+      word.region =
+          &regions_.insert_or_assign(RegionKey(*access.region), *access.region).first->second;
     settle(word);
     word.unsettled = Write{who, How::kOverwrite, word.value, 0, ++ticks_};
     rounds_.insert(round_of(who));
@@ -137,7 +144,7 @@ void WordHistory::on_access(const Access& access) {
   }
   const Site& site = sites_[access.site];
   const bool looks = access.atomic->reads && site.observes();
-  const std::pair key(access.region->base + access.offset, static_cast<uint32_t>(access.size));
+  const std::pair key(access.region->origin() + access.offset, static_cast<uint32_t>(access.size));
   auto entry = words_.find(key);
   if (is_closed_ || (entry == words_.end() && words_.size() >= kMaxKnownWords)) {
     if (entry != words_.end() && looks) note_seen(entry->second);
@@ -158,8 +165,8 @@ void WordHistory::on_access(const Access& access) {
 
 void WordHistory::on_region_destroyed(const Region& region, const Thread* /*by*/) {
   if (is_closed_) return;
-  words_.erase(words_.lower_bound({region.base, 0}),
-               words_.lower_bound({region.base + region.size, 0}));
+  words_.erase(words_.lower_bound({region.origin(), 0}),
+               words_.lower_bound({region.origin() + region.size, 0}));
 }
 
 void WordHistory::on_activity_started(ActivityId activity, const VectorClock& /*start*/) {
@@ -174,14 +181,19 @@ void WordHistory::on_wait_passed(ThreadId thread, SiteId /*back_edge*/, uint64_t
   if (word != words_.end()) word->second.readers[part_of(thread)].passed = wanted;
 }
 
-// Ordinary host memory that nobody waits for may have been freed.
+// Ordinary host memory that nobody waits for may have been freed, and another process's cannot be
+// read.
 void WordHistory::on_stall(const Stall& stall) {
+  const auto is_readable = [&](const Word& word) {
+    return !word.region->is_ordinary || !registry_.has_ranks;
+  };
   for (auto& [key, word] : words_) {
-    if (word.region->device != kHost) settle(word);
+    if (word.region->device != kHost && is_readable(word)) settle(word);
   }
   for (const Stall::Poll& poll : stall.polls) {
     for (const Stall::Word& awaited : poll.words) {
-      if (const auto word = words_.find({awaited.address(), awaited.size}); word != words_.end())
+      if (const auto word = words_.find({awaited.address(), awaited.size});
+          word != words_.end() && is_readable(word->second))
         settle(word->second);
     }
   }

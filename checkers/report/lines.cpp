@@ -55,8 +55,14 @@ std::vector<std::string> callers_of(const Location& location) {
 
 std::string describe(const std::optional<Actor>& actor) {
   if (!actor) return {};
+  if (actor->rank) {
+    Actor within = *actor;
+    within.rank.reset();
+    return fmt::format("rank {}  {}", *actor->rank, describe(within));
+  }
   switch (actor->kind) {
     case ActivityKind::kHostThread: return fmt::format("host thread {}", actor->ordinal);
+    case ActivityKind::kMessage: return "MPI, in the background";
     case ActivityKind::kCopy: return fmt::format("GPU {}  copy", actor->gpu);
     case ActivityKind::kFill: return fmt::format("GPU {}  memset", actor->gpu);
     case ActivityKind::kStreamOperation: return fmt::format("GPU {}  stream", actor->gpu);

@@ -16,6 +16,7 @@ struct Actor {
   std::vector<uint32_t> block;   // As many coordinates as the launch has dimensions.
   std::vector<uint32_t> thread;  // Both are empty for a launch as a whole.
   uint32_t stream = 0;
+  std::optional<uint32_t> rank;  // If the program has several processes.
 
   // These have a meaning only in their own run.
   ThreadAt origin;

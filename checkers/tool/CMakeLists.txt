@@ -23,7 +23,9 @@ fenceline_public_headers(testing ${CMAKE_CURRENT_SOURCE_DIR}/testing)
 add_library(fenceline_runtime SHARED)
 fenceline_sources(fenceline_runtime worker/boot.cpp worker/ctest.cpp worker/run.cpp testing)
 target_link_libraries(fenceline_runtime PRIVATE
-  fenceline_runtime_calls fenceline_checkers fenceline_exploration)
+  fenceline_runtime_calls fenceline_runtime_libraries fenceline_checkers fenceline_exploration)
+# All processes of a run must have it at one address, so it asks for one that nothing else uses.
+target_link_options(fenceline_runtime PRIVATE LINKER:--image-base=0x540000000000)
 target_link_options(fenceline_runtime PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/worker/runtime.map
   LINKER:-z,now LINKER:-z,defs LINKER:-Bsymbolic-functions)

@@ -73,9 +73,10 @@ function(_fenceline_add_program name)
 endfunction()
 
 # fenceline_add_test([NAME] name (SOURCES file... [LIBRARIES item...] | TARGET program)
-#                    [GPUS n] [SCHEDULES n] [OPTIONS flag...] [ARGS argument...] [FINDS kind])
+#                    [RANKS n] [GPUS n] [SCHEDULES n] [OPTIONS flag...] [ARGS argument...]
+#                    [FINDS kind])
 function(fenceline_add_test)
-  set(single NAME TARGET GPUS SCHEDULES FINDS)
+  set(single NAME TARGET RANKS GPUS SCHEDULES FINDS)
   set(many SOURCES LIBRARIES OPTIONS ARGS)
   # A list would lose an empty argument, and add_test would take some for its keywords. So the
   # program's arguments become code, each behind an empty generator expression.
@@ -115,6 +116,9 @@ function(fenceline_add_test)
       "fenceline_add_test(${arg_NAME}) takes either SOURCES, with any LIBRARIES, or a TARGET.")
   endif()
 
+  if(DEFINED arg_RANKS)
+    list(APPEND arg_OPTIONS --ranks ${arg_RANKS})
+  endif()
   if(DEFINED arg_GPUS)
     list(APPEND arg_OPTIONS --gpus ${arg_GPUS})
   endif()

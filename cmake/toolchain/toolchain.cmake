@@ -21,3 +21,13 @@ set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 # find_package finds these before those of an installed ROCm.
 set(hip_DIR "${CMAKE_CURRENT_LIST_DIR}/lib/cmake/hip")
 set(HIP_DIR "${hip_DIR}")
+set(rccl_DIR "${CMAKE_CURRENT_LIST_DIR}/lib/cmake/rccl")
+set(RCCL_DIR "${rccl_DIR}")
+
+# The compilers bring MPI and OpenMP, so FindMPI and FindOpenMP have no library to look for.
+set(MPI_C_COMPILER "${CMAKE_C_COMPILER}" CACHE FILEPATH "MPI's C compiler" FORCE)
+set(MPI_CXX_COMPILER "${CMAKE_CXX_COMPILER}" CACHE FILEPATH "MPI's C++ compiler" FORCE)
+foreach(language IN ITEMS C CXX)
+  set(OpenMP_${language}_FLAGS -fopenmp CACHE STRING "The flag for OpenMP")
+  set(OpenMP_${language}_LIB_NAMES "" CACHE STRING "OpenMP's libraries")
+endforeach()

@@ -18,11 +18,14 @@ constexpr uint32_t kChipletsPerGpu = 8;
 namespace abi {
 
 // Changes with this file or the manifest, so that a stale executable is refused.
-constexpr uint32_t kVersion = 10;
+constexpr uint32_t kVersion = 11;
 
 // Where allocations live, at the same addresses in every run.
 constexpr uintptr_t kHeapBase = uintptr_t{0x1000} << 32;
 constexpr uintptr_t kHeapSize = uintptr_t{0x4000} << 32;
+// The runtime's own objects follow them.
+constexpr uintptr_t kArenaBase = kHeapBase + kHeapSize;
+constexpr uintptr_t kArenaSize = uintptr_t{1} << 40;
 
 // A work-item. Before it suspends it says where it is and what it wants.
 struct Lane {

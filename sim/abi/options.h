@@ -33,6 +33,7 @@ enum class Probe : uint8_t {
 
 struct MachineOptions {
   static constexpr uint32_t kMaxGpus = 64;
+  static constexpr uint32_t kMaxRanks = 256;
   static constexpr uint32_t kMaxComputeUnits = 1024;
   static constexpr uint32_t kMaxHardwareQueues = 64;
 
@@ -52,6 +53,7 @@ struct MachineOptions {
   uint64_t garbage_seed = 0;
   GiveUp give_up;
   Probe probe = Probe::kNone;
+  uint32_t ranks = 0;  // Processes that are started as a launcher would. 0 means a plain start.
 };
 
 }  // namespace fenceline

@@ -6,21 +6,23 @@
 namespace fenceline {
 namespace {
 
-ActivityId register_thread(Machine& machine, TimelineId timeline, SiteId site) {
-  return machine.registry().add_activity(
-      {.timeline = timeline,
-       .site = site,
-       .ordinal = static_cast<uint32_t>(machine.hosts().size())});
+ActivityId register_thread(Machine& machine, TimelineId timeline, SiteId site, uint32_t rank) {
+  return machine.registry().add_activity({.timeline = timeline,
+                                          .site = site,
+                                          .ordinal = static_cast<uint32_t>(machine.hosts().size()),
+                                          .rank = rank});
 }
 
 }  // namespace
 
-HostThread::HostThread(Machine& machine, SiteId created_at)
+HostThread::HostThread(Machine& machine, HostProcess& process, SiteId created_at)
     : Task(machine.scheduler().new_task_id(), TaskKind::kHostThread, DeviceId{0},
            machine.registry().add_timeline(), GroupId{}),
       ordinal(machine.hosts().size()),
+      process(&process),
       machine_(machine),
-      clocks_(machine.registry(), register_thread(machine, timeline, created_at), 0, 1, {}),
+      clocks_(machine.registry(), register_thread(machine, timeline, created_at, process.rank), 0,
+              1, {}),
       call_site_(created_at) {
   group = clocks_.id;
 }
@@ -36,21 +38,13 @@ Accessor HostThread::accessor(SiteId site) {
   return {thread(), in_library ? where().site : site, &poller};
 }
 
-void HostThread::pass_turn(const HostThread* self, HostThread& next) {
-  machine_.host_ = &next;
-  machine_.port().call_site = raw(next.call_site_);
-  machine_.process().pass_turn(self, next);
-}
-
 void HostThread::suspend() {
   // It may have changed ordinary memory that another host thread polls.
   if (!poller.quiet()) machine_.note_progress();
   FENCELINE_DCHECK(&machine_.host() == this && !exited);
   call_site_ = SiteId{machine_.port().call_site};
   const uint8_t private_change = std::exchange(machine_.port().private_change, 0);
-  HostThread& next = machine_.scheduler().run_until_host();
-  machine_.latest_lanes_.reset();
-  if (&next != this) pass_turn(this, next);
+  machine_.run_others(this);
   machine_.port().private_change = private_change;
 }
 
@@ -58,9 +52,13 @@ void HostThread::exit() {
   exited = true;
   machine_.livelocks().note_progress();
   machine_.note_progress();
-  HostThread& next = machine_.scheduler().run_until_host();
-  machine_.latest_lanes_.reset();
-  pass_turn(nullptr, next);
+  machine_.run_others(nullptr);
+}
+
+void HostThread::abandon() {
+  exited = true;
+  blocked_.reset();
+  wake();
 }
 
 void HostThread::yield() {
@@ -88,9 +86,11 @@ bool HostThread::wait_until(const Wait& wait, const std::function<bool()>& done)
       scheduler.time_outs.begin_wait(thread(), where().site);
     }
     if (wait.waiters) wait.waiters->push_back(this);
-    wait_ = &wait;
+    if (!wait.call.empty()) blocked_ = {.call = std::string(wait.call), .awaited = wait.awaited};
+    note_ = wait.note;
+    holder_ = wait.holder;
     suspend();
-    wait_ = nullptr;
+    blocked_.reset();
     if (wait.waiters) std::erase(*wait.waiters, this);
   }
   return true;
@@ -152,7 +152,7 @@ void HostThread::wake() {
   poller.unwatch(*this);
   parked_at_ = kNoSite;
   machine_.scheduler().cancel_alarm(*this);
-  machine_.scheduler().ready(*this);
+  if (!exited) machine_.scheduler().ready(*this);
 }
 
 void HostThread::describe(Stall& stall) const {
@@ -160,10 +160,10 @@ void HostThread::describe(Stall& stall) const {
   if (parked()) {
     stall.polls.push_back(
         {{self.thread.wave, 1, parked_at_}, describe_words(poller.watched()), wanted_});
-  } else if (wait_ && !wait_->call.empty()) {
-    std::optional<ThreadId> holder;
-    if (wait_->holder && *wait_->holder) holder = (*wait_->holder)->where().thread;
-    stall.hosts.push_back({self, std::string(wait_->call), holder, wait_->awaited});
+  } else if (blocked_) {
+    stall.hosts.emplace_back(*blocked_).who = self;
+    if (note_) stall.hosts.back().note = (*note_)();
+    if (holder_ && *holder_) stall.hosts.back().holder = (*holder_)->where().thread;
   }
 }
 

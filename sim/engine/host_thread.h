@@ -4,6 +4,7 @@
 #include <functional>
 #include <string_view>
 
+#include "sim/engine/host_process.h"
 #include "sim/engine/memory/memory.h"
 #include "sim/engine/streams/command.h"
 
@@ -18,9 +19,10 @@ class HostThread final : public Task {
     HostThread* const* holder = nullptr;
     std::optional<ActivityId> awaited;
     bool is_sleep = false;
+    std::shared_ptr<const std::function<std::string()>> note;  // For the report of a deadlock.
   };
 
-  HostThread(Machine& machine, SiteId created_at);
+  HostThread(Machine& machine, HostProcess& process, SiteId created_at);
 
   Thread thread() { return {clocks_, 0}; }
   ThreadAt where() const;
@@ -40,6 +42,11 @@ class HostThread final : public Task {
   void leave_wait();
   void exit();
 
+  // By another thread of its process. It never runs again.
+  void abandon();
+  // Its latest call, while another thread has the turn.
+  SiteId call_site() const { return call_site_; }
+
   // What work that the thread enqueues now inherits, and what it learns from work that is done.
   StreamClock hand_over();
   void learn(const Dependency& dependency);
@@ -51,6 +58,7 @@ class HostThread final : public Task {
   void describe(Stall& stall) const;
 
   const uint32_t ordinal;  // From 0, in the order of creation.
+  HostProcess* process;
   Poller poller;
   ThreadTaints taints;
   uint64_t accesses = 0;
@@ -62,14 +70,15 @@ class HostThread final : public Task {
 
  private:
   void suspend();
-  void pass_turn(const HostThread* self, HostThread& next);
 
   Machine& machine_;
   Group clocks_;
   std::map<DeviceId, VectorClock> on_device_;
 
-  SiteId call_site_ = kNoSite;  // Kept here while another thread has the port.
-  const Wait* wait_ = nullptr;
+  SiteId call_site_ = kNoSite;             // Kept here while another thread has the port.
+  std::optional<Stall::Blocked> blocked_;  // It holds nothing of the thread's stack.
+  HostThread* const* holder_ = nullptr;
+  std::shared_ptr<const std::function<std::string()>> note_;
   SiteId parked_at_ = kNoSite;
   uint64_t wanted_ = 0;
 };

@@ -93,7 +93,7 @@ void Livelocks::look(uint64_t effort) {
 }
 
 void Livelocks::begin_step(Task& task) {
-  Repetition::Runner& runner = repetition_->begin_step(task);
+  Repetition::Runner& runner = repetition_->begin_step(task, process_of(task).id);
   runner.last_pass = pass_;
   runner_ = &runner;
   ++steps_in_pass_;

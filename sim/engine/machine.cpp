@@ -1,6 +1,9 @@
 #include "sim/engine/machine.h"
 
+#include "sim/engine/gpu/launch.h"
 #include "sim/engine/gpu/wavefront.h"
+#include "sim/engine/gpu/workgroup.h"
+#include "sim/engine/streams/context.h"
 
 namespace fenceline {
 
@@ -19,7 +22,6 @@ Machine::Machine(Connections connections, MachineOptions options, AddressRange r
       scheduler_(*this, to_.strategy, options_.give_up),
       memory_(*this, to_.sites, to_.observer, to_.strategy, options_, range),
       range_(range) {
-  host_ = &hosts_.emplace_back(*this, kNoSite);
   for (uint32_t gpu = 0; gpu < options_.gpus; ++gpu)
     devices_.emplace_back(static_cast<DeviceId>(gpu), options_.compute_units, model().memory_bytes);
   set_reported_range();
@@ -41,20 +43,61 @@ void Machine::watch_memory(Repetition* repetition) {
   set_reported_range();
 }
 
-void Machine::start(HostProcess& process) {
+void Machine::enter(HostProcess& process) {
   process_ = &process;
+  memory_.address_space.use(process.memory);
+}
+
+void Machine::start(HostProcess& process) {
+  enter(process);
+  host_ = &hosts_.emplace_back(*this, process, kNoSite);
   port().tracks = options_.tracks_unwritten ? 1 : 0;
   port().unwritten_local = port().hurried = port().watching = 0;
   port().machine = this;
 }
 
-HostThread& Machine::add_host_thread() {
+HostThread& Machine::add_host_thread(HostProcess& process) {
   budget_.require_registry_room();
   livelocks_.note_progress();
-  HostThread& child = hosts_.emplace_back(*this, host().where().site);
+  HostThread& child = hosts_.emplace_back(*this, process, host().where().site);
   acquire(child.thread(), release(host().thread()));
   scheduler_.ready(child);
   return child;
+}
+
+void Machine::abandon_threads(const HostProcess& process, const HostThread& kept) {
+  for (HostThread& thread : hosts_) {
+    if (thread.process == &process && &thread != &kept) thread.abandon();
+  }
+}
+
+HostProcess& process_of(const Task& task) {
+  if (task.kind == TaskKind::kHostThread) return *static_cast<const HostThread&>(task).process;
+  if (task.kind == TaskKind::kStream) return static_cast<const Stream&>(task).context.process;
+  return static_cast<const Wavefront&>(task).workgroup().launch.stream.context.process;
+}
+
+// A kernel needs only its code, unless its process has ordinary memory that it may use. So ranks
+// that run one program seldom have to pass the turn for it.
+bool Machine::can_step(const Task& task) const {
+  const HostProcess& owner = process_of(task);
+  if (&owner == process_) return true;
+  const Launch* launch = task.kind == TaskKind::kStream
+                             ? static_cast<const Stream&>(task).launch()
+                             : &static_cast<const Wavefront&>(task).workgroup().launch;
+  return launch && owner.memory.adopted.empty() && owner.memory.orphans.empty() &&
+         process_->has_loaded(*launch->call.kernel.module);
+}
+
+void Machine::run_others(const HostThread* self, Task* first) {
+  Task& next = scheduler_.run_until_host(first);
+  if (next.kind == TaskKind::kHostThread) {
+    latest_lanes_.reset();
+    if (&next == self && host_ == self) return;
+    host_ = &static_cast<HostThread&>(next);
+    port().call_site = raw(host_->call_site());
+  }
+  process_->pass_turn(self, next);
 }
 
 // The scheduler takes a task that is marked as queued to be with the strategy already.
@@ -82,7 +125,8 @@ void Machine::note_progress() {
   }
 }
 
-Allocation& Machine::allocate_or_stop(const Region& region) {
+Allocation& Machine::allocate_or_stop(Region region, const HostProcess* owner) {
+  region.process = (owner ? owner : process_)->id;
   if (Allocation* allocation = memory_.address_space.allocate(region)) return *allocation;
   stop_at({.which = LimitReached::Which::kAddressSpace, .amount = region.size});
 }

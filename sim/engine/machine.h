@@ -44,7 +44,9 @@ class Machine {
   Strategy& strategy() const { return to_.strategy; }
   Observer& observer() const { return to_.observer; }
   abi::Port& port() const { return to_.port; }
+  // The one that has the turn.
   HostProcess& process() const { return *process_; }
+  void enter(HostProcess& process);
   const GpuModel& model() const { return to_.model; }
   const MachineOptions& options() const { return options_; }
 
@@ -61,7 +63,13 @@ class Machine {
   HostThread& host() const { return *host_; }
   const std::deque<HostThread>& hosts() const { return hosts_; }
   // A child of the one that has the turn.
-  HostThread& add_host_thread();
+  HostThread& add_host_thread(HostProcess& process);
+  // For a process that ends or runs another program: all its threads but `kept` are gone.
+  void abandon_threads(const HostProcess& process, const HostThread& kept);
+  // Whether the process that has the turn can step the task.
+  bool can_step(const Task& task) const;
+  // Runs other tasks, beginning with `first` if it is given, and then hands the turn on.
+  void run_others(const HostThread* self, Task* first = nullptr);
   // While all are blocked: none of them runs until they are released.
   void hold_hosts();
   void release_hosts();
@@ -79,7 +87,8 @@ class Machine {
   void note_progress();
   uint64_t progress() const { return progress_; }
 
-  Allocation& allocate_or_stop(const Region& region);
+  // It belongs to `owner`, or else to the process that has the turn.
+  Allocation& allocate_or_stop(Region region, const HostProcess* owner = nullptr);
   // Ordinary host memory is about to be registered. It may be anywhere, so from now on every host
   // access has to be looked up.
   void expect_adopted_memory();
@@ -102,8 +111,7 @@ class Machine {
   }
 
  private:
-  // Only they say who is running.
-  friend class HostThread;
+  // It says when it is running.
   friend class Wavefront;
 
   void set_reported_range();

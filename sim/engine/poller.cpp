@@ -100,7 +100,9 @@ uint64_t Poller::take_skipped(Task& task, Nanoseconds now) {
 
 void Poller::unwatch(Task& task) {
   for (const Read& read : watched_) {
-    if (read.allocation->value_at(read.offset, read.size) != read.value) shorten_naps();
+    if (read.allocation->last_known_value(read.offset, read.size).value_or(read.value) !=
+        read.value)
+      shorten_naps();
     read.allocation->signalling().watchers.erase({read.offset, task.id});
   }
   watched_.clear();

@@ -73,8 +73,11 @@ void Probes::release(const Stall::Poll& poll) {
     const Site& read = machine_.sites()[word.site];
     if (!is_atomic(read.op) || (test.is_known() ? !read.is_tested : word.keeps_changing)) continue;
     // Whoever waits for LDS is released by the wavefronts that are.
-    Allocation* allocation = word.region ? space.find(word.address()) : &space.host_memory();
-    if (allocation && !allocation->freed) {
+    Allocation* allocation =
+        word.region ? space.find(word.address()) : &space.host_memory(word.address());
+    const bool is_at_hand =
+        allocation && !(allocation->is_ordinary && machine_.registry().has_ranks);
+    if (is_at_hand && !allocation->freed && (word.region || allocation->base == 0)) {
       machine_.memory().forge(
           *allocation, word.address(), word.size,
           test.is_known() ? value_that_passes(test, poll.wanted) : word.value + 1);

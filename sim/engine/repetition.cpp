@@ -30,8 +30,9 @@ void list_read(std::vector<Poller::Read>& reads, const Poller::Read& read) {
 
 }  // namespace
 
-Repetition::Runner& Repetition::begin_step(Task& task) {
+Repetition::Runner& Repetition::begin_step(Task& task, ProcessId process) {
   settle();
+  process_ = process;
   current_ = &runners_[task.id];
   current_->task = &task;
   ++current_->steps;
@@ -149,7 +150,7 @@ void Repetition::settle() {
     const uint64_t value = word_at(bytes.word) & bytes.mask;
     Observed& observed = observed_[bytes.word];
     observed.changed |= value ^ (before & bytes.mask);
-    const uint64_t place = hash_of(bytes.word, bytes.mask);
+    const uint64_t place = hash_of(bytes.word ^ uint64_t{raw(process_)} << 48, bytes.mask);
     const uint64_t hash = hash_of(place, value);
     memory_ ^= hash_of(bytes.word, word_at(bytes.word) & observed.mask) ^
                hash_of(bytes.word, before & observed.mask);
@@ -182,7 +183,8 @@ void Repetition::note_time_jump() {
 std::vector<Poller::Read> Repetition::reads_of(const Runner& runner) const {
   std::vector<Poller::Read> reads = runner.reads;
   if (runner.task->kind == TaskKind::kHostThread && reads.empty()) reads = copied_;
-  for (Poller::Read& read : reads) read.value = read.allocation->value_at(read.offset, read.size);
+  for (Poller::Read& read : reads)
+    read.value = read.allocation->last_known_value(read.offset, read.size).value_or(0);
   return reads;
 }
 

@@ -52,7 +52,7 @@ class Repetition {
   };
 
   // All that follows is this task's doing.
-  Runner& begin_step(Task& task);
+  Runner& begin_step(Task& task, ProcessId process);
 
   void add_state(uint64_t bits) { state_ = scramble(state_ ^ bits); }
   void note_round(abi::LoopId loop, uint32_t lane, SiteId site, uintptr_t frame);
@@ -94,6 +94,7 @@ class Repetition {
   bool keeps_changing(uintptr_t address, uint32_t size) const;
 
  private:
+  ProcessId process_{};  // Of the running task.
   // The bytes of one aligned word, with all bits set in each.
   struct Bytes {
     uintptr_t word = 0;

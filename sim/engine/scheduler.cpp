@@ -76,17 +76,20 @@ Task* Scheduler::next_task() {
   return nullptr;
 }
 
-HostThread& Scheduler::run_until_host() {
+Task& Scheduler::run_until_host(Task* first) {
   const GpuArithmetic arithmetic;
+  if (first) first->step();
   while (true) {
     if (machine_.is_stop_requested()) machine_.stop_at({LimitReached::Which::kStopRequest});
     Task* task = next_task();
     if (!task) continue;
     FENCELINE_DCHECK(task->queued && !machine_.wavefront());
     task->queued = false;
+    const bool is_host = task->kind == TaskKind::kHostThread;
+    if (is_host && static_cast<HostThread*>(task)->exited) continue;
     ++steps_;
     if (machine_.livelocks().repetition()) machine_.livelocks().begin_step(*task);
-    if (task->kind == TaskKind::kHostThread) return static_cast<HostThread&>(*task);
+    if (is_host || (machine_.registry().has_ranks && !machine_.can_step(*task))) return *task;
     task->step();
   }
 }

@@ -36,8 +36,9 @@ class Scheduler {
   void ready_after_wait(Task& task);
   // Gives the strategy those tasks, and returns whether there were any.
   bool take_up_put_off();
-  // Steps other tasks until a host thread is chosen, and returns it.
-  HostThread& run_until_host();
+  // Steps tasks, beginning with `first` if it is given, until it comes to a host thread or to one
+  // that another process has to step. It returns that one.
+  Task& run_until_host(Task* first);
 
   uint64_t steps() const { return steps_; }
 

@@ -94,6 +94,7 @@ struct StrayAccess {
     kUnmapped,
     kMisaligned,
     kReadOnly,
+    kOtherProcess,
     kNotDeviceCode
   };
 
@@ -142,7 +143,7 @@ constexpr std::string_view name(Scarce scarce) {
 // A moment at which nothing can run.
 struct Stall {
   struct Word {
-    uintptr_t address() const { return (region ? region->base : 0) + offset; }
+    uintptr_t address() const { return (region ? region->origin() : 0) + offset; }
 
     SiteId site = kNoSite;  // The read.
     std::optional<Region> region;
@@ -165,6 +166,7 @@ struct Stall {
     std::string call;
     std::optional<ThreadId> holder;  // Of the lock or thread that it waits for.
     std::optional<ActivityId> awaited;
+    std::string note;  // Of the library that it waits in.
   };
   // A launch with workgroups for which the GPU has no room.
   struct NotResident {
@@ -184,7 +186,7 @@ struct Stall {
 
   std::vector<Poll> polls;
   std::vector<LanesAt> at_barriers;
-  std::vector<Blocked> hosts;
+  std::vector<Blocked> hosts;  // And streams that wait in a collective.
   std::vector<NotResident> not_resident;
   std::vector<Queued> queued;
 };

@@ -10,6 +10,7 @@
 namespace fenceline {
 
 enum class DeviceId : uint16_t {};
+enum class ProcessId : uint16_t {};   // A process gets a new one when it runs another program.
 enum class TimelineId : uint32_t {};  // A stream or a host thread.
 enum class ActivityId : uint32_t {};  // A launch, a copy, a fill or a host thread.
 enum class GroupId : uint32_t {};     // A workgroup. Any other activity is a group of one thread.

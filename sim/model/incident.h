@@ -16,11 +16,12 @@ struct LimitReached {
     kMemory,
     kOutput,
     kRegistry,  // No id is left for another workgroup, stream or host thread.
-                // The computer has refused these four.
+                // The computer has refused these five.
     kSystemSeconds,
     kAddressSpace,
     kSystemMemory,
     kSystemThread,
+    kSharedMemory,
     kStopRequest,
     kSignal,
     kSimulatorCrash,
@@ -87,6 +88,7 @@ struct Diagnostic {
   const Region* region = nullptr;  // What a misused pointer points into.
   SiteId allocated_at = kNoSite;   // These two are of ordinary host memory.
   SiteId freed_at = kNoSite;
+  ThreadAt other;  // The call that it does not fit.
 };
 
 }  // namespace fenceline

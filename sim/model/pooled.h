@@ -1,6 +1,7 @@
 // A base for small objects of which there are millions.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <new>
 #include <utility>
@@ -9,8 +10,12 @@
 
 namespace fenceline {
 
+// The first free object of each size. Processes that share their objects hand these to each other.
+using PoolLists = std::array<void*, 32>;
+inline PoolLists pool_lists{};
+
 // Objects of type `T` lie side by side with no headers, and their memory is only ever reused for
-// others of that type. For one thread at a time. A build with assertions does without the pool, so
+// others of that size. For one thread at a time. A build with assertions does without the pool, so
 // that a sanitizer sees each object.
 template <class T>
 class Pooled {
@@ -18,7 +23,7 @@ class Pooled {
   static void* operator new(size_t size) {
     if (kAssertions) return ::operator new(size);
     if (!free_list()) add_slab();
-    return std::exchange(free_list(), free_list()->next);
+    return std::exchange(free_list(), static_cast<Free*>(free_list())->next);
   }
   static void operator delete(void* object) {
     if (kAssertions) return ::operator delete(object);
@@ -30,13 +35,10 @@ class Pooled {
   Pooled() = default;
 
   struct Free {
-    Free* next;
+    void* next;
   };
 
-  static Free*& free_list() {
-    static Free* first = nullptr;
-    return first;
-  }
+  static void*& free_list() { return std::get<sizeof(T) / sizeof(void*)>(pool_lists); }
 
   [[gnu::noinline]] static void add_slab() {
     constexpr size_t kObjects = 4000 / sizeof(T);

@@ -21,6 +21,7 @@ struct Region {
   RegionId id{};
   RegionKind kind = RegionKind::kDevice;
   DeviceId device{};
+  ProcessId process{};  // In which its address means something.
   bool coarse = false;  // Coherent with other GPUs and the host only between kernels.
   bool uncached = false;
   bool initialized = false;
@@ -28,13 +29,18 @@ struct Region {
   bool is_mapping = false;   // Made by hipMemMap.
   bool from_pool = false;    // Allocated in stream order, or by a graph.
   bool from_kernel = false;  // By malloc or new in device code.
+  bool is_ordinary = false;  // It is memory of one process's own, and not of the simulator's.
   uintptr_t base = 0;
   uint64_t size = 0;
   const std::string* name = nullptr;  // Variables only.
   SiteId allocated_at = kNoSite;
   SiteId freed_at = kNoSite;
   bool freed = false;
+  uintptr_t to_origin = 0;
   TypeRef type;  // Of a variable, or as kernels have been given the memory.
+
+  // Stands for its first byte, at whatever address and in whatever process that is seen.
+  uintptr_t origin() const { return base + to_origin; }
 
   bool contains(uintptr_t address, uint64_t bytes) const {
     return bytes <= size && address - base <= size - bytes;

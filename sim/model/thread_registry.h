@@ -24,7 +24,15 @@ struct Dim3 {
   }
 };
 
-enum class ActivityKind : uint8_t { kHostThread, kKernel, kCopy, kFill, kStreamOperation };
+// A message is what MPI does for a call that has returned already.
+enum class ActivityKind : uint8_t {
+  kHostThread,
+  kKernel,
+  kCopy,
+  kFill,
+  kStreamOperation,
+  kMessage
+};
 
 // What work has to do with a capture.
 struct CaptureTie {
@@ -44,6 +52,7 @@ struct Activity {
   Dim3 grid;
   Dim3 block;
   CaptureTie tie;
+  uint32_t rank = 0;           // Of its process.
   bool returns_early = false;  // Its call is no asynchronous one, and yet has not waited for it.
   uint64_t batch = 0;  // The same for the copies of one hipMemcpyBatchAsync, and otherwise 0.
 
@@ -66,6 +75,8 @@ struct GroupRecord {
 class ThreadRegistry {
  public:
   ThreadRegistry() : groups_(1) {}
+
+  bool has_ranks = false;  // The program has had several processes.
 
   TimelineId add_timeline() { return TimelineId{timelines_++}; }
   ActivityId add_activity(const Activity& activity);

@@ -23,11 +23,13 @@ extern "C" FILE* open_streams asm("_IO_list_all");
 namespace fenceline {
 namespace {
 
+constexpr size_t kSignalStackBytes = size_t{1} << 18;
 constexpr int kBadUsage = 2;
 constexpr int kInternalError = 70;
 
 // The stack from `pc` outwards. Each address lies inside its instruction, as symbolizers expect.
-std::vector<uint64_t> stack_from(uintptr_t pc) {
+std::vector<uint64_t> stack_from(const Machine& machine, uintptr_t pc) {
+  if (!Process::of(machine).runs_first_program) return {};
   std::array<void*, 64> frames{};
   const auto end = frames.begin() + backtrace(frames.data(), frames.size());
   std::vector<uint64_t> addresses{pc};
@@ -46,10 +48,10 @@ bool in_runtime(uintptr_t pc) {
 }
 
 std::string describe_crash(int signal, const siginfo_t& info) {
-  if (signal == SIGABRT) return "the program aborted";
-  if (signal == SIGFPE) return "the program divided an integer by zero";
-  if (signal != SIGSEGV && signal != SIGBUS) return "the program ran a trap instruction";
-  return fmt::format("the program crashed on address {}", info.si_addr);
+  if (signal == SIGABRT) return " aborted";
+  if (signal == SIGFPE) return " divided an integer by zero";
+  if (signal != SIGSEGV && signal != SIGBUS) return " ran a trap instruction";
+  return fmt::format(" crashed on address {}", info.si_addr);
 }
 
 uintptr_t interrupted_at(void* context) {
@@ -57,15 +59,15 @@ uintptr_t interrupted_at(void* context) {
 }
 
 void on_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
-  Machine* machine = current_machine();
+  Machine* machine = Turn::holder() == 0 ? nullptr : current_machine();
   const int error = errno;
   const std::optional<LimitReached> limit =
-      machine ? exceeded_limit(machine->options()) : std::nullopt;
+      machine ? exceeded_limit(Process::of(*machine)) : std::nullopt;
   errno = error;
   if (!limit) return;
   fenceline_port.machine = nullptr;
   if (machine->behind_kernel()) machine->stop_at(*limit);
-  machine->stop({*limit, machine->running(), stack_from(interrupted_at(context))});
+  machine->stop({*limit, machine->running(), stack_from(*machine, interrupted_at(context))});
 }
 
 void on_signal(int signal, siginfo_t* info, void* context) {
@@ -74,12 +76,12 @@ void on_signal(int signal, siginfo_t* info, void* context) {
 
   const uintptr_t pc = interrupted_at(context);
   if (machine->wavefront() && in_runtime(pc))
-    machine->stop(
-        {LimitReached{LimitReached::Which::kSimulatorCrash}, machine->running(), stack_from(pc)});
+    machine->stop({LimitReached{LimitReached::Which::kSimulatorCrash}, machine->running(),
+                   stack_from(*machine, pc)});
   Process::of(*machine).stop({.kind = Diagnostic::Kind::kProgramFailed,
-                              .what = describe_crash(signal, *info),
+                              .what = Process::of(*machine).name() + describe_crash(signal, *info),
                               .where = machine->running(),
-                              .return_addresses = stack_from(pc)});
+                              .return_addresses = stack_from(*machine, pc)});
 }
 
 // The first request is left to the scheduler, between whose steps the checkers' state is whole.
@@ -91,7 +93,9 @@ void on_stop(int signal, siginfo_t* /*info*/, void* context) {
     std::raise(signal);
     return;
   }
-  if (signal == stop_signal() && !machine->is_stop_requested()) return machine->request_stop();
+  // Each process of the run gets the same requests.
+  static bool was_asked = false;
+  if (signal == stop_signal() && !std::exchange(was_asked, true)) return machine->request_stop();
   if (!Turn::is_callers()) {
     // While the turn is being passed, nobody has it.
     const int holder = Turn::holder();
@@ -103,7 +107,7 @@ void on_stop(int signal, siginfo_t* /*info*/, void* context) {
   if (signal == stop_signal()) machine->stop_at({LimitReached::Which::kStopRequest});
   machine->stop(
       {LimitReached{.which = LimitReached::Which::kSignal, .amount = static_cast<uint64_t>(signal)},
-       machine->running(), stack_from(interrupted_at(context))});
+       machine->running(), stack_from(*machine, interrupted_at(context))});
 }
 
 void on_program_exit(int status, void* /*unused*/) {
@@ -122,7 +126,7 @@ void on_program_exit(int status, void* /*unused*/) {
 
 std::vector<std::byte> install_signal_stack() {
   std::vector<std::byte> memory;
-  memory.reserve(size_t{1} << 18);  // Reserved only, so that its pages are not touched.
+  memory.reserve(kSignalStackBytes);  // Reserved only, so that its pages are not touched.
   const stack_t stack{memory.data(), 0, memory.capacity()};
   sigaltstack(&stack, nullptr);
   return memory;
@@ -143,16 +147,26 @@ void prepare_process() {
   }
 }
 
-bool is_handled_by_program(int signal) {
+Disposition disposition_of(int signal) {
   struct sigaction action{};
   sigaction(signal, nullptr, &action);
-  return action.sa_handler != SIG_DFL && action.sa_sigaction != on_stop;
+  if (action.sa_handler == SIG_IGN) return Disposition::kIgnored;
+  return action.sa_handler == SIG_DFL || action.sa_sigaction == on_stop ||
+                 action.sa_sigaction == on_signal
+             ? Disposition::kDefault
+             : Disposition::kHandled;
+}
+
+// It is in no arena, which other processes might share, and lasts while statics are being
+// destroyed.
+void watch_forked_process() {
+  static std::array<std::byte, kSignalStackBytes> memory;
+  const stack_t stack{memory.data(), 0, memory.size()};
+  sigaltstack(&stack, nullptr);
 }
 
 void watch_process() {
-  // Never freed, because the program can still crash while statics are being destroyed.
-  [[maybe_unused]] static const auto* const kSignalStack =
-      new std::vector<std::byte>(install_signal_stack());
+  watch_forked_process();
   struct sigaction action{};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
@@ -162,7 +176,6 @@ void watch_process() {
   action.sa_sigaction = on_tick;
   action.sa_flags |= SA_RESTART;
   sigaction(SIGPROF, &action, nullptr);
-  start_ticks();
   // Registered before the program's own handlers and destructors, so it runs after them.
   on_exit(on_program_exit, nullptr);
 }
@@ -189,7 +202,7 @@ void exit_process_now(int status) {
 using namespace fenceline;
 
 FENCELINE_EXPORT void _exit(int status) {
-  on_program_exit(status, nullptr);
+  if (Process* process = Process::current()) process->exit(status, false);
   exit_process_now(status);
 }
 

@@ -9,10 +9,14 @@ namespace fenceline {
 
 // Call once, before forking. From then on a signal that would end the process ends its run first.
 void prepare_process();
-// Whether the program has a handler of its own for the signal.
-bool is_handled_by_program(int signal);
+// What the program has asked for. The runtime's own handlers count as the default.
+enum class Disposition : uint8_t { kDefault, kIgnored, kHandled };
+Disposition disposition_of(int signal);
+
 // Catches exit, crashes, and the watchdog's limits.
 void watch_process();
+// A forked child has its parent's handlers, and needs only a stack of its own for them.
+void watch_forked_process();
 
 // Ends the run because the computer has refused it memory.
 [[noreturn]] void stop_for_memory();

@@ -10,6 +10,12 @@ constexpr uint64_t kMaxHeldBytes = uint64_t{16} << 20;
 
 }  // namespace
 
+HostAllocations::HostAllocations(const HostAllocations& parents)
+    : by_base_(parents.by_base_), held_back_(parents.held_back_), held_bytes_(parents.held_bytes_) {
+  for (auto& [base, allocation] : by_base_)
+    allocation = std::make_shared<HostAllocation>(*allocation);
+}
+
 // What it overlaps has ended unseen, as the locals of a frame that longjmp has left do.
 void HostAllocations::add(const HostAllocation& allocation) {
   auto next = by_base_.lower_bound(allocation.base);

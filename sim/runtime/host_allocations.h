@@ -15,6 +15,10 @@ class Machine;
 
 class HostAllocations {
  public:
+  HostAllocations() = default;
+  // For a forked child, in which each has a life of its own.
+  HostAllocations(const HostAllocations& parents);
+
   void add(const HostAllocation& allocation);
   // Its life ends, and its memory may be used again at once.
   void remove(Machine& machine, uintptr_t base, SiteId site);

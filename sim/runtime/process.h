@@ -1,26 +1,40 @@
-// The checked program's process during one run: all that is its own and not the machine's.
+// One process of the checked program during one run: all that is its own and not the machine's.
 #pragma once
 
+#include <sys/types.h>
+
+#include <deque>
 #include <functional>
-#include <set>
-#include <typeindex>
 
 #include "sim/engine/machine.h"
 #include "sim/engine/streams/context.h"
 #include "sim/runtime/port.h"
 #include "sim/runtime/program.h"
+#include "sim/runtime/states.h"
 #include "sim/runtime/turn.h"
 
 namespace fenceline {
 
-class Process final : public HostProcess {
+class ProcessGroup;
+
+// What the system knows a process by, and keeps when it runs another program.
+struct Lineage {
+  uint32_t rank = 0;
+  Lineage* parent = nullptr;  // Null for the first, and for those that a launcher would start.
+  std::atomic<pid_t> pid{0};  // Until the system has started it, 0.
+  std::atomic<uint64_t> microseconds{0};  // Of processor time, as of its latest tick.
+  std::optional<int> status;              // Once it has ended.
+  VectorClock at_end;
+  bool is_reaped = false;
+  std::vector<Task*> waiters;  // For its children.
+};
+
+class Process final : public HostProcess, public States {
  public:
-  // Starts the run, with the calling thread as its first host thread. `finish` is called when the
-  // run ends for any reason, and must end the process.
-  Process(Machine& machine, LoadedProgram& program, std::function<void()> finish);
+  Process(ProcessGroup& group, ProcessId id, Lineage& lineage, LoadedProgram& program);
 
   static Process& of(const Machine& machine) { return static_cast<Process&>(machine.process()); }
-  // Null before the run begins and once it is ending.
+  // The one that has the turn. Null before the run begins and once it is ending.
   static Process* current() { return current_machine() ? &of(*current_machine()) : nullptr; }
 
   Machine& machine() const { return machine_; }
@@ -28,60 +42,64 @@ class Process final : public HostProcess {
   Image& image() const { return program_.image; }
   GpuContext& context(DeviceId gpu) { return contexts_[raw(gpu)]; }
   const std::deque<GpuContext>& contexts() const { return contexts_; }
-
-  // The state of one part of the runtime, such as HIP's handles or the host's locks, made on first
-  // use.
-  template <class State>
-  State& state() {
-    std::shared_ptr<void>& slot = states_[typeid(State)];
-    if (!slot) slot = std::make_shared<State>();
-    return *static_cast<State*>(slot.get());
-  }
+  // "the program", or its rank if there are several.
+  std::string name() const;
 
   // The new real thread has to await the turn before it does anything else.
   std::pair<HostThread*, Turn*> add_thread();
+  // On its first thread, once that has the turn for the first time.
+  void begin();
+  // Runs `work` in this process, from whichever has the turn. It must not yield.
+  void visit(std::function<void()> work);
+  bool watches_others(const Turn& turn) const { return lineage.rank == 0 && &turn == first_turn; }
+
   void add_managed(const ManagedVariable& variable);
   // The program has looked up this kernel in a module, and so can launch it.
-  void note_module_kernel(std::string symbol) { module_kernels_.insert(std::move(symbol)); }
-  // A debugger is to stop as the lane whose atomic is being carried out goes on.
-  void request_break() { break_requested_ = true; }
-  bool take_break_request() override { return std::exchange(break_requested_, false); }
+  void note_module_kernel(std::string symbol);
+  // What a kernel prints goes into its own process's streams, when that next runs.
+  void print(bool is_error, std::string text);
+  void write_printed();
 
-  // Calls back just before the run ends, with whether the program failed.
-  void at_end(std::function<void(bool)> callback) { at_end_.push_back(std::move(callback)); }
   // Why the program is going to exit with an error. The first reason counts.
   void expect_failure(Diagnostic reason);
+  // Calls back as it is about to exit with success.
+  void at_exit(std::function<void()> callback) { at_exit_.push_back(std::move(callback)); }
+  // Waits for all its GPUs' work.
+  void drain(std::string_view call);
+  // `flushes` says whether its C streams are written out.
+  [[noreturn]] void exit(int status, bool flushes = true);
 
   // These end the run.
-  [[noreturn]] void exit(int status);
   [[noreturn]] void stop(const Diagnostic& diagnostic);
   // It has reached something that cannot be modelled.
   [[noreturn]] void refuse(std::string what, SiteId site = kNoSite);
 
-  // As opposed to being stopped by a finding.
-  bool reached_exit() const { return reached_exit_; }
-  bool succeeded() const { return reached_exit_ && !failed_; }
+  ProcessGroup& group;
+  Lineage& lineage;
+  Turn* first_turn = nullptr;  // Its thread lives as long as the process, and runs errands.
+  // It has called HIP or MPI. Any other is a helper, whose exit status is its parent's business.
+  bool is_rank = false;
+  bool has_used_hip = false;
+  bool was_forked_after_hip = false;
+  bool runs_first_program = true;  // So its addresses are those of the checked executable.
 
  private:
-  void pass_turn(const HostThread* self, const HostThread& next) override;
+  void pass_turn(const HostThread* self, Task& next) override;
   void start_thread(void* (*routine)(void*), void* argument) override;
+  bool has_loaded(const LoadedModule& module) const override {
+    return program_.numbers.contains(module.number);
+  }
+  bool take_break_request() override;
   void on_refusal(SiteId site) override;
   void end_run() override;
-  void create_managed(const ManagedVariable& variable);
+  void create_managed(ManagedVariable variable);
 
   Machine& machine_;
   LoadedProgram& program_;
-  std::function<void()> finish_;
-  CallbackTurn callback_turn_;
   std::deque<GpuContext> contexts_;
-  std::deque<Turn> turns_;  // By the ordinals of the host threads.
-  std::map<std::type_index, std::shared_ptr<void>> states_;
-  std::set<std::string> module_kernels_;
-  std::vector<std::function<void(bool)>> at_end_;
+  std::vector<std::pair<bool, std::string>> printed_;
+  std::vector<std::function<void()>> at_exit_;
   std::optional<Diagnostic> expected_failure_;
-  bool break_requested_ = false;
-  bool reached_exit_ = false;
-  bool failed_ = false;
 };
 
 }  // namespace fenceline

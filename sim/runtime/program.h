@@ -8,7 +8,19 @@
 namespace fenceline {
 
 struct LoadedProgram {
-  Image image;
+  explicit LoadedProgram(Image& image) : image(image) {}
+
+  const LoadedModule& load(abi::Module& module) {
+    const LoadedModule& loaded = image.load(module);
+    modules[&module] = &loaded;
+    numbers.insert(loaded.number);
+    return loaded;
+  }
+
+  Image& image;                                        // Of all processes.
+  std::map<const void*, const LoadedModule*> modules;  // By their descriptors.
+  std::set<size_t> numbers;                            // Of the same.
+  std::vector<ManagedVariable> managed;
   HostAllocations host_allocations;
   // By the addresses that stand for them on the host.
   std::map<const void*, LoadedKernel> kernels;

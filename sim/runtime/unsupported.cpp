@@ -10,7 +10,7 @@ void list_unsupported(const Image& image, std::set<std::string> launchable, Site
     launchable.insert(module.manifest.named_kernels.begin(), module.manifest.named_kernels.end());
   for (const LoadedModule& module : image.modules()) {
     for (uint32_t i = 0; i < module.sites; ++i) {
-      const SiteId id{module.abi->first_site + i};
+      const SiteId id{module.first_site + i};
       const Site& site = image.sites[id];
       const bool missing = site.op == Op::kHipCall && !dlsym(RTLD_DEFAULT, site.text.c_str());
       if ((site.op != Op::kUnsupported && !missing) || id == reached) continue;

@@ -6,9 +6,12 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <sys/syscall.h>
 #include <array>
 #include <cstring>
 
+#include "sim/runtime/libc/syscall.h"
+#include "sim/runtime/processes/group.h"
 #include "sim/support/system_limit.h"
 
 namespace fenceline {
@@ -26,8 +29,8 @@ uint64_t bytes_written() {
   std::array<char, 256> text{};
   const int file = open("/proc/self/io", O_RDONLY | O_CLOEXEC);
   if (file < 0) return 0;
-  const ssize_t size = read(file, text.data(), text.size() - 1);
-  close(file);
+  const ssize_t size = raw_syscall(SYS_read, file, text.data(), text.size() - 1);
+  raw_syscall(SYS_close, file);
   const char* field = size > 0 ? std::strstr(text.data(), kField.data()) : nullptr;
   return field ? std::strtoull(field + kField.size(), nullptr, 10) : 0;
 }
@@ -40,14 +43,25 @@ void start_ticks() {
   setitimer(ITIMER_PROF, &ticks, nullptr);
 }
 
-uint64_t peak_memory_mib() { return own_usage().ru_maxrss >> 10; }
+void stop_ticks() {
+  constexpr itimerval kNever{};
+  setitimer(ITIMER_PROF, &kNever, nullptr);
+}
 
-std::optional<LimitReached> exceeded_limit(const MachineOptions& limits) {
+uint64_t peak_memory_mib(const ProcessGroup& group) {
+  return std::max<uint64_t>(own_usage().ru_maxrss >> 10,
+                            group.is_shared() ? group.file().bytes() >> 20 : 0);
+}
+
+std::optional<LimitReached> exceeded_limit(const Process& process) {
+  constexpr uint64_t kMicroseconds = 1'000'000;
+  const MachineOptions& limits = process.machine().options();
   using enum LimitReached::Which;
   const rusage usage = own_usage();
   timeval time{};
   timeradd(&usage.ru_utime, &usage.ru_stime, &time);
-  if (limits.max_seconds != 0 && time.tv_sec >= limits.max_seconds)
+  process.lineage.microseconds = time.tv_sec * kMicroseconds + time.tv_usec;
+  if (limits.max_seconds != 0 && process.group.microseconds() / kMicroseconds >= limits.max_seconds)
     return LimitReached{kSeconds, limits.max_seconds};
   // At that limit it would be killed without a word.
   constexpr double kMargin = 0.2;
@@ -56,7 +70,7 @@ std::optional<LimitReached> exceeded_limit(const MachineOptions& limits) {
       static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6 + kMargin >=
           static_cast<double>(*seconds))
     return LimitReached{kSystemSeconds, *seconds};
-  if (limits.max_memory != 0 && peak_memory_mib() >= limits.max_memory)
+  if (limits.max_memory != 0 && peak_memory_mib(process.group) >= limits.max_memory)
     return LimitReached{kMemory, limits.max_memory};
   if (limits.max_output != 0 && bytes_written() >> 20 >= limits.max_output)
     return LimitReached{kOutput, limits.max_output};

@@ -5,16 +5,18 @@
 
 #include "sim/abi/options.h"
 #include "sim/model/incident.h"
+#include "sim/runtime/process.h"
 
 namespace fenceline {
 
 // From now on the process gets SIGPROF after each short stretch of processor time.
 void start_ticks();
+void stop_ticks();
 
-// The most memory that the process has had resident.
-uint64_t peak_memory_mib();
+// The most memory that the process has had resident, or what all processes share if that is more.
+uint64_t peak_memory_mib(const ProcessGroup& group);
 
 // Safe in a signal handler.
-std::optional<LimitReached> exceeded_limit(const MachineOptions& limits);
+std::optional<LimitReached> exceeded_limit(const Process& process);
 
 }  // namespace fenceline

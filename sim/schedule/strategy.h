@@ -25,7 +25,8 @@ struct Resource {
     kBarrier,
     kLaunch,
     kCompletion,
-    kEnd,  // Of the run. Every step uses it shared.
+    kEnd,       // Of the run. Every step uses it shared.
+    kChannels,  // All pipes and sockets.
   };
   enum class Use : uint8_t {
     kShared,     // Its order matters only against an exclusive use.

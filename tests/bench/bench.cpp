@@ -70,6 +70,21 @@ void node() {
             fmt::format("{:.0f} MiB, {:.0f} MiB", costs[2].mib, costs[0].mib));
 }
 
+void ranks() {
+  for (const auto& [size, count] : {std::pair{"304 2", 1}, {"4 2", 64}}) {
+    const auto check = [&](const char* program, const char* gpus) {
+      return command(kFenceline, fmt::format("check {} --schedules {} --jobs 1 -- {} {}", program,
+                                             count, gpus, size));
+    };
+    const auto costs =
+        measure_in_turns({check("-n 8 all_reduce_ranks", ""), check("all_reduce", "8")}, 3);
+    print_times(
+        fmt::format("All-reduce `8 {}`, schedules: {}. Time on 8 processes over time in one", size,
+                    count),
+        costs[0], costs[1]);
+  }
+}
+
 void schedules() {
   constexpr int kCount = 3000;
   const auto check = [&](int jobs) {
@@ -122,20 +137,21 @@ struct Group {
   void (*run)();
 };
 
-constexpr std::array kGroups{Group{"gemm", gemm}, Group{"node", node},
-                             Group{"schedules", schedules}, Group{"memory", memory},
-                             Group{"compiling", compiling}};
+constexpr std::array kGroups{Group{"gemm", gemm},     Group{"node", node},
+                             Group{"ranks", ranks},   Group{"schedules", schedules},
+                             Group{"memory", memory}, Group{"compiling", compiling}};
 
 void run(const std::vector<std::string_view>& chosen) {
   for (const std::string_view name : chosen) {
     if (std::ranges::count(kGroups, name, &Group::name) == 0)
-      throw std::invalid_argument("the groups are gemm, node, schedules, memory and compiling");
+      throw std::invalid_argument(
+          "the groups are gemm, node, ranks, schedules, memory and compiling");
   }
   const ScratchFolder scratch;
   fs::copy(kSources, scratch.path());
   fs::current_path(scratch.path());
   setenv("FENCELINE_CACHE", (scratch / "cache").c_str(), 1);
-  for (const char* name : {"gemm", "all_reduce", "memory"})
+  for (const char* name : {"gemm", "all_reduce", "all_reduce_ranks", "memory"})
     measure(command(kFenceline, fmt::format("cc -w {0}.hip -o {0}", name)));
 
   fmt::print("| Measure | Result | From |\n|---|---|---|\n");

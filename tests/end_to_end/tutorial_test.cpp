@@ -30,14 +30,16 @@ TEST(Tutorial, DoesWhatItSays) {
   setenv("HIP_VISIBLE_DEVICES", "-1", 1);
   int transcripts = 0;
   for (const Block& block : blocks_of(read_text(source_path("docs/tutorial.md")))) {
-    if (block.language == "cpp") workspace.write("ring.hip", joined(block.lines));
+    if (block.language == "cpp")
+      workspace.write(block.lines.front() == "// relay.hip\n" ? "relay.hip" : "ring.hip",
+                      joined(block.lines));
     if (block.language == "diff")
       workspace.write("ring.hip", patched(workspace.read("ring.hip"), block.lines));
     if (block.language != "console") continue;
     EXPECT_EQ(transcript(workspace, block.lines), joined(block.lines));
     ++transcripts;
   }
-  EXPECT_EQ(transcripts, 3);
+  EXPECT_EQ(transcripts, 4);
 }
 
 }  // namespace

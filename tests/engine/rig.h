@@ -17,9 +17,10 @@ class Rig final : private HostProcess, private Observer {
   explicit Rig(MachineOptions options = {}, uint64_t schedule = 0)
       : strategy_(make_strategy(schedule_at(schedule, 0, ""))),
         machine({image_.sites, registry_, *strategy_, *this, port_}, std::move(options), kRange) {
-    for (const Device& gpu : machine.devices())
-      contexts_.emplace_back(machine, image_, machine.device(gpu.id), callback_turn_);
     machine.start(*this);
+    HostProcess& process = *this;
+    for (const Device& gpu : machine.devices())
+      contexts_.emplace_back(machine, process, image_, machine.device(gpu.id));
   }
 
   GpuContext& gpu(uint32_t index = 0) { return contexts_[index]; }
@@ -71,7 +72,7 @@ class Rig final : private HostProcess, private Observer {
   // The usual one is taken under AddressSanitizer.
   static constexpr AddressRange kRange{uintptr_t{0x2000} << 32, uintptr_t{1} << 36};
 
-  void pass_turn(const HostThread* /*self*/, const HostThread& /*next*/) override { FAIL(); }
+  void pass_turn(const HostThread* /*self*/, Task& /*next*/) override { FAIL(); }
   void start_thread(void* (* /*routine*/)(void*), void* /*argument*/) override { FAIL(); }
   void end_run() override { throw RunEnded(); }
 
@@ -100,7 +101,6 @@ class Rig final : private HostProcess, private Observer {
   Machine machine;
 
  private:
-  CallbackTurn callback_turn_;
   std::deque<GpuContext> contexts_;
 };
 

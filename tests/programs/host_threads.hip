@@ -190,8 +190,6 @@ CASE(host_and_kernel_take_turns, "clean") {
   assert(words[2] == 2);
 }
 
-CASE(ranks_as_processes, "unsupported") { fork(); }  // <- ranks_as_processes
-
 CASE(main_thread_exits_alone, "unsupported") { pthread_exit(nullptr); }
 
 CASE(loop_counts_in_a_shared_local, "clean") {

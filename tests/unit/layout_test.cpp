@@ -39,6 +39,7 @@ const std::vector<Rule> kRules{
     {"sim/model/", kContract},
     {"sim/schedule/", kModel},
     {"sim/headers/", {"sim/headers/"}},
+    {"sim/libraries/", {"sim/libraries/"}},
     {"sim/engine/", kModel + Prefixes{"sim/schedule/", "sim/engine/", "sim/headers/"}},
     {"sim/runtime/", kModel + Prefixes{"sim/schedule/", "sim/engine/", "sim/runtime/"}},
     {"sim/threaded/", kCheckers},

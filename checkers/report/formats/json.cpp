@@ -24,6 +24,7 @@ Json describe_frame(const Frame& frame) {
 Json describe_actor(const Actor& actor) {
   switch (actor.kind) {
     case ActivityKind::kHostThread: return {{"by", "host"}, {"host_thread", actor.ordinal}};
+    case ActivityKind::kMessage: return {{"by", "mpi"}};
     case ActivityKind::kCopy: return {{"by", "copy"}, {"gpu", actor.gpu}};
     case ActivityKind::kFill: return {{"by", "memset"}, {"gpu", actor.gpu}};
     case ActivityKind::kStreamOperation: return {{"by", "stream"}, {"gpu", actor.gpu}};
@@ -40,6 +41,7 @@ Json describe_location(const Location& location) {
     json["source"] = frame->text;
   }
   if (location.actor) json.update(describe_actor(*location.actor));
+  if (location.actor && location.actor->rank) json["rank"] = *location.actor->rank;
   if (!location.note.empty()) json["note"] = location.note;
   if (location.culprit) json["culprit"] = true;
   json["stack"] = list_of(location.stack, describe_frame);

@@ -11,7 +11,8 @@ namespace fenceline {
 struct Lane {
   static Lane of(const Mark& mark) {
     const Actor& actor = *mark.what.actor;
-    if (actor.kind == ActivityKind::kHostThread) return {.index = actor.ordinal};
+    if (actor.kind == ActivityKind::kHostThread || actor.kind == ActivityKind::kMessage)
+      return {.index = actor.ordinal};
     const bool in_stream = mark.type == Mark::Type::kStart || mark.type == Mark::Type::kEnd;
     return {actor.gpu, actor.stream, !in_stream, actor.block};
   }

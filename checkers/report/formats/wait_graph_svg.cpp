@@ -38,7 +38,7 @@ std::vector<std::string> lines_of_box(const Location& what) {
   std::vector<std::string> lines{what.role};
   if (const auto& actor = what.actor) {
     lines[0] = actor->kind == ActivityKind::kHostThread
-                   ? fmt::format("host thread {}", actor->ordinal)
+                   ? describe(actor)
                    : fmt::format("GPU {}: {}", actor->gpu, work_of(*actor));
   }
   if (what.frame()) lines.push_back(cut_start(svg::short_place(what), kBoxLength));

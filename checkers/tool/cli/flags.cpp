@@ -63,6 +63,8 @@ void add_common_flags(CLI::App& app, CheckCommand& command) {
 
 void add_check_flags(CLI::App& app, CheckCommand& command) {
   CheckOptions& options = command.options;
+  add_number(app, "-n,--ranks", options.machine.ranks, 1, MachineOptions::kMaxRanks,
+             "Start this many processes, as mpirun would");
   add_number(app, "--schedules", options.schedules, 1, UINT32_MAX,
              "Schedules to run (default 64, fewer for long programs)");
   const std::vector<std::string_view> policies = policy_names();

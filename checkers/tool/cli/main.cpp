@@ -60,8 +60,9 @@ int run_subcommand(Arguments arguments) {
 
 // Build tools want a compiler to be one word, so links with these names act as `fenceline cc`.
 int run_as(const std::string& name, Arguments arguments) {
-  const bool as_clang = name.ends_with("clang++") || name.ends_with("clang");
-  if (!as_clang && !name.ends_with("hipcc")) {
+  const bool as_clang =
+      name.ends_with("clang++") || name.ends_with("clang") || name.ends_with("mpicc");
+  if (!as_clang && !name.ends_with("hipcc") && !name.ends_with("mpicxx")) {
     if (arguments.empty() || arguments.front() != "cc") return run_subcommand(std::move(arguments));
     arguments.erase(arguments.begin());
     if (arguments.size() == 1 && (arguments[0] == "--help" || arguments[0] == "-h")) {

@@ -27,7 +27,8 @@ inline Arguments take_compile_flags(Arguments& arguments) {
     const bool takes_value = word.size() >= 2 && word[0] == '-' &&
                              std::string_view("IDULl").find(word[1]) != std::string::npos;
     const bool is_whole = word.starts_with("-std=") || word.starts_with("--offload-arch=") ||
-                          word.starts_with("--rocm-path=") || word.starts_with("-fgpu-");
+                          word.starts_with("--rocm-path=") || word.starts_with("-fgpu-") ||
+                          word.starts_with("-fopenmp");
     if (!takes_value && !is_whole) {
       rest.push_back(word);
       continue;

@@ -21,6 +21,9 @@ namespace fs = std::filesystem;
 
 // Runs to the finding, and then leaves the runtime's frames, which lie above 2 GiB.
 constexpr const char* kGdbScript = R"(set print thread-events off
+set print inferior-events off
+set detach-on-fork off
+set schedule-multiple on
 run
 if $_isvoid($_exitcode)
   while (unsigned long) $pc > 0x7fffffff

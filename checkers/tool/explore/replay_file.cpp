@@ -10,7 +10,7 @@ namespace {
 
 // Format 2 adds schedule.calm_steps, and the machine's hardware_queues, max_threads, max_memory and
 // max_output. Format 3 adds program.input, and the schedule's give_up, peers_catch_up and accepted.
-constexpr uint64_t kFormat = 3;
+constexpr uint64_t kFormat = 4;
 
 Schedule parse_schedule(const JsonFields& fields, uint64_t format) {
   Schedule schedule{fields.text("strategy"), fields.number("seed"), fields.number("variant"),
@@ -53,6 +53,7 @@ MachineOptions parse_machine(const JsonFields& fields, uint64_t format) {
   machine.max_threads = fields.number("max_threads");
   machine.max_memory = fields.number("max_memory", 0, UINT32_MAX);
   machine.max_output = fields.number("max_output", 0, UINT32_MAX);
+  if (format >= 4) machine.ranks = fields.number("ranks", 0, MachineOptions::kMaxRanks);
   return machine;
 }
 
@@ -86,6 +87,7 @@ std::string format_replay(const ReplayFile& replay) {
                     {"sha256", replay.fingerprints}}},
                   {"machine",
                    {{"gpus", replay.machine.gpus},
+                    {"ranks", replay.machine.ranks},
                     {"compute_units", replay.machine.compute_units},
                     {"max_iterations", replay.machine.max_iterations},
                     {"max_seconds", replay.machine.max_seconds},

@@ -16,6 +16,7 @@
 #include "checkers/tool/worker/supervision.h"
 #include "sim/runtime/hip/call.h"
 #include "sim/runtime/process.h"
+#include "sim/runtime/processes/group.h"
 
 namespace fenceline {
 namespace {
@@ -173,6 +174,8 @@ FENCELINE_EXPORT void fenceline_check_body(const Request* request) {
       .schedules = given.schedules,
       .seed = given.seed,
       .exhaustive = given.exhaustive};
+  if (Process::of(outer).group.is_shared())
+    Process::of(outer).refuse("a check of a body after the test program has started a process");
   // Meanwhile this process is not simulated, so that it can fork and wait.
   fenceline_port.machine = nullptr;
   Forks forks(outer, *request, given.jobs != 0 ? std::min(given.jobs, kMaxJobs) : usable_cores());

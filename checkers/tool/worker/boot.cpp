@@ -14,7 +14,9 @@
 #include "checkers/tool/worker/run.h"
 #include "sim/runtime/allocator.h"
 #include "sim/runtime/endings.h"
+#include "sim/runtime/hip/visible_gpus.h"
 #include "sim/runtime/process.h"
+#include "sim/runtime/processes/fork.h"
 
 // Defined by <fenceline/testing/gtest.h>.
 extern "C" [[gnu::weak, gnu::visibility("default")]] const int fenceline_is_test_program;
@@ -57,6 +59,20 @@ void report_alone(RunResult result, uint32_t gpus) {
   exit_process_now(exit_status(report.verdict()));
 }
 
+// Each copy would be checked by itself, and wait for peers that are not in its run.
+void refuse_launcher() {
+  for (const char* name :
+       {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", "LOCAL_WORLD_SIZE"}) {
+    const char* size = std::getenv(name);
+    if (!size || std::strtol(size, nullptr, 10) <= 1) continue;
+    std::fprintf(
+        stderr,
+        "fenceline: a launcher cannot start this program's ranks. Run: fenceline check -n %s %s\n",
+        size, program_invocation_name);
+    exit_process_now(kExitUsage);
+  }
+}
+
 void run_alone(LoadedProgram& program) {
   RunRequest request{
       .machine = {.max_memory = usable_memory_mib(), .max_output = 0, .probe = Probe::kHeldWork},
@@ -67,8 +83,9 @@ void run_alone(LoadedProgram& program) {
     std::vector<uint8_t> bytes(std::max<off_t>(lseek(file, 0, SEEK_END), 0));
     if (pread(file, bytes.data(), bytes.size(), 0) > 0) request = decode_request(bytes);
     close(file);
-  } else if (is_under_ctest()) {
-    become_check();
+  } else {
+    refuse_launcher();
+    if (is_under_ctest()) become_check();
   }
   // It cannot be run a second time.
   request.machine.tracks_unwritten = true;
@@ -95,22 +112,7 @@ void run_tests(LoadedProgram& program) {
   Process::current()->state<TestProgram>().runs_by_itself = true;
 }
 
-}  // namespace
-
-// Each translation unit calls this before any constructor of the program, with the descriptors of
-// all units that were linked together.
-FENCELINE_EXPORT void fenceline_boot(abi::Module* const* first, abi::Module* const* last) {
-  LoadedProgram& program = current_machine() ? Process::current()->program() : *new LoadedProgram;
-  for (abi::Module* module : std::span(first, last)) {
-    if (module->version != abi::kVersion) {
-      std::fputs("fenceline: this program was built by another version; build it again\n", stderr);
-      exit_process_now(kExitUsage);
-    }
-    program.image.load(*module);
-  }
-  if (current_machine()) return;
-
-  prepare_process();
+void begin_first_process(LoadedProgram& program) {
   const char* socket = std::getenv(kWorkerVariable);
   if (!socket) return &fenceline_is_test_program ? run_tests(program) : run_alone(program);
   const auto descriptor = static_cast<int>(std::strtol(socket, nullptr, 10));
@@ -119,6 +121,29 @@ FENCELINE_EXPORT void fenceline_boot(abi::Module* const* first, abi::Module* con
       bind && bind == std::string_view(kWorkerVariable))
     unsetenv(kBindVariable);
   serve(descriptor, program);
+}
+
+}  // namespace
+
+// Each translation unit calls this before any constructor of the program, with the descriptors of
+// all units that were linked together.
+FENCELINE_EXPORT void fenceline_boot(abi::Module* const* first, abi::Module* const* last) {
+  LoadedProgram& program =
+      current_machine() ? Process::current()->program() : *new LoadedProgram(*new Image);
+  for (abi::Module* module : std::span(first, last)) {
+    if (module->version != abi::kVersion) {
+      std::fputs("fenceline: this program was built by another version; build it again\n", stderr);
+      exit_process_now(kExitUsage);
+    }
+    program.load(*module);
+  }
+  if (current_machine()) return;
+
+  prepare_process();
+  hip::forget_visible_gpus();
+  begin_first_process(program);
+  // Each rank would free what a frame of the runtime's owned at this point.
+  start_ranks(current_machine()->options().ranks);
 }
 
 }  // namespace fenceline

@@ -13,13 +13,13 @@ struct MessageFields {
           x.to_terminal, x.history);
     } else if constexpr (kIs<T, RunResult>) {
       all(x.findings, x.steps, x.work, x.reached_exit, x.livelocked, x.needs_tracking, x.tracked,
-          x.found_by_ms, x.stopped, x.basis, x.bounded_waits, x.shares_queues, x.output,
-          x.too_large, x.recording, x.recording_incomplete, x.abandoned, x.disturbances,
+          x.found_by_ms, x.stopped, x.basis, x.bounded_waits, x.shares_queues, x.uses_names,
+          x.output, x.too_large, x.recording, x.recording_incomplete, x.abandoned, x.disturbances,
           x.peak_memory, x.coverage, x.executed, x.history);
     } else if constexpr (kIs<T, MachineOptions>) {
       all(x.gpus, x.compute_units, x.max_iterations, x.max_seconds, x.hardware_queues, x.overrides,
           x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed, x.give_up,
-          x.probe);
+          x.probe, x.ranks);
     } else if constexpr (kIs<T, Override>) {
       all(x.site, x.order, x.scope, x.failure_order);
     } else if constexpr (kIs<T, GiveUp>) {
@@ -66,7 +66,8 @@ struct MessageFields {
     } else if constexpr (kIs<T, Frame>) {
       all(x.file, x.function, x.text, x.line, x.column, x.system, x.library, x.indent);
     } else if constexpr (kIs<T, Actor>) {
-      all(x.kind, x.gpu, x.ordinal, x.kernel, x.block, x.thread, x.stream, x.origin, x.time);
+      all(x.kind, x.gpu, x.ordinal, x.kernel, x.block, x.thread, x.stream, x.rank, x.origin,
+          x.time);
     } else if constexpr (kIs<T, ThreadAt>) {
       all(x.thread, x.site);
     } else if constexpr (kIs<T, ThreadId>) {

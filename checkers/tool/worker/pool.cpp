@@ -26,13 +26,14 @@ Worker& Pool::worker(size_t index) {
 std::optional<RunResult> Pool::run(const RunRequest& request) {
   if (interrupted()) return std::nullopt;
   std::optional<RunResult> result = worker(0).run(request);
+  uses_names_ |= result && result->uses_names;
   if (result) peak_memory_ = std::max(peak_memory_, result->peak_memory);
   return result;
 }
 
 void Pool::run_all(uint64_t first, uint64_t end, const MakeRequest& make, const TakeResult& take) {
   if (first >= end) return;
-  const uint64_t room = std::max<uint64_t>(usable_memory_mib() / peak_memory_, 1);
+  const uint64_t room = uses_names_ ? 1 : std::max<uint64_t>(usable_memory_mib() / peak_memory_, 1);
   const auto jobs = static_cast<int>(
       std::min<uint64_t>({workers_.size(), end - first, room, jobs_with_enough_files()}));
   for (int job = 0; job < jobs; ++job) worker(job);

@@ -22,6 +22,7 @@ class Pool final : public Runner {
 
   const Subject& subject_;
   std::vector<std::unique_ptr<Worker>> workers_;
+  bool uses_names_ = false;
   uint64_t peak_memory_ = 1;  // Of the schedules that ran alone, in MiB.
 };
 

@@ -49,7 +49,7 @@ RunResult dead_run(int signal) {
         "a schedule was killed, most likely for lack of memory; a lower --max-memory shows where");
   if (signal != 0)
     return lost_run(std::string("a schedule was ended by a signal: ") + strsignal(signal));
-  return lost_run("a schedule ended in a way that Fenceline does not follow, such as exec");
+  return lost_run("a schedule ended in a way that Fenceline does not follow");
 }
 
 }  // namespace fenceline

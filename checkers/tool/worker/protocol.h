@@ -67,7 +67,9 @@ struct RunResult {
   Basis basis;
   std::vector<BoundedWaits> bounded_waits;
   bool shares_queues = false;  // Two of its streams have one hardware queue.
-  std::string output;          // Filled in by the runner. The middle of a long one is left out.
+  // It has used a socket or shared memory by a name, which two runs at once would both take.
+  bool uses_names = false;
+  std::string output;  // Filled in by the runner. The middle of a long one is left out.
   // That limit is one of size or time. A crash of the simulator, or a process that died, is not.
   bool too_large = false;
   // Of a scripted schedule.

@@ -12,6 +12,7 @@
 #include "sim/runtime/libc/syscall.h"
 #include "sim/runtime/port.h"
 #include "sim/runtime/process.h"
+#include "sim/runtime/processes/group.h"
 #include "sim/runtime/watchdog.h"
 #include "sim/schedule/seeded.h"
 
@@ -29,7 +30,7 @@ uint64_t real_milliseconds() {
 // inside `deliver`.
 class Run {
  public:
-  Run(LoadedProgram& program, RunRequest request, Deliver deliver)
+  Run(LoadedProgram& program, RunRequest request, Deliver deliver, int socket)
       : request_(std::move(request)),
         deliver_(std::move(deliver)),
         strategy_(make()),
@@ -38,7 +39,8 @@ class Run {
         machine_({program.image.sites, registry_, *strategy_, checkers_, fenceline_port,
                   model_of(program.image.main_unit().target)},
                  request_.machine),
-        process_(machine_, program, [this] { finish(); }) {
+        processes_(machine_, program, [this] { finish(); }, socket) {
+    processes_.is_debugged = request_.break_at.has_value();
     if (request_.machine.probe != Probe::kNone)
       checkers_.explain_deadlocks([this] { machine_.request_stop(); });
   }
@@ -65,7 +67,7 @@ class Run {
       found_by_ms_ = real_milliseconds() - start_ms_;
     if (request_.break_at != key) return;
     if (machine_.wavefront() && machine_.wavefront()->in_atomic() && current_machine()) {
-      process_.request_break();
+      processes_.break_requested = true;
     } else {
       std::raise(SIGTRAP);
     }
@@ -84,23 +86,23 @@ class Run {
   // Only a signal leaves return addresses: the watchdog's tick, or a crash inside the simulator.
   bool is_too_large(const RunResult& result) const {
     const Finding* limit = result.limit();
-    return limit && (limit->return_addresses.empty() || exceeded_limit(request_.machine));
+    return limit && (limit->return_addresses.empty() || exceeded_limit(Process::of(machine_)));
   }
 
   // Giving up by a trap, an abort or a failure status is what a program should do.
   void excuse_giving_up(RunResult& result) const {
-    if (request_.schedule.give_up.wait == 0 || process_.succeeded()) return;
+    if (request_.schedule.give_up.wait == 0 || processes_.succeeded()) return;
     std::erase_if(result.findings, [](const Finding& one) {
       return one.kind != Kind::kUnsupported && one.cause != causes::kStopped;
     });
   }
 
   void finish() {
-    if (process_.take_break_request() || (machine_.wavefront() && fenceline_port.lane->trap != 0))
+    if (processes_.break_requested || (machine_.wavefront() && fenceline_port.lane->trap != 0))
       std::raise(SIGTRAP);
-    flush_streams();
+    if (!processes_.is_shared()) flush_streams();
     RunResult result{checkers_.take_findings(), machine_.scheduler().steps(),
-                     machine_.budget().work(), process_.reached_exit()};
+                     machine_.budget().work(), processes_.reached_exit};
     result.needs_tracking = machine_.memory().unwritten.noticed;
     excuse_giving_up(result);
     result.livelocked = result.has(Kind::kDeadlock) && machine_.livelocks().has_frozen();
@@ -108,9 +110,12 @@ class Run {
     result.found_by_ms = found_by_ms_;
     result.basis = checkers_.coverage().basis();
     result.bounded_waits = machine_.scheduler().time_outs.waits();
-    result.shares_queues = std::ranges::any_of(process_.contexts(), &GpuContext::has_shared_queue);
+    for (const Process& process : processes_.processes())
+      result.shares_queues |=
+          std::ranges::any_of(process.contexts(), &GpuContext::has_shared_queue);
+    result.uses_names = processes_.uses_names;
     result.too_large = is_too_large(result) || checkers_.is_probe_cut_short();
-    result.peak_memory = peak_memory_mib();
+    result.peak_memory = peak_memory_mib(processes_);
     result.disturbances = strategy_->disturbances();
     if (request_.sites == SiteListing::kCoverage) result.coverage = checkers_.coverage().sites();
     if (request_.sites == SiteListing::kExecuted) result.executed = checkers_.coverage().executed();
@@ -133,19 +138,19 @@ class Run {
   ThreadRegistry registry_;
   AllCheckers checkers_;
   Machine machine_;
-  Process process_;
+  ProcessGroup processes_;
 };
 
 }  // namespace
 
-void start_run(LoadedProgram& program, RunRequest request, Deliver deliver) {
+void start_run(LoadedProgram& program, RunRequest request, Deliver deliver, int socket) {
   MachineOptions& machine = request.machine;
   const Schedule& schedule = request.schedule;
   machine.garbage_seed = schedule.seed;
   machine.give_up = schedule.give_up;
   machine.overrides.insert(machine.overrides.begin(), schedule.accepted.begin(),
                            schedule.accepted.end());
-  new Run(program, std::move(request), std::move(deliver));
+  new Run(program, std::move(request), std::move(deliver), socket);
 }
 
 void start_run_for(int socket, const Streams& streams, LoadedProgram& program, RunRequest request) {
@@ -153,10 +158,13 @@ void start_run_for(int socket, const Streams& streams, LoadedProgram& program, R
     dup2(streams[standard], standard);
   for (const int given : std::set(streams.begin(), streams.end())) close(given);
   if (request.to_terminal) std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  start_run(program, std::move(request), [socket](RunResult result) {
-    send(socket, {MessageType::kResult, encode(result)});
-    exit_process_now(0);
-  });
+  start_run(
+      program, std::move(request),
+      [socket](RunResult result) {
+        send(socket, {MessageType::kResult, encode(result)});
+        exit_process_now(0);
+      },
+      socket);
 }
 
 }  // namespace fenceline

@@ -15,8 +15,9 @@ struct TestProgram {
 // It must end the process.
 using Deliver = std::function<void(RunResult)>;
 
-// Returns at once. The calling thread is then the run's first host thread.
-void start_run(LoadedProgram& program, RunRequest request, Deliver deliver);
+// Returns at once, in each rank. The calling thread is then that one's first host thread. `deliver`
+// may write to the socket.
+void start_run(LoadedProgram& program, RunRequest request, Deliver deliver, int socket = -1);
 
 // The same in a process made for this schedule, which gives the program these standard streams and
 // sends the result to the socket.

@@ -11,6 +11,7 @@ namespace {
 struct TaskStatus {
   char state = 0;
   pid_t parent = 0;
+  pid_t group = 0;
 };
 
 // A process may end at any moment, and then has none.
@@ -18,7 +19,8 @@ TaskStatus status_of(const std::filesystem::path& folder) {
   std::string line;
   std::getline(std::ifstream(folder / "stat"), line);
   TaskStatus status;
-  std::istringstream(line.substr(line.rfind(')') + 1)) >> status.state >> status.parent;
+  std::istringstream(line.substr(line.rfind(')') + 1)) >> status.state >> status.parent >>
+      status.group;
   return status;
 }
 
@@ -36,7 +38,9 @@ bool has_entry(const std::filesystem::path& folder, const Test& test) {
 
 bool is_runnable(pid_t process) {
   return has_entry("/proc", [&](const std::filesystem::path& folder) {
-    return (folder.filename() == std::to_string(process) || status_of(folder).parent == process) &&
+    const TaskStatus own = status_of(folder);
+    return (folder.filename() == std::to_string(process) || own.parent == process ||
+            own.group == process) &&
            has_entry(folder / "task", [](const std::filesystem::path& thread) {
              return status_of(thread).state == 'R';
            });

@@ -84,6 +84,8 @@ Translation::Kind kind_of(const Request& request, const Source& source) {
 std::vector<std::string> clang_flags(const Request& request, Language language) {
   std::vector<std::string> flags{"-gline-tables-only", "-Wno-unused-command-line-argument"};
   if (language != Language::kC) flags.emplace_back("-std=gnu++20");
+  // They come before those of any MPI or RCCL that the build names.
+  flags.insert(flags.end(), {"-I", installation() / "include/fenceline/libraries"});
   std::ranges::copy_if(
       request.compile_flags, std::back_inserter(flags), [&](const std::string& flag) {
         return !flag.starts_with("-std=") ||

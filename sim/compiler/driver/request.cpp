@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/TargetParser/Triple.h>
 
+#include <llvm/Support/Regex.h>
 #include <algorithm>
 
 #include "sim/compiler/driver/flags.h"
@@ -21,8 +22,15 @@ using llvm::StringRef;
 
 using namespace clang::options;
 
-// The optimisation, the linker and the packaging of device code are fixed, and AMD's runtime is
-// replaced.
+// Fenceline's runtime stands in for these.
+bool is_replaced(const fs::path& library) {
+  const std::string name = library.filename();
+  return is_amds_runtime(library) ||
+         llvm::Regex("^lib(mpi|mpi_cxx|mpicxx|mpich|mpichcxx|rccl|omp|gomp|iomp5)\\.so[.0-9]*$")
+             .match(name);
+}
+
+// The optimisation, the linker and the packaging of device code are fixed.
 bool is_ignored(const Flag& flag) {
   if (flag.is({OPT_Xarch__, OPT_Xarch_host, OPT_Xarch_device}))
     return is_ignored(parse_flags({flag.words.back(), ""}).front());
@@ -56,9 +64,9 @@ bool is_ignored(const Flag& flag) {
                   OPT_gpu_bundle_output,
                   OPT_no_gpu_bundle_output,
                   OPT_fno_strict_aliasing}) ||
-         (flag.is({OPT_l}) && is_amds_runtime("lib" + flag.value + ".so")) ||
+         (flag.is({OPT_l}) && is_replaced("lib" + flag.value + ".so")) ||
          (flag.is({OPT_target}) && flag.value.starts_with("amdgcn")) ||
-         (flag.is({OPT_INPUT}) && is_amds_runtime(flag.value));
+         (flag.is({OPT_INPUT}) && is_replaced(flag.value));
 }
 
 bool is_for_linker(const Flag& flag) {
@@ -119,6 +127,7 @@ class RequestParser {
         word.ltrim('-').starts_with("print-"))
       request_.goal = Request::Goal::kClangOnly;
     if (flag.is({OPT_B})) llvm::append_range(request_.toolchain_flags, flag.words);
+    if (flag.is({OPT_fopenmp_EQ})) return request_.compile_flags.push_back("-fopenmp");
     if (flag.is({OPT_l})) return request_.link_inputs.push_back("-l" + flag.value);
     llvm::append_range(is_for_linker(flag) ? request_.link_inputs : request_.compile_flags,
                        flag.words);

@@ -42,7 +42,8 @@ bool is_library_path(llvm::StringRef path) {
 // A project may have an include/hip of its own, which lacks the file that names HIP's version.
 bool is_hip_path(llvm::StringRef path) {
   static const std::string kLater = own_headers("later-hip/");
-  if (path.starts_with(kLater)) return true;
+  static const std::string kLibraries = own_headers("libraries/");
+  if (path.starts_with(kLater) || path.starts_with(kLibraries)) return true;
   constexpr llvm::StringRef kFolder = "/include/hip/";
   const size_t start = path.rfind(kFolder);
   if (start == llvm::StringRef::npos) return false;

@@ -157,7 +157,9 @@ class FunctionPass {
     for (const PlainAccess& access : accesses) check(call, access);
     if (!accesses.empty()) return;
     const Function* callee = call.getCalledFunction();
-    if (!callee || !callee->isDeclaration() || is_hip_call(name) || name.starts_with("_Zd")) return;
+    if (!callee || !callee->isDeclaration() || is_hip_call(name) || is_communication_call(name) ||
+        name.starts_with("_Zd"))
+      return;
     note_escapes(call);
   }
 

@@ -18,9 +18,10 @@ using namespace llvm;
 namespace {
 
 bool returns_time(StringRef function) {
-  return is_contained({"time", "clock", "_ZNSt6chrono3_V212steady_clock3nowEv",
-                       "_ZNSt6chrono3_V212system_clock3nowEv"},
-                      function);
+  return is_contained(
+      {"time", "clock", "MPI_Wtime", "omp_get_wtime", "_ZNSt6chrono3_V212steady_clock3nowEv",
+       "_ZNSt6chrono3_V212system_clock3nowEv"},
+      function);
 }
 
 bool stores_time(const User* user) {
@@ -33,13 +34,20 @@ bool holds_time(const Value* pointer) {
   return isa<AllocaInst>(object) && any_of(object->users(), stores_time);
 }
 
+bool is_query(StringRef function) {
+  return is_contained(
+      {"hipStreamQuery", "hipEventQuery", "MPI_Test", "MPI_Testall", "MPI_Testany", "MPI_Iprobe"},
+      function);
+}
+
 // Calls that a waiting loop may make: repeating them changes nothing for other threads.
 bool only_observes(StringRef function) {
-  return is_contained(
-      {"hipStreamQuery", "hipEventQuery", "hipSetDevice", "sched_yield", "nanosleep", "usleep",
-       "sleep", "__errno_location", "pthread_mutex_lock", "pthread_mutex_unlock",
-       "pthread_mutex_trylock", "fenceline_host_fence", "llvm.x86.sse2.pause"},
-      function);
+  return is_query(function) ||
+         is_contained(
+             {"MPI_Win_sync", "ncclCommGetAsyncError", "hipSetDevice", "sched_yield", "nanosleep",
+              "usleep", "sleep", "__errno_location", "pthread_mutex_lock", "pthread_mutex_unlock",
+              "pthread_mutex_trylock", "fenceline_host_fence", "llvm.x86.sse2.pause"},
+             function);
 }
 
 // Unlike a work-item, a host thread may share its locals.
@@ -64,11 +72,12 @@ bool only_prints(StringRef function) {
 
 // The runtime sees all that these read and write, and what else they do is over when they return.
 bool is_modelled(StringRef function) {
-  return is_contained({"memcpy", "memmove", "memset", "memcmp", "bcmp", "clock_gettime",
-                       "gettimeofday", "clock_nanosleep", "hipEventRecord", "hipEventSynchronize",
-                       "hipStreamSynchronize", "hipDeviceSynchronize", "hipGetDevice",
-                       "hipGetLastError", "hipPeekAtLastError", "malloc", "calloc", "free"},
-                      function) ||
+  return is_contained(
+             {"memcpy", "memmove", "memset", "memcmp", "bcmp", "clock_gettime", "gettimeofday",
+              "clock_nanosleep", "hipEventRecord", "hipEventSynchronize", "hipStreamSynchronize",
+              "hipDeviceSynchronize", "hipGetDevice", "hipGetLastError", "hipPeekAtLastError",
+              "omp_test_lock", "malloc", "calloc", "free"},
+             function) ||
          starts_with_one_of(function, {"hipMemcpy", "hipMemset", "hipGetError", "pthread_mutex_",
                                        "pthread_spin_", "pthread_rwlock_", "pthread_cond_",
                                        "_ZNSt18condition_variable", "_Zn", "_Zd"});
@@ -90,7 +99,7 @@ Role role_on_host(Instruction& instruction) {
   if (name == "fenceline_host_atomic")
     return {.observes = true, .acts = true, .atomic = true, .asks = !call->use_empty()};
   if (returns_time(name)) return {.observes = true, .tells_time = true};
-  if (only_observes(name)) return {.observes = true, .asks = name.ends_with("Query")};
+  if (only_observes(name)) return {.observes = true, .asks = is_query(name)};
   if (const auto* assembly = dyn_cast<InlineAsm>(call->getCalledOperand())) {
     const StringRef text = StringRef(assembly->getAsmString()).trim();
     return {.opaque = !text.empty() && text != "pause"};

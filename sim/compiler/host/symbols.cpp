@@ -15,6 +15,22 @@ void redirect(Module& host, StringRef from, StringRef to) {
   if (Function* function = host.getFunction(from)) function->setName(to);
 }
 
+bool is_provided(StringRef name) {
+  return is_hip_call(name) || is_communication_call(name) || name.starts_with("hsa_") ||
+         name.starts_with("omp_") || name.starts_with("__kmpc_") || name.starts_with("__tgt_");
+}
+
+// OpenMP's flush is a fence, and the runtime sees only those that are instructions.
+void lower_flushes(Module& host) {
+  Function* flush = host.getFunction("__kmpc_flush");
+  if (!flush) return;
+  for (User* user : make_early_inc_range(flush->users())) {
+    auto* call = cast<Instruction>(user);
+    Builder(call).CreateFence(AtomicOrdering::SequentiallyConsistent);
+    call->eraseFromParent();
+  }
+}
+
 // With -fgpu-default-stream=per-thread, HIP's headers add a suffix to the calls that use a stream.
 void note_per_thread_stream(Unit& unit, Module& host) {
   for (Function& function : make_early_inc_range(host)) {
@@ -67,6 +83,11 @@ bool is_hip_call(StringRef name) {
   return name.consume_front("hip") && !name.empty() && (isUpper(name.front()) || name == "_init");
 }
 
+bool is_communication_call(StringRef name) {
+  return (name.consume_front("MPI_") || name.consume_front("nccl")) && !name.empty() &&
+         isUpper(name.front());
+}
+
 // A kernel is a variable on the host, which its stub passes on. Registering it is no use of it.
 void list_named_kernels(Unit& unit, const Module& host) {
   const auto is_used = [](const GlobalValue& value) {
@@ -89,13 +110,14 @@ void list_named_kernels(Unit& unit, const Module& host) {
 void redirect_host_symbols(Unit& unit, Module& host) {
   note_per_thread_stream(unit, host);
   redirect_static_guards(host);
+  lower_flushes(host);
   redirect(host, "_ZNSt13random_device9_M_getvalEv", "fenceline_random_device");
 }
 
 void refuse_missing_hip_calls(Unit& unit, Module& host) {
   for (Function& function : host) {
     const StringRef name = function.getName();
-    if (!function.isDeclaration() || !(is_hip_call(name) || name.starts_with("hsa_"))) continue;
+    if (!function.isDeclaration() || !is_provided(name)) continue;
     if (function.hasAddressTaken() && !function.isVarArg()) call_through_wrapper(function);
     for (User* user : make_early_inc_range(function.users())) {
       auto* call = dyn_cast<CallBase>(user);

@@ -37,9 +37,9 @@ bool is_program_call(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
   const StringRef name = callee_name(instruction);
   const auto* callee = call ? call->getCalledFunction() : nullptr;
-  const bool of_runtime =
-      callee && callee->isDeclaration() &&
-      (name.starts_with("fenceline") || name.starts_with("__ockl_") || is_hip_call(name));
+  const bool of_runtime = callee && callee->isDeclaration() &&
+                          (name.starts_with("fenceline") || name.starts_with("__ockl_") ||
+                           is_hip_call(name) || is_communication_call(name));
   return call && !call->isInlineAsm() && !isa<IntrinsicInst>(call) && !is_own(*call) &&
          !is_arithmetic_call(*call) && !of_runtime;
 }

@@ -21,13 +21,25 @@ std::optional<LoadedVariable> LoadedVariable::find(const LoadedModule& module,
 }
 
 const LoadedModule& Image::load(abi::Module& module) {
-  if (const LoadedModule* loaded = find(&module)) return *loaded;
-  modules_.push_back({&module, decode_manifest({module.manifest, module.manifest_size})});
-  Manifest& manifest = modules_.back().manifest;
+  const size_t digest = std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(module.manifest), module.manifest_size});
+  module.first_site = 0;
+  for (const LoadedModule& known : modules_) {
+    if (known.digest != digest) continue;
+    module.first_site = known.first_site;
+    if (known.abi == &module) return known;
+  }
+  LoadedModule& loaded =
+      modules_.emplace_back(&module, decode_manifest({module.manifest, module.manifest_size}));
+  Manifest& manifest = loaded.manifest;
   for (size_t i = 0; i < manifest.kernels.size(); ++i)
-    modules_.back().kernel_indices[manifest.kernels[i].symbol] = i;
-  modules_.back().sites = manifest.sites.size();
-  module.first_site = raw(sites.add(std::move(manifest.sites), std::move(manifest.frames)));
+    loaded.kernel_indices[manifest.kernels[i].symbol] = i;
+  loaded.sites = manifest.sites.size();
+  loaded.number = modules_.size() - 1;
+  loaded.digest = digest;
+  if (module.first_site == 0)
+    module.first_site = raw(sites.add(std::move(manifest.sites), std::move(manifest.frames)));
+  loaded.first_site = module.first_site;
   for (KernelInfo& kernel : manifest.kernels) kernel.first_site += module.first_site;
   for (size_t i = 0; i < manifest.constant_sizes.size(); ++i) {
     uint64_t& size = constants_[reinterpret_cast<uintptr_t>(module.constants[i])];
@@ -56,14 +68,9 @@ const Manifest& Image::main_unit() const {
 
 const Manifest& Image::unit_of(SiteId site) const {
   const auto found = std::ranges::find_if(modules_, [&](const LoadedModule& module) {
-    return raw(site) - module.abi->first_site < module.sites;
+    return raw(site) - module.first_site < module.sites;
   });
   return (found == modules_.end() ? modules_.front() : *found).manifest;
-}
-
-const LoadedModule* Image::find(const abi::Module* module) const {
-  const auto found = std::ranges::find(modules_, module, &LoadedModule::abi);
-  return found == modules_.end() ? nullptr : &*found;
 }
 
 bool Image::is_constant(uintptr_t address, uint64_t size) const {

@@ -18,7 +18,10 @@ struct LoadedModule {
   const abi::Module* abi = nullptr;
   Manifest manifest;  // Without its sites and frames, which are in the image's table.
   std::map<std::string_view, size_t> kernel_indices;  // By symbol.
+  uint32_t first_site = 0;
   uint32_t sites = 0;
+  size_t number = 0;  // In the image. Instances have that of their module.
+  size_t digest = 0;  // Of the manifest.
 };
 
 struct LoadedKernel {
@@ -43,11 +46,13 @@ struct ManagedVariable {
   void** on_host = nullptr;
   const void* initial_value = nullptr;  // Null for zeros.
   uint64_t size = 0;
+  uintptr_t address = 0;  // Of its allocation, in a run.
 };
 
 class Image {
  public:
-  // Does nothing if the module is loaded already.
+  // Does nothing if the module is loaded already. One that another process has at another address
+  // keeps its sites.
   const LoadedModule& load(abi::Module& module);
   // The same code with variables of its own.
   const LoadedModule& another_instance(const LoadedModule& module) {
@@ -61,15 +66,12 @@ class Image {
   const Manifest& unit_of(SiteId site) const;
   const std::deque<LoadedModule>& modules() const { return modules_; }
 
-  const LoadedModule* find(const abi::Module* module) const;
-
   // Whether the bytes lie inside one read-only constant of the device code.
   bool is_constant(uintptr_t address, uint64_t size) const;
 
   bool is_device_function(const void* address) const { return functions_.contains(address); }
 
   SiteTable sites;
-  std::vector<ManagedVariable> managed;
 
  private:
   std::deque<LoadedModule> modules_;

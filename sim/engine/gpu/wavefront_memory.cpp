@@ -52,6 +52,10 @@ Allocation* Wavefront::locate(const Accessor& by, uintptr_t address, uint64_t si
     return allocation;
   }
   if (Allocation* allocation = machine_.memory().address_space.find(address)) {
+    if (allocation->process != workgroup_.launch.stream.context.process.id) {
+      stray(by, Why::kOtherProcess, address, size, writes, allocation);
+      machine_.stop();
+    }
     if (allocation->freed) return stray(by, Why::kFreed, address, size, writes, allocation);
     if (!allocation->contains(address, size)) {
       return stray(by, Why::kOutside, address, size, writes, allocation);

@@ -7,8 +7,8 @@
 namespace fenceline {
 namespace {
 
-bool replace_pages(const Allocation& allocation, int sharing) {
-  return mmap(to_pointer(allocation.base), allocation.size, PROT_READ | PROT_WRITE,
+bool replace_pages(uintptr_t base, uint64_t size, int sharing) {
+  return mmap(to_pointer(base), size, PROT_READ | PROT_WRITE,
               sharing | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) != MAP_FAILED;
 }
 
@@ -61,35 +61,61 @@ Allocation* AddressSpace::reserve(uint64_t size, uint64_t alignment) {
   const uint64_t body = round_up(std::min(size, range_.size), kSlotBytes);
   const uintptr_t base = take_range(body, kSlotBytes, std::max(alignment, kSlotBytes));
   if (base == 0) return nullptr;
-  Allocation& reservation =
-      allocations_.emplace_back(Region{.initialized = true, .base = base, .size = size});
+  Allocation& reservation = allocations_.emplace_back(
+      Region{.process = ordinary_->process, .initialized = true, .base = base, .size = size});
   reservation.is_divided = reservation.is_reservation = true;
   slots_.resize((base - range_.base + body) / kSlotBytes + 1, &reservation);
   return &reservation;
 }
 
-bool AddressSpace::make_shareable(Allocation& allocation) {
+bool AddressSpace::make_shareable(Allocation& allocation) const {
   allocation.is_shareable = true;
-  return replace_pages(allocation, MAP_SHARED);
+  return is_shared_ || replace_pages(allocation.base, allocation.size, MAP_SHARED);
+}
+
+bool AddressSpace::remap(uintptr_t base, uint64_t size, std::optional<uintptr_t> source) {
+  has_mappings_ = true;
+  if (is_shared_) {
+    remappings_.push_back({base, size, source.value_or(base)});
+    return true;
+  }
+  if (!source) return replace_pages(base, size, MAP_PRIVATE);
+  // With an old size of 0, the pages stay where they are as well.
+  return mremap(to_pointer(*source), 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, to_pointer(base)) !=
+         MAP_FAILED;
+}
+
+Allocation& AddressSpace::add_mapping(Allocation& backing, uintptr_t base, uint64_t size) {
+  Allocation& mapping = allocations_.emplace_back(static_cast<const Region&>(backing));
+  mapping.process = ordinary_->process;
+  mapping.base = base;
+  mapping.size = size;
+  mapping.to_origin = backing.origin() - base;
+  mapping.backing = &backing;
+  backing.signalling();
+  mapping.signalling_if_any = backing.signalling_if_any;
+  return mapping;
+}
+
+Allocation* AddressSpace::open(Allocation& allocation, ProcessId process) {
+  const uint64_t body = std::max(round_up(allocation.size, kSlotBytes), kSlotBytes);
+  const uintptr_t base = take_range(body, body, kSlotBytes);
+  if (base == 0 || !remap(base, body, allocation.base)) return nullptr;
+  Allocation& opening = add_mapping(allocation, base, allocation.size);
+  opening.process = process;
+  slots_.resize(slots_.size() + 3 * body / kSlotBytes, &opening);
+  return allocation.openings.emplace_back(&opening);
 }
 
 Allocation* AddressSpace::map(Allocation& reservation, uintptr_t base, uint64_t size,
                               Allocation& backing, SiteId site) {
-  // With an old size of 0, the pages stay where they are as well.
-  if (mremap(to_pointer(backing.base), 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, to_pointer(base)) ==
-      MAP_FAILED)
-    return nullptr;
+  if (!remap(base, size, backing.base)) return nullptr;
   std::erase_if(reservation.parts, [&](const auto& part) {
     return part.first < base + size && base < part.first + part.second->size;
   });
-  Allocation& mapping = allocations_.emplace_back(static_cast<const Region&>(backing));
+  Allocation& mapping = add_mapping(backing, base, size);
   mapping.is_mapping = true;
-  mapping.base = base;
-  mapping.size = size;
   mapping.allocated_at = site;
-  mapping.backing = &backing;
-  backing.signalling();
-  mapping.signalling_if_any = backing.signalling_if_any;
   return reservation.parts[base] = &mapping;
 }
 
@@ -100,7 +126,7 @@ void AddressSpace::unmap(Allocation& mapping, bool is_last, Thread by, SiteId si
     observer_.on_region_created(*mapping.backing);
   }
   mapping.freed = true;
-  replace_pages(mapping, MAP_PRIVATE);
+  remap(mapping.base, mapping.size, std::nullopt);
 }
 
 uint64_t AddressSpace::within_mapping(uintptr_t address, uint64_t size) const {
@@ -110,11 +136,6 @@ uint64_t AddressSpace::within_mapping(uintptr_t address, uint64_t size) const {
   return find_holding(end, 1) ? end - address : size;
 }
 
-Allocation& AddressSpace::adopt(Region region) {
-  const auto next = std::ranges::upper_bound(adopted_, region.base, {}, &Allocation::base);
-  return **adopted_.insert(next, &add(region));
-}
-
 Allocation& AddressSpace::carve(Allocation& whole, uintptr_t base, uint64_t size, SiteId site) {
   // Freed parts keep their names until their bytes are used again.
   std::erase_if(whole.parts, [&](const auto& part) {
@@ -122,6 +143,7 @@ Allocation& AddressSpace::carve(Allocation& whole, uintptr_t base, uint64_t size
            base <= part.first + part.second->size;
   });
   Allocation& part = add({.device = whole.device,
+                          .process = whole.process,
                           .coarse = whole.coarse,
                           .uncached = whole.uncached,
                           .symmetric = true,
@@ -147,28 +169,23 @@ void AddressSpace::free(Allocation& allocation, Thread by, SiteId site) {
     if (!part->freed) free(*part, by, site);
   }
   allocation.freed_at = site;
+  const bool is_adopted = std::erase(ordinary_->adopted, &allocation) != 0;
+  if (allocation.backing) {
+    allocation.freed = true;
+    return;
+  }
+  for (Allocation* opening : allocation.openings) {
+    if (!opening->freed) free(*opening, by, site);
+  }
   observer_.on_region_destroyed(allocation, &by);
   allocation.freed = true;
   allocation.written() = {};
   if (allocation.signalling_if_any) allocation.signalling().words.clear();
-  if (!allocation.symmetric && std::erase(adopted_, &allocation) == 0) {
+  if (!allocation.symmetric && !is_adopted) {
     madvise(to_pointer(allocation.base), allocation.size,
-            allocation.is_shareable ? MADV_REMOVE : MADV_DONTNEED);
+            allocation.is_shareable || is_shared_ ? MADV_REMOVE : MADV_DONTNEED);
   }
 }
-
-void AddressSpace::orphan(Allocation& allocation, Thread by, SiteId site) {
-  free(allocation, by, site);
-  orphans_[allocation.base] = &allocation;
-}
-
-Allocation* AddressSpace::find_orphan(uintptr_t address) const {
-  const auto next = orphans_.upper_bound(address);
-  Allocation* allocation = next == orphans_.begin() ? nullptr : std::prev(next)->second;
-  return allocation && allocation->contains(address, 1) ? allocation : nullptr;
-}
-
-bool AddressSpace::forget_orphan(uintptr_t base) { return orphans_.erase(base) != 0; }
 
 void AddressSpace::revive(Allocation& allocation) {
   allocation.freed = false;
@@ -186,14 +203,6 @@ void AddressSpace::create_shared(Allocation& allocation) {
 void AddressSpace::destroy_shared(const Allocation& allocation) {
   observer_.on_region_destroyed(allocation, nullptr);
   spare_ids_.push_back(allocation.id);
-}
-
-Allocation* AddressSpace::find_adopted_overlap(uintptr_t address, uint64_t size) const {
-  for (Allocation* allocation : adopted_) {
-    if (address < allocation->base + allocation->size && allocation->base < address + size)
-      return allocation;
-  }
-  return nullptr;
 }
 
 }  // namespace fenceline

@@ -6,6 +6,7 @@
 
 #include "sim/abi/abi.h"
 #include "sim/engine/memory/allocation.h"
+#include "sim/engine/memory/ordinary_memory.h"
 #include "sim/model/observer.h"
 
 namespace fenceline {
@@ -27,6 +28,16 @@ class AddressSpace {
   // Whether the address is among those of allocations. Registered host memory is not.
   bool spans(uintptr_t address) const { return address - range_.base < range_.size; }
 
+  // That of the process which is running. Addresses outside the range are looked up there.
+  void use(OrdinaryMemory& memory) { ordinary_ = &memory; }
+  OrdinaryMemory& ordinary() const { return *ordinary_; }
+
+  // Moves all memory into the file, whose offsets count from the start of the range, so that other
+  // processes can map it. Returns false if this computer refuses.
+  bool share(int file);
+  // Repeats in this process the changes of mappings that others have made since the first `known`.
+  bool catch_up(int file, size_t& known) const;
+
   // Sets the region's id and base. Null if this computer cannot map it.
   Allocation* allocate(Region region);
   // Tracks host memory where it is, for hipHostRegister.
@@ -36,7 +47,9 @@ class AddressSpace {
   // Addresses with nothing behind them. Null if this computer cannot map them.
   Allocation* reserve(uint64_t size, uint64_t alignment);
   // Lets a new allocation's pages be mapped elsewhere. Returns false if this computer refuses.
-  static bool make_shareable(Allocation& allocation);
+  bool make_shareable(Allocation& allocation) const;
+  // Gives the allocation an address in another process. Null if that fails.
+  Allocation* open(Allocation& allocation, ProcessId process);
   // Makes the first bytes of `backing` appear in the reservation too. Null if that fails.
   Allocation* map(Allocation& reservation, uintptr_t base, uint64_t size, Allocation& backing,
                   SiteId site);
@@ -77,8 +90,22 @@ class AddressSpace {
   // The lowest allocation of registered host memory that has any of the bytes, or null.
   Allocation* find_adopted_overlap(uintptr_t address, uint64_t size) const;
 
-  // Ordinary host memory, for atomics between host threads.
-  Allocation& host_memory() { return host_memory_; }
+  // What stands for ordinary memory at this address, for atomics between host threads. Its offsets
+  // are the same in all processes that share the memory, and differ otherwise.
+  Allocation& host_memory(uintptr_t address);
+  // The same number for each address of one byte, in any process.
+  uintptr_t origin_of(uintptr_t address);
+  // That of address 0 in a process. Addresses have 47 bits, and those above say whose they are.
+  static constexpr uintptr_t first_origin_in(ProcessId process) {
+    return uintptr_t{raw(process)} << 48;
+  }
+  // The address at which the bytes of a mapping first appeared. Any other stays as it is.
+  uintptr_t first_address_of(uintptr_t address) const {
+    const Allocation* found = has_mappings_ && spans(address) ? find(address) : nullptr;
+    return found ? found->origin() + (address - found->base) : address;
+  }
+  // The shared range that has the address, with its start, or null.
+  std::pair<const uintptr_t, OrdinaryMemory::SharedRange>* shared_range_at(uintptr_t address) const;
 
   // Whether an access that strays from the allocation to this address still finds memory there.
   bool is_mapped_around(const Allocation& allocation, uintptr_t address) const {
@@ -95,6 +122,10 @@ class AddressSpace {
   bool map_up_to(uint64_t end);
   // The first of `body` bytes, or 0. Their slots and their guards' are the caller's to fill.
   uintptr_t take_range(uint64_t body, uint64_t guard, uint64_t alignment);
+  // Makes the pages at `source` appear at `base`, or with no source those that were there before.
+  bool remap(uintptr_t base, uint64_t size, std::optional<uintptr_t> source);
+  Allocation& add_mapping(Allocation& backing, uintptr_t base, uint64_t size);
+  Allocation& add_view(uintptr_t base);
   RegionId take_id();
   Allocation& add(Region region);
 
@@ -102,12 +133,20 @@ class AddressSpace {
   const AddressRange range_;
   std::deque<Allocation> allocations_;
   std::vector<Allocation*> slots_;
-  std::vector<Allocation*> adopted_;  // By address.
-  std::map<uintptr_t, Allocation*> orphans_;
+  OrdinaryMemory* ordinary_ = nullptr;
+  struct Remapping {
+    uintptr_t base = 0;
+    uint64_t size = 0;
+    uintptr_t source = 0;
+  };
+  std::vector<Remapping> remappings_;  // Since it has been shared.
+  bool is_shared_ = false;
+  bool has_mappings_ = false;
   std::vector<RegionId> spare_ids_;
   uint64_t mapped_ = 0;
   uint32_t ids_ = 1;
-  Allocation host_memory_{Region{.device = kHost, .initialized = true}};
+  std::deque<Allocation> views_;
+  std::shared_ptr<Allocation::Signalling> host_words_ = std::make_shared<Allocation::Signalling>();
 };
 
 }  // namespace fenceline

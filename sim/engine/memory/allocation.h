@@ -4,6 +4,7 @@
 #include <cstring>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 
 #include "sim/model/region.h"
@@ -51,6 +52,14 @@ struct Allocation : Region {
     return value;
   }
 
+  // The same from any process, which cannot read the ordinary memory of another.
+  std::optional<uint64_t> last_known_value(uint64_t offset, uint32_t bytes) {
+    if (!is_ordinary) return value_at(offset, bytes);
+    const auto word = signalling().words.find(offset);
+    if (word == signalling().words.end() || word->second.size != bytes) return std::nullopt;
+    return word->second.history.newest().value;
+  }
+
   // As a HIP call sees it. A graph that has been launched again has allocated it anew, even if its
   // stream has yet to get there.
   bool is_allocated() const { return !freed || pending_allocations != 0; }
@@ -73,6 +82,7 @@ struct Allocation : Region {
   uint32_t flags = 0;               // As given to the HIP call that made it.
   std::map<uintptr_t, Allocation*> parts;  // Of a symmetric heap or a reservation, by address.
   uint32_t pending_allocations = 0;        // Those of it that are enqueued and have not run.
+  std::vector<Allocation*> openings;       // Its addresses in other processes, which end with it.
   bool is_mixed = false;
   bool from_graph = false;      // Each launch of a graph allocates it anew.
   bool counted = false;         // It takes up its GPU's memory.

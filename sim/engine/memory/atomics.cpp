@@ -106,7 +106,7 @@ class Memory::Operation {
 
  private:
   size_t newest() const { return history_.size() - 1; }
-  bool in_host_memory() const { return &allocation_ == &memory_.address_space.host_memory(); }
+  bool in_host_memory() const { return allocation_.device == kHost; }
   uint64_t value_of(size_t index) const {
     return low_bytes(history_[index].value >> shift_, site_.size);
   }
@@ -207,7 +207,7 @@ class Memory::Operation {
   void touch(bool writes) const {
     const uint64_t base = allocation_.kind == RegionKind::kShared
                               ? ~uint64_t{raw(by_.thread.group().id)} << 20
-                              : allocation_.base;
+                              : allocation_.origin();
     for (uint64_t unit = word_->first / 4; 4 * unit < word_->first + word_->second.size; ++unit) {
       memory_.strategy_.touch({Resource::Kind::kWord, base + 4 * unit,
                                writes ? Resource::Use::kExclusive : Resource::Use::kShared});

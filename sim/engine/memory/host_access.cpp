@@ -29,6 +29,12 @@ void for_each_stretch(Machine& machine, const Accessor& by, uintptr_t address, u
 Allocation* locate_on_host(Machine& machine, const Accessor& by, uintptr_t address, uint64_t size,
                            bool writes) {
   Allocation* allocation = machine.memory().address_space.find(address);
+  if (allocation && allocation->process != machine.process().id) {
+    machine.observer().on_stray_access({by.thread.id(), by.site, writes,
+                                        StrayAccess::Why::kOtherProcess, address, size,
+                                        allocation});
+    machine.stop();
+  }
   if (!allocation || allocation->holds(address, size)) return allocation;
   // The host may use the memory around a registered range as it likes.
   if (!machine.memory().address_space.spans(address)) return nullptr;

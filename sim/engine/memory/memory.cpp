@@ -31,12 +31,14 @@ void Memory::note_write(Accessor by, Allocation& allocation, uintptr_t address, 
 
 void Memory::show_read(Allocation* allocation, uintptr_t address, uint64_t size,
                        SiteId site) const {
-  if (sites_[site].observes() && !sites_[site].is_relative)
-    repetition->note_read(allocation, address, size, site);
+  if (!sites_[site].observes() || sites_[site].is_relative) return;
+  const bool is_mapped = allocation && allocation->backing && !allocation->is_ordinary;
+  repetition->note_read(is_mapped ? allocation->backing : allocation,
+                        address_space.first_address_of(address), size, site);
 }
 
 void Memory::show_write(uintptr_t address, uint64_t size) const {
-  repetition->note_write(address, size);
+  repetition->note_write(address_space.first_address_of(address), size);
 }
 
 void Memory::wake_watchers(const Accessor& by, Allocation& allocation, uint64_t offset,

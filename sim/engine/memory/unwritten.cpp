@@ -21,6 +21,14 @@ void Unwritten::stop_to_track() {
   machine_.stop();
 }
 
+TaintMap& Unwritten::taints_at(uintptr_t& address) {
+  const AddressSpace& space = machine_.memory().address_space;
+  if (!space.spans(address) && address - abi::kArenaBase >= abi::kArenaSize)
+    return space.ordinary().taints;
+  address = space.first_address_of(address);
+  return taints_;
+}
+
 // No byte is zero, nor a character that a library might write over it unseen.
 uint64_t Unwritten::garbage(uint64_t key) const {
   return fenceline::scramble(fenceline::scramble(seed_) + key) | 0x8080808080808080;
@@ -72,7 +80,9 @@ std::optional<uint32_t> Unwritten::serial_of(abi::Origin origin) const {
 abi::Taint Unwritten::load(const ThreadAt& by, const Allocation* allocation, uintptr_t address,
                            uint64_t size) {
   const uint64_t fresh = allocation ? scramble(*allocation, address - allocation->base, size) : 0;
-  abi::Taint taint = taints_.empty() ? abi::Taint{} : taints_.get(address, size);
+  uintptr_t listed = address;
+  TaintMap& taints = taints_at(listed);
+  const abi::Taint taint = taints.get(listed, size);
   if (fresh == 0) return taint;
   const uint64_t first = std::countr_zero(fresh) / 8;
   const abi::Origin origin = origin_in(by, *allocation, address - allocation->base + first,
@@ -90,18 +100,21 @@ void Unwritten::store(const ThreadAt& by, Allocation* allocation, uintptr_t addr
   if (allocation) allocation->written().set(address - allocation->base, size, true);
   if (taint.bits == 0) return overwrite(address, size);
   check_store(by, allocation, taint.origin);
-  taints_.set(address, size, taint, to_pointer(address));
+  TaintMap& taints = taints_at(address);
+  taints.set(address, size, taint, to_pointer(address));
 }
 
 std::vector<Unwritten::Run> Unwritten::runs_in(const ThreadAt& by, const Allocation* source,
                                                uintptr_t from, uint64_t size) {
   std::vector<Run> runs;
-  for (uintptr_t byte = from; (byte = taints_.find(byte, from + size - byte)) < from + size;
+  uintptr_t start = from;
+  TaintMap& taints = taints_at(start);
+  for (uintptr_t byte = start; (byte = taints.find(byte, start + size - byte)) < start + size;
        ++byte) {
-    const abi::Taint taint = taints_.get(byte, 1);
-    if (runs.empty() || runs.back().offset + runs.back().size != byte - from ||
+    const abi::Taint taint = taints.get(byte, 1);
+    if (runs.empty() || runs.back().offset + runs.back().size != byte - start ||
         runs.back().taint.bits != taint.bits || runs.back().taint.origin != taint.origin)
-      runs.push_back({byte - from, 0, taint});
+      runs.push_back({byte - start, 0, taint});
     ++runs.back().size;
   }
   if (source) {
@@ -119,11 +132,12 @@ void Unwritten::copy(const ThreadAt& by, Allocation* target, uintptr_t to, const
   const std::vector<Run> runs = runs_in(by, source, from, size);
   overwrite(to, size);
   if (target) target->written().set(to - target->base, size, true);
+  TaintMap& taints = taints_at(to);
   for (const Run& run : runs) {
     check_store(by, target, run.taint.origin);
     for (uint64_t at = run.offset; at < run.offset + run.size; at += kWordBytes) {
-      taints_.set(to + at, std::min(kWordBytes, run.offset + run.size - at),
-                  {run.taint.bits * 0x0101010101010101, run.taint.origin}, to_pointer(from + at));
+      taints.set(to + at, std::min(kWordBytes, run.offset + run.size - at),
+                 {run.taint.bits * 0x0101010101010101, run.taint.origin}, to_pointer(from + at));
     }
   }
 }

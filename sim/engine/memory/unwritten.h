@@ -43,11 +43,15 @@ class Unwritten {
             uintptr_t from, uint64_t size);
   // The bytes get a value that is written.
   void overwrite(uintptr_t address, uint64_t size) {
-    if (!taints_.empty()) taints_.clear(address, size);
+    if (!tracks) return;
+    TaintMap& taints = taints_at(address);
+    taints.clear(address, size);
   }
 
   bool is_tainted(uintptr_t address, uint64_t size) {
-    return taints_.find(address, size) < address + size;
+    if (!tracks) return false;
+    TaintMap& taints = taints_at(address);
+    return taints.find(address, size) < address + size;
   }
 
   abi::Origin origin_in(const ThreadAt& by, const Allocation& allocation, uint64_t offset,
@@ -75,6 +79,8 @@ class Unwritten {
   };
 
   [[noreturn]] void stop_to_track();
+  // The map that has the address, which it changes to the one under which that is listed.
+  TaintMap& taints_at(uintptr_t& address);
   std::vector<Run> runs_in(const ThreadAt& by, const Allocation* source, uintptr_t from,
                            uint64_t size);
   void scramble_gap(uintptr_t address, uint64_t size) const;
@@ -83,7 +89,7 @@ class Unwritten {
 
   Machine& machine_;
   uint64_t seed_;
-  TaintMap taints_;
+  TaintMap taints_;  // Of all but ordinary memory.
   std::vector<UnwrittenSource> sources_;
   std::map<std::tuple<SiteId, RegionId, const std::string*, uint64_t>, abi::Origin> origins_;
 };

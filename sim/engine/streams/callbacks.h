@@ -1,18 +1,12 @@
 // The host thread that runs one stream's callbacks.
 #pragma once
 
+#include "sim/engine/host_process.h"
 #include "sim/engine/streams/command.h"
 
 namespace fenceline {
 
 class Machine;
-
-// AMD's runtime has one thread for all callbacks of a process, so one that blocks holds up the
-// rest. HIP promises no order among them, so taking turns orders no memory.
-struct CallbackTurn {
-  bool is_taken = false;
-  std::vector<Task*> waiters;
-};
 
 class CallbackThread {
  public:

@@ -12,6 +12,8 @@
 #include "sim/engine/memory/allocation.h"
 #include "sim/engine/memory/host_allocation.h"
 #include "sim/engine/scheduler.h"
+#include "sim/model/events.h"
+#include "sim/model/group.h"
 #include "sim/model/thread_registry.h"
 
 namespace fenceline {
@@ -138,6 +140,24 @@ struct Lifetime {
   bool ends = false;
 };
 
-using Work = std::variant<Marker, KernelCall, Copy, Fill, HostCallback, ValueOperation, Lifetime>;
+// A library's work that has to meet that of other streams, as a collective does.
+struct Exchange {
+  // One launch of it.
+  class Attempt {
+   public:
+    virtual ~Attempt() = default;
+    // Returns whether it is complete. If it is not, it has seen to it that `stream` will be woken.
+    virtual bool advance(Thread by, Task& stream) = 0;
+    // Fills in what it waits in.
+    virtual void describe(Stall::Blocked& blocked) const = 0;
+  };
+
+  std::function<std::unique_ptr<Attempt>()> begin;
+  // The latest of those that run one after the other, in whatever streams.
+  std::shared_ptr<std::shared_ptr<Completion>> line;
+};
+
+using Work =
+    std::variant<Marker, KernelCall, Copy, Fill, HostCallback, ValueOperation, Lifetime, Exchange>;
 
 }  // namespace fenceline

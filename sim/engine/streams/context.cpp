@@ -4,13 +4,8 @@
 
 namespace fenceline {
 
-GpuContext::GpuContext(Machine& machine, const Image& image, Device& gpu,
-                       CallbackTurn& callback_turn)
-    : image(image),
-      gpu(gpu),
-      callback_turn(callback_turn),
-      peers(machine.options().gpus),
-      machine_(machine) {
+GpuContext::GpuContext(Machine& machine, HostProcess& process, const Image& image, Device& gpu)
+    : process(process), image(image), gpu(gpu), peers(machine.options().gpus), machine_(machine) {
   add_stream(StreamKind::kNull, 0);
 }
 
@@ -67,10 +62,10 @@ const std::vector<uintptr_t>& GpuContext::variables(const LoadedModule& module) 
       std::memcpy(slot, &pointer, sizeof pointer);
     }
   }
-  for (const ManagedVariable& variable : image.managed) {
+  for (const ManagedVariable& variable : process.managed) {
     if (variable.on_device.module == &module)
-      std::memcpy(to_pointer(addresses[variable.on_device.index]),
-                  static_cast<const void*>(variable.on_host), sizeof(void*));
+      std::memcpy(to_pointer(addresses[variable.on_device.index]), &variable.address,
+                  sizeof variable.address);
   }
   return addresses;
 }

@@ -14,7 +14,7 @@ namespace fenceline {
 class GpuContext {
  public:
   // It begins with its null stream.
-  GpuContext(Machine& machine, const Image& image, Device& gpu, CallbackTurn& callback_turn);
+  GpuContext(Machine& machine, HostProcess& process, const Image& image, Device& gpu);
 
   Stream& null_stream() { return streams_.front(); }
   Stream& add_stream(StreamKind kind, int priority);
@@ -28,7 +28,8 @@ class GpuContext {
   bool has_shared_queue() const { return has_shared_queue_; }
 
   bool may_access(const Allocation& allocation) const {
-    if (allocation.backing) return allocation.is_open_to(gpu.id);
+    if (allocation.process != process.id) return false;
+    if (allocation.is_mapping) return allocation.is_open_to(gpu.id);
     return allocation.device == gpu.id || allocation.is_pinned_or_managed() ||
            peers[raw(allocation.device)] || allocation.is_open_to(gpu.id);
   }
@@ -36,9 +37,9 @@ class GpuContext {
   // The addresses of its copies of a module's variables, which are made on first use.
   const std::vector<uintptr_t>& variables(const LoadedModule& module);
 
+  HostProcess& process;
   const Image& image;
   Device& gpu;
-  CallbackTurn& callback_turn;
   std::vector<bool> peers;  // The GPUs whose memory it may use.
   std::shared_ptr<Completion> last_cooperative;
 

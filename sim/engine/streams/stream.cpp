@@ -58,7 +58,8 @@ std::optional<ActivityId> Stream::register_activity(const Work& work, SiteId sit
                     .site = site,
                     .issuer = machine_.host().timeline,
                     .stream = index_,
-                    .tie = tie};
+                    .tie = tie,
+                    .rank = context.process.rank};
   if (const auto* call = std::get_if<KernelCall>(&work)) {
     activity.kind = ActivityKind::kKernel;
     activity.ordinal = gpu.launches++;
@@ -102,7 +103,7 @@ std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<
                                             CaptureTie tie) {
   account_for(work);
   if (std::holds_alternative<HostCallback>(work) && !callbacks_) {
-    callbacks_ = std::make_unique<CallbackThread>(machine_, context.callback_turn,
+    callbacks_ = std::make_unique<CallbackThread>(machine_, context.process.callback_turn,
                                                   [this](const StreamClock& known) {
                                                     known_.join(known);
                                                     finish();
@@ -120,6 +121,10 @@ std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<
   command.completion->id = machine_.scheduler().new_completion_id();
   command.completion->device = device;
   command.completion->activity = command.activity || !last_ ? command.activity : last_->activity;
+  if (const auto* exchange = std::get_if<Exchange>(&command.work)) {
+    if (auto ahead = std::exchange(*exchange->line, command.completion))
+      command.after.push_back({std::move(ahead)});
+  }
   const auto* call = std::get_if<KernelCall>(&command.work);
   if (call && call->cooperation.counter != 0) {
     // A GPU has one queue for these, so that two are never half resident.
@@ -145,7 +150,9 @@ Completion* Stream::unfinished_dependency(const Command& command) {
   return nullptr;
 }
 
-bool Stream::running() const { return launch_ || value_ || (callbacks_ && callbacks_->busy()); }
+bool Stream::running() const {
+  return launch_ || value_ || exchange_ || (callbacks_ && callbacks_->busy());
+}
 
 void Stream::wake() {
   if (commands_.empty()) return;
@@ -153,6 +160,7 @@ void Stream::wake() {
     value_->stop_watching();
     return machine_.scheduler().ready(*this);
   }
+  if (exchange_) return machine_.scheduler().ready(*this);
   if (launch_) {
     if (launch_->may_dispatch() || launch_->finished()) machine_.scheduler().ready(*this);
     return;
@@ -174,6 +182,7 @@ void Stream::step() {
   if (launch_ && launch_->finished()) return finish_launch();
   if (!running() && !commands_.empty()) start(commands_.front());
   if (value_) attempt_value();
+  if (exchange_) attempt_exchange();
   if (launch_) launch_->dispatch();
 }
 
@@ -194,6 +203,7 @@ void Stream::start(Command& command) {
   machine_.observer().on_activity_started(*command.activity, clock);
   if (auto* call = std::get_if<KernelCall>(&command.work)) {
     machine_.livelocks().note_progress();
+    context.variables(*call->kernel.module);  // Later steps may be in another process.
     launch_ = std::make_unique<Launch>(machine_, *this, *command.activity, std::move(*call), clock);
     return;
   }
@@ -202,6 +212,12 @@ void Stream::start(Command& command) {
   machine_.strategy().touch({Resource::Kind::kMappings, 0, Resource::Use::kShared});
   if (const auto* operation = std::get_if<ValueOperation>(&command.work)) {
     value_ = std::make_unique<StreamValue>(machine_, *this, *command.activity, *operation, clock);
+    return;
+  }
+  if (const auto* exchange = std::get_if<Exchange>(&command.work)) {
+    machine_.livelocks().note_progress();
+    exchanger_ = std::make_unique<Group>(machine_.registry(), *command.activity, 0, 1, clock);
+    exchange_ = exchange->begin();
     return;
   }
   Group copier(machine_.registry(), *command.activity, 0, 1, clock);
@@ -216,6 +232,16 @@ void Stream::start(Command& command) {
 void Stream::attempt_value() {
   if (!value_->attempt()) return;
   known_.everywhere = std::exchange(value_, nullptr)->final_clock();
+  finish();
+}
+
+void Stream::attempt_exchange() {
+  if (!exchange_->advance(Thread(*exchanger_, 0), *this)) return;
+  VectorClock clock;
+  retire(*exchanger_, clock);
+  known_.everywhere = complete(std::move(clock), timeline, exchanger_->id);
+  exchange_.reset();
+  exchanger_.reset();
   finish();
 }
 
@@ -271,6 +297,9 @@ std::optional<ActivityId> Stream::leave_shared_queue(std::optional<ActivityId> h
 void Stream::describe(Stall& stall) const {
   if (launch_) launch_->describe(stall);
   if (value_) value_->describe(stall);
+  if (exchange_)
+    exchange_->describe(
+        stall.hosts.emplace_back(ThreadAt{Thread(*exchanger_, 0).id(), commands_.front().site}));
   std::optional<ActivityId> behind;
   for (const Command& command : commands_) {
     const bool started = running() && &command == &commands_.front();
@@ -283,14 +312,14 @@ void Stream::describe(Stall& stall) const {
     Stall::Queued queued{*command.activity, behind};
     const auto set_target = [&](const auto* work) {
       if (!work) return;
-      queued.destination = work->to.address;
+      queued.destination = machine_.memory().address_space.first_address_of(work->to.address);
       queued.size = work->to.span(work->extent);
     };
     set_target(std::get_if<Copy>(&command.work));
     set_target(std::get_if<Fill>(&command.work));
     if (const auto* operation = std::get_if<ValueOperation>(&command.work);
         operation && !operation->is_awaited) {
-      queued.destination = operation->address;
+      queued.destination = machine_.memory().address_space.first_address_of(operation->address);
       queued.size = machine_.sites()[operation->site].size;
     }
     stall.queued.push_back(queued);

@@ -83,6 +83,7 @@ class Stream final : public Task {
   static Completion* unfinished_dependency(const Command& command);
   void start(Command& command);
   void attempt_value();
+  void attempt_exchange();
   bool running() const;
   void finish_launch();
   void finish();
@@ -97,6 +98,8 @@ class Stream final : public Task {
   std::unique_ptr<Launch> launch_;
   std::vector<std::unique_ptr<Launch>> set_aside_;
   std::unique_ptr<StreamValue> value_;
+  std::unique_ptr<Exchange::Attempt> exchange_;
+  std::unique_ptr<Group> exchanger_;
   std::unique_ptr<CallbackThread> callbacks_;
 };
 

@@ -90,8 +90,10 @@ hipError_t hip::free_memory(Call& call, void* pointer) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   const AddressSpace& space = call.machine.memory().address_space;
   Allocation* allocation = space.spans(address) ? space.find_whole(address) : nullptr;
-  if (!call.require(allocation && allocation->base == address && !allocation->name &&
-                        !allocation->is_reservation && !allocation->from_kernel,
+  if (!call.require(allocation && allocation->base == address &&
+                        allocation->process == call.process.id && !allocation->backing &&
+                        !allocation->name && !allocation->is_reservation &&
+                        !allocation->from_kernel,
                     "the pointer is not the start of an allocation of this kind"))
     return call.error;
   return end_allocation(call, *allocation);
@@ -201,7 +203,11 @@ FENCELINE_EXPORT hipError_t hipHostRegister(void* pointer, size_t size, unsigned
   if (!call.require((flags & ~kKnown) == 0, "the flags are unknown")) return call.error;
   if (address_space.spans(address) || address_space.find_adopted_overlap(address, size))
     return call.decline(hipErrorHostMemoryAlreadyRegistered);
-  hip::check_host_buffer(call, address, size, "range");
+  hip::check_host_buffer(call.process, call.name, address, size, "range");
+  if (const auto* shared = address_space.shared_range_at(address);
+      shared && call.machine.registry().has_ranks &&
+      (shared->first != address || shared->second.offset != 0))
+    call.refuse("for the middle of memory that processes share");
   call.machine.strategy().touch({Resource::Kind::kMappings});
   call.machine.expect_adopted_memory();
   Allocation& allocation = address_space.adopt(

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "sim/engine/memory/host_access.h"
+#include "sim/runtime/hip/visible_gpus.h"
 #include "sim/runtime/process.h"
+#include "sim/runtime/processes/group.h"
 
 namespace fenceline::hip {
 namespace {
@@ -21,7 +23,8 @@ Dependency Event::dependency() const {
 
 Runtime::Runtime() {
   Machine& machine = *current_machine();
-  Process::current()->at_end([this, &machine](bool program_failed) {
+  visible = visible_gpus(machine);
+  ProcessGroup::current()->at_end([this, &machine](bool program_failed) {
     for (const Failure& failure : failures) {
       if (!failure.seen || (program_failed && (failure.is_suspicion || failure.call == calls))) {
         machine.observer().on_diagnostic(failure.diagnostic);
@@ -39,7 +42,19 @@ Call::Call(std::string_view name, Kind kind)
       runtime(process.state<Runtime>()),
       thread(runtime.threads[host.id]) {
   if (!Turn::is_callers()) refuse("on a thread that it does not control");
+  if (!std::exchange(thread.has_called, true) && !runtime.visible.empty())
+    host.device = runtime.visible.front();
   if (kind == Kind::kSilent) return;
+  process.is_rank = process.has_used_hip = true;
+  if (process.was_forked_after_hip) {
+    process.stop({.kind = Diagnostic::Kind::kApiMisuse,
+                  .what = fmt::format(
+                      "{} is called in a process that was forked after its parent had used HIP; "
+                      "fork before the first HIP call, or exec",
+                      name),
+                  .where = host.where(),
+                  .cause = "forked-after-init"});
+  }
   thread.last_result = hipSuccess;
   if (is_before(7)) decline(hipSuccess);
   if (kind == Kind::kQuery) return;
@@ -58,12 +73,25 @@ bool Call::require_given(std::initializer_list<const void*> pointers) {
 }
 
 GpuContext* Call::context(int ordinal, hipError_t code) {
-  if (ordinal >= 0 && static_cast<size_t>(ordinal) < machine.devices().size()) {
-    return &process.context(static_cast<DeviceId>(ordinal));
-  }
+  if (ordinal >= 0 && ordinal < std::ssize(runtime.visible))
+    return &process.context(runtime.visible[ordinal]);
   fail(code,
-       fmt::format("there is no GPU {} among {} (see --gpus)", ordinal, machine.devices().size()));
+       fmt::format("there is no GPU {} among {} (see --gpus)", ordinal, runtime.visible.size()));
   return nullptr;
+}
+
+int Call::ordinal_of(DeviceId gpu) const {
+  const auto found = std::ranges::find(runtime.visible, gpu);
+  return found == runtime.visible.end() ? hipInvalidDeviceId
+                                        : static_cast<int>(found - runtime.visible.begin());
+}
+
+Allocation& Call::open_here(Allocation& allocation) const {
+  process.group.share();
+  Allocation* opened = machine.memory().address_space.open(allocation, process.id);
+  if (!opened) machine.stop_at({LimitReached::Which::kAddressSpace, allocation.size});
+  process.group.catch_up();
+  return *opened;
 }
 
 Stream* Call::stream(hipStream_t handle, hipError_t code) {
@@ -95,8 +123,10 @@ Allocation* Call::allocation_at(const void* pointer) const {
   Allocation* allocation = machine.memory().address_space.find_whole(address);
   if (allocation && allocation->is_reservation)
     allocation = machine.memory().address_space.find(address);
-  return allocation && allocation->is_allocated() && allocation->contains(address, 1) ? allocation
-                                                                                      : nullptr;
+  return allocation && allocation->process == process.id && allocation->is_allocated() &&
+                 allocation->contains(address, 1)
+             ? allocation
+             : nullptr;
 }
 
 void Call::note_result(void* out, const void* data, size_t size) const {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "sim/runtime/handles.h"
 #include "sim/runtime/hip/graph.h"
 #include "sim/runtime/process.h"
 
@@ -23,31 +24,6 @@ struct Event {
   Dependency dependency() const;
 };
 
-// Handles are small numbers that are never reused, so a stale one is always recognised.
-template <class Handle, class Object>
-class Handles {
- public:
-  Handle add(Object object) {
-    next_ += 16;
-    objects_.emplace(next_, std::move(object));
-    return std::bit_cast<Handle>(next_);
-  }
-  Object* find(Handle handle) {
-    const auto found = objects_.find(std::bit_cast<uintptr_t>(handle));
-    return found == objects_.end() ? nullptr : &found->second;
-  }
-  bool empty() const { return objects_.empty(); }
-  template <class Predicate>
-  void remove_if(const Predicate& is_gone) {
-    std::erase_if(objects_, [&](const auto& entry) { return is_gone(entry.second); });
-  }
-  void remove(Handle handle) { objects_.erase(std::bit_cast<uintptr_t>(handle)); }
-
- private:
-  uintptr_t next_ = 0x1000;
-  std::map<uintptr_t, Object> objects_;
-};
-
 struct LaunchConfiguration {
   dim3 grid;
   dim3 block;
@@ -63,6 +39,7 @@ struct Runtime {
     std::optional<size_t> last_failure;
     std::vector<LaunchConfiguration> configurations;
     bool in_chevron_launch = false;
+    bool has_called = false;
     bool has_chosen_device = false;
     std::map<DeviceId, Stream*> own_streams;  // hipStreamPerThread.
     hipStreamCaptureMode capture_mode = hipStreamCaptureModeGlobal;
@@ -77,6 +54,8 @@ struct Runtime {
   };
 
   Runtime();
+
+  std::vector<DeviceId> visible;  // By their ordinals in this process.
 
   Handles<hipStream_t, Stream*> streams;
   Handles<hipEvent_t, std::shared_ptr<Event>> events;
@@ -118,6 +97,7 @@ class Call {
 
   // That of the thread's current GPU.
   GpuContext& context() const { return process.context(host.device); }
+  int ordinal_of(DeviceId gpu) const;
   // The headers that the caller was built with.
   uint32_t hip_version() const;
   // They number some enumerations in another way.
@@ -145,6 +125,9 @@ class Call {
 
   // The live allocation that the pointer is into, or null.
   Allocation* allocation_at(const void* pointer) const;
+
+  // Gives any process's allocation a further address, in this one.
+  Allocation& open_here(Allocation& allocation) const;
 
   // Adds work to the stream, or to the graph that it is capturing.
   Recorded submit(Stream& stream, NodeWork work);

@@ -35,7 +35,7 @@ FENCELINE_EXPORT hipError_t hipCtxSetCurrent(hipCtx_t context) {
 
 FENCELINE_EXPORT hipError_t hipCtxGetDevice(hipDevice_t* device) {
   Call call(__func__, kQuery);
-  return call.give(device, raw(call.host.device));
+  return call.give(device, call.ordinal_of(call.host.device));
 }
 
 FENCELINE_EXPORT hipError_t hipCtxCreate(hipCtx_t* context, unsigned /*flags*/,

@@ -39,6 +39,8 @@ void check_range(Call& call, const Rows& rows, const Extent& extent, const char*
     done += size;
     call.require(allocation || !space.spans(address),
                  fmt::format("nothing is mapped at the {}", role));
+    call.require(!allocation || allocation->process == call.process.id,
+                 fmt::format("the {} is an address in another process", role));
     // HIP sees a symmetric heap only as a whole, so a bad range in one is found when it is
     // accessed.
     if (!allocation || allocation->symmetric) return;
@@ -74,10 +76,10 @@ NodeWork admit(Call& call, Copy copy, const hipMemcpy3DParms& given, Target targ
                      given.kind == hipMemcpyHostToHost || given.kind == hipMemcpyDefault,
                  "the kind names a GPU, but both pointers are to ordinary host memory");
     if (call.failed()) return {};
-    copy.to.host =
-        check_host_buffer(call, copy.to.address, copy.to.span(copy.extent), "destination");
-    copy.from.host =
-        check_host_buffer(call, copy.from.address, copy.from.span(copy.extent), "source");
+    copy.to.host = check_host_buffer(call.process, call.name, copy.to.address,
+                                     copy.to.span(copy.extent), "destination");
+    copy.from.host = check_host_buffer(call.process, call.name, copy.from.address,
+                                       copy.from.span(copy.extent), "source");
     check_overlap(call, copy);
   }
   return {std::move(copy), hipGraphNodeTypeMemcpy, given};

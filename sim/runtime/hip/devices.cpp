@@ -35,11 +35,11 @@ hipError_t set_peer_access(Call& call, int ordinal, bool enabled) {
   const GpuContext* peer = call.context(ordinal);
   if (!call.require(peer != &call.context(), "a GPU is not its own peer", hipErrorInvalidDevice))
     return call.error;
-  if (call.context().peers[ordinal] == enabled) {
+  if (call.context().peers[raw(peer->gpu.id)] == enabled) {
     return call.decline(enabled ? hipErrorPeerAccessAlreadyEnabled : hipErrorPeerAccessNotEnabled);
   }
   call.machine.strategy().touch({Resource::Kind::kMappings});
-  call.context().peers[ordinal] = enabled;
+  call.context().peers[raw(peer->gpu.id)] = enabled;
   return hipSuccess;
 }
 
@@ -62,12 +62,12 @@ FENCELINE_EXPORT hipError_t hipDriverGetVersion(int* version) {
 
 FENCELINE_EXPORT hipError_t hipGetDeviceCount(int* count) {
   Call call(__func__, kQuery);
-  return call.give(count, call.machine.devices().size());
+  return call.give(count, call.runtime.visible.size());
 }
 
 FENCELINE_EXPORT hipError_t hipGetDevice(int* ordinal) {
   Call call(__func__, kQuery);
-  return call.give(ordinal, raw(call.host.device));
+  return call.give(ordinal, call.ordinal_of(call.host.device));
 }
 
 FENCELINE_EXPORT hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
@@ -84,7 +84,7 @@ FENCELINE_EXPORT hipError_t hipDeviceGetByPCIBusId(int* ordinal, const char* id)
       id && std::sscanf(id, "%x:%x:%x.%x", parts.data(), &parts[1], &parts[2], &parts[3]) == 4 &&
           parts[0] == 0 && parts[1] - 1 < call.machine.devices().size() && parts[2] == 0,
       "no GPU has that address");
-  return call.give(ordinal, parts[1] - 1);
+  return call.give(ordinal, call.ordinal_of(static_cast<DeviceId>(parts[1] - 1)));
 }
 
 // All GPUs are alike.

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "sim/runtime/hip/call.h"
+#include "sim/runtime/processes/group.h"
 
 namespace fenceline::hip {
 
@@ -18,13 +19,13 @@ class Exports {
     if (!call.require_given({out})) return {call.error};
     const int descriptor = memfd_create("hip", MFD_CLOEXEC);
     if (call.require(descriptor >= 0, "no more files can be opened", hipErrorOutOfMemory))
-      call.process.state<Exports>().objects_[file_of(descriptor)] = std::move(object);
+      call.process.group.state<Exports>().objects_[file_of(descriptor)] = std::move(object);
     return call.give(static_cast<int*>(out), descriptor);
   }
 
   // Null after a failure.
   static const Object* find(Call& call, int descriptor) {
-    const auto& objects = call.process.state<Exports>().objects_;
+    const auto& objects = call.process.group.state<Exports>().objects_;
     const auto found = objects.find(file_of(descriptor));
     return call.require(found != objects.end(),
                         "the descriptor is closed, or stands for something else")

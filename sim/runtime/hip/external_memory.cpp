@@ -13,19 +13,19 @@ struct DmaBuffer {
 };
 
 struct ExternalMemories {
-  hip::Handles<hipExternalMemory_t, DmaBuffer> imported;
-  std::multimap<std::pair<DeviceId, void*>, Allocation*> buffers;
+  Handles<hipExternalMemory_t, DmaBuffer> imported;
+  std::map<void*, Allocation*> buffers;
 };
 
 }  // namespace
 
 bool hip::close_external_buffer(const Call& call, void* pointer) {
-  auto buffer = call.process.state<ExternalMemories>().buffers.extract({call.host.device, pointer});
+  auto buffer = call.process.state<ExternalMemories>().buffers.extract(pointer);
   if (!buffer) return false;
   call.context().drain(call.name);
   call.machine.strategy().touch({Resource::Kind::kMappings});
-  std::multiset<DeviceId>& open_to = buffer.mapped()->open_to;
-  open_to.extract(call.host.device);
+  if (!buffer.mapped()->freed)
+    call.machine.memory().address_space.free(*buffer.mapped(), call.host.thread(), call.site);
   return true;
 }
 
@@ -38,11 +38,12 @@ FENCELINE_EXPORT hipError_t hipMemGetHandleForAddressRange(void* handle, hipDevi
   call.require(
       type == hipMemRangeHandleTypeDmaBufFd && flags <= hipMemRangeFlagDmaBufMappingTypePcie,
       "the type or the flags are unknown");
-  if (!call.require(allocation && size != 0 &&
+  if (!call.require(allocation && !allocation->is_ordinary && size != 0 &&
                         allocation->contains(reinterpret_cast<uintptr_t>(pointer), size),
                     "the range is not inside one allocation"))
     return call.error;
-  return hip::Exports<DmaBuffer>::give(call, handle, {allocation, allocation->size});
+  return hip::Exports<DmaBuffer>::give(
+      call, handle, {allocation->backing ? allocation->backing : allocation, allocation->size});
 }
 
 FENCELINE_EXPORT hipError_t hipImportExternalMemory(
@@ -70,10 +71,12 @@ FENCELINE_EXPORT hipError_t hipExternalMemoryGetMappedBuffer(
                         description->size <= memory->size - description->offset,
                     "the flags are not 0, or the range leaves the memory"))
     return call.error;
-  void* start = to_pointer(memory->allocation->base + description->offset);
+  if (!call.require(!memory->allocation->freed, "the memory has been freed")) return call.error;
   call.machine.strategy().touch({Resource::Kind::kMappings});
-  memory->allocation->open_to.insert(call.host.device);
-  memories.buffers.emplace(std::pair(call.host.device, start), memory->allocation);
+  Allocation& here = call.open_here(*memory->allocation);
+  here.open_to.insert(call.host.device);
+  void* start = to_pointer(here.base + description->offset);
+  memories.buffers[start] = &here;
   return call.give(pointer, start);
 }
 

@@ -19,20 +19,21 @@ bool overlaps_itself(const Copy& copy) {
 
 }  // namespace
 
-std::shared_ptr<const HostAllocation> check_host_buffer(const Call& call, uintptr_t address,
-                                                        uint64_t size, std::string_view role) {
-  auto found = call.process.program().host_allocations.find(address);
+std::shared_ptr<const HostAllocation> check_host_buffer(Process& process, std::string_view call,
+                                                        uintptr_t address, uint64_t size,
+                                                        std::string_view role) {
+  auto found = process.program().host_allocations.find(address);
   if (!found || (!found->freed && size <= found->base + found->size - address)) return found;
   const char* what =
       std::array{"a host allocation", "a local variable", "a global variable"}[raw(found->kind)];
-  call.process.stop(
+  process.stop(
       {.kind =
            found->freed ? Diagnostic::Kind::kApiUseAfterFree : Diagnostic::Kind::kApiOutOfBounds,
        .what = found->freed
-                   ? fmt::format("the {} of {} is host memory that has been freed", role, call.name)
+                   ? fmt::format("the {} of {} is host memory that has been freed", role, call)
                    : fmt::format("the {} of {} is {} bytes at offset {} of {} of {} bytes", role,
-                                 call.name, size, address - found->base, what, found->size),
-       .where = call.host.where(),
+                                 call, size, address - found->base, what, found->size),
+       .where = process.machine().host().where(),
        .cause = found->freed ? "freed" : "past-end",
        .allocated_at = found->allocated_at,
        .freed_at = found->freed_at});

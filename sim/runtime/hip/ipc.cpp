@@ -1,5 +1,5 @@
-// Handles by which ranks share memory and events. Ranks are threads here, so an allocation has the
-// same address for all of them.
+// Handles by which ranks share memory and events. Each process has an address of its own for an
+// allocation. Ranks that are threads all have the same.
 #include <fmt/core.h>
 #include <cstring>
 
@@ -57,18 +57,21 @@ FENCELINE_EXPORT hipError_t hipIpcOpenMemHandle(void** opened, hipIpcMemHandle_t
     return call.error;
   void* pointer = Exported::open(call, handle.reserved, Exported::kMemory);
   if (!pointer) return call.error;
-  Allocation* allocation = call.allocation_at(pointer);
-  if (!allocation)
+  Allocation* allocation =
+      call.machine.memory().address_space.find_whole(reinterpret_cast<uintptr_t>(pointer));
+  if (!allocation || !allocation->is_allocated())
     return call.fail(hipErrorInvalidDevicePointer, "the memory has been freed",
                      Diagnostic::Kind::kApiUseAfterFree);
   call.machine.strategy().touch({Resource::Kind::kMappings});
-  allocation->open_to.insert(call.host.device);
+  Allocation& here =
+      allocation->process == call.process.id ? *allocation : call.open_here(*allocation);
+  here.open_to.insert(call.host.device);
   if (const uint64_t offset = reinterpret_cast<uintptr_t>(pointer) - allocation->base; offset != 0)
     call.suspect(
         fmt::format("gives the start of the allocation, although the handle was made for an "
                     "address {} bytes into it",
                     offset));
-  return call.give(opened, to_pointer(allocation->base));
+  return call.give(opened, to_pointer(here.base));
 }
 
 // Like hipFree, it waits for the work of the GPU that loses the memory.
@@ -77,9 +80,16 @@ FENCELINE_EXPORT hipError_t hipIpcCloseMemHandle(void* pointer) {
   call.context().drain(call.name);
   Allocation* allocation =
       call.machine.memory().address_space.find_whole(reinterpret_cast<uintptr_t>(pointer));
-  if (!allocation || allocation->is_reservation || allocation->open_to.empty())
+  if (!allocation || allocation->process != call.process.id || allocation->is_reservation ||
+      allocation->open_to.empty())
     return call.fail(hipErrorInvalidValue, "the pointer has no open handle");
   call.machine.strategy().touch({Resource::Kind::kMappings});
+  if (allocation->backing) {
+    allocation->open_to.clear();
+    if (!allocation->freed)
+      call.machine.memory().address_space.free(*allocation, call.host.thread(), call.site);
+    return hipSuccess;
+  }
   const bool own = allocation->is_open_to(call.host.device);
   // Which rank is closing it cannot be told, so none loses it.
   if (!own && allocation->open_to.size() > 1) return hipSuccess;
@@ -96,12 +106,16 @@ FENCELINE_EXPORT hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t* handle,
   if ((event->flags & hipEventInterprocess) == 0)
     return call.fail(hipErrorInvalidConfiguration,
                      "the event was not created with hipEventInterprocess");
-  return call.give(handle, Exported{Exported::kEvent, event_handle}.as<hipIpcEventHandle_t>());
+  return call.give(
+      handle, Exported{Exported::kEvent,
+                       &call.process.state<std::deque<std::shared_ptr<hip::Event>>>().emplace_back(
+                           *call.runtime.events.find(event_handle))}
+                  .as<hipIpcEventHandle_t>());
 }
 
 FENCELINE_EXPORT hipError_t hipIpcOpenEventHandle(hipEvent_t* opened, hipIpcEventHandle_t handle) {
   Call call(__func__, hip::kQuery);
-  auto* original = static_cast<hipEvent_t>(Exported::open(call, handle.reserved, Exported::kEvent));
-  if (!original || !call.event(original)) return call.error;
-  return call.give(opened, call.runtime.events.add(*call.runtime.events.find(original)));
+  const auto* event = static_cast<std::shared_ptr<hip::Event>*>(
+      Exported::open(call, handle.reserved, Exported::kEvent));
+  return event ? call.give(opened, call.runtime.events.add(*event)) : call.error;
 }

@@ -154,12 +154,12 @@ LaunchStyle style_of(Call& call, const hipLaunchAttribute* attributes, unsigned 
 }  // namespace
 
 uintptr_t hip::new_grid_barrier(const Call& call) {
-  static const std::string kName = "grid barrier";
+  static const auto* const kName = new std::string("grid barrier");
   return call.machine
       .allocate_or_stop({.kind = RegionKind::kManaged,
                          .initialized = true,
                          .size = sizeof(uint64_t),
-                         .name = &kName})
+                         .name = kName})
       .base;
 }
 

@@ -22,7 +22,7 @@ struct ModuleInstance {
 };
 
 struct Modules {
-  hip::Handles<hipModule_t, ModuleInstance> instances;
+  Handles<hipModule_t, ModuleInstance> instances;
   std::map<std::string, const LoadedModule*> by_image;
   std::map<std::pair<const LoadedModule*, std::string>, void*> managed;
 };
@@ -50,7 +50,8 @@ const LoadedModule* open_image(const Call& call, const std::string& image) {
       dlopen(fmt::format("/proc/{}/fd/{}", getpid(), file).c_str(), RTLD_NOW | RTLD_LOCAL);
   auto* module =
       static_cast<abi::Module*>(library ? dlsym(library, abi::kCodeObjectSymbol) : nullptr);
-  return module && module->version == abi::kVersion ? &call.process.image().load(*module) : nullptr;
+  return module && module->version == abi::kVersion ? &call.process.program().load(*module)
+                                                    : nullptr;
 }
 
 // Clang gives each a pointer of its name, and an initial value whose name has a suffix.

@@ -43,7 +43,7 @@ hipError_t give_attribute(Call& call, void* out, hipPointer_attribute attribute,
     case HIP_POINTER_ATTRIBUTE_BUFFER_ID: return give(uint32_t{raw(known.id)});
     case HIP_POINTER_ATTRIBUTE_IS_MANAGED: return give(known.kind == RegionKind::kManaged);
     case HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-      return give(allocation ? int{raw(known.device)} : hipInvalidDeviceId);
+      return give(allocation ? call.ordinal_of(known.device) : hipInvalidDeviceId);
     case HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE:
       return call.is_before(7, 11) ? hipErrorNotSupported
                                    : give(int{known.kind == RegionKind::kDevice && !known.backing});
@@ -104,7 +104,7 @@ FENCELINE_EXPORT hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attri
   hipPointerAttribute_t found{.type = std::bit_cast<hipMemoryType>(memory_type(call, allocation)),
                               .device = hipInvalidDeviceId};
   if (!allocation) return call.give(attributes, found);
-  found.device = raw(allocation->device);
+  found.device = call.ordinal_of(allocation->device);
   found.devicePointer = const_cast<void*>(pointer);
   found.hostPointer = allocation->is_pinned_or_managed() ? found.devicePointer : nullptr;
   found.isManaged = allocation->kind == RegionKind::kManaged ? 1 : 0;

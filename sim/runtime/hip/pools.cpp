@@ -47,11 +47,11 @@ struct MemoryPools {
     return chosen.contains(device) ? chosen[device] : default_of(device);
   }
 
-  hip::Handles<hipMemPool_t, MemoryPool> all;
+  Handles<hipMemPool_t, MemoryPool> all;
   std::map<DeviceId, hipMemPool_t> defaults;
   std::map<DeviceId, hipMemPool_t> chosen;
   std::map<const Allocation*, hipMemPool_t> holders;
-  std::multiset<void*> imported;
+  std::set<void*> imported;
 };
 
 MemoryPools& pools(const Call& call) { return call.process.state<MemoryPools>(); }
@@ -289,7 +289,8 @@ FENCELINE_EXPORT hipError_t hipMemPoolExportToShareableHandle(void* descriptor, 
   call.require(
       pool && flags == 0 && type != hipMemHandleTypeNone && type == pool->properties.handleTypes,
       "the flags are not 0, or the pool was not created for that type of handle");
-  return hip::Exports<hipMemPool_t>::give(call, descriptor, handle);
+  return pool ? hip::Exports<MemoryPool>::give(call, descriptor, {pool->device, pool->properties})
+              : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipMemPoolImportFromShareableHandle(hipMemPool_t* pool,
@@ -299,11 +300,9 @@ FENCELINE_EXPORT hipError_t hipMemPoolImportFromShareableHandle(hipMemPool_t* po
   Call call(__func__, kQuery);
   call.require(pool && flags == 0 && type == hipMemHandleTypePosixFileDescriptor,
                "the result pointer is null, or the type or the flags are unknown");
-  const hipMemPool_t* exported = hip::Exports<hipMemPool_t>::find(
+  const MemoryPool* exported = hip::Exports<MemoryPool>::find(
       call, static_cast<int>(reinterpret_cast<intptr_t>(descriptor)));
-  const MemoryPool* original = exported ? pool_of(call, *exported) : nullptr;
-  return original ? call.give(pool, pools(call).all.add({original->device, original->properties}))
-                  : call.error;
+  return exported ? call.give(pool, pools(call).all.add(*exported)) : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipMemPoolExportPointer(hipMemPoolPtrExportData* data, void* pointer) {
@@ -325,13 +324,16 @@ FENCELINE_EXPORT hipError_t hipMemPoolImportPointer(void** pointer, hipMemPool_t
   if (!pool) return call.error;
   void* exported = nullptr;
   std::memcpy(static_cast<void*>(&exported), data->reserved, sizeof exported);
-  Allocation* allocation = call.allocation_at(exported);
-  if (!call.require(allocation && allocation->from_pool, "the memory has been freed",
-                    hipErrorOutOfMemory))
+  const auto address = reinterpret_cast<uintptr_t>(exported);
+  Allocation* allocation = call.machine.memory().address_space.find_whole(address);
+  if (!call.require(allocation && allocation->from_pool && allocation->is_allocated(),
+                    "the memory has been freed", hipErrorOutOfMemory))
     return call.error;
   call.machine.strategy().touch({Resource::Kind::kMappings});
-  pool->blocks.insert(allocation);
-  for (const auto& [gpu, flags] : pool->access) allocation->open_to.insert(gpu);
-  pools(call).imported.insert(exported);
-  return call.give(pointer, exported);
+  Allocation& here = call.open_here(*allocation);
+  pool->blocks.insert(&here);
+  for (const auto& [gpu, flags] : pool->access) here.open_to.insert(gpu);
+  void* opened = to_pointer(here.base + (address - allocation->base));
+  pools(call).imported.insert(opened);
+  return call.give(pointer, opened);
 }

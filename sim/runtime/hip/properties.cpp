@@ -21,13 +21,13 @@ unsigned* flush_registers(const Call& call) {
   struct Registers {
     unsigned* words = nullptr;
   };
-  static const std::string kName = "flush registers";
+  static const auto* const kName = new std::string("flush registers");
   unsigned*& words = call.process.state<Registers>().words;
   if (!words) {
     const Region region{.kind = RegionKind::kPinned,
                         .initialized = true,
                         .size = 2 * sizeof(unsigned) * call.machine.devices().size(),
-                        .name = &kName};
+                        .name = kName};
     words = std::bit_cast<unsigned*>(call.machine.allocate_or_stop(region).base);
   }
   return words;

@@ -22,7 +22,9 @@ std::set<const void*>& hip::machine_code_kernels() {
 
 // Null for machine code, whose library may be set up before the run begins.
 FENCELINE_EXPORT const LoadedModule* __hipRegisterFatBinary(const FatBinaryWrapper* wrapper) {
-  return Process::current() ? Process::current()->image().find(wrapper->binary) : nullptr;
+  if (!Process::current()) return nullptr;
+  const auto& modules = Process::current()->program().modules;
+  return modules.contains(wrapper->binary) ? modules.at(wrapper->binary) : nullptr;
 }
 
 FENCELINE_EXPORT void __hipUnregisterFatBinary(const LoadedModule* /*module*/) {}

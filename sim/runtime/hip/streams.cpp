@@ -107,7 +107,7 @@ FENCELINE_EXPORT hipError_t hipStreamGetPriority(hipStream_t handle, int* priori
 FENCELINE_EXPORT hipError_t hipStreamGetDevice(hipStream_t handle, hipDevice_t* device) {
   Call call(__func__, kQuery);
   const Stream* stream = call.stream(handle);
-  return stream ? call.give(device, raw(stream->device)) : call.error;
+  return stream ? call.give(device, call.ordinal_of(stream->device)) : call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipStreamGetId(hipStream_t handle, unsigned long long* id) {

@@ -13,7 +13,7 @@ struct UserObject {
   uint64_t references = 0;
 };
 
-using UserObjects = hip::Handles<hipUserObject_t, UserObject>;
+using UserObjects = Handles<hipUserObject_t, UserObject>;
 
 // AMD's runtime lets a dead object be, so that gives null and no error.
 UserObject* live_object(Call& call, hipUserObject_t handle, unsigned count) {

@@ -20,13 +20,15 @@ struct PhysicalMemory {
 };
 
 struct VirtualMemory {
-  hip::Handles<hipMemGenericAllocationHandle_t, PhysicalMemory> all;
+  Handles<hipMemGenericAllocationHandle_t, PhysicalMemory> all;
   std::map<const Allocation*, hipMemGenericAllocationHandle_t> handles;  // By backing.
 };
 
 using ExportedMemory = hip::Exports<hipMemGenericAllocationHandle_t>;
 
-VirtualMemory& virtual_memory(const Call& call) { return call.process.state<VirtualMemory>(); }
+VirtualMemory& virtual_memory(const Call& call) {
+  return call.process.group.state<VirtualMemory>();
+}
 
 PhysicalMemory* physical_memory(Call& call, hipMemGenericAllocationHandle_t handle) {
   PhysicalMemory* memory = virtual_memory(call).all.find(handle);
@@ -70,7 +72,7 @@ std::vector<Allocation*> mappings_in(Call& call, void* pointer, size_t size) {
   for (size_t done = 0; done < size && !call.failed();) {
     void* start = static_cast<std::byte*>(pointer) + done;
     Allocation* mapping = mappings.emplace_back(call.allocation_at(start));
-    if (call.require(mapping && mapping->backing && to_pointer(mapping->base) == start &&
+    if (call.require(mapping && mapping->is_mapping && to_pointer(mapping->base) == start &&
                          mapping->size <= size - done,
                      "the range does not consist of whole mappings"))
       done += mapping->size;
@@ -80,7 +82,8 @@ std::vector<Allocation*> mappings_in(Call& call, void* pointer, size_t size) {
 
 const Allocation* mapping_at(Call& call, const void* pointer) {
   const Allocation* mapping = call.allocation_at(pointer);
-  return call.require(mapping && mapping->backing, "nothing is mapped there") ? mapping : nullptr;
+  return call.require(mapping && mapping->is_mapping, "nothing is mapped there") ? mapping
+                                                                                 : nullptr;
 }
 
 // Older runtimes change the mapping in a null stream.
@@ -156,7 +159,7 @@ FENCELINE_EXPORT hipError_t hipMemCreate(hipMemGenericAllocationHandle_t* handle
   Allocation* allocation = hip::allocate_on(
       call, owner->gpu, &hidden, {.coarse = !uncached, .uncached = uncached, .size = size});
   if (!allocation) return call.error;
-  if (!AddressSpace::make_shareable(*allocation))
+  if (!call.machine.memory().address_space.make_shareable(*allocation))
     call.machine.stop_at({LimitReached::Which::kAddressSpace, size});
   return call.give(handle, virtual_memory(call).handles[allocation] =
                                virtual_memory(call).all.add({allocation, *properties}));
@@ -200,6 +203,7 @@ FENCELINE_EXPORT hipError_t hipMemMap(void* pointer, size_t size, size_t offset,
   if (!call.machine.memory().address_space.map(*reservation, address, size, *memory->allocation,
                                                call.site))
     call.machine.stop_at({LimitReached::Which::kAddressSpace, size});
+  call.process.group.catch_up();
   ++memory->mappings;
   return hipSuccess;
 }
@@ -216,6 +220,7 @@ FENCELINE_EXPORT hipError_t hipMemUnmap(void* pointer, size_t size) {
                                               call.site);
     free_if_unused(call, memory);
   }
+  call.process.group.catch_up();
   return call.error;
 }
 

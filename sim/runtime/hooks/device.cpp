@@ -76,7 +76,8 @@ FENCELINE_EXPORT uintptr_t fenceline_allocate(SiteId site, uint64_t size) {
   Device& gpu = machine.wavefront()->workgroup().launch.stream.gpu;
   if (size == 0 || size > gpu.free_bytes()) return 0;
   Allocation& allocation = machine.allocate_or_stop(
-      {.device = gpu.id, .coarse = true, .size = size, .allocated_at = site});
+      {.device = gpu.id, .coarse = true, .size = size, .allocated_at = site},
+      &process_of(*machine.wavefront()));
   allocation.from_kernel = true;
   gpu.set_counted(allocation, true);
   return allocation.base;

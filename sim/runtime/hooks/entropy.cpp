@@ -2,6 +2,7 @@
 #include <random>
 
 #include "sim/runtime/process.h"
+#include "sim/runtime/processes/group.h"
 
 namespace fenceline {
 namespace {
@@ -14,7 +15,7 @@ struct Entropy {
 
 // The compiler sends std::random_device here.
 FENCELINE_EXPORT unsigned fenceline_random_device() {
-  return Process::current()->state<Entropy>().generator();
+  return ProcessGroup::current()->state<Entropy>().generator();
 }
 
 }  // namespace fenceline

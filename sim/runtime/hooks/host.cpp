@@ -108,7 +108,7 @@ FENCELINE_EXPORT uint64_t fenceline_host_atomic(SiteId site, uintptr_t address, 
   Allocation* allocation = locate_on_host(machine, by, address, info.size, info.op != Op::kLoad);
   SharedLoad shared;
   const uint64_t result = machine.memory().atomic(
-      by, allocation ? *allocation : machine.memory().address_space.host_memory(), address,
+      by, allocation ? *allocation : machine.memory().address_space.host_memory(address), address,
       operands, shared);
   ++by.thread.group().now;
   return result;

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "sim/runtime/process.h"
+#include "sim/runtime/processes/group.h"
 
 namespace fenceline {
 namespace {
@@ -63,12 +64,12 @@ std::string format_printf(std::string_view format, std::span<const PrintfArgumen
 // Calls that have begun and not yet had their last argument.
 struct Messages {
   struct Message {
-    FILE* file = nullptr;
+    bool is_error = false;
     std::vector<PrintfArgument> parts;  // The format comes first.
   };
 
-  uint64_t begin(FILE* file) {
-    open[++count] = {file, {}};
+  uint64_t begin(bool is_error) {
+    open[++count] = {is_error, {}};
     return count;
   }
 
@@ -78,24 +79,26 @@ struct Messages {
     const auto* format = std::get_if<std::string>(&message.parts.front());
     const std::string text =
         format ? format_printf(*format, std::span(message.parts).subspan(1)) : "";
-    if (current_machine()->stalls().is_probing()) return text.size();
-    return std::fwrite(text.data(), 1, text.size(), message.file);
+    Machine& machine = *current_machine();
+    if (!machine.stalls().is_probing())
+      static_cast<Process&>(process_of(*machine.wavefront())).print(message.is_error, text);
+    return text.size();
   }
 
   std::map<uint64_t, Message> open;
   uint64_t count = 0;
 };
 
-Messages& messages() { return Process::current()->state<Messages>(); }
+Messages& messages() { return ProcessGroup::current()->state<Messages>(); }
 
 }  // namespace
 
 FENCELINE_EXPORT uint64_t __ockl_printf_begin(uint64_t /*version*/) {
-  return messages().begin(stdout);
+  return messages().begin(false);
 }
 
-FENCELINE_EXPORT uint64_t __ockl_fprintf_stdout_begin() { return messages().begin(stdout); }
-FENCELINE_EXPORT uint64_t __ockl_fprintf_stderr_begin() { return messages().begin(stderr); }
+FENCELINE_EXPORT uint64_t __ockl_fprintf_stdout_begin() { return messages().begin(false); }
+FENCELINE_EXPORT uint64_t __ockl_fprintf_stderr_begin() { return messages().begin(true); }
 
 FENCELINE_EXPORT uint64_t __ockl_printf_append_string_n(uint64_t handle, const char* text,
                                                         uint64_t size, uint32_t last) {

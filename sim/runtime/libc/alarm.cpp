@@ -29,7 +29,7 @@ struct AlarmClock {
                                   [&] { return clock.due != due; }))
       continue;
     clock.due.reset();
-    if (is_handled_by_program(SIGALRM)) raise(SIGALRM);
+    if (disposition_of(SIGALRM) == Disposition::kHandled) raise(SIGALRM);
   }
 }
 

@@ -124,3 +124,9 @@ FENCELINE_EXPORT int sched_yield() noexcept {
   if (Machine* machine = current_machine()) machine->host().spin();
   return 0;
 }
+
+double fenceline::seconds_now() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}

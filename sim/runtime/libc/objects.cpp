@@ -1,10 +1,17 @@
 #include "sim/runtime/libc/objects.h"
+#include <map>
+#include <ranges>
 #include "sim/runtime/process.h"
+#include "sim/runtime/processes/group.h"
 
 namespace fenceline {
 namespace {
 
-using HostObjects = std::unordered_map<const void*, HostObject>;
+using HostObjects = std::map<uintptr_t, HostObject>;
+
+uintptr_t key_of(Machine& machine, const void* address) {
+  return machine.memory().address_space.origin_of(reinterpret_cast<uintptr_t>(address));
+}
 
 }  // namespace
 
@@ -22,15 +29,13 @@ int HostObject::notify(Machine& machine, int count) {
 HostCall::HostCall(Machine& machine, const void* address)
     : machine(machine),
       self(machine.host()),
-      object(Process::of(machine).state<HostObjects>()[address]),
-      address(address) {
+      key(key_of(machine, address)),
+      object(Process::of(machine).group.state<HostObjects>()[key]) {
   if (machine.hosts().size() > 1) self.spin();
   touch();
 }
 
-void HostCall::touch() const {
-  machine.strategy().touch({Resource::Kind::kHostObject, reinterpret_cast<uintptr_t>(address)});
-}
+void HostCall::touch() const { machine.strategy().touch({Resource::Kind::kHostObject, key}); }
 
 bool HostCall::wait_until(const HostThread::Wait& wait, const std::function<bool()>& done) const {
   const bool in_time = self.wait_until(wait, done);
@@ -51,7 +56,23 @@ bool HostCall::await_notice(std::string_view call, std::optional<Nanoseconds> de
 HostObject* HostCall::reset(const void* address) {
   Machine* machine = current_machine();
   if (!machine) return nullptr;
-  return &(Process::of(*machine).state<HostObjects>()[address] = {});
+  return &(Process::of(*machine).group.state<HostObjects>()[key_of(*machine, address)] = {});
+}
+
+void inherit_host_objects(const Process& parent, const Process& child) {
+  Machine& machine = parent.machine();
+  auto& objects = parent.group.state<HostObjects>();
+  const uintptr_t first = AddressSpace::first_origin_in(parent.id);
+  const uintptr_t end = AddressSpace::first_origin_in(static_cast<ProcessId>(raw(parent.id) + 1));
+  for (const auto& [key, object] :
+       std::ranges::subrange(objects.lower_bound(first), objects.lower_bound(end))) {
+    if (key >= end) break;
+    HostObject& copy = objects[key - first + AddressSpace::first_origin_in(child.id)] = object;
+    copy.waiters.clear();
+    copy.unnotified.clear();
+    if (copy.owner == &machine.host())
+      copy.owner = const_cast<HostThread*>(&machine.hosts().back());
+  }
 }
 
 }  // namespace fenceline

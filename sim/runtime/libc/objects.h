@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "sim/engine/machine.h"
+#include "sim/runtime/process.h"
 
 namespace fenceline {
 
@@ -44,8 +45,11 @@ struct HostCall {
 
   Machine& machine;
   HostThread& self;
+  uintptr_t key;  // The same in all processes that share the object.
   HostObject& object;
-  const void* address;
 };
+
+// A forked child has copies of those that are in private memory. Its one thread is the latest.
+void inherit_host_objects(const Process& parent, const Process& child);
 
 }  // namespace fenceline

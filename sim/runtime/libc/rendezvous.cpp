@@ -5,14 +5,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <fcntl.h>
 #include <cerrno>
 #include <cstdarg>
+#include <cstring>
 
 #include "sim/runtime/libc/clocks.h"
 #include "sim/runtime/libc/objects.h"
 #include "sim/runtime/libc/real.h"
 #include "sim/runtime/libc/syscall.h"
 #include "sim/runtime/process.h"
+#include "sim/runtime/processes/group.h"
 
 namespace fenceline {
 namespace {
@@ -32,6 +35,13 @@ int semaphore_wait(sem_t* semaphore, std::optional<Nanoseconds> deadline, int er
   --object.count;
   object.acquire_into(call.self);
   return 0;
+}
+
+// Null unless one has been made under that name.
+sem_t*& named_semaphore(const char* name) {
+  auto& all = ProcessGroup::current()->state<std::map<std::string, sem_t*>>();
+  const HostCall call(*current_machine(), &all);
+  return all[name + std::strspn(name, "/")];
 }
 
 // Returns whether the caller is to run the initialiser, and then call end_once.
@@ -65,8 +75,7 @@ long futex(Machine& machine, const uint32_t* word, int operation, uint32_t value
   if (command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET) {
     Process::of(machine).refuse("futex operation " + std::to_string(command));
   }
-  machine.strategy().touch(
-      {Resource::Kind::kWord, reinterpret_cast<uintptr_t>(word), Resource::Use::kShared});
+  machine.strategy().touch({Resource::Kind::kWord, call.key, Resource::Use::kShared});
   if (*word != value) return fail_with(EAGAIN);
   std::optional<Nanoseconds> deadline =
       deadline_of((operation & FUTEX_CLOCK_REALTIME) != 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC, time);
@@ -113,6 +122,33 @@ FENCELINE_EXPORT int pthread_barrier_wait(pthread_barrier_t* barrier) noexcept {
 FENCELINE_EXPORT int sem_init(sem_t* semaphore, int /*shared*/, unsigned value) noexcept {
   if (HostObject* object = HostCall::reset(semaphore)) object->count = value;
   return 0;
+}
+
+// A named one is known to this run alone.
+FENCELINE_EXPORT sem_t* sem_open(const char* name, int flags, ...) noexcept {
+  va_list rest;
+  va_start(rest, flags);
+  const bool creates = (flags & O_CREAT) != 0;
+  const mode_t mode = creates ? va_arg(rest, mode_t) : 0;
+  const unsigned value = creates ? va_arg(rest, unsigned) : 0;
+  va_end(rest);
+  if (!current_machine()) return FENCELINE_REAL(sem_open)(name, flags, mode, value);
+  sem_t*& named = named_semaphore(name);
+  if (named ? creates && (flags & O_EXCL) != 0 : !creates) {
+    errno = named ? EEXIST : ENOENT;
+    return SEM_FAILED;
+  }
+  if (!named) sem_init(named = new sem_t, 1, value);
+  return named;
+}
+
+FENCELINE_EXPORT int sem_close(sem_t* semaphore) noexcept {
+  return current_machine() ? 0 : FENCELINE_REAL(sem_close)(semaphore);
+}
+
+FENCELINE_EXPORT int sem_unlink(const char* name) noexcept {
+  if (!current_machine()) return FENCELINE_REAL(sem_unlink)(name);
+  return std::exchange(named_semaphore(name), nullptr) ? 0 : fail_with(ENOENT);
 }
 
 FENCELINE_EXPORT int sem_post(sem_t* semaphore) noexcept {
@@ -171,6 +207,5 @@ FENCELINE_EXPORT long syscall(long number, ...) noexcept {
       machine &&
       std::ranges::count(std::array{SYS_clone, SYS_clone3, SYS_fork, SYS_vfork}, number) != 0)
     Process::of(*machine).refuse("a system call that starts a thread or a process");
-  const long result = raw_syscall6(number, a[0], a[1], a[2], a[3], a[4], a[5]);
-  return result < 0 && result > -4096 ? fail_with(static_cast<int>(-result)) : result;
+  return with_errno(raw_syscall6(number, a[0], a[1], a[2], a[3], a[4], a[5]));
 }

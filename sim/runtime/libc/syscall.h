@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cerrno>
 #include <type_traits>
 
 namespace fenceline {
@@ -16,10 +17,17 @@ inline long raw_syscall6(long number, long a, long b, long c, long d, long e, lo
   return result;
 }
 
+// Turns such a result into the C library's.
+inline long with_errno(long result) {
+  if (result >= 0 || result <= -4096) return result;
+  errno = static_cast<int>(-result);
+  return -1;
+}
+
 template <class... Arguments>
 long raw_syscall(long number, Arguments... arguments) {
   const auto to_long = []<class T>(T value) {
-    if constexpr (std::is_integral_v<T>) {
+    if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
       return static_cast<long>(value);
     } else {
       return reinterpret_cast<long>(value);

@@ -1,12 +1,14 @@
 // Creating, ending and joining host threads.
 #include <pthread.h>
 
+#include <threads.h>
 #include <cerrno>
 
 #include "sim/runtime/endings.h"
 #include "sim/runtime/libc/clocks.h"
 #include "sim/runtime/libc/objects.h"
 #include "sim/runtime/libc/real.h"
+#include "sim/runtime/libc/threads.h"
 #include "sim/runtime/process.h"
 
 namespace fenceline {
@@ -47,6 +49,7 @@ struct Children {
   pthread_key_t exit_key{};
   std::deque<Child> all;
   std::map<pthread_t, Child*> by_handle;
+  void* hidden = nullptr;
 };
 
 void* run_thread(void* pointer) {
@@ -78,6 +81,14 @@ int join_thread(pthread_t handle, void** result, std::optional<Nanoseconds> dead
 }
 
 }  // namespace
+
+void hide_own_exit(Process& process, bool is_hidden) {
+  auto* children = process.state_if_any<Children>();
+  if (!children) return;
+  if (is_hidden) children->hidden = pthread_getspecific(children->exit_key);
+  pthread_setspecific(children->exit_key, is_hidden ? nullptr : children->hidden);
+}
+
 }  // namespace fenceline
 
 using namespace fenceline;
@@ -99,7 +110,7 @@ FENCELINE_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* att
 
 FENCELINE_EXPORT void pthread_exit(void* result) {
   if (Machine* machine = current_machine();
-      machine && &machine->host() == &machine->hosts().front()) {
+      machine && &Turn::own() == Process::of(*machine).first_turn) {
     Process::of(*machine).refuse("pthread_exit in the main thread");
   }
   FENCELINE_REAL(pthread_exit)(result);

@@ -2,9 +2,12 @@
 
 #include <aio.h>
 #include <dlfcn.h>
-#include <spawn.h>
+#include <mqueue.h>
+#include <sys/file.h>
+#include <sys/msg.h>
+#include <sys/sem.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
-#include <threads.h>
 #include <unistd.h>
 
 #include "sim/runtime/libc/real.h"
@@ -34,35 +37,6 @@ void require_control(Process& process) {
 
 using namespace fenceline;
 
-FENCELINE_EXPORT pid_t fork() noexcept {
-  if (Machine* machine = current_machine())
-    Process::of(*machine).refuse("fork: ranks must be threads");
-  return FENCELINE_REAL(fork)();
-}
-
-FENCELINE_EXPORT pid_t vfork() noexcept { return fork(); }
-
-FENCELINE_EXPORT pid_t _Fork() noexcept {
-  refuse_process(__func__);
-  return FENCELINE_REAL(_Fork)();
-}
-
-FENCELINE_EXPORT int posix_spawn(pid_t* process, const char* path,
-                                 const posix_spawn_file_actions_t* actions,
-                                 const posix_spawnattr_t* attributes, char* const* arguments,
-                                 char* const* variables) {
-  refuse_process(__func__);
-  return FENCELINE_REAL(posix_spawn)(process, path, actions, attributes, arguments, variables);
-}
-
-FENCELINE_EXPORT int posix_spawnp(pid_t* process, const char* name,
-                                  const posix_spawn_file_actions_t* actions,
-                                  const posix_spawnattr_t* attributes, char* const* arguments,
-                                  char* const* variables) {
-  refuse_process(__func__);
-  return FENCELINE_REAL(posix_spawnp)(process, name, actions, attributes, arguments, variables);
-}
-
 FENCELINE_EXPORT int system(const char* command) {
   if (!command) return 1;
   refuse_process(__func__);
@@ -74,9 +48,29 @@ FENCELINE_EXPORT FILE* popen(const char* command, const char* mode) {
   return FENCELINE_REAL(popen)(command, mode);
 }
 
-FENCELINE_EXPORT int thrd_create(thrd_t* handle, thrd_start_t routine, void* argument) {
-  refuse_thread(__func__);
-  return FENCELINE_REAL(thrd_create)(handle, routine, argument);
+// These would order processes, or block one, without the scheduler knowing.
+#define FENCELINE_UNMODELLED(call, result, parameters, arguments, ...)                  \
+  FENCELINE_EXPORT result call parameters __VA_ARGS__ {                                 \
+    if (Machine* machine = current_machine(); machine && machine->registry().has_ranks) \
+      Process::of(*machine).refuse(#call " between processes");                         \
+    return FENCELINE_REAL(call) arguments;                                              \
+  }
+FENCELINE_UNMODELLED(semop, int, (int id, sembuf* operations, size_t count),
+                     (id, operations, count), noexcept)
+FENCELINE_UNMODELLED(msgrcv, ssize_t, (int id, void* out, size_t size, long type, int flags),
+                     (id, out, size, type, flags))
+FENCELINE_UNMODELLED(mq_receive, ssize_t, (mqd_t queue, char* out, size_t size, unsigned* priority),
+                     (queue, out, size, priority))
+FENCELINE_UNMODELLED(flock, int, (int file, int operation), (file, operation), noexcept)
+FENCELINE_UNMODELLED(lockf, int, (int file, int operation, off_t size), (file, operation, size))
+FENCELINE_UNMODELLED(sigwait, int, (const sigset_t* signals, int* signal), (signals, signal))
+FENCELINE_UNMODELLED(sigsuspend, int, (const sigset_t* signals), (signals))
+FENCELINE_UNMODELLED(pause, int, (), ())
+#undef FENCELINE_UNMODELLED
+
+FENCELINE_EXPORT int mkfifo(const char* path, mode_t mode) noexcept {
+  if (Process* process = Process::current()) process->refuse("mkfifo; use a pipe or a socket");
+  return FENCELINE_REAL(mkfifo)(path, mode);
 }
 
 FENCELINE_EXPORT int timer_create(clockid_t clock, sigevent* event, timer_t* timer) noexcept {

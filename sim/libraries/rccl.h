@@ -1,0 +1,4 @@
+// Older programs name it so.
+#pragma once
+
+#include <rccl/rccl.h>

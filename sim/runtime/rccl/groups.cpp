@@ -1,0 +1,111 @@
+// Groups of calls, and their launch.
+#include "sim/runtime/hip/call.h"
+#include "sim/runtime/rccl/communicator.h"
+
+namespace fenceline::rccl {
+namespace {
+
+// One communicator's operations, which become one kernel in the first of their streams.
+struct Batch {
+  ncclComm_t communicator = nullptr;
+  std::vector<hipStream_t> streams;
+  std::vector<Operation> operations;
+};
+
+struct CallGroup {
+  uint32_t depth = 0;
+  std::vector<Batch> batches;
+  std::vector<std::function<void(const Call&)>> steps;
+};
+
+CallGroup& group_of_thread(const Call& call) {
+  return call.process.state<std::map<TaskId, CallGroup>>()[call.host.id];
+}
+
+void make_wait(const Call& call, hipStream_t later, hipStream_t earlier) {
+  hipEvent_t event = nullptr;
+  call.require(hipEventCreateWithFlags(&event, hipEventDisableTiming) == hipSuccess &&
+                   hipEventRecord(event, earlier) == hipSuccess &&
+                   hipStreamWaitEvent(later, event, 0) == hipSuccess &&
+                   hipEventDestroy(event) == hipSuccess,
+               "cannot join the streams of its group");
+}
+
+void launch(const Call& call, Batch batch) {
+  const Communicator& communicator = call.communicator(batch.communicator);
+  hip::Call of_hip(call.name, hip::kSilent);
+  const DeviceId current = std::exchange(call.host.device, communicator.gpu);
+  for (hipStream_t handle : batch.streams) {
+    const Stream* stream = of_hip.stream(handle);
+    call.require(stream && stream->device == communicator.gpu,
+                 "is given a stream that is not of its communicator's GPU");
+  }
+  const auto others = std::span(batch.streams).subspan(1);
+  for (hipStream_t other : others) make_wait(call, batch.streams.front(), other);
+  of_hip.site = batch.operations.front().site;
+  of_hip.submit(*of_hip.stream(batch.streams.front()),
+                {as_exchange(communicator, std::move(batch.operations)), hipGraphNodeTypeKernel,
+                 hipKernelNodeParams{}});
+  for (hipStream_t other : others) make_wait(call, other, batch.streams.front());
+  call.host.device = current;
+}
+
+// Such a call may wait until every rank has made it, as the first of a communicator does.
+void check_ungrouped(const Call& call, Communicator& communicator) {
+  const auto before =
+      std::exchange(communicator.clique->ungrouped,
+                    std::tuple(call.host.id, communicator.rank, communicator.collectives));
+  if (!before) return;
+  const auto [thread, rank, number] = *before;
+  if (thread == call.host.id && rank != communicator.rank && number == communicator.collectives)
+    call.fail(
+        "is called for several ranks by one thread, which can hang; put the calls between "
+        "ncclGroupStart and ncclGroupEnd",
+        "missing-group");
+}
+
+}  // namespace
+
+ncclResult_t submit(const Call& call, ncclComm_t handle, hipStream_t stream, Operation operation) {
+  CallGroup& group = group_of_thread(call);
+  if (!operation.pair) {
+    Communicator& communicator = call.communicator(handle);
+    ++communicator.collectives;
+    if (group.depth == 0) check_ungrouped(call, communicator);
+  }
+  operation.site = call.site;
+  if (std::ranges::count(group.batches, handle, &Batch::communicator) == 0)
+    group.batches.push_back({handle});
+  Batch& batch = *std::ranges::find(group.batches, handle, &Batch::communicator);
+  if (std::ranges::count(batch.streams, stream) == 0) batch.streams.push_back(stream);
+  batch.operations.push_back(std::move(operation));
+  if (group.depth == 0) launch(call, std::exchange(group.batches, {}).front());
+  return ncclSuccess;
+}
+
+ncclResult_t defer(const Call& call, std::function<void(const Call&)> step) {
+  CallGroup& group = group_of_thread(call);
+  if (group.depth == 0) {
+    step(call);
+  } else {
+    group.steps.push_back(std::move(step));
+  }
+  return ncclSuccess;
+}
+
+FENCELINE_EXPORT ncclResult_t ncclGroupStart() {
+  ++group_of_thread(Call(__func__, LibraryCall::Kind::kQuery)).depth;
+  return ncclSuccess;
+}
+
+FENCELINE_EXPORT ncclResult_t ncclGroupEnd() {
+  const Call call(__func__);
+  CallGroup& group = group_of_thread(call);
+  call.require(group.depth != 0, "is called outside a group");
+  if (--group.depth != 0) return ncclSuccess;
+  for (Batch& batch : std::exchange(group.batches, {})) launch(call, std::move(batch));
+  for (const auto& step : std::exchange(group.steps, {})) step(call);
+  return ncclSuccess;
+}
+
+}  // namespace fenceline::rccl
