@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <map>
+#include <ranges>
 
 namespace fenceline {
 
@@ -20,6 +21,7 @@ class Handles {
     const auto found = objects_.find(std::bit_cast<uintptr_t>(handle));
     return found == objects_.end() ? nullptr : &found->second;
   }
+  auto all() const { return std::views::values(objects_); }
   bool empty() const { return objects_.empty(); }
   template <class Predicate>
   void remove_if(const Predicate& is_gone) {

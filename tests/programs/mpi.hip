@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <numeric>
+#include <thread>
 
 #include "ranks.h"
 
@@ -157,9 +158,9 @@ void pass_a_device_buffer() {
   launch(ranks.own, 1, 1, [=] __device__ { *out = 5; });  // <- send_before_the_kernel_ends
   if (Synchronizes) (void)hipDeviceSynchronize();
   MPI_Request requests[2];
-  MPI_Irecv(in, 1, MPI_INT, ranks.previous(), 0, kAll, &requests[0]);  // <- kernel_before_the_wait
-  MPI_Isend(out, 1, MPI_INT, ranks.next(), 0, kAll,
-            &requests[1]);  // <- send_before_the_kernel_ends
+  const int peer = ranks.next();
+  MPI_Irecv(in, 1, MPI_INT, peer, 0, kAll, &requests[0]);   // <- kernel_before_the_wait
+  MPI_Isend(out, 1, MPI_INT, peer, 0, kAll, &requests[1]);  // <- send_before_the_kernel_ends
   if (Waits) MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
   launch(ranks.own, 1, 1, [=] __device__ { *in += 1; });  // <- kernel_before_the_wait
   (void)hipDeviceSynchronize();
@@ -215,6 +216,51 @@ CASE(test_that_succeeds, "clean -n 2") {
   if (ranks.own == 1) usleep(100'000);
   MPI_Ibarrier(kAll, &request);
   for (int done = 0; done == 0;) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+}
+
+CASE(one_probe_may_miss, "program-failed -n 2") {
+  const Ranks ranks;
+  MPI_Request request = MPI_REQUEST_NULL;
+  int value = 0;
+  MPI_Isend(&ranks.own, 1, MPI_INT, ranks.next(), 0, kAll, &request);
+  MPI_Barrier(kAll);
+  MPI_Iprobe(ranks.next(), 0, kAll, &value, MPI_STATUS_IGNORE);
+  assert(value != 0);  // <- one_probe_may_miss
+  MPI_Recv(&value, 1, MPI_INT, ranks.next(), 0, kAll, MPI_STATUS_IGNORE);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+CASE(request_left_open, "api-misuse/never-completed") {
+  const Ranks ranks;
+  static int got;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Irecv(&got, 1, MPI_INT, 0, 0, kAll, &request);  // <- request_left_open
+}
+
+CASE(buffer_changes_in_a_collective, "api-misuse/buffer-in-use") {
+  const Ranks ranks;
+  int values[2] = {};
+  MPI_Request open = MPI_REQUEST_NULL;
+  MPI_Iallreduce(values, values + 1, 1, MPI_INT, MPI_SUM, kAll, &open);
+  values[0] = 1;
+  MPI_Wait(&open, MPI_STATUS_IGNORE);  // <- buffer_changes_in_a_collective
+}
+
+CASE(reduction_into_its_source, "api-misuse/same-buffer") {
+  const Ranks ranks;
+  int value = 0;
+  MPI_Allreduce(&value, &value, 1, MPI_INT, MPI_SUM, kAll);  // <- reduction_into_its_source
+}
+
+CASE(call_from_another_thread, "api-misuse/thread-level") {
+  const Ranks ranks;
+  std::thread([] { MPI_Barrier(kAll); }).join();  // <- call_from_another_thread
+}
+
+CASE(types_differ, "api-misuse/mismatched-type -n 2") {
+  const Ranks ranks;
+  int value = 0;
+  MPI_Bcast(&value, 1, ranks.own == 0 ? MPI_INT : MPI_FLOAT, 0, kAll);  // <- types_differ
 }
 
 CASE(roots_differ, "api-misuse/mismatched-collective -n 2") {
@@ -293,6 +339,70 @@ void put_and_signal() {
 
 CASE(put_flush_and_signal, "clean -n 2") { put_and_signal<true>(); }
 CASE(put_without_a_flush, "race -n 2") { put_and_signal<false>(); }
+
+template <bool Flushes>
+void add_then_meet() {
+  const Ranks ranks;
+  int* words = own_zeros(2);
+  const Window window(words);
+  const int one = 1;
+  MPI_Win_lock_all(0, window.handle);
+  MPI_Accumulate(&one, 1, MPI_INT, ranks.next(), 0, 1, MPI_INT, MPI_SUM, window.handle);
+  if (Flushes) MPI_Win_flush_all(window.handle);
+  MPI_Barrier(kAll);
+  assert(words[0] == 1);  // <- accumulate_without_a_flush
+  MPI_Win_unlock_all(window.handle);
+}
+
+CASE(accumulate_and_flush, "clean -n 2") { add_then_meet<true>(); }
+CASE(accumulate_without_a_flush, "race -n 2") { add_then_meet<false>(); }
+
+CASE(fetch_that_only_reads, "clean -n 2") {
+  const Ranks ranks;
+  int* words = own_zeros(2);
+  const Window window(words);
+  int got = 1;
+  MPI_Win_lock_all(0, window.handle);
+  MPI_Fetch_and_op(nullptr, &got, MPI_INT, ranks.next(), 0, MPI_NO_OP, window.handle);
+  MPI_Win_unlock_all(window.handle);
+  assert(got == 0 && words[0] == 0);
+}
+
+CASE(fetch_for_ever, "deadlock -n 2") {
+  const Ranks ranks;
+  const Window window(own_zeros(2));
+  MPI_Win_lock_all(0, window.handle);
+  for (int flag = 0; flag == 0;) {
+    MPI_Fetch_and_op(nullptr, &flag, MPI_INT, ranks.next(), 0, MPI_NO_OP, window.handle);
+    MPI_Win_flush_all(window.handle);
+  }
+}
+
+template <bool Fences>
+void put_and_change() {
+  const Ranks ranks;
+  int words[2] = {};
+  const Window window(words);
+  int value = 1;
+  MPI_Win_fence(0, window.handle);
+  MPI_Put(&value, 1, MPI_INT, 0, 0, 1, MPI_INT, window.handle);  // <- put_left_open changed_put
+  value = 2;
+  if (Fences) MPI_Win_fence(0, window.handle);
+}
+
+CASE(put_left_open, "api-misuse/never-completed") { put_and_change<false>(); }
+CASE(changed_put, "api-misuse/buffer-in-use") { put_and_change<true>(); }
+
+CASE(window_that_is_not_freed, "clean -n 2") {
+  const Ranks ranks;
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Win_create(own_zeros(), sizeof(int), 1, MPI_INFO_NULL, kAll, &window);
+  if (ranks.own == 0) return;
+  usleep(1000);
+  MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+  MPI_Put(&ranks.own, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
+  MPI_Win_unlock(0, window);
+}
 
 CASE(put_past_the_window, "api-misuse/past-end") {
   const Ranks ranks;

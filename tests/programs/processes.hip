@@ -4,6 +4,8 @@
 #include <poll.h>
 #include <semaphore.h>
 #include <spawn.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -12,6 +14,8 @@
 
 #include <csignal>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 
 #include "ranks.h"
 
@@ -74,6 +78,52 @@ CASE(socket_pair_and_poll_order, "clean") {
   pollfd wanted{ends[0], POLLIN, 0};
   take_turns([&] { assert(send(ends[1], &byte, 1, 0) == 1); },
              [&](pid_t) { return poll(&wanted, 1, -1) == 1 && recv(ends[0], &byte, 1, 0) == 1; });
+}
+
+template <bool HearsTheOneTold>
+void tell_by_eventfd() {
+  const int counters[] = {eventfd(0, 0), eventfd(0, 0)};
+  const int set = epoll_create1(0);
+  epoll_event event{.events = EPOLLIN};
+  epoll_ctl(set, EPOLL_CTL_ADD, counters[HearsTheOneTold ? 0 : 1], &event);
+  take_turns([&] { eventfd_write(counters[0], 1); },
+             [&](pid_t) {
+               usleep(1000);
+               eventfd_write(counters[1], 1);
+               return epoll_wait(set, &event, 1, -1) == 1 && HearsTheOneTold;
+             });
+}
+
+CASE(eventfd_and_epoll_order, "clean") { tell_by_eventfd<true>(); }
+CASE(another_eventfd_does_not, "race") { tell_by_eventfd<false>(); }
+
+// The file is left behind, and the next schedule must not find it.
+CASE(file_that_appears_orders, "clean") {
+  take_turns([] { std::fclose(std::fopen("appears", "w")); },
+             [](pid_t) {
+               while (!std::filesystem::exists("appears")) usleep(1000);
+               return true;
+             });
+}
+
+CASE(text_in_a_file_orders, "clean") {
+  std::ofstream("text").close();
+  FILE* written = std::fopen("text", "w");
+  take_turns([=] { std::fputs("1", written), std::fflush(written); },
+             [](pid_t) {
+               for (int value = 0; !(std::ifstream("text") >> value);) usleep(1000);
+               return true;
+             });
+}
+
+CASE(shared_log_does_not, "race") {
+  const auto log = [] { std::ofstream("log", std::ios::app) << "done\n"; };
+  take_turns(log, [&](pid_t) { return usleep(1000), log(), false; });
+}
+
+CASE(lock_on_a_file, "unsupported -n 2") {
+  struct flock lock{.l_type = F_WRLCK};
+  fcntl(open("lock", O_CREAT | O_WRONLY, 0600), F_SETLKW, &lock);  // <- lock_on_a_file
 }
 
 CASE(loopback_socket_orders, "clean") {

@@ -46,6 +46,20 @@ CASE(narrow_floats, "clean -n 2") {
   assert(m.to[0] == 0x4000 && m.to[1] == 0x4000);
 }
 
+CASE(average_of_large_halves, "clean -n 2") {
+  const Member m;
+  m.from[0] = 0x7bff;  // The largest half.
+  ncclAllReduce(m.from, m.to, 1, ncclHalf, ncclAvg, m.all, m.stream);
+  m.finish();
+  assert(m.to[0] == 0x7bff);
+}
+
+CASE(group_that_never_ends, "api-misuse/never-completed") {
+  const Member m;
+  ncclGroupStart();  // <- group_that_never_ends
+  ncclAllReduce(m.from, m.to, 1, ncclInt, ncclSum, m.all, m.stream);
+}
+
 template <bool Groups>
 void ring() {
   const Member m;
@@ -118,6 +132,14 @@ void one_thread_for_two_gpus() {
 
 CASE(one_thread_with_a_group, "clean") { one_thread_for_two_gpus<true>(); }
 CASE(one_thread_without_a_group, "api-misuse/missing-group") { one_thread_for_two_gpus<false>(); }
+
+CASE(one_thread_sends_and_receives, "api-misuse/missing-group") {
+  ncclComm_t ranks[2];
+  ncclCommInitAll(ranks, 2, nullptr);
+  ncclSend(own_zeros(), 1, ncclInt, 1, ranks[0], nullptr);
+  (void)hipSetDevice(1);
+  ncclRecv(own_zeros(), 1, ncclInt, 0, ranks[1], nullptr);  // <- one_thread_sends_and_receives
+}
 
 CASE(two_ranks_on_one_gpu, "api-misuse/duplicate-gpu") {
   ncclComm_t ranks[2];

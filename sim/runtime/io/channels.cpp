@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 
 #include <cstring>
+#include <sstream>
 
 #include "sim/runtime/libc/clocks.h"
 #include "sim/runtime/libc/syscall.h"
@@ -15,14 +16,33 @@ namespace fenceline {
 
 namespace {
 
-// Both ends of a pipe have one.
+// Both ends of a pipe have one. All eventfds share an inode, and have numbers besides.
 std::pair<dev_t, ino_t> inode_of(int descriptor) {
   struct stat status{};
-  raw_syscall(SYS_fstat, descriptor, &status);
+  if (raw_syscall(SYS_fstat, descriptor, &status) == 0 && (status.st_mode & S_IFMT) == 0) {
+    for (const std::string& line : facts_about(descriptor, "eventfd-id:"))
+      return {status.st_dev, ~std::stoul(line)};
+  }
   return {status.st_dev, status.st_ino};
 }
 
 }  // namespace
+
+std::vector<std::string> facts_about(int descriptor, std::string_view label) {
+  const long file = raw_syscall(
+      SYS_openat, AT_FDCWD, ("/proc/self/fdinfo/" + std::to_string(descriptor)).c_str(), O_RDONLY);
+  std::string text;
+  std::array<char, 4096> piece{};
+  for (long size = 0; (size = raw_syscall(SYS_read, file, piece.data(), piece.size())) > 0;)
+    text.append(piece.data(), size);
+  raw_syscall(SYS_close, file);
+  std::vector<std::string> facts;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(label)) facts.push_back(line.substr(label.size()));
+  }
+  return facts;
+}
 
 void Channel::note_sent(HostThread& sender, uint64_t amount) {
   pieces_.push_back({sent_ += amount, release(sender.thread())});

@@ -89,6 +89,8 @@ class Channels {
   std::vector<Task*> waiters_;
 };
 
+// The rest of each line that begins with `label`, in what the system tells of the descriptor.
+std::vector<std::string> facts_about(int descriptor, std::string_view label);
 // When a call on the descriptor gives up: at once, after the time-out that `option` names, or
 // never.
 std::optional<Nanoseconds> deadline_for(int descriptor, int option, int flags = 0);

@@ -39,6 +39,8 @@ std::vector<int> open_descriptors(unsigned first, unsigned last) {
 void add_one_way(int descriptor, Endpoint::Kind kind) {
   Channels* channels = Channels::current();
   if (!channels) return;
+  // The system gives a closed eventfd's number to the next.
+  channels->remove(descriptor);
   Endpoint& endpoint = channels->add(descriptor, {kind});
   endpoint.out = endpoint.in;
 }
@@ -65,7 +67,6 @@ FENCELINE_EXPORT int pipe2(int* ends, int flags) noexcept {
 
 FENCELINE_EXPORT int pipe(int* ends) noexcept { return pipe2(ends, 0); }
 
-// The system does not tell these apart, so a reader learns of the writers of all.
 FENCELINE_EXPORT int eventfd(unsigned count, int flags) noexcept {
   const auto descriptor = static_cast<int>(with_errno(raw_syscall(SYS_eventfd2, count, flags)));
   if (descriptor >= 0) add_one_way(descriptor, Endpoint::Kind::kCounter);

@@ -18,11 +18,17 @@ namespace fenceline {
 namespace {
 
 // `look` gives how many are ready.
-int await_ready(const char* call, const timespec* time_out, const std::function<long()>& look) {
+int await_ready(const char* call, std::ranges::range auto&& descriptors, const timespec* time_out,
+                const std::function<long()>& look) {
+  const bool is_mixed = std::ranges::any_of(
+      descriptors, [](int descriptor) { return descriptor >= 0 && !Channels::find(descriptor); });
   std::optional<Nanoseconds> deadline;
   if (time_out) deadline = current_machine()->scheduler().now() + duration_of(*time_out);
   const long ready = Channels::current()->repeat(call, nullptr, deadline, [&] {
     const long count = look();
+    if (count == 0 && is_mixed && !time_out)
+      Process::current()->refuse(std::string(call) +
+                                 " on a pipe or a socket together with another kind of descriptor");
     return count == 0 ? -EAGAIN : count;
   });
   return ready == -EAGAIN ? 0 : static_cast<int>(with_errno(ready));
@@ -40,6 +46,14 @@ bool waits_outside(std::ranges::range auto&& descriptors) {
          (!std::ranges::empty(descriptors) && std::ranges::none_of(descriptors, Channels::find));
 }
 
+// The descriptors in an epoll set, each with the data that its events carry.
+std::multimap<uint64_t, int> members_of(int set) {
+  std::multimap<uint64_t, int> members;
+  for (const std::string& line : facts_about(set, "tfd:"))
+    members.emplace(std::stoull(line.substr(line.find("data:") + 5), nullptr, 16), std::stoi(line));
+  return members;
+}
+
 timespec of_milliseconds(int time) { return {time / 1000, time % 1000 * 1'000'000L}; }
 
 }  // namespace
@@ -51,13 +65,14 @@ using namespace fenceline;
 FENCELINE_EXPORT int ppoll(pollfd* list, nfds_t count, const timespec* time_out,
                            const sigset_t* signals) {
   const std::span all(list, count);
-  if (waits_outside(all | std::views::transform(&pollfd::fd))) {
+  const auto descriptors = all | std::views::transform(&pollfd::fd);
+  if (waits_outside(descriptors)) {
     timespec left = time_out ? *time_out : timespec{};
     return static_cast<int>(with_errno(
         raw_syscall(SYS_ppoll, list, count, time_out ? &left : nullptr, signals, _NSIG / 8)));
   }
-  const int ready =
-      await_ready("poll", time_out, [&] { return raw_syscall(SYS_poll, list, count, 0); });
+  const int ready = await_ready("poll", descriptors, time_out,
+                                [&] { return raw_syscall(SYS_poll, list, count, 0); });
   for (const pollfd& one : all) {
     if ((one.revents & (POLLIN | POLLHUP)) != 0) note_readable(one.fd);
   }
@@ -87,7 +102,7 @@ FENCELINE_EXPORT int pselect(int end, fd_set* reads, fd_set* writes, fd_set* err
   }
   if (waits_outside(descriptors))
     return FENCELINE_REAL(pselect)(end, reads, writes, errors, time_out, signals);
-  const int ready = await_ready("select", time_out, [&] {
+  const int ready = await_ready("select", descriptors, time_out, [&] {
     for (size_t i = 0; i < sets.size(); ++i) {
       if (sets[i]) *sets[i] = asked[i];
     }
@@ -119,11 +134,21 @@ FENCELINE_EXPORT int epoll_ctl(int set, int operation, int descriptor,
 
 FENCELINE_EXPORT int epoll_pwait(int set, epoll_event* events, int room, int milliseconds,
                                  const sigset_t* signals) {
-  if (!Channels::current())
+  const std::multimap<uint64_t, int> members = members_of(set);
+  if (waits_outside(std::views::values(members)))
     return FENCELINE_REAL(epoll_pwait)(set, events, room, milliseconds, signals);
   const timespec time_out = of_milliseconds(milliseconds);
-  return await_ready("epoll_wait", milliseconds < 0 ? nullptr : &time_out,
-                     [&] { return raw_syscall(SYS_epoll_wait, set, events, room, 0); });
+  const int ready =
+      await_ready("epoll_wait", std::views::values(members), milliseconds < 0 ? nullptr : &time_out,
+                  [&] { return raw_syscall(SYS_epoll_wait, set, events, room, 0); });
+  // Another thread may have changed the set meanwhile.
+  for (const auto& [data, descriptor] : members_of(set)) {
+    if (std::any_of(events, events + std::max(ready, 0), [&](const epoll_event& event) {
+          return event.data.u64 == data && (event.events & (EPOLLIN | EPOLLHUP)) != 0;
+        }))
+      note_readable(descriptor);
+  }
+  return ready;
 }
 
 FENCELINE_EXPORT int epoll_wait(int set, epoll_event* events, int room, int milliseconds) {

@@ -1,5 +1,5 @@
 // The C library's streams make their system calls by themselves, through a table of functions. Once
-// there are channels, the runtime puts its own there.
+// there are channels or processes, the runtime puts its own there.
 #include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,6 +8,7 @@
 #include <span>
 
 #include "sim/runtime/io/channels.h"
+#include "sim/runtime/io/files.h"
 
 extern "C" {
 ssize_t _IO_file_read(FILE* stream, void* data, ssize_t size);
@@ -20,12 +21,14 @@ namespace fenceline {
 namespace {
 
 ssize_t read_for_stream(FILE* stream, void* data, ssize_t size) {
-  return Channels::find(stream->_fileno) ? read(stream->_fileno, data, size)
-                                         : _IO_file_read(stream, data, size);
+  return Channels::find(stream->_fileno)
+             ? read(stream->_fileno, data, size)
+             : note_file_read(stream->_fileno, _IO_file_read(stream, data, size));
 }
 
 ssize_t write_for_stream(FILE* stream, const void* data, ssize_t size) {
-  if (!Channels::find(stream->_fileno)) return _IO_file_write(stream, data, size);
+  if (!Channels::find(stream->_fileno))
+    return note_file_written(stream->_fileno, _IO_file_write(stream, data, size));
   const ssize_t written = std::max<ssize_t>(write(stream->_fileno, data, size), 0);
   if (written < size) stream->_flags |= _IO_ERR_SEEN;
   return written;

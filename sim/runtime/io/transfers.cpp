@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "sim/runtime/io/channels.h"
+#include "sim/runtime/io/files.h"
 #include "sim/runtime/libc/syscall.h"
 
 namespace fenceline {
@@ -142,7 +143,7 @@ FENCELINE_EXPORT ssize_t readv(int descriptor, const iovec* parts, int count) {
   if (Endpoint* endpoint = Channels::find(descriptor))
     return receive_from(*endpoint, "read", descriptor, message, 0);
   note_foreign_input();
-  return with_errno(raw_syscall(SYS_readv, descriptor, parts, count));
+  return note_file_read(descriptor, with_errno(raw_syscall(SYS_readv, descriptor, parts, count)));
 }
 
 FENCELINE_EXPORT ssize_t read(int descriptor, void* data, size_t size) {
@@ -172,7 +173,8 @@ FENCELINE_EXPORT ssize_t writev(int descriptor, const iovec* parts, int count) {
                        .msg_iovlen = static_cast<size_t>(count)};
   if (Endpoint* endpoint = Channels::find(descriptor))
     return send_to(*endpoint, "write", descriptor, message, 0);
-  return with_errno(raw_syscall(SYS_writev, descriptor, parts, count));
+  return note_file_written(descriptor,
+                           with_errno(raw_syscall(SYS_writev, descriptor, parts, count)));
 }
 
 FENCELINE_EXPORT ssize_t write(int descriptor, const void* data, size_t size) {

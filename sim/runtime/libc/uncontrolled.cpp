@@ -2,15 +2,20 @@
 
 #include <aio.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <mqueue.h>
 #include <sys/file.h>
 #include <sys/msg.h>
 #include <sys/sem.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdarg>
+
 #include "sim/runtime/libc/real.h"
+#include "sim/runtime/libc/syscall.h"
 #include "sim/runtime/process.h"
 
 namespace fenceline {
@@ -67,6 +72,19 @@ FENCELINE_UNMODELLED(sigwait, int, (const sigset_t* signals, int* signal), (sign
 FENCELINE_UNMODELLED(sigsuspend, int, (const sigset_t* signals), (signals))
 FENCELINE_UNMODELLED(pause, int, (), ())
 #undef FENCELINE_UNMODELLED
+
+FENCELINE_EXPORT int fcntl(int file, int command, ...) {
+  va_list rest;
+  va_start(rest, command);
+  void* argument = va_arg(rest, void*);
+  va_end(rest);
+  const bool locks =
+      std::ranges::count(std::array{F_SETLK, F_SETLKW, F_OFD_SETLK, F_OFD_SETLKW}, command) != 0;
+  if (Machine* machine = current_machine(); locks && machine && machine->registry().has_ranks)
+    Process::of(*machine).refuse("a lock by fcntl between processes");
+  return static_cast<int>(with_errno(raw_syscall(SYS_fcntl, file, command, argument)));
+}
+asm(".globl fcntl64\n.set fcntl64, fcntl");
 
 FENCELINE_EXPORT int mkfifo(const char* path, mode_t mode) noexcept {
   if (Process* process = Process::current()) process->refuse("mkfifo; use a pipe or a socket");

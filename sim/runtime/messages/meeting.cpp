@@ -23,8 +23,10 @@ std::shared_ptr<Payload> Meeting::Seat::gift_for(uint32_t rank) const {
 
 void Meeting::arrive(Machine& machine, const Accessor& by, uint32_t rank, Share share) {
   Seat& seat = seats_[rank].emplace(std::move(share), ThreadAt{by.thread.id(), by.site});
-  for (const Share::Part& part : seat.share.gives)
+  for (const Share::Part& part : seat.share.gives) {
     seat.given[part.peer] = Payload::read(machine, by, part.bytes);
+    if (seat.share.prepare) seat.share.prepare(*seat.given[part.peer]);
+  }
   for (const Share::Part& part : seat.share.takes) {
     uint64_t& bytes = seat.wanted[part.peer];
     for (const Stretch& stretch : part.bytes) bytes += stretch.size;
@@ -43,11 +45,11 @@ void Meeting::arrive(Machine& machine, const Accessor& by, uint32_t rank, Share 
 void Meeting::check_against(Machine& machine, uint32_t rank, uint32_t other) const {
   const Seat& own = *seats_[rank];
   const Seat& theirs = *seats_[other];
-  const auto fail = [&](const std::string& what) {
+  const auto fail = [&](const std::string& what, const char* cause = "mismatched-collective") {
     Process::of(machine).stop({.kind = Diagnostic::Kind::kApiMisuse,
                                .what = what,
                                .where = own.where,
-                               .cause = "mismatched-collective",
+                               .cause = cause,
                                .other = theirs.where});
   };
   const auto in_words = [](const Share& share) { return std::string(share.call) + share.terms; };
@@ -58,10 +60,24 @@ void Meeting::check_against(Machine& machine, uint32_t rank, uint32_t other) con
   for (const auto& [from, to] : {std::pair(rank, other), std::pair(other, rank)}) {
     const auto wanted = seats_[to]->wanted.find(from);
     const std::shared_ptr<Payload> gift = seats_[from]->gift_for(to);
-    if (wanted != seats_[to]->wanted.end() && gift && gift->size() != wanted->second)
+    if (wanted == seats_[to]->wanted.end() || !gift) continue;
+    if (gift->size() != wanted->second)
       fail(fmt::format("in {}, one rank sends {} bytes where another expects {}", own.share.call,
                        gift->size(), wanted->second));
+    const std::optional<Share::Elements>& given = seats_[from]->share.given_as;
+    const std::optional<Share::Elements>& taken = seats_[to]->share.taken_as;
+    if (gift->size() != 0 && given && taken && !is_matching(given->number, taken->number))
+      fail(fmt::format("in {}, one rank sends {} where another expects {}", own.share.call,
+                       given->name, taken->name),
+           "mismatched-type");
   }
+}
+
+bool Meeting::has_kept_gifts(uint32_t rank) const {
+  const Seat& seat = *seats_[rank];
+  return std::ranges::all_of(seat.share.gives, [&](const Share::Part& part) {
+    return seat.given.at(part.peer)->equals(part.bytes);
+  });
 }
 
 bool Meeting::can_leave(uint32_t rank) const {

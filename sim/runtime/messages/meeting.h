@@ -16,6 +16,11 @@ struct Share {
     std::vector<Stretch> bytes;
   };
 
+  struct Elements {
+    std::string_view name;
+    Number number{};
+  };
+
   std::string_view call;
   std::string
       terms;  // Its arguments that must be the same in all ranks, as words that follow `call`.
@@ -24,8 +29,12 @@ struct Share {
   // If it is set, all that the rank takes is combined in the order of the ranks, and goes where the
   // first part says.
   std::function<void(const Accessor& by, Payload& into, Payload& other)> combine;
+  std::function<void(Payload& given)> prepare;
   std::function<void(Payload& result)> finish;
   bool is_barrier = false;
+  // If both sides of a part name them, they must match.
+  std::optional<Elements> given_as;
+  std::optional<Elements> taken_as;
 };
 
 class Meeting {
@@ -37,6 +46,8 @@ class Meeting {
   // Whether all are there from whom the rank takes something.
   bool can_leave(uint32_t rank) const;
   bool is_complete() const { return arrived_ == seats_.size(); }
+  // Whether the rank's buffers still hold what it gave.
+  bool has_kept_gifts(uint32_t rank) const;
   // Writes what the rank takes. Its thread is then ordered after the arrivals of those who gave it.
   void leave(const Accessor& by, uint32_t rank);
   // Such as "ranks 1 and 3".

@@ -94,6 +94,11 @@ uint64_t size_of(Number number) {
   return size;
 }
 
+bool is_matching(Number sent, Number received) {
+  return sent == received || std::min(sent, received) <= Number::kUint8 ||
+         (std::max(sent, received) <= Number::kUint64 && size_of(sent) == size_of(received));
+}
+
 bool can_combine(Number number, Combination how) {
   using enum Combination;
   if (how >= kReplace) return true;
@@ -114,10 +119,10 @@ void combine(const Accessor& by, Number number, Combination how, Payload& into, 
 void divide(Number number, Payload& values, uint32_t divisor) {
   with_type(number, [&]<class T>(T* /*type*/) {
     for (T& value : std::span(reinterpret_cast<T*>(values.data()), values.size() / sizeof(T))) {
-      if constexpr (std::is_arithmetic_v<T> && sizeof(T) >= sizeof(float)) {
-        value /= static_cast<T>(divisor);
-      } else if constexpr (sizeof(T) < sizeof(float)) {
-        value = T(static_cast<float>(value) / static_cast<float>(divisor));
+      if constexpr (std::is_integral_v<T>) {
+        value = static_cast<T>(value / static_cast<int>(divisor));
+      } else if constexpr (std::is_floating_point_v<T> || sizeof(T) < sizeof(float)) {
+        value = combined(Combination::kProduct, value, T(1.0 / divisor));
       }
     }
   });

@@ -50,9 +50,12 @@ enum class Combination : uint8_t {
 };
 
 uint64_t size_of(Number number);
+// Bytes match all, and otherwise only the sign may differ.
+bool is_matching(Number sent, Number received);
 bool can_combine(Number number, Combination how);
 // Each element of `into` is the left operand.
 void combine(const Accessor& by, Number number, Combination how, Payload& into, Payload& other);
+// Floats are multiplied by the reciprocal, rounded to their type, as RCCL does.
 void divide(Number number, Payload& values, uint32_t divisor);
 
 }  // namespace fenceline

@@ -28,6 +28,16 @@ Call::Call(std::string_view name, Kind kind)
     : LibraryCall(name, kind), world(process.group.state<World>()), own(rank_of(*this)) {
   require(own.phase != Rank::Phase::kBefore, "is called before MPI_Init");
   require(own.phase != Rank::Phase::kFinalized, "is called after MPI_Finalize");
+  if (kind == kQuery || own.thread_level == MPI_THREAD_MULTIPLE) return;
+  if (!own.waiters.empty())
+    fail(
+        "is called while another thread is inside MPI; ask MPI_Init_thread for MPI_THREAD_MULTIPLE",
+        "thread-level");
+  if (own.thread_level < MPI_THREAD_SERIALIZED && host.id != own.main_thread)
+    fail(
+        "is called by a thread that did not start MPI; ask MPI_Init_thread for "
+        "MPI_THREAD_SERIALIZED or more",
+        "thread-level");
 }
 
 Communicator& Call::communicator(MPI_Comm handle) const {
@@ -44,6 +54,12 @@ void Call::require_rank(const Communicator& communicator, int rank) const {
 void Call::note_change() const {
   machine.livelocks().note_progress();
   machine.note_progress();
+}
+
+bool Call::misses_first_look(bool& has_looked) const {
+  if (!waits_where_it_may() || std::exchange(has_looked, true)) return false;
+  note_change();
+  return true;
 }
 
 void Call::wake(const Context& context, uint32_t rank) const {

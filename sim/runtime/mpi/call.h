@@ -61,6 +61,7 @@ struct Rank {
 
   Phase phase = Phase::kBefore;
   int thread_level = MPI_THREAD_SINGLE;
+  TaskId main_thread{};
   Process* process = nullptr;
   Communicator world;
   Communicator self;
@@ -87,6 +88,8 @@ class Call : public LibraryCall {
   void wait_until(const std::function<bool()>& done, std::function<std::string()> note) const;
   // In some schedules, each call that the standard allows to wait for other ranks does.
   bool waits_where_it_may() const { return machine.strategy().serializes_queues(); }
+  // In those, the first test or probe that could succeed does not.
+  bool misses_first_look(bool& has_looked) const;
 
   World& world;
   Rank& own;

@@ -43,26 +43,32 @@ class Collective : public Call {
   }
 
   int broadcast(const Buffer& both, int root) const {
-    return run(pattern_.broadcast(whole(both), whole(both), root_of(root)));
+    return pass(pattern_.broadcast(whole(both), whole(both), root_of(root)), both, both);
   }
 
   int gather(const Buffer& from, const Buffer& to, std::optional<int> root) const {
-    return run(pattern_.gather(is_in_place(from, root) ? own_slice(to) : whole(from), slices(to),
-                               root_of(root)));
+    return pass(pattern_.gather(is_in_place(from, root) ? own_slice(to) : whole(from), slices(to),
+                                root_of(root)),
+                from, to);
   }
 
   int scatter(const Buffer& from, const Buffer& to, int root) const {
-    return run(pattern_.scatter(slices(from), is_in_place(to, root) ? own_slice(from) : whole(to),
-                                root_of(root)));
+    return pass(pattern_.scatter(slices(from), is_in_place(to, root) ? own_slice(from) : whole(to),
+                                 root_of(root)),
+                from, to);
   }
 
   int exchange(const Buffer& from, const Buffer& to) const {
-    return run(pattern_.exchange(slices(is_in_place(from, kToAll) ? to : from), slices(to)));
+    return pass(pattern_.exchange(slices(is_in_place(from, kToAll) ? to : from), slices(to)), from,
+                to);
   }
 
   // It takes only the first `sources` ranks' values, if that is given.
   int reduce(Buffer from, void* to, MPI_Op operation, std::optional<int> root,
              std::optional<uint32_t> sources = {}) const {
+    if (from.start == to && from.count != 0 && (!root || root == communicator_.rank))
+      fail("is given one buffer to send from and receive into; pass MPI_IN_PLACE for the first",
+           "same-buffer");
     if (is_in_place(from, root)) from.start = to;
     Share share = pattern_.gather(
         whole(from),
@@ -89,6 +95,16 @@ class Collective : public Call {
   const Pattern& pattern() const { return pattern_; }
 
  private:
+  int pass(Share share, const Buffer& from, const Buffer& to) const {
+    const auto elements = [&](const Buffer& one, const Buffer& other) {
+      const Datatype& type = datatype(*this, (one.start == MPI_IN_PLACE ? other : one).type);
+      return Share::Elements{name_of(type.basic), type.number};
+    };
+    if (!share.gives.empty()) share.given_as = elements(from, to);
+    if (!share.takes.empty()) share.taken_as = elements(to, from);
+    return run(std::move(share));
+  }
+
   uint32_t root_of(std::optional<int> root) const {
     if (root) require_rank(communicator_, *root);
     return root ? *root : kEveryRank;
@@ -150,7 +166,11 @@ int meet(const Call& call, const Communicator& communicator, Share share,
     return fmt::format("{} is waiting for {} of its communicator{}", name, meeting->absent(),
                        meeting->can_leave(rank) ? "; any collective may wait for all ranks" : "");
   };
-  own.finish = [meeting, rank](const Call& /*last*/, const Accessor& by) {
+  own.finish = [meeting, rank, is_watched = request && !own.background, name = call.name,
+                start = call.host.where()](const Call& last, const Accessor& by) {
+    if (is_watched && !meeting->has_kept_gifts(rank))
+      last.fail(fmt::format("completes an {} whose buffer has been changed since its start", name),
+                "buffer-in-use", start);
     meeting->leave(by, rank);
     return kEmptyStatus;
   };

@@ -140,11 +140,6 @@ std::vector<Stretch> buffer(const Call& call, const void* start, int64_t count, 
 
 std::string_view name_of(MPI_Datatype basic) { return kBasicTypes[index_of(basic)].first; }
 
-bool is_matching(Number sent, Number received) {
-  return sent == received || std::min(sent, received) <= kUint8 ||
-         (std::max(sent, received) <= kUint64 && size_of(sent) == size_of(received));
-}
-
 Combination combination(const Call& call, MPI_Op operation, const Datatype& type) {
   call.require(index_of(operation) < kOperations.size(), "needs a predefined operation");
   const auto how = static_cast<Combination>(index_of(operation));

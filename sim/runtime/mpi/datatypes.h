@@ -26,8 +26,6 @@ std::vector<Stretch> buffer(const Call& call, const void* start, int64_t count, 
 
 // Such as "MPI_FLOAT".
 std::string_view name_of(MPI_Datatype basic);
-// Bytes match all, and otherwise only the sign may differ.
-bool is_matching(Number sent, Number received);
 
 // Of a predefined operation.
 Combination combination(const Call& call, MPI_Op operation, const Datatype& type);

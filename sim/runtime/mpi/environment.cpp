@@ -4,6 +4,8 @@
 
 #include "sim/runtime/libc/clocks.h"
 #include "sim/runtime/mpi/collectives.h"
+#include "sim/runtime/mpi/requests.h"
+#include "sim/runtime/mpi/windows.h"
 
 using namespace fenceline;
 using mpi::kQuery;
@@ -18,6 +20,7 @@ int initialize(const LibraryCall& call, int level) {
   call.require(own.phase == Rank::Phase::kBefore, "is called a second time");
   own.phase = Rank::Phase::kRunning;
   own.thread_level = level;
+  own.main_thread = call.host.id;
   own.process = &call.process;
   call.process.is_rank = true;
   call.process.at_exit([&own] {
@@ -68,7 +71,9 @@ FENCELINE_EXPORT int MPI_Query_thread(int* level) {
 
 FENCELINE_EXPORT int MPI_Finalize() {
   const mpi::Call call(__func__);
-  mpi::meet(call, call.own.world, {});
+  mpi::require_no_requests(call);
+  // Other ranks may still reach into a window that has not been freed.
+  mpi::meet(call, call.own.world, {.is_barrier = mpi::check_windows_left(call)});
   call.own.phase = Rank::Phase::kFinalized;
   return MPI_SUCCESS;
 }

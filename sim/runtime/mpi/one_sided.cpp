@@ -13,7 +13,10 @@ class OneSided : public Call {
  public:
   OneSided(std::string_view name, MPI_Win handle, int target, MPI_Aint place, int count,
            MPI_Datatype type)
-      : Call(name), window_(window_of(*this, handle)), target_(target) {
+      : Call(name),
+        window_(window_of(*this, handle)),
+        target_(target),
+        pending_{name, host.where()} {
     if (is_void()) return;
     const Exposure& exposure = window_.reach(*this, target);
     remote_ = layout(*this, exposure.bytes.address + place * exposure.unit, count, type);
@@ -31,7 +34,9 @@ class OneSided : public Call {
 
   std::shared_ptr<Payload> read_origin(const void* from, int count, MPI_Datatype type) {
     const std::vector<Stretch> bytes = origin(from, count, type);
-    return Payload::read(machine, origin_accessor(), bytes);
+    std::shared_ptr<Payload> data = Payload::read(machine, origin_accessor(), bytes);
+    if (!Background::is_needed(*this, bytes)) pending_.sources.emplace_back(data, bytes);
+    return data;
   }
 
   void put(std::shared_ptr<Payload> data) {
@@ -39,6 +44,7 @@ class OneSided : public Call {
     at_target([data = std::move(data), by = pending_.at_target->accessor(), bytes = remote_] {
       data->write(by, bytes);
     });
+    note_change();
   }
 
   void get(void* to, int count, MPI_Datatype type) {
@@ -51,24 +57,33 @@ class OneSided : public Call {
     pending_.result = *result;
   }
 
-  // `change` gets the old value of each element, and the one that it is given for it. It leaves the
-  // new one in the first.
-  void update(const std::shared_ptr<Payload>& operands, const Datatype& type, void* old,
-              std::function<void(const Accessor&, Payload&, Payload&)> change) {
+  // `change` is given the old values, and leaves the new ones there. Without it, they are only
+  // read.
+  void update(const Datatype& type, void* old,
+              const std::function<void(const Accessor&, Payload&)>& change) {
     const uint64_t size = size_of(type.number);
     if (size > kWordBytes) refuse("on elements of more than 8 bytes");
     if (old) pending_.destination = origin(old, 1, type.basic);
-    pending_.result = std::make_shared<Payload>(machine, size_);
-    const Accessor by{host.thread(), atomic_site(size), &host.poller};
-    at_target([=, owner = &machine, bytes = remote_, before = pending_.result,
-               change = std::move(change)] {
-      std::byte* next = before->data();
-      for (const Stretch& one : bytes)
-        next = std::copy_n(static_cast<const std::byte*>(to_pointer(one.address)), one.size, next);
-      const std::shared_ptr<Payload> after = before->copy(by);
-      change(by, *after, *operands);
-      store_each(*owner, by, bytes, *after, size);
-    });
+    const auto before = pending_.result = std::make_shared<Payload>(machine, size_);
+    const Accessor by{host.thread(), atomic_site(size, change ? Op::kRmw : Op::kLoad),
+                      &host.poller};
+    std::shared_ptr<Payload> values = before;
+    if (change) {
+      at_target([before, bytes = remote_] {
+        std::byte* next = before->data();
+        for (const Stretch& one : bytes)
+          next = std::copy_n(static_cast<std::byte*>(to_pointer(one.address)), one.size, next);
+      });
+      change(by, *(values = before->copy(by)));
+    }
+    // One that fetches and changes nothing is a poll, which the host thread makes itself.
+    if (!old || std::memcmp(before->data(), values->data(), size_) != 0) {
+      std::unique_ptr<Background>& maker = old ? pending_.at_origin : pending_.at_target;
+      if (!maker) maker = std::make_unique<Background>(*this);
+      note_change();
+      return exchange({maker->accessor().thread, by.site, by.poller}, values, size);
+    }
+    exchange(by, values, size);
   }
 
   int end() {
@@ -92,34 +107,40 @@ class OneSided : public Call {
 
   void at_target(std::function<void()> work) const {
     world.ranks[window_.ranks.context->members[target_]].process->visit(std::move(work));
-    note_change();
   }
 
-  SiteId atomic_site(uint64_t size) const {
-    SiteId& id = process.state<std::map<std::pair<SiteId, uint64_t>, SiteId>>()[{site, size}];
+  SiteId atomic_site(uint64_t size, Op op) const {
+    using Sites = std::map<std::tuple<SiteId, uint64_t, Op>, SiteId>;
+    SiteId& id = process.state<Sites>()[{site, size, op}];
     if (id == kNoSite)
-      id = process.image().sites.add_at(
-          site, {.op = Op::kRmw, .order = Order::kAcqRel, .size = static_cast<uint8_t>(size)});
+      id = process.image().sites.add_at(site,
+                                        {.op = op,
+                                         .order = op == Op::kRmw ? Order::kAcqRel : Order::kAcquire,
+                                         .size = static_cast<uint8_t>(size)});
     return id;
   }
 
+  // Makes the atomic at the accessor's site on each element, and leaves what it read in `values`.
   // An exchange takes the latest value, which is the one that the new one was computed from.
-  static void store_each(Machine& machine, const Accessor& by, std::span<const Stretch> bytes,
-                         Payload& values, uint64_t size) {
-    const std::byte* next = values.data();
-    for (const Stretch& one : bytes) {
-      for (uintptr_t address = one.address; address < one.address + one.size; address += size) {
-        uint64_t value = 0;
-        std::memcpy(&value, std::exchange(next, next + size), size);
-        Allocation* allocation = locate_on_host(machine, by, address, size, true);
-        SharedLoad shared;
-        ThreadTaints taints;
-        machine.memory().atomic(
-            by, allocation ? *allocation : machine.memory().address_space.host_memory(address),
-            address, {value, 0, machine.memory().unwritten.tracks ? &taints : nullptr}, shared);
-        ++by.thread.group().now;
+  void exchange(const Accessor& by, const std::shared_ptr<Payload>& values, uint64_t size) const {
+    at_target([=, owner = &machine, bytes = remote_] {
+      Memory& memory = owner->memory();
+      std::byte* next = values->data();
+      for (const Stretch& one : bytes) {
+        for (uintptr_t address = one.address; address < one.address + one.size; address += size) {
+          uint64_t value = 0;
+          std::memcpy(&value, next, size);
+          Allocation* allocation = locate_on_host(*owner, by, address, size, true);
+          SharedLoad shared;
+          ThreadTaints taints;
+          value = memory.atomic(
+              by, allocation ? *allocation : memory.address_space.host_memory(address), address,
+              {value, 0, memory.unwritten.tracks ? &taints : nullptr}, shared);
+          std::memcpy(std::exchange(next, next + size), &value, size);
+          ++by.thread.group().now;
+        }
       }
-    }
+    });
   }
 
   Window& window_;
@@ -134,12 +155,14 @@ int accumulate(OneSided& call, const void* from, int count, MPI_Datatype handle,
   if (call.is_void()) return MPI_SUCCESS;
   const Datatype& type = datatype(call, handle);
   const Combination how = combination(call, operation, type);
-  call.update(how == Combination::kKeep ? std::make_shared<Payload>(call.machine, count * type.size)
-                                        : call.read_origin(from, count, handle),
-              type, old,
-              [number = type.number, how](const Accessor& by, Payload& value, Payload& operand) {
-                combine(by, number, how, value, operand);
-              });
+  if (how == Combination::kKeep) {
+    call.update(type, old, nullptr);
+  } else {
+    const std::shared_ptr<Payload> operands = call.read_origin(from, count, handle);
+    call.update(type, old, [&](const Accessor& by, Payload& values) {
+      combine(by, type.number, how, values, *operands);
+    });
+  }
   return call.end();
 }
 
@@ -181,11 +204,11 @@ FENCELINE_EXPORT int MPI_Compare_and_swap(const void* from, const void* compare,
   OneSided call(__func__, window, target, place, 1, type);
   if (call.is_void()) return MPI_SUCCESS;
   const std::shared_ptr<Payload> expected = call.read_origin(compare, 1, type);
-  call.update(call.read_origin(from, 1, type), datatype(call, type), old,
-              [expected](const Accessor& /*by*/, Payload& value, Payload& operand) {
-                if (std::memcmp(value.data(), expected->data(), value.size()) == 0)
-                  std::memcpy(value.data(), operand.data(), value.size());
-              });
+  const std::shared_ptr<Payload> desired = call.read_origin(from, 1, type);
+  call.update(datatype(call, type), old, [&](const Accessor& /*by*/, Payload& value) {
+    if (std::memcmp(value.data(), expected->data(), value.size()) == 0)
+      std::memcpy(value.data(), desired->data(), value.size());
+  });
   return call.end();
 }
 

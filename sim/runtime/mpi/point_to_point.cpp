@@ -16,6 +16,7 @@ struct Message {
   ThreadAt where;
   VectorClock sent;
   std::optional<VectorClock> received;  // As of the start of the receive that has matched it.
+  bool was_probed = false;
 };
 
 struct Receive {
@@ -184,12 +185,14 @@ Request start_receive(const Call& call, void* start, int count, MPI_Datatype typ
   return request;
 }
 
-bool probe(const Call& call, Envelope from, MPI_Status* status) {
+bool probe(const Call& call, Envelope from, Returns returns, MPI_Status* status) {
   MPI_Status found = kFromNobody;
   if (from.peer != MPI_PROC_NULL) {
     const auto message =
         choose_message(call, call.communicator(from.communicator), pattern_of(call, from));
     if (!message) return false;
+    if (returns == Returns::kAtOnce && call.misses_first_look(message->was_probed)) return false;
+    message->was_probed = true;
     acquire(call.host.thread(), message->sent);
     found = status_of(*message);
   }
@@ -285,14 +288,14 @@ FENCELINE_EXPORT int MPI_Probe(int source, int tag, MPI_Comm communicator, MPI_S
                !candidates(call.communicator(communicator), pattern_of(call, from)).empty();
       },
       [=] { return unsent_note(source, tag); });
-  probe(call, from, status);
+  probe(call, from, Returns::kWhenComplete, status);
   return MPI_SUCCESS;
 }
 
 FENCELINE_EXPORT int MPI_Iprobe(int source, int tag, MPI_Comm communicator, int* flag,
                                 MPI_Status* status) {
   const Call call(__func__);
-  call.give(flag, probe(call, {source, tag, communicator}, status));
+  call.give(flag, probe(call, {source, tag, communicator}, Returns::kAtOnce, status));
   return MPI_SUCCESS;
 }
 

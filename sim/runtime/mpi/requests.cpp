@@ -1,5 +1,7 @@
 #include "sim/runtime/mpi/requests.h"
 
+#include <fmt/format.h>
+
 namespace fenceline::mpi {
 namespace {
 
@@ -31,9 +33,19 @@ int complete_all(const Call& call, std::span<MPI_Request> handles, MPI_Status* s
   return MPI_SUCCESS;
 }
 
+// Whether a test is to fail although it could succeed.
+bool is_late(const Call& call, std::span<MPI_Request> handles) {
+  return std::ranges::any_of(handles, [&](MPI_Request one) {
+    return one && request_of(call, one).is_ready() &&
+           call.misses_first_look(request_of(call, one).was_tested);
+  });
+}
+
 int test_all(const Call& call, std::span<MPI_Request> handles, int* flag, MPI_Status* statuses) {
-  const bool are_ready = std::ranges::all_of(
-      handles, [&](MPI_Request one) { return !one || request_of(call, one).is_ready(); });
+  const bool are_ready =
+      std::ranges::all_of(
+          handles, [&](MPI_Request one) { return !one || request_of(call, one).is_ready(); }) &&
+      !is_late(call, handles);
   call.give(flag, are_ready);
   return are_ready ? complete_all(call, handles, statuses) : MPI_SUCCESS;
 }
@@ -79,8 +91,18 @@ int complete(const Call& call, Request request, MPI_Status* status) {
 }
 
 int give_request(const Call& call, Request request, MPI_Request* out) {
+  request.call_name = call.name;
+  request.start = call.host.where();
   call.give(out, call.process.state<Requests>().add(std::move(request)));
   return MPI_SUCCESS;
+}
+
+void require_no_requests(const Call& call) {
+  const auto open = call.process.state<Requests>().all();
+  if (!open.empty())
+    call.fail(fmt::format("is called with an {} that no wait or test has completed",
+                          open.front().call_name),
+              "never-completed", open.front().start);
 }
 
 FENCELINE_EXPORT int MPI_Wait(MPI_Request* request, MPI_Status* status) {
@@ -118,7 +140,9 @@ FENCELINE_EXPORT int MPI_Testall(int count, MPI_Request* requests, int* flag,
 FENCELINE_EXPORT int MPI_Testany(int count, MPI_Request* requests, int* index, int* flag,
                                  MPI_Status* status) {
   const Call call(__func__);
-  call.give(flag, complete_any(call, request_list(call, requests, count), index, status));
+  const std::span<MPI_Request> handles = request_list(call, requests, count);
+  call.give(index, MPI_UNDEFINED);
+  call.give(flag, !is_late(call, handles) && complete_any(call, handles, index, status));
   return MPI_SUCCESS;
 }
 

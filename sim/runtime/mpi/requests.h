@@ -19,6 +19,9 @@ struct Request {
   std::function<MPI_Status(const Call& call, const Accessor& by)> finish;
   std::unique_ptr<Background> background;
   bool only_sends = false;
+  bool was_tested = false;
+  std::string_view call_name;
+  ThreadAt start;
 };
 
 constexpr MPI_Status kEmptyStatus{MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_SUCCESS, 0};
@@ -26,5 +29,7 @@ constexpr MPI_Status kEmptyStatus{MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_SUCCESS, 0};
 // Waits for it. The status may be null.
 int complete(const Call& call, Request request, MPI_Status* status = nullptr);
 int give_request(const Call& call, Request request, MPI_Request* out);
+// As MPI ends in this process.
+void require_no_requests(const Call& call);
 
 }  // namespace fenceline::mpi

@@ -43,6 +43,14 @@ int create_window(const Call& call, void* base, MPI_Aint size, int unit, MPI_Com
 
 void flush(const Call& call, std::vector<Pending>& calls, Reach reach) {
   for (Pending& one : calls) {
+    for (const auto& [sent, bytes] : std::exchange(one.sources, {})) {
+      if (!sent->equals(bytes))
+        call.fail(fmt::format("completes an {} whose buffer has been changed since its start",
+                              one.call_name),
+                  "buffer-in-use", one.start);
+    }
+  }
+  for (Pending& one : calls) {
     if (const std::shared_ptr<Payload> result = std::move(one.result))
       result->write(one.at_origin ? one.at_origin->accessor() : call.host.accessor(call.site),
                     one.destination);
@@ -96,7 +104,22 @@ void unlock(const Call& call, Window& window, int target) {
   for (uint32_t rank = 0; rank < context.members.size(); ++rank) call.wake(context, rank);
 }
 
+void require_flushed(const Call& call, const Window& window) {
+  for (const auto& [target, calls] : window.pending) {
+    if (!calls.empty())
+      call.fail(fmt::format("is called with an {} that no fence, flush or unlock has completed",
+                            calls.front().call_name),
+                "never-completed", calls.front().start);
+  }
+}
+
 }  // namespace
+
+bool check_windows_left(const Call& call) {
+  const Windows& left = call.process.state<Windows>();
+  for (const Window& window : left.all()) require_flushed(call, window);
+  return !left.empty();
+}
 
 Window& window_of(const Call& call, MPI_Win handle) {
   return call.find(call.process.state<Windows>(), handle, "a window");
@@ -126,6 +149,7 @@ FENCELINE_EXPORT int MPI_Win_free(MPI_Win* handle) {
   const Call call(__func__);
   const Window& window = window_of(call, handle ? *handle : nullptr);
   call.require(window.locks.empty(), "is called with a lock still held");
+  require_flushed(call, window);
   meet(call, window.ranks, {.is_barrier = true});
   std::free(window.allocated);
   call.free(call.process.state<Windows>(), handle, "a window");

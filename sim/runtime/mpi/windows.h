@@ -7,6 +7,10 @@ namespace fenceline::mpi {
 
 // A call that no flush has completed yet.
 struct Pending {
+  std::string_view call_name;
+  ThreadAt start;
+  // What it has read from ordinary host memory, which must stay so until then.
+  std::vector<std::pair<std::shared_ptr<Payload>, std::vector<Stretch>>> sources;
   std::unique_ptr<Background> at_origin;
   std::unique_ptr<Background> at_target;
   // The result of a get arrives only then.
@@ -26,5 +30,7 @@ struct Window {
 };
 
 Window& window_of(const Call& call, MPI_Win handle);
+// Whether this process has not freed them all. It is a misuse if one has a call in flight.
+bool check_windows_left(const Call& call);
 
 }  // namespace fenceline::mpi

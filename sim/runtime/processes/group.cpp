@@ -63,6 +63,7 @@ void ProcessGroup::share() {
   holder_ = &Process::of(machine);
   catch_up();
   for (Turn& turn : turns_) turn.share();
+  route_streams();
   // Orphans then come to this process, which collects all at the end.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }

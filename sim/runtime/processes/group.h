@@ -65,7 +65,7 @@ class ProcessGroup : public States {
   std::set<std::string> module_kernels;
   bool reached_exit = false;
   bool failed = false;
-  bool uses_names = false;  // Of sockets or shared memory, which another run would take too.
+  bool uses_names = false;  // Of sockets, files or shared memory, which another run would take too.
   bool is_debugged = false;
   bool break_requested = false;  // A debugger is to stop as the running lane goes on.
 

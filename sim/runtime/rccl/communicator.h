@@ -26,6 +26,9 @@ struct Clique {
   std::vector<Task*> waiters;
   // The latest collective outside a group: its thread, its rank and its number there.
   std::optional<std::tuple<TaskId, uint32_t, uint64_t>> ungrouped;
+  // By sender and receiver: the thread and the rank of their first call, if it was outside a group
+  // and the other has made none.
+  std::map<std::pair<uint32_t, uint32_t>, std::optional<std::pair<TaskId, uint32_t>>> connecting;
   // By the number of the call of ncclCommSplit: each rank's colour and key, and each colour's
   // ranks.
   std::map<uint64_t, std::map<uint32_t, std::pair<int, int>>> splits;

@@ -14,12 +14,23 @@ struct Batch {
 
 struct CallGroup {
   uint32_t depth = 0;
+  ThreadAt start;
   std::vector<Batch> batches;
   std::vector<std::function<void(const Call&)>> steps;
 };
 
 CallGroup& group_of_thread(const Call& call) {
-  return call.process.state<std::map<TaskId, CallGroup>>()[call.host.id];
+  const auto [entry, is_new] =
+      call.process.state<std::map<TaskId, CallGroup>>().try_emplace(call.host.id);
+  if (is_new)
+    call.process.at_exit([&group = entry->second, &process = call.process] {
+      if (group.batches.empty() && group.steps.empty()) return;
+      process.stop({.kind = Diagnostic::Kind::kApiMisuse,
+                    .what = "ncclGroupStart has no ncclGroupEnd, so the calls after it did nothing",
+                    .where = group.start,
+                    .cause = "never-completed"});
+    });
+  return entry->second;
 }
 
 void make_wait(const Call& call, hipStream_t later, hipStream_t earlier) {
@@ -50,6 +61,13 @@ void launch(const Call& call, Batch batch) {
   call.host.device = current;
 }
 
+[[noreturn]] void fail_without_group(const Call& call) {
+  call.fail(
+      "is called for several ranks by one thread, which can hang; put the calls between "
+      "ncclGroupStart and ncclGroupEnd",
+      "missing-group");
+}
+
 // Such a call may wait until every rank has made it, as the first of a communicator does.
 void check_ungrouped(const Call& call, Communicator& communicator) {
   const auto before =
@@ -58,18 +76,30 @@ void check_ungrouped(const Call& call, Communicator& communicator) {
   if (!before) return;
   const auto [thread, rank, number] = *before;
   if (thread == call.host.id && rank != communicator.rank && number == communicator.collectives)
-    call.fail(
-        "is called for several ranks by one thread, which can hang; put the calls between "
-        "ncclGroupStart and ncclGroupEnd",
-        "missing-group");
+    fail_without_group(call);
+}
+
+// The first send and receive between two ranks wait for each other, to connect them.
+void check_connection(const Call& call, Communicator& communicator, const Operation& operation,
+                      bool is_grouped) {
+  const auto [sender, receiver] = *operation.pair;
+  if (sender == receiver) return;
+  const auto [entry, is_first] =
+      communicator.clique->connecting.try_emplace(*operation.pair, std::nullopt);
+  std::optional<std::pair<TaskId, uint32_t>>& waiter = entry->second;
+  if (is_first && !is_grouped) waiter = {call.host.id, communicator.rank};
+  if (!waiter || waiter->second == communicator.rank) return;
+  if (std::exchange(waiter, std::nullopt)->first == call.host.id) fail_without_group(call);
 }
 
 }  // namespace
 
 ncclResult_t submit(const Call& call, ncclComm_t handle, hipStream_t stream, Operation operation) {
   CallGroup& group = group_of_thread(call);
-  if (!operation.pair) {
-    Communicator& communicator = call.communicator(handle);
+  Communicator& communicator = call.communicator(handle);
+  if (operation.pair) {
+    check_connection(call, communicator, operation, group.depth != 0);
+  } else {
     ++communicator.collectives;
     if (group.depth == 0) check_ungrouped(call, communicator);
   }
@@ -94,7 +124,9 @@ ncclResult_t defer(const Call& call, std::function<void(const Call&)> step) {
 }
 
 FENCELINE_EXPORT ncclResult_t ncclGroupStart() {
-  ++group_of_thread(Call(__func__, LibraryCall::Kind::kQuery)).depth;
+  const Call call(__func__, LibraryCall::Kind::kQuery);
+  CallGroup& group = group_of_thread(call);
+  if (group.depth++ == 0) group.start = call.host.where();
   return ncclSuccess;
 }
 

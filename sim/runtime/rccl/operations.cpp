@@ -83,10 +83,12 @@ class StreamCall : public Call {
     share.combine = [type = number(), how](const Accessor& by, Payload& into, Payload& other) {
       combine(by, type, how, into, other);
     };
+    // RCCL scales floats before it adds them, so that their sum does not overflow.
     if (operation == ncclAvg)
-      share.finish = [type = number(), ranks = pattern.ranks](Payload& sums) {
-        divide(type, sums, ranks);
-      };
+      (number() <= kUint64 ? share.finish : share.prepare) =
+          [type = number(), ranks = pattern.ranks](Payload& values) {
+            divide(type, values, ranks);
+          };
     return run(std::move(share));
   }
 

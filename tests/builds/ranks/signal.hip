@@ -19,5 +19,5 @@ CASE(endless, "") {
   std::ofstream("ranks", std::ios::app) << getpid() << '\n';
   MPI_Barrier(MPI_COMM_WORLD);
   if (ranks.own == 1) std::ofstream("started");
-  for (volatile long rounds = 0; ranks.own == 1;) rounds = rounds + 1;
+  for (volatile long rounds = 0; ranks.own == 1 && rounds < 1L << 60;) rounds = rounds + 1;
 }
