@@ -74,6 +74,18 @@ class AccessorDiagnosis {
            waiter.kind == ActivityKind::kStreamOperation && poll.atomic && !poll.writes;
   }
 
+  static const char* advice_for_host(const Activity& x, const Activity& y) {
+    const auto thread_of = [](const Activity& one) {
+      return one.kind == ActivityKind::kHostThread ? one.timeline : one.issuer;
+    };
+    if (x.kind == ActivityKind::kHostThread && y.kind == ActivityKind::kHostThread)
+      return "order the two threads with a barrier, a lock or a join";
+    if (thread_of(x) == thread_of(y))
+      return "synchronise the stream before the host uses the memory";
+    return "let the thread that goes first synchronise its stream, if it has used one, and then "
+           "meet the other at a barrier or be joined by it";
+  }
+
   // Whether one access was issued between an MPI call and its completion.
   bool overtakes_message(const Activity& x, const Activity& y) const {
     const auto id_of = [&](const RacingAccess& access) {
@@ -126,9 +138,8 @@ class AccessorDiagnosis {
                        "synchronise the stream in the rank that goes first, and then let the other "
                        "wait for it, as at MPI_Barrier");
     } else if (x.device == kHost || y.device == kHost) {
-      conclusion_.draw(
-          {causes::kMissingHostDependency, "nothing orders the host's access"},
-          "synchronise the stream, or join the thread, before the host uses the memory");
+      conclusion_.draw({causes::kMissingHostDependency, "nothing orders the host's access"},
+                       advice_for_host(x, y));
     } else if (x.batch != 0 && x.batch == y.batch) {
       conclusion_.draw({"missing-stream-dependency", "nothing orders the copies of one batch"},
                        "put the second in a later batch");

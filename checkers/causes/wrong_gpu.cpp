@@ -8,7 +8,8 @@ namespace fenceline {
 namespace {
 
 // The last that the host thread behind `second` has made after `first` was enqueued. Null if one of
-// them has been for the right GPU, and has missed the work's stream.
+// them has been for the right GPU, and has missed the work's stream. A wait cannot be counted on
+// for work that another thread has enqueued.
 const Trace::Drain* drain_between(const Trace& trace, const RacingAccess& first,
                                   const RacingAccess& second) {
   const ActivityId work = trace.registry[first.where.thread.group()].activity;
@@ -16,11 +17,12 @@ const Trace::Drain* drain_between(const Trace& trace, const RacingAccess& first,
   const DeviceId gpu = trace.registry[work].device;
   const Activity& user = trace.registry[next];
   const bool is_host = user.device == kHost;
+  const TimelineId waiter = is_host ? user.timeline : user.issuer;
+  if (trace.registry[work].issuer != waiter) return nullptr;
   const Trace::Drain* last = nullptr;
   for (const Trace::Drain& drain : trace.drains) {
     const bool is_between =
-        trace.registry[drain.moment.group()].timeline == (is_host ? user.timeline : user.issuer) &&
-        raw(work) < drain.activities &&
+        trace.registry[drain.moment.group()].timeline == waiter && raw(work) < drain.activities &&
         (is_host ? drain.moment.time <= second.time : drain.activities <= raw(next));
     if (!is_between) continue;
     if (drain.gpu == gpu) return nullptr;

@@ -134,14 +134,16 @@ void Process::stop(const Diagnostic& diagnostic) {
   fenceline_port.machine = nullptr;
   group.failed = diagnostic.kind == Diagnostic::Kind::kProgramFailed;
   machine_.observer().on_diagnostic(diagnostic);
-  if (diagnostic.kind == Diagnostic::Kind::kUnsupported) on_refusal(diagnostic.where.site);
+  if (diagnostic.kind == Diagnostic::Kind::kUnsupported)
+    list_unsupported(image(), group.module_kernels, diagnostic.where.site, diagnostic.what,
+                     machine_.observer());
   machine_.stop();
 }
 
 bool Process::take_break_request() { return std::exchange(group.break_requested, false); }
 
 void Process::on_refusal(SiteId site) {
-  list_unsupported(image(), group.module_kernels, site, machine_.observer());
+  list_unsupported(image(), group.module_kernels, site, {}, machine_.observer());
 }
 
 void Process::end_run() { group.end(); }

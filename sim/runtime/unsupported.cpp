@@ -5,15 +5,25 @@
 namespace fenceline {
 
 void list_unsupported(const Image& image, std::set<std::string> launchable, SiteId reached,
-                      Observer& observer) {
+                      std::string_view reached_call, Observer& observer) {
   for (const LoadedModule& module : image.modules())
     launchable.insert(module.manifest.named_kernels.begin(), module.manifest.named_kernels.end());
+  // A call with no line of its own is listed only if its name is nowhere else.
+  std::set<std::string_view> placed{reached_call};
+  for (const LoadedModule& module : image.modules()) {
+    for (uint32_t i = 0; i < module.sites; ++i) {
+      const SiteId id{module.first_site + i};
+      if (image.sites[id].op == Op::kHipCall && image.sites.user_frame(id))
+        placed.insert(image.sites[id].text);
+    }
+  }
   for (const LoadedModule& module : image.modules()) {
     for (uint32_t i = 0; i < module.sites; ++i) {
       const SiteId id{module.first_site + i};
       const Site& site = image.sites[id];
       const bool missing = site.op == Op::kHipCall && !dlsym(RTLD_DEFAULT, site.text.c_str());
       if ((site.op != Op::kUnsupported && !missing) || id == reached) continue;
+      if (missing && !image.sites.user_frame(id) && placed.contains(site.text)) continue;
       const auto is_idle_owner = [&](const KernelInfo& kernel) {
         return raw(id) - kernel.first_site < kernel.sites && !launchable.contains(kernel.symbol);
       };

@@ -10,6 +10,6 @@ namespace fenceline {
 // program has no way to launch are left out: those that are neither in `launchable` nor named by
 // its host code.
 void list_unsupported(const Image& image, std::set<std::string> launchable, SiteId reached,
-                      Observer& observer);
+                      std::string_view reached_call, Observer& observer);
 
 }  // namespace fenceline

@@ -111,7 +111,7 @@ TEST(Executable, APrebuiltLibraryLoadsAndOnlyItsMachineCodeIsRefused) {
   EXPECT_EQ(work.check({program, "--", "allocate"}).status, 0);
   for (const auto& [use, refusal] : {std::pair{"launch", "machine code"},
                                      {"texture", "hipDestroyTextureObject"},
-                                     {"hsa", "hsa_init"}}) {
+                                     {"hsa", "hsa_queue_destroy"}}) {
     const Outcome outcome = work.check({program, "--", use});
     EXPECT_EQ(outcome.status, 3) << outcome.out;
     EXPECT_THAT(outcome.out, HasSubstr(refusal));

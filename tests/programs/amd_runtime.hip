@@ -1,4 +1,6 @@
 // What AMD's runtime waits for, orders and refuses, where HIP's manual is silent or says otherwise.
+#include <hsa/hsa.h>
+
 #include "cases.h"
 
 int* coarse_zeros(int gpu, size_t count = 64) {
@@ -222,10 +224,20 @@ CASE(attributes_that_libraries_ask_for, "clean") {
   launch(0, 1, 1, [=] __device__ { __hip_atomic_store(flush, 1U, kRelaxed, kSystem); });
 }
 
-extern "C" int hsa_init();
+CASE(hsa_agents, "clean --gpus 2") {
+  std::vector<hsa_device_type_t> types;
+  const auto note = [](hsa_agent_t agent, void* all) {
+    auto& found = *static_cast<decltype(types)*>(all);
+    return hsa_agent_get_info(agent, HSA_AGENT_INFO_DEVICE, &found.emplace_back());
+  };
+  assert(hsa_iterate_agents(note, &types) == HSA_STATUS_ERROR_NOT_INITIALIZED);
+  assert(hsa_init() == HSA_STATUS_SUCCESS &&
+         hsa_iterate_agents(note, &types) == HSA_STATUS_SUCCESS);
+  assert(types == std::vector({HSA_DEVICE_TYPE_CPU, HSA_DEVICE_TYPE_GPU, HSA_DEVICE_TYPE_GPU}));
+}
 
 CASE(hsa_call, "unsupported") {
-  assert(hsa_init() == 0);  // <- hsa_call
+  hsa_signal_destroy({});  // <- hsa_call
 }
 
 CASE(missing_call_through_a_pointer, "unsupported") {

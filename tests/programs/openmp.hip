@@ -22,7 +22,7 @@ void read_neighbours() {
 }
 
 CASE(barrier_between_gpus, "clean") { read_neighbours<true>(); }
-CASE(no_barrier_between_gpus, "race") { read_neighbours<false>(); }
+CASE(no_barrier_between_gpus, "race/missing-host-dependency") { read_neighbours<false>(); }
 
 CASE(each_iteration_runs_once, "clean") {
   int* runs = zeros(11);

@@ -6,7 +6,7 @@ extern "C" {
 int prebuilt_allocate(int** word);
 void prebuilt_launch(int* word);
 int prebuilt_texture();
-int hsa_init();
+int hsa_queue_destroy(void*);
 }
 
 int main(int /*count*/, char** arguments) {
@@ -15,5 +15,5 @@ int main(int /*count*/, char** arguments) {
   if (prebuilt_allocate(&word) != 0) return 1;
   if (use == "launch") prebuilt_launch(word);
   if (use == "texture") return prebuilt_texture();
-  return use == "hsa" ? hsa_init() : hipFree(word);
+  return use == "hsa" ? hsa_queue_destroy(nullptr) : hipFree(word);
 }
