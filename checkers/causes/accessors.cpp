@@ -36,6 +36,11 @@ class AccessorDiagnosis {
     } else if (ends_streams_wait(x, y, race_.later) || ends_streams_wait(y, x, race_.earlier)) {
       conclusion_.draw({causes::kPlainFlag, "a flag is accessed without an atomic"},
                        "store the value that the stream waits for with a release atomic");
+    } else if (copies_to_flag(x, race_.later) || copies_to_flag(y, race_.earlier)) {
+      conclusion_.draw(
+          {causes::kPlainFlag, "a copy writes a flag that is being polled"},
+          "if the copy is the signal, use hipStreamWriteValue32 or 64, which is atomic");
+      finding_.fixes.emplace_back("if it prepares the flag, let it end before the wait can begin");
     } else if (distance(a, b) <= Scope::kWorkgroup) {
       // One barrier would separate all that the kernel does in these two stretches of code.
       const auto [first, second] = std::minmax(sites_[race_.earlier.where.site].position,
@@ -72,6 +77,11 @@ class AccessorDiagnosis {
                                 const RacingAccess& poll) {
     return writer.kind == ActivityKind::kHostThread &&
            waiter.kind == ActivityKind::kStreamOperation && poll.atomic && !poll.writes;
+  }
+
+  bool copies_to_flag(const Activity& writer, const RacingAccess& poll) const {
+    return writer.kind == ActivityKind::kCopy && poll.atomic && !poll.writes &&
+           sites_[poll.where.site].role == ReadRole::kPoll;
   }
 
   static const char* advice_for_host(const Activity& x, const Activity& y) {

@@ -35,10 +35,11 @@ class Search {
     return trace_.happens_before(a, b) || trace_.lacks_only_barrier(a, b);
   }
 
-  // The race is on the flag, as when its waiter resets it.
+  // The race is on the flag, as when its waiter resets it. Between two volatile or cache-bit
+  // accesses, it is on data.
   bool is_itself(const Step& signal) const {
     return signal.thread() == from_.thread() && signal.time == from_.time &&
-           signal.where.site == from_.where.site && !trace_.sites[signal.where.site].is_weak();
+           signal.where.site == from_.where.site && !(from_.is_data && to_.is_data);
   }
 
   void extend(const Partial& partial, bool anywhere, std::vector<Partial>& next) {

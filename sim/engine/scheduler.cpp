@@ -99,7 +99,7 @@ void Scheduler::note_busy_turn(Task& task) {
     task.spins = 0;
     return pass_time(time_outs.next_stride());
   }
-  time_outs.note_busy_turn();
+  if (time_outs.note_busy_turn()) jump_to(now_);
   if (task.kind == TaskKind::kWavefront) machine_.stalls().free_queue_of(task);
   if (alarm_of_.empty()) return;
   task.busy_until = std::max(task.busy_until, jumped_to_) + kBusyTurn;

@@ -51,8 +51,10 @@ bool TimeOuts::release() {
   return true;
 }
 
-void TimeOuts::note_busy_turn() {
-  if (phase_ == Phase::kHeld && ++steps_ == kMaxTurnsHeld) release();
+bool TimeOuts::note_busy_turn() {
+  if (is_hurrying() || chosen_.wait == 0 || count_ < chosen_.wait || ++steps_ != kMaxTurnsHeld)
+    return false;
+  return !release();
 }
 
 std::vector<BoundedWaits> TimeOuts::waits() const {

@@ -41,7 +41,9 @@ class TimeOuts {
   Task* next() { return is_hurrying() && !tasks_.empty() ? next_hurried() : nullptr; }
   // Gives the strategy the tasks that are held, and returns whether there were any.
   bool release();
-  void note_busy_turn();
+  // Returns whether others have been busy for so long since the hurry that its time has to count
+  // for them too. Otherwise one that polls would never let a later sleep end.
+  bool note_busy_turn();
 
   std::vector<BoundedWaits> waits() const;
 

@@ -23,11 +23,11 @@ rusage own_usage() {
   return usage;
 }
 
-// To any file or stream.
+// To any file or stream. It runs in a signal handler, and so avoids the runtime's own `open`.
 uint64_t bytes_written() {
   constexpr std::string_view kField = "wchar: ";
   std::array<char, 256> text{};
-  const int file = open("/proc/self/io", O_RDONLY | O_CLOEXEC);
+  const long file = raw_syscall(SYS_open, "/proc/self/io", O_RDONLY | O_CLOEXEC);
   if (file < 0) return 0;
   const ssize_t size = raw_syscall(SYS_read, file, text.data(), text.size() - 1);
   raw_syscall(SYS_close, file);

@@ -126,6 +126,29 @@ CASE(lock_on_a_file, "unsupported -n 2") {
   fcntl(open("lock", O_CREAT | O_WRONLY, 0600), F_SETLKW, &lock);  // <- lock_on_a_file
 }
 
+CASE(numa_node_of_a_gpu, "clean") {
+  char id[16] = {};
+  int node = -1;
+  (void)hipDeviceGetPCIBusId(id, sizeof id, 1);
+  std::ifstream(std::string("/sys/bus/pci/devices/") + id + "/numa_node") >> node;
+  assert(node == 0);
+}
+
+// The parent's first wait is made to give up. Its polling must then let the child's sleep end.
+CASE(polls_after_a_time_out, "clean") {
+  int ends[2];
+  char byte = 0;
+  assert(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  in_a_child([&] {
+    assert(read(ends[1], &byte, 1) == 1 && usleep(1000) == 0 && write(ends[1], &byte, 1) == 1);
+  });
+  pollfd wanted{ends[0], POLLIN, 0};
+  assert(poll(&wanted, 1, 3'600'000) == 0 && write(ends[0], &byte, 1) == 1);
+  int* one_word = own_zeros();
+  for (int polls = 0; recv(ends[0], &byte, 1, MSG_DONTWAIT) != 1; ++polls)
+    one_word[polls / 500'000] = 1;  // A failure would be excused after a time-out.
+}
+
 CASE(loopback_socket_orders, "clean") {
   sockaddr_in place{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   auto* address = reinterpret_cast<sockaddr*>(&place);

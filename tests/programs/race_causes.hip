@@ -55,6 +55,25 @@ CASE(waiter_resets_a_relaxed_flag, "race/missing-release") {
   });
 }
 
+CASE(waiter_resets_a_volatile_flag, "race/missing-release") {
+  int* flag = zeros();
+  launch(0, 1, 1, [=] __device__ { *static_cast<volatile int*>(flag) = 1; });
+  launch(1, 1, 1, [=] __device__ {
+    while (*static_cast<volatile int*>(flag) == 0) {
+    }
+    *flag = 0;
+  });
+}
+
+CASE(copy_as_a_signal, "race/plain-flag") {
+  static const int kOne = 1;
+  int* flag = zeros();
+  launch(1, 1, 1, [=] __device__ { await(flag); });
+  (void)hipSetDevice(0);
+  (void)hipMemcpyAsync(flag, &kOne, sizeof kOne, hipMemcpyHostToDevice);
+  finish_all();
+}
+
 CASE(wait_that_fails_to_swap, "race/missing-acquire") {
   int* words = zeros(3);
   launch(0, 1, 1, [=] __device__ {

@@ -8,9 +8,9 @@
 #include <cstdarg>
 #include <cstring>
 #include <filesystem>
-#include <ranges>
 
 #include "sim/model/synchronize.h"
+#include "sim/runtime/io/pci.h"
 #include "sim/runtime/libc/real.h"
 #include "sim/runtime/libc/syscall.h"
 #include "sim/runtime/processes/group.h"
@@ -22,12 +22,11 @@ namespace {
 // A path as the calls that end in "at" take it.
 struct FileName {
   std::string whole() const {
-    std::error_code ignored;
-    const std::filesystem::path base =
-        folder == AT_FDCWD
-            ? std::filesystem::current_path(ignored)
-            : std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(folder), ignored);
-    return (base / path).lexically_normal();
+    std::array<char, PATH_MAX> base{};
+    const std::string link =
+        folder == AT_FDCWD ? "/proc/self/cwd" : "/proc/self/fd/" + std::to_string(folder);
+    raw_syscall(SYS_readlink, link.c_str(), base.data(), base.size() - 1);
+    return (std::filesystem::path(base.data()) / path).lexically_normal();
   }
   std::optional<struct stat> status() const {
     struct stat found{};
@@ -41,16 +40,15 @@ struct FileName {
 
 class Files {
  public:
-  // Null in a run of one process, and while the runtime itself uses files here.
+  // Null in a run of one process.
   static Files* current() {
     ProcessGroup* group = Turn::is_callers() ? ProcessGroup::current() : nullptr;
     if (!group || !group->is_shared() || group->machine.wavefront()) return nullptr;
-    Files& files = group->state<Files>();
-    return files.is_busy_ ? nullptr : &files;
+    return &group->state<Files>();
   }
 
   void look(FileName name, bool only_reads) {
-    const auto found = names_.find(resolve(name));
+    const auto found = names_.find(name.whole());
     if (found == names_.end() || !learn(found->second.history)) return;
     found->second.is_message |= only_reads;
     if (!std::exchange(will_remove_, true))
@@ -58,7 +56,7 @@ class Files {
   }
 
   void change(FileName name, bool existed) {
-    extend(names_.try_emplace(resolve(name), Name{.is_new = !existed}).first->second.history);
+    extend(names_.try_emplace(name.whole(), Name{.is_new = !existed}).first->second.history);
   }
 
   void read(const struct stat& file) {
@@ -93,15 +91,6 @@ class Files {
     return is_news;
   }
 
-  std::string resolve(FileName name) {
-    const int error = errno;
-    is_busy_ = true;
-    std::string whole = name.whole();
-    is_busy_ = false;
-    errno = error;
-    return whole;
-  }
-
   // The next schedule would take them for its own.
   void remove_messages() const {
     for (const auto& [path, name] : names_) {
@@ -111,7 +100,6 @@ class Files {
 
   std::map<std::string, Name> names_;
   std::map<std::pair<dev_t, ino_t>, History> contents_;
-  bool is_busy_ = false;
   bool will_remove_ = false;
 };
 
@@ -155,6 +143,7 @@ auto opening(FileName name, int flags, const Call& call) {
 }
 
 int open_name(FileName name, int flags, mode_t mode = 0) {
+  if (const int file = open_pci_file(name.path); file >= 0) return file;
   return opening(name, flags, [&] {
     return static_cast<int>(
         with_errno(raw_syscall(SYS_openat, name.folder, name.path, flags, mode)));
@@ -205,6 +194,7 @@ FENCELINE_EXPORT int creat(const char* path, mode_t mode) {
 FENCELINE_ALSO_64(creat);
 
 FENCELINE_EXPORT FILE* fopen(const char* path, const char* mode) {
+  if (const int file = open_pci_file(path); file >= 0) return fdopen(file, mode);
   const int flags = *mode == 'r' ? (std::strchr(mode, '+') ? O_RDWR : O_RDONLY)
                                  : O_WRONLY | O_CREAT | (std::strchr(mode, 'x') ? O_EXCL : 0);
   return opening({path}, flags, [&] { return FENCELINE_REAL(fopen)(path, mode); });

@@ -17,8 +17,8 @@ namespace fenceline {
 bool is_dead(pid_t process) {
   std::array<char, 512> text{};
   std::snprintf(text.data(), text.size(), "/proc/%d/stat", process);
-  const int file = open(text.data(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return errno == ENOENT || errno == ESRCH;
+  const long file = raw_syscall(SYS_open, text.data(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return file == -ENOENT || file == -ESRCH;
   text = {};
   raw_syscall(SYS_read, file, text.data(), text.size() - 1);
   raw_syscall(SYS_close, file);
