@@ -224,6 +224,23 @@ CASE(attributes_that_libraries_ask_for, "clean") {
   launch(0, 1, 1, [=] __device__ { __hip_atomic_store(flush, 1U, kRelaxed, kSystem); });
 }
 
+CASE(imported_pool_keeps_its_access, "clean") {
+  hipMemPoolProps properties{};
+  properties.allocType = hipMemAllocationTypePinned;
+  properties.handleTypes = hipMemHandleTypePosixFileDescriptor;
+  properties.location.type = hipMemLocationTypeDevice;
+  hipMemAccessDesc peer{{hipMemLocationTypeDevice, 1}, hipMemAccessFlagsProtReadWrite};
+  hipMemPool_t pool = nullptr;
+  intptr_t descriptor = 0;
+  hipMemAccessFlags flags{};
+  (void)hipMemPoolCreate(&pool, &properties);
+  (void)hipMemPoolSetAccess(pool, &peer, 1);
+  (void)hipMemPoolExportToShareableHandle(&descriptor, pool, properties.handleTypes, 0);
+  (void)hipMemPoolImportFromShareableHandle(&pool, __builtin_bit_cast(void*, descriptor),
+                                            properties.handleTypes, 0);
+  assert(hipMemPoolGetAccess(&flags, pool, &peer.location) == hipSuccess && flags == peer.flags);
+}
+
 CASE(hsa_agents, "clean --gpus 2") {
   std::vector<hsa_device_type_t> types;
   const auto note = [](hsa_agent_t agent, void* all) {

@@ -145,8 +145,11 @@ CASE(polls_after_a_time_out, "clean") {
   pollfd wanted{ends[0], POLLIN, 0};
   assert(poll(&wanted, 1, 3'600'000) == 0 && write(ends[0], &byte, 1) == 1);
   int* one_word = own_zeros();
-  for (int polls = 0; recv(ends[0], &byte, 1, MSG_DONTWAIT) != 1; ++polls)
-    one_word[polls / 500'000] = 1;  // A failure would be excused after a time-out.
+  constexpr int kTooMany = 500'000;
+  int polls = 0;
+  while (recv(ends[0], &byte, 1, MSG_DONTWAIT) != 1 && ++polls < kTooMany) {
+  }
+  one_word[polls / kTooMany] = 1;  // A failed assertion would be excused after a time-out.
 }
 
 CASE(loopback_socket_orders, "clean") {

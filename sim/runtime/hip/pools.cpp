@@ -289,8 +289,11 @@ FENCELINE_EXPORT hipError_t hipMemPoolExportToShareableHandle(void* descriptor, 
   call.require(
       pool && flags == 0 && type != hipMemHandleTypeNone && type == pool->properties.handleTypes,
       "the flags are not 0, or the pool was not created for that type of handle");
-  return pool ? hip::Exports<MemoryPool>::give(call, descriptor, {pool->device, pool->properties})
-              : call.error;
+  if (!pool) return call.error;
+  MemoryPool shared{pool->device, pool->properties};
+  shared.access = pool->access;
+  shared.reuse_policies = pool->reuse_policies;
+  return hip::Exports<MemoryPool>::give(call, descriptor, std::move(shared));
 }
 
 FENCELINE_EXPORT hipError_t hipMemPoolImportFromShareableHandle(hipMemPool_t* pool,
