@@ -28,6 +28,23 @@ void explain_call(uintptr_t address, Finding& finding) {
       " __device__ function's address is that of its host form"};
 }
 
+void explain_missing_access(const Region& region, const std::string& object, uint32_t gpu,
+                            Finding& finding) {
+  finding.cause = "no-peer-access";
+  finding.message = fmt::format("GPU {} uses {} without peer access", gpu, object);
+  finding.fixes = {
+      fmt::format("call hipDeviceEnablePeerAccess({}, 0) while GPU {} is current;"
+                  " access is one-way",
+                  raw(region.device), gpu)};
+  finding.faults = {{Fault::Type::kPeerAccess}};
+  if (!region.is_mapping) return;
+  finding.message = fmt::format("GPU {} uses {} without having been granted access", gpu, object);
+  finding.fixes = {
+      fmt::format("let hipMemSetAccess grant GPU {} access from hipMemMap until its last use; "
+                  "even the owner needs that",
+                  gpu)};
+}
+
 }  // namespace
 
 void BoundsChecker::on_stray_access(const StrayAccess& access) {
@@ -81,22 +98,7 @@ void BoundsChecker::explain(const StrayAccess& access, Finding& finding) const {
                                             "most for the GPU that owns it"};
       finding.faults = {findings_.fault_at(Fault::Type::kFree, region->freed_at)};
       break;
-    case Why::kNoPeerAccess:
-      finding.cause = "no-peer-access";
-      finding.message = fmt::format("GPU {} uses {} without peer access", gpu, object);
-      finding.fixes = {
-          fmt::format("call hipDeviceEnablePeerAccess({}, 0) while GPU {} is current;"
-                      " access is one-way",
-                      raw(region->device), gpu)};
-      finding.faults = {{Fault::Type::kPeerAccess}};
-      if (!region->is_mapping) break;
-      finding.message =
-          fmt::format("GPU {} uses {} without having been granted access", gpu, object);
-      finding.fixes = {
-          fmt::format("let hipMemSetAccess grant GPU {} access from hipMemMap until its last use; "
-                      "even the owner needs that",
-                      gpu)};
-      break;
+    case Why::kNoPeerAccess: return explain_missing_access(*region, object, gpu, finding);
     case Why::kMisaligned:
       finding.cause = "misaligned";
       finding.message =

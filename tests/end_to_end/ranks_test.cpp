@@ -14,7 +14,7 @@ class Ranks : public testing::Test {
   static const Workspace& built() {
     static const Workspace kWork;
     if (!std::filesystem::exists(kWork.path() / "app"))
-      kWork.succeed({FENCELINE_BUILD_DIR "/bin/fenceline-mpicxx",
+      kWork.succeed({std::string(FENCELINE_BUILD_DIR) + "/bin/fenceline-mpicxx",
                      source_path("tests/builds/ranks/signal.hip"), "-lmpi", "-o", "app"});
     return kWork;
   }
@@ -48,9 +48,9 @@ TEST_F(Ranks, ALimitStopsAnyRank) {
 
 TEST_F(Ranks, NoneOutlivesAKilledCheck) {
   const Workspace work;
-  const int check =
-      work.start({FENCELINE_BUILD_DIR "/bin/fenceline", "check", built().path() / "app", "-n", "3",
-                  "--jobs", "1", "--max-iterations", "1000000000000", "--", "endless"});
+  const int check = work.start({std::string(FENCELINE_BUILD_DIR) + "/bin/fenceline", "check",
+                                built().path() / "app", "-n", "3", "--jobs", "1",
+                                "--max-iterations", "1000000000000", "--", "endless"});
   EXPECT_TRUE(comes_true([&] { return std::filesystem::exists(work.path() / "started"); }));
   kill(check, SIGKILL);
   const Words ranks = split_words(work.read("ranks"));

@@ -24,7 +24,8 @@ class Replay {
       Stream* stream = nullptr;
       for (const NodeId earlier : node.after) {
         needs.push_back(done.at(earlier));
-        if (!stream && path_ends.contains(earlier) && device_of(graph.nodes.at(earlier)) == device_of(node))
+        if (!stream && path_ends.contains(earlier) &&
+            device_of(graph.nodes.at(earlier)) == device_of(node))
           stream = path_ends.extract(earlier).mapped();
       }
       if (!stream && device_of(node) == trunk.device && std::exchange(trunk_is_free, false))
@@ -42,7 +43,9 @@ class Replay {
 
  private:
   // ROCm 6.3 runs every node where the graph is launched.
-  DeviceId device_of(const Node& node) const { return call_.is_before(6, 4) ? launched_in_.device : node.device; }
+  DeviceId device_of(const Node& node) const {
+    return call_.is_before(6, 4) ? launched_in_.device : node.device;
+  }
 
   void enqueue(const Node& node, Stream& stream, std::vector<Dependency> needs) {
     const NodeWork& does = node.does;

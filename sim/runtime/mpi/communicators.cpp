@@ -12,9 +12,8 @@ Members group_of(const Call& call, MPI_Group handle) {
                                    : call.find(call.process.state<Groups>(), handle, "a group");
 }
 
-int give_group(const Call& call, MPI_Group* out, Members members) {
-  call.give(out, members.empty() ? MPI_GROUP_EMPTY
-                                 : call.process.state<Groups>().add(std::move(members)));
+int give_group(const Call& call, MPI_Group* out, const Members& members) {
+  call.give(out, members.empty() ? MPI_GROUP_EMPTY : call.process.state<Groups>().add(members));
   return MPI_SUCCESS;
 }
 
