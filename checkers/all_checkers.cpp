@@ -2,6 +2,7 @@
 
 #include "checkers/causes/diagnosis.h"
 #include "checkers/causes/early_uses.h"
+#include "checkers/causes/python_words.h"
 #include "checkers/causes/steps.h"
 #include "checkers/report/diagrams/diagrams.h"
 
@@ -131,6 +132,7 @@ std::vector<Finding> AllCheckers::take_findings() {
   diagnose_races(findings_, races_, trace_ ? &*trace_ : nullptr);
   diagnose_early_uses(findings_, transfers_, trace_ ? &*trace_ : nullptr);
   std::vector<Finding> all = findings_.take();
+  for (Finding& finding : all) advise_in_python(finding);
   if (detail_ != Detail::kSteps) return all;
   for (Finding& finding : all)
     finding.steps =

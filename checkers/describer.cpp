@@ -18,7 +18,8 @@ Actor actor_of(const Activity& activity, const ThreadRegistry& registry) {
           .ordinal = activity.ordinal,
           .kernel = activity.kernel ? activity.kernel->name : "",
           .stream = activity.stream,
-          .rank = registry.has_ranks ? std::optional(activity.rank) : std::nullopt};
+          .rank = registry.has_ranks ? std::optional(registry.shown_rank(activity.rank))
+                                     : std::nullopt};
 }
 
 // The variable in a call such as `hipMalloc((void**)&inbox[r], bytes)`, without its subscripts. A
@@ -49,6 +50,16 @@ std::string assigned_name(const Frame& frame) {
   line = line.substr(0, line.find_first_of("[="));
   line = line.substr(0, line.find_last_not_of(' ') + 1);
   return std::string(line.substr(line.find_last_of(" *&.>") + 1));
+}
+
+// The same for Python, as in `self.flags = torch.zeros(count, device="cuda")`.
+std::string tensor_name(const Frame& frame) {
+  const size_t end = frame.text.find_first_of(" =:");
+  const size_t next = frame.text.find_first_not_of(' ', end);
+  const std::string name = frame.text.substr(0, end);
+  const bool assigns = next != std::string::npos && frame.text[next] == '=' &&
+                       name.find_first_of("([,") == std::string::npos;
+  return assigns ? name : "";
 }
 
 }  // namespace
@@ -96,6 +107,7 @@ std::string Describer::name_of(const Region& region) const {
   if (region.name) return *region.name;
   const Frame* frame = sites.user_frame(region.allocated_at);
   if (!frame) return {};
+  if (frame->is_python()) return tensor_name(*frame);
   return region.symmetric ? assigned_name(*frame) : allocated_name(*frame);
 }
 

@@ -52,7 +52,11 @@ foreach(package IN ITEMS hip hip-lang rccl)
   fenceline_provide(cmake/toolchain/${package}-config.cmake ${stem}-config.cmake)
   fenceline_provide(cmake/toolchain/hip-config-version.cmake ${stem}-config-version.cmake)
 endforeach()
-fenceline_provide(sim/python/fenceline_triton.py lib/fenceline/python/fenceline_triton.py)
+file(GLOB_RECURSE python_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/sim/python
+  sim/python/*.py sim/python/*.typed)
+foreach(file IN LISTS python_files)
+  fenceline_provide(sim/python/${file} lib/fenceline/python/${file})
+endforeach()
 
 foreach(file IN ITEMS
     FencelineConfig.cmake FencelineTargets.cmake expect-finding.sh replace-compiler.sh)

@@ -30,7 +30,7 @@ fenceline_library(fenceline_runtime_calls OBJECT SOURCES runtime runtime/hip run
   LINKS fenceline_engine fmt::fmt-header-only)
 target_compile_definitions(fenceline_runtime_calls PUBLIC __HIP_PLATFORM_AMD__)
 target_include_directories(fenceline_runtime_calls SYSTEM PUBLIC headers)
-fenceline_library(fenceline_runtime_libraries OBJECT SOURCES runtime/hsa runtime/messages runtime/mpi runtime/openmp runtime/rccl
+fenceline_library(fenceline_runtime_libraries OBJECT SOURCES runtime/hsa runtime/messages runtime/mpi runtime/openmp runtime/python runtime/rccl
   LINKS fenceline_runtime_calls)
 target_include_directories(fenceline_runtime_libraries SYSTEM PRIVATE libraries)
 fenceline_public_headers(libraries ${CMAKE_CURRENT_SOURCE_DIR}/libraries)

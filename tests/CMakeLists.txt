@@ -66,6 +66,7 @@ fenceline_test(end_to_end SOURCES end_to_end LINKS fenceline_test_support GTest:
     fuzz=Fuzz.*:OwnFuzz.*:Campaign.*:UsersTests.*
     reports=Disks.*:Formats.*:Pages.*
     rocm=Assembly.*:Executable.*
+    python=Python.*
     gdb=Saved.Gdb*
     hip-cpu=HipCpu.Passes*)
 target_compile_definitions(end_to_end_test PRIVATE FENCELINE_PRETENDER="$<TARGET_FILE:pretender>")

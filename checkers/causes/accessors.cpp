@@ -153,6 +153,10 @@ class AccessorDiagnosis {
     } else if (x.batch != 0 && x.batch == y.batch) {
       conclusion_.draw({"missing-stream-dependency", "nothing orders the copies of one batch"},
                        "put the second in a later batch");
+    } else if (x.tie.graph_launch != 0 && x.tie.graph_launch == y.tie.graph_launch &&
+               x.tie.capture == kNoCapture) {
+      conclusion_.draw({"missing-stream-dependency", "nothing orders two nodes of one graph"},
+                       "make the later node depend on the earlier one");
     } else if (x.issuer != y.issuer) {
       conclusion_.draw(
           {causes::kMissingHostDependency, "nothing orders work from two host threads"},

@@ -38,6 +38,7 @@ fenceline_library(fenceline_fixes STATIC SOURCES fixes LINKS fenceline_report)
 fenceline_library(fenceline_explore STATIC SOURCES
   explore/illustrate.cpp
   explore/offer_edits.cpp
+  explore/python.cpp
   explore/replay.cpp
   explore/scenarios.cpp
   explore/subject.cpp

@@ -12,6 +12,8 @@ namespace fenceline {
 
 // One level of a call stack.
 struct Frame {
+  bool is_python() const { return file.ends_with(".py"); }
+
   std::string file;
   std::string function;
   std::string text;  // The source line. Empty in system headers.

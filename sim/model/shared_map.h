@@ -134,8 +134,9 @@ class SharedMap {
   // The nodes of an old map have left the processor's cache. Each waits here while it is fetched.
   // Deep in the recursion none waits, which limits the rest of it to the height of a map.
   static void let_go_later(Node* node, size_t depth) {
-    static std::array<Node*, kNodesInFlight> waiting{};
-    static size_t next = 0;
+    // They are owned, so processes that share nodes must share this, and not each have a copy.
+    static auto& queue = *new std::pair<std::array<Node*, kNodesInFlight>, size_t>();
+    auto& [waiting, next] = queue;
     __builtin_prefetch(node, 1);
     if (depth < kMaxWaitingDepth) std::swap(waiting[next++ % waiting.size()], node);
     if (node && --node->owners == 0) destroy(node, depth + 1);

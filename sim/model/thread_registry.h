@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -38,6 +39,7 @@ enum class ActivityKind : uint8_t {
 struct CaptureTie {
   CaptureId capture = kNoCapture;
   bool escaped = false;  // It was sent to another stream meanwhile. Otherwise it is the graph's.
+  uint64_t graph_launch = 0;  // The same for the nodes of one launch of a graph, and otherwise 0.
 };
 
 struct Activity {
@@ -77,6 +79,11 @@ class ThreadRegistry {
   ThreadRegistry() : groups_(1) {}
 
   bool has_ranks = false;  // The program has had several processes.
+  // The numbers that a script has given its processes, by the order in which they were started.
+  std::map<uint32_t, uint32_t> rank_names;
+  uint32_t shown_rank(uint32_t rank) const {
+    return rank_names.contains(rank) ? rank_names.at(rank) : rank;
+  }
 
   TimelineId add_timeline() { return TimelineId{timelines_++}; }
   ActivityId add_activity(const Activity& activity);

@@ -29,7 +29,7 @@ constexpr int kInternalError = 70;
 
 // The stack from `pc` outwards. Each address lies inside its instruction, as symbolizers expect.
 std::vector<uint64_t> stack_from(const Machine& machine, uintptr_t pc) {
-  if (!Process::of(machine).runs_first_program) return {};
+  if (!Process::of(machine).runs_first_program || Process::of(machine).is_interpreter()) return {};
   std::array<void*, 64> frames{};
   const auto end = frames.begin() + backtrace(frames.data(), frames.size());
   std::vector<uint64_t> addresses{pc};

@@ -27,7 +27,9 @@ void Process::begin() {
 }
 
 std::string Process::name() const {
-  return machine_.registry().has_ranks ? fmt::format("rank {}", rank) : "the program";
+  return machine_.registry().has_ranks
+             ? fmt::format("rank {}", machine_.registry().shown_rank(rank))
+             : "the program";
 }
 
 std::pair<HostThread*, Turn*> Process::add_thread() {

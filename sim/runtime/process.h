@@ -42,6 +42,9 @@ class Process final : public HostProcess, public States {
   Image& image() const { return program_.image; }
   GpuContext& context(DeviceId gpu) { return contexts_[raw(gpu)]; }
   const std::deque<GpuContext>& contexts() const { return contexts_; }
+  // Python's threads then yield only where they have let go of its global lock: in a call of HIP's,
+  // or in one that blocks. So a stream can always run Python code.
+  bool is_interpreter() const { return program_.is_interpreter; }
   // "the program", or its rank if there are several.
   std::string name() const;
 

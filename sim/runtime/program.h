@@ -22,6 +22,7 @@ struct LoadedProgram {
   std::set<size_t> numbers;                            // Of the same.
   std::vector<ManagedVariable> managed;
   HostAllocations host_allocations;
+  bool is_interpreter = false;
   // By the addresses that stand for them on the host.
   std::map<const void*, LoadedKernel> kernels;
   std::map<const void*, LoadedVariable> variables;

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "sim/abi/exported_name.h"
+
 namespace fenceline {
 
 void list_unsupported(const Image& image, std::set<std::string> launchable, SiteId reached,
@@ -21,7 +23,8 @@ void list_unsupported(const Image& image, std::set<std::string> launchable, Site
     for (uint32_t i = 0; i < module.sites; ++i) {
       const SiteId id{module.first_site + i};
       const Site& site = image.sites[id];
-      const bool missing = site.op == Op::kHipCall && !dlsym(RTLD_DEFAULT, site.text.c_str());
+      const bool missing =
+          site.op == Op::kHipCall && !dlsym(RTLD_DEFAULT, abi::exported_name(site.text).c_str());
       if ((site.op != Op::kUnsupported && !missing) || id == reached) continue;
       if (missing && !image.sites.user_frame(id) && placed.contains(site.text)) continue;
       const auto is_idle_owner = [&](const KernelInfo& kernel) {

@@ -241,6 +241,28 @@ CASE(imported_pool_keeps_its_access, "clean") {
   assert(hipMemPoolGetAccess(&flags, pool, &peer.location) == hipSuccess && flags == peer.flags);
 }
 
+__device__ int first_symbol;
+__device__ int second_symbol;
+
+CASE(symbol_node_keeps_its_kind, "clean") {
+  int value = 0;
+  hipGraph_t graph = nullptr;
+  hipGraphNode_t node = nullptr;
+  hipGraphExec_t executable = nullptr;
+  (void)hipGraphCreate(&graph, 0);
+  (void)hipGraphAddMemcpyNodeFromSymbol(&node, graph, nullptr, 0, &value, &first_symbol, 4, 0,
+                                        hipMemcpyDeviceToHost);
+  (void)hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0);
+  const auto set = [&](void* to, hipMemcpyKind kind) {
+    return hipGraphMemcpyNodeSetParamsFromSymbol(node, to, &first_symbol, 4, 0, kind);
+  };
+  assert(set(&value, hipMemcpyDeviceToDevice) == hipErrorInvalidMemcpyDirection);
+  assert(set(&second_symbol, hipMemcpyDefault) == hipErrorInvalidValue);
+  assert(set(&value, hipMemcpyDefault) == hipSuccess);
+  assert(hipGraphExecMemcpyNodeSetParamsFromSymbol(executable, node, &value, &first_symbol, 4, 0,
+                                                   hipMemcpyDefault) == hipErrorInvalidValue);
+}
+
 CASE(hsa_agents, "clean --gpus 2") {
   std::vector<hsa_device_type_t> types;
   const auto note = [](hsa_agent_t agent, void* all) {

@@ -16,6 +16,8 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <mutex>
+#include <thread>
 
 #include "ranks.h"
 
@@ -150,6 +152,24 @@ CASE(polls_after_a_time_out, "clean") {
   while (recv(ends[0], &byte, 1, MSG_DONTWAIT) != 1 && ++polls < kTooMany) {
   }
   one_word[polls / kTooMany] = 1;  // A failed assertion would be excused after a time-out.
+}
+
+// Parent and children all go on to drop the vector clocks that were there at the forks.
+CASE(forks_after_much_synchronisation, "clean --schedules 4") {
+  const auto take_turns_at_a_lock = [] {
+    std::mutex lock;
+    std::vector<std::thread> threads(6);
+    for (std::thread& one : threads) {
+      one = std::thread([&] {
+        for (int round = 0; round < 20; ++round) const std::scoped_lock held(lock);
+      });
+    }
+    for (std::thread& one : threads) one.join();
+  };
+  for (int child = 0; child < 4; ++child) {
+    take_turns_at_a_lock();
+    assert(status_of(in_a_child(take_turns_at_a_lock)) == 0);
+  }
 }
 
 CASE(loopback_socket_orders, "clean") {

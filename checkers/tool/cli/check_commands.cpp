@@ -46,7 +46,7 @@ int AuditCommand::run() {
 int CheckCommand::run_built(Subject built, bool is_scenario, const Work& work) {
   built.set_input(Input::standard());
   const ScenarioAnswer answer =
-      is_scenario ? ask_scenario(built, options.machine) : ScenarioAnswer{built.argv().front()};
+      is_scenario ? ask_scenario(built, options.machine) : ScenarioAnswer{built.name()};
   if (answer.name.empty()) {
     fmt::print("{}", answer.text);
     return kExitClean;

@@ -69,6 +69,7 @@ struct ListCommand {
 
 struct DoctorCommand {
   std::string rocm_path;
+  std::string python = "python3";
   bool supported = false;
 
   int run() const;

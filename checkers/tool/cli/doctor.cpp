@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "checkers/report/input_error.h"
 #include "checkers/tool/cli/commands.h"
+#include "checkers/tool/explore/python.h"
 #include "sim/compiler/driver/driver.h"
 #include "sim/compiler/driver/hip_headers.h"
 #include "sim/compiler/driver/target.h"
@@ -49,6 +51,14 @@ std::string try_a_program(const HipHeaders& hip) {
              : "it ran and failed\n" + read_file(scratch / "log");
 }
 
+std::string describe_python(const std::string& name) {
+  try {
+    return find_python(name);
+  } catch (const InputError& error) {
+    return std::string("only scripts need it: ") + error.what();
+  }
+}
+
 }  // namespace
 
 int DoctorCommand::run() const {
@@ -68,6 +78,7 @@ int DoctorCommand::run() const {
       show("HIP headers", hip.root / "include/hip/hip_version.h",
            "install libamdhip64-dev, or name a ROCm with --rocm-path", "  " + hip.version_text());
   fmt::print("{:<18}{}, unless --offload-arch names another\n", "GPU", kDefaultTarget);
+  fmt::print("{:<18}{}\n", "Python", describe_python(python));
   if (!whole) return kExitUsage;
   const std::string failure = try_a_program(hip);
   fmt::print("{:<18}{}", "a small program",

@@ -18,17 +18,22 @@ inline Arguments take_tail(Arguments& arguments) {
   return tail;
 }
 
-// Removes and returns the flags that are the compiler's, keeping their order.
+// Removes and returns the flags that are the compiler's or name the interpreter, keeping their
+// order.
 inline Arguments take_compile_flags(Arguments& arguments) {
   Arguments flags;
   Arguments rest;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const std::string& word = arguments[i];
+    if (word == "--python" && i + 1 < arguments.size()) {
+      flags.push_back(word + "=" + arguments[++i]);
+      continue;
+    }
     const bool takes_value = word.size() >= 2 && word[0] == '-' &&
                              std::string_view("IDULl").find(word[1]) != std::string::npos;
     const bool is_whole = word.starts_with("-std=") || word.starts_with("--offload-arch=") ||
                           word.starts_with("--rocm-path=") || word.starts_with("-fgpu-") ||
-                          word.starts_with("-fopenmp");
+                          word.starts_with("-fopenmp") || word.starts_with("--python=");
     if (!takes_value && !is_whole) {
       rest.push_back(word);
       continue;

@@ -10,13 +10,13 @@ Action define_check(CLI::App& app, const SubjectSpec& passed) {
   const auto command = std::make_shared<CheckCommand>();
   command->subject = passed;
   app.footer(R"(Also takes the compiler's -I, -D, -U, -std=, -L, -l, --offload-arch=, --rocm-path=
-and -fgpu-rdc. Arguments after -- go to the program.
+and -fgpu-rdc, and for a script --python. Arguments after -- go to the program.
 
 Examples:
   fenceline check ring.hip
   fenceline check ring.hip -DNDEBUG --gpus 2 --html ring.html -- --items 64)");
   app.add_option("files", command->subject.files,
-                 "HIP sources, or a program built by 'fenceline cc'")
+                 "HIP sources, a Python script, or a program built by 'fenceline cc'")
       ->required();
   add_check_flags(app, *command);
   return [command] { return command->run(); };
@@ -128,6 +128,8 @@ Action define_doctor(CLI::App& app, const SubjectSpec& /*passed*/) {
   const auto command = std::make_shared<DoctorCommand>();
   app.add_option("--rocm-path", command->rocm_path, "Try the HIP headers of this ROCm")
       ->type_name("DIR");
+  app.add_option("--python", command->python, "Try this interpreter, in place of python3")
+      ->type_name("FILE");
   app.add_flag("--supported", command->supported,
                "List the builtins, instructions and HIP calls that are modelled");
   app.footer(R"(Example:

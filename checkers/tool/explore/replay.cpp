@@ -5,6 +5,7 @@
 #include "checkers/report/input_error.h"
 #include "checkers/report/lines.h"
 #include "checkers/tool/explore/deadlocks.h"
+#include "checkers/tool/explore/python.h"
 #include "checkers/tool/explore/scenarios.h"
 #include "checkers/tool/explore/user_files.h"
 #include "checkers/tool/worker/interrupt.h"
@@ -128,6 +129,8 @@ Report replay(const ReplayFile& saved, bool with_steps, Illustrations wanted) {
 }
 
 int replay_in_gdb(ReplayFile saved, const std::vector<std::string>& gdb_arguments) {
+  if (is_script(saved.subject.files.front()))
+    throw InputError("--gdb does not apply to a Python script");
   saved.machine.max_seconds = 0;
   saved.subject.compile_flags.emplace_back("-g");
   const Subject subject(saved.subject);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "checkers/report/input_error.h"
+#include "checkers/tool/explore/python.h"
 #include "checkers/tool/explore/user_files.h"
 #include "sim/compiler/driver/driver.h"
 #include "sim/support/files.h"
@@ -22,9 +23,16 @@ Subject::Subject(SubjectSpec spec) : spec_(std::move(spec)) {
     if (!fs::exists(file)) throw InputError(file + ": no such file");
     if (!fs::is_regular_file(file)) throw InputError(file + ": not a file");
     if (is_source_file(file) || is_linkable(file)) continue;
+    if (spec_.files.size() == 1 && is_script(file)) {
+      interpreter_ = command_for_script(file, spec_.compile_flags, *scratch_ / "");
+      executable_ = interpreter_.front();
+      (*fingerprints_)[file] = fingerprint(file);
+      return;
+    }
     if (spec_.files.size() > 1 || !is_simulated_program(file)) {
-      throw InputError(
-          file + ": not HIP source (.hip, .cu, .cpp), nor one program built by 'fenceline cc'");
+      throw InputError(file +
+                       ": not HIP source (.hip, .cu, .cpp), nor one Python script, nor one program "
+                       "built by 'fenceline cc'");
     }
     executable_ = fs::absolute(file);
     return;
@@ -79,8 +87,10 @@ const Subject::Digests& Subject::fingerprints() const {
   return *fingerprints_;
 }
 
+std::string Subject::name() const { return fs::path(spec_.files.front()).stem(); }
+
 std::vector<std::string> Subject::argv() const {
-  std::vector<std::string> argv{fs::path(spec_.files.front()).stem()};
+  std::vector<std::string> argv = runs_script() ? interpreter_ : std::vector{name()};
   argv.insert(argv.end(), spec_.arguments.begin(), spec_.arguments.end());
   return argv;
 }

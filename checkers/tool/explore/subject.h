@@ -13,7 +13,7 @@ namespace fenceline {
 
 // How the user named the program.
 struct SubjectSpec {
-  std::vector<std::string> files;  // Sources and objects, or one program from `fenceline cc`.
+  std::vector<std::string> files;  // Sources and objects, one script, or one built program.
   std::vector<std::string> compile_flags;
   std::vector<std::string> arguments;
 };
@@ -38,7 +38,9 @@ class Subject {
 
   const SubjectSpec& spec() const { return spec_; }
   const std::filesystem::path& executable() const { return executable_; }
-  // What the program sees as argv. Its first element is the same wherever the program was built.
+  bool runs_script() const { return !interpreter_.empty(); }
+  std::string name() const;
+  // What the executable sees as argv. A built program's first element is its name.
   std::vector<std::string> argv() const;
   // The files that it was made from, headers included.
   const std::vector<std::string>& sources() const { return sources_; }
@@ -51,6 +53,7 @@ class Subject {
   SubjectSpec spec_;
   std::shared_ptr<const ScratchFolder> scratch_ = std::make_shared<ScratchFolder>();
   std::filesystem::path executable_;
+  std::vector<std::string> interpreter_;  // The command that runs a script.
   std::shared_ptr<Input> input_;
   std::vector<std::string> sources_;
   std::shared_ptr<Digests> fingerprints_ = std::make_shared<Digests>();

@@ -146,4 +146,14 @@ FENCELINE_EXPORT void fenceline_boot(abi::Module* const* first, abi::Module* con
   start_ranks(current_machine()->options().ranks);
 }
 
+// For Python, once it has imported its libraries. It returns in each schedule's first process.
+FENCELINE_EXPORT void fenceline_python_boot(const char* target, uint32_t hip_version) {
+  LoadedProgram& program = *new LoadedProgram(*new Image);
+  program.is_interpreter = true;
+  program.image.script = Manifest{.target = target, .hip_version = hip_version};
+  prepare_process();
+  hip::forget_visible_gpus();
+  begin_first_process(program);
+}
+
 }  // namespace fenceline

@@ -12,10 +12,10 @@ struct MessageFields {
       all(x.machine, x.schedule, x.detail, x.show_output, x.break_at, x.sites, x.draw,
           x.to_terminal, x.history);
     } else if constexpr (kIs<T, RunResult>) {
-      all(x.findings, x.steps, x.work, x.reached_exit, x.livelocked, x.needs_tracking, x.tracked,
-          x.found_by_ms, x.stopped, x.basis, x.bounded_waits, x.shares_queues, x.uses_names,
-          x.output, x.too_large, x.recording, x.recording_incomplete, x.abandoned, x.disturbances,
-          x.peak_memory, x.coverage, x.executed, x.history);
+      all(x.findings, x.steps, x.work, x.reached_exit, x.livelocked, x.needs_tracking,
+          x.has_new_code, x.tracked, x.found_by_ms, x.stopped, x.basis, x.bounded_waits,
+          x.shares_queues, x.uses_names, x.output, x.too_large, x.recording, x.recording_incomplete,
+          x.abandoned, x.disturbances, x.peak_memory, x.coverage, x.executed, x.history);
     } else if constexpr (kIs<T, MachineOptions>) {
       all(x.gpus, x.compute_units, x.max_iterations, x.max_seconds, x.hardware_queues, x.overrides,
           x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed, x.give_up,

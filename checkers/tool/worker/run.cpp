@@ -104,6 +104,7 @@ class Run {
     RunResult result{checkers_.take_findings(), machine_.scheduler().steps(),
                      machine_.budget().work(), processes_.reached_exit};
     result.needs_tracking = machine_.memory().unwritten.noticed;
+    result.has_new_code = processes_.has_new_code;
     excuse_giving_up(result);
     result.livelocked = result.has(Kind::kDeadlock) && machine_.livelocks().has_frozen();
     result.tracked = machine_.memory().unwritten.tracks;

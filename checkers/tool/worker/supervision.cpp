@@ -73,8 +73,9 @@ bool Supervision::has_given_up() const {
 }
 
 bool Supervision::repeats(const RunResult& result) {
-  if (!result.needs_tracking || request_.machine.tracks_unwritten) return false;
-  request_.machine.tracks_unwritten = true;
+  const bool starts_tracking = result.needs_tracking && !request_.machine.tracks_unwritten;
+  if (!starts_tracking && (!result.has_new_code || first_asked_)) return false;
+  request_.machine.tracks_unwritten |= starts_tracking;
   transcript_.relay();
   transcript_.restart();
   feed_.emplace(input_);

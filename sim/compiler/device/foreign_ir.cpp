@@ -18,6 +18,17 @@ using namespace llvm;
 
 namespace {
 
+// Triton's users cannot choose the failure order, and the GPU's code is the same with either.
+void let_failed_swaps_acquire(Module& module) {
+  for (Function& function : module) {
+    for (Instruction* instruction : instructions_of(function)) {
+      if (auto* swap = dyn_cast<AtomicCmpXchgInst>(instruction))
+        swap->setFailureOrdering(
+            AtomicCmpXchgInst::getStrongestFailureOrdering(swap->getSuccessOrdering()));
+    }
+  }
+}
+
 // Each of Triton's loads from global memory is of values. Clang says that with a type tag.
 void mark_loads_as_typed(Module& module) {
   MDBuilder builder(module.getContext());
@@ -62,7 +73,10 @@ std::unique_ptr<Module> load_foreign(const std::string& file, LLVMContext& conte
   if (verifyModule(*module, &stream))
     throw CompileError("fenceline: " + file + " is not valid for LLVM 22:\n" + problems);
   for (Function& function : *module) expand_masked_accesses(function);
-  if (is_from_triton(*module)) mark_loads_as_typed(*module);
+  if (is_from_triton(*module)) {
+    mark_loads_as_typed(*module);
+    let_failed_swaps_acquire(*module);
+  }
   return module;
 }
 

@@ -55,14 +55,6 @@ std::string variable(const char* name) {
   return value ? value : "";
 }
 
-fs::path cache_folder() {
-  if (const std::string own = variable("FENCELINE_CACHE"); !own.empty())
-    return own == "off" ? "" : own;
-  if (const fs::path all = variable("XDG_CACHE_HOME"); all.is_absolute()) return all / "fenceline";
-  const fs::path home = variable("HOME");
-  return home.is_absolute() ? home / ".cache/fenceline" : "";
-}
-
 // Differs after any change to the file. The time of the last change cannot be set back.
 std::string stamp(const fs::path& file) {
   struct stat status{};
@@ -80,6 +72,14 @@ void make_room(const fs::path& folder) {
 }
 
 }  // namespace
+
+fs::path cache_folder() {
+  if (const std::string own = variable("FENCELINE_CACHE"); !own.empty())
+    return own == "off" ? "" : own;
+  if (const fs::path all = variable("XDG_CACHE_HOME"); all.is_absolute()) return all / "fenceline";
+  const fs::path home = variable("HOME");
+  return home.is_absolute() ? home / ".cache/fenceline" : "";
+}
 
 CacheEntry::CacheEntry(fs::path source, const std::vector<std::string>& flags)
     : source_(std::move(source)), searched_{"/usr/local/include", installation() / "include"} {

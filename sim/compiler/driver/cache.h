@@ -9,6 +9,9 @@
 
 namespace fenceline {
 
+// Empty if nothing is to be kept.
+std::filesystem::path cache_folder();
+
 struct CompiledUnit {
   std::string object;
   std::string warnings;

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
 
+#include "sim/abi/exported_name.h"
 #include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
@@ -128,6 +129,7 @@ void refuse_missing_hip_calls(Unit& unit, Module& host) {
       call_hook(builder, "fenceline_host_unsupported", builder.getVoidTy(),
                 {unit.emit_site(builder, {.op = Op::kHipCall, .text = name.str()})});
     }
+    function.setName(abi::exported_name(name));
   }
 }
 

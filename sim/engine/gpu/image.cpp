@@ -60,6 +60,7 @@ void Image::override_sites(std::vector<Override> changes) {
 }
 
 const Manifest& Image::main_unit() const {
+  if (script) return *script;
   const auto found = std::ranges::find_if(
       modules(), [](const LoadedModule& one) { return !one.manifest.kernels.empty(); });
   if (found != modules().end()) return found->manifest;
@@ -70,7 +71,8 @@ const Manifest& Image::unit_of(SiteId site) const {
   const auto found = std::ranges::find_if(modules_, [&](const LoadedModule& module) {
     return raw(site) - module.first_site < module.sites;
   });
-  return (found == modules_.end() ? modules_.front() : *found).manifest;
+  if (found != modules_.end()) return found->manifest;
+  return script ? *script : modules_.front().manifest;
 }
 
 bool Image::is_constant(uintptr_t address, uint64_t size) const {

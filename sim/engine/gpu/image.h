@@ -72,6 +72,8 @@ class Image {
   bool is_device_function(const void* address) const { return functions_.contains(address); }
 
   SiteTable sites;
+  // Of host code that no unit holds, as a script's. It then counts as the main unit.
+  std::optional<Manifest> script;
 
  private:
   std::deque<LoadedModule> modules_;

@@ -53,7 +53,7 @@ class Replay {
     if (does.type == hipGraphNodeTypeWaitEvent && does.event->recorded)
       needs.push_back(does.event->dependency());
     stream.enqueue(node.is_enabled ? does.work : Marker{}, node.site, std::move(needs),
-                   {node.capture});
+                   {node.capture, false, call_.runtime.calls});
     if (does.type == hipGraphNodeTypeEventRecord) does.event->recorded = stream.last();
   }
 

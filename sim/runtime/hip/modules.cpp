@@ -1,4 +1,5 @@
-// Code objects that the program loads. One from `fenceline cc` is a shared library.
+#include "sim/runtime/hip/modules.h"
+
 #include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
@@ -46,12 +47,7 @@ size_t size_of_image(const Call& call, const char* image) {
 const LoadedModule* open_image(const Call& call, const std::string& image) {
   const int file = memfd_create("module", MFD_CLOEXEC);
   if (write(file, image.data(), image.size()) != std::ssize(image)) return nullptr;
-  void* library =
-      dlopen(fmt::format("/proc/{}/fd/{}", getpid(), file).c_str(), RTLD_NOW | RTLD_LOCAL);
-  auto* module =
-      static_cast<abi::Module*>(library ? dlsym(library, abi::kCodeObjectSymbol) : nullptr);
-  return module && module->version == abi::kVersion ? &call.process.program().load(*module)
-                                                    : nullptr;
+  return hip::open_code_object(call.process, fmt::format("/proc/{}/fd/{}", getpid(), file));
 }
 
 // Clang gives each a pointer of its name, and an initial value whose name has a suffix.
@@ -69,12 +65,7 @@ void create_managed_variables(const Call& call, const LoadedModule& code) {
 hipError_t load_image(Call& call, hipModule_t* module, const std::string& image) {
   const LoadedModule*& code = modules(call).by_image[image];
   if (!code) code = open_image(call, image);
-  if (!code)
-    return call.fail(hipErrorInvalidImage,
-                     "it is not a code object from this version of fenceline cc");
-  const LoadedModule& instance = call.process.image().another_instance(*code);
-  create_managed_variables(call, instance);
-  return call.give(module, modules(call).instances.add({&instance, call.host.device}));
+  return hip::instantiate_module(call, module, code);
 }
 
 hipError_t load_data(std::string_view name, hipModule_t* module, const void* image) {
@@ -89,6 +80,22 @@ ModuleInstance* instance_of(Call& call, hipModule_t handle) {
 }
 
 }  // namespace
+
+const LoadedModule* hip::open_code_object(Process& process, const std::string& path) {
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  auto* module =
+      static_cast<abi::Module*>(library ? dlsym(library, abi::kCodeObjectSymbol) : nullptr);
+  return module && module->version == abi::kVersion ? &process.program().load(*module) : nullptr;
+}
+
+hipError_t hip::instantiate_module(Call& call, hipModule_t* module, const LoadedModule* code) {
+  if (!code)
+    return call.fail(hipErrorInvalidImage,
+                     "it is not a code object from this version of fenceline cc");
+  const LoadedModule& instance = call.process.image().another_instance(*code);
+  create_managed_variables(call, instance);
+  return call.give(module, modules(call).instances.add({&instance, call.host.device}));
+}
 
 FENCELINE_EXPORT hipError_t hipModuleLoad(hipModule_t* module, const char* path) {
   Call call(__func__);

@@ -110,6 +110,34 @@ NodeWork to_symbol_work(Call& call, const void* symbol, const void* from, size_t
       size, kind);
 }
 
+// AMD's runtime checks the kind when such a node is changed, and not when it is added. `other` is
+// the side that is not the symbol, and `host_kind` the kind that it has if it is on the host.
+void check_symbol_change(Call& call, const void* other, hipMemcpyKind kind,
+                         hipMemcpyKind host_kind) {
+  if (!other) return;
+  const Allocation* allocation = call.allocation_at(other);
+  const bool is_plain = allocation && allocation->kind == RegionKind::kDevice && allocation->coarse;
+  const bool within_gpus = kind == hipMemcpyDeviceToDevice || kind == hipMemcpyDeviceToDeviceNoCU;
+  call.require(!call.process.program().variables.contains(other), "both sides are symbols");
+  call.require(
+      kind == hipMemcpyDefault || (kind == host_kind ? !is_plain : within_gpus && allocation),
+      "the kind contradicts the direction",
+      host_kind == hipMemcpyDeviceToHost ? hipErrorInvalidMemcpyDirection : hipErrorInvalidValue);
+}
+
+void check_symbol_update(Call& call, hipGraphExec_t executable, hipGraphNode_t handle,
+                         const void* other, hipMemcpyKind kind, hipMemcpyKind host_kind) {
+  const Node* node = node_of(call, executable, handle);
+  if (const auto* before = node ? std::get_if<hipMemcpy3DParms>(&node->does.given) : nullptr) {
+    const Allocation* earlier = call.allocation_at(
+        (host_kind == hipMemcpyDeviceToHost ? before->dstPtr : before->srcPtr).ptr);
+    const Allocation* later = call.allocation_at(other);
+    call.require(before->kind == kind && (!earlier || !later || earlier->device == later->device),
+                 "the kind of the copy, or its GPU, is not the node's");
+  }
+  check_symbol_change(call, other, kind, host_kind);
+}
+
 NodeWork memset_node_work(Call& call, const hipMemsetParams* parameters) {
   if (!call.require(parameters && parameters->height != 0 && parameters->width != 0,
                     "the parameters are null or cover no bytes"))
@@ -201,11 +229,19 @@ FENCELINE_NODE(EventWait, SetEvent, , hip::event_work(call, hipGraphNodeTypeWait
                hipEvent_t event)
 FENCELINE_NODE(Memcpy, SetParams, 1D, copy_node_work(call, to, from, size, kind), void* to,
                const void* from, size_t size, hipMemcpyKind kind)
-FENCELINE_NODE(Memcpy, SetParams, FromSymbol,
-               from_symbol_work(call, to, symbol, size, offset, kind), void* to, const void* symbol,
-               size_t size, size_t offset, hipMemcpyKind kind)
-FENCELINE_NODE(Memcpy, SetParams, ToSymbol, to_symbol_work(call, symbol, from, size, offset, kind),
-               const void* symbol, const void* from, size_t size, size_t offset, hipMemcpyKind kind)
+#define FENCELINE_SYMBOL_NODE(form, work, other, host_kind, ...)                                \
+  FENCELINE_ADD(hipGraphAddMemcpyNode##form, work, __VA_ARGS__)                                 \
+  FENCELINE_SET(hipGraphMemcpyNodeSetParams##form,                                              \
+                (check_symbol_change(call, other, kind, host_kind), work), __VA_ARGS__)         \
+  FENCELINE_UPDATE(hipGraphExecMemcpyNodeSetParams##form,                                       \
+                   (check_symbol_update(call, executable, node, other, kind, host_kind), work), \
+                   __VA_ARGS__)
+FENCELINE_SYMBOL_NODE(FromSymbol, from_symbol_work(call, to, symbol, size, offset, kind), to,
+                      hipMemcpyDeviceToHost, void* to, const void* symbol, size_t size,
+                      size_t offset, hipMemcpyKind kind)
+FENCELINE_SYMBOL_NODE(ToSymbol, to_symbol_work(call, symbol, from, size, offset, kind), from,
+                      hipMemcpyHostToDevice, const void* symbol, const void* from, size_t size,
+                      size_t offset, hipMemcpyKind kind)
 FENCELINE_ADD(hipGraphAddMemcpyNode, hip::box_work(call, p, kForGraph), const hipMemcpy3DParms* p)
 FENCELINE_SET(hipGraphMemcpyNodeSetParams, hip::box_work(call, p, kForGraph),
               const hipMemcpy3DParms* p)

@@ -8,6 +8,7 @@
 #include "sim/engine/machine.h"
 #include "sim/runtime/libc/real.h"
 #include "sim/runtime/port.h"
+#include "sim/runtime/process.h"
 
 namespace fenceline {
 namespace {
@@ -34,7 +35,7 @@ Nanoseconds read_clock(Machine& machine, clockid_t clock) {
     time_outs.begin_wait(host.thread(), host.where().site);
   if (time_outs.hurries(host) && !host.poller.recording())
     machine.scheduler().pass_time(time_outs.next_stride());
-  host.spin();
+  if (!Process::of(machine).is_interpreter()) host.spin();
   // In a loop that may be waiting it stands still, so that the loop is seen to be idle.
   if (!host.poller.recording() || host.spins == 0) machine.scheduler().pass_time(kClockReadTime);
   return epoch_of(clock) + machine.scheduler().now();

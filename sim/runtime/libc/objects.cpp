@@ -31,7 +31,7 @@ HostCall::HostCall(Machine& machine, const void* address)
       self(machine.host()),
       key(key_of(machine, address)),
       object(Process::of(machine).group.state<HostObjects>()[key]) {
-  if (machine.hosts().size() > 1) self.spin();
+  if (machine.hosts().size() > 1 && !Process::of(machine).is_interpreter()) self.spin();
   touch();
 }
 

@@ -23,7 +23,7 @@ struct HostObject {
   std::vector<Task*> waiters;
   std::vector<HostThread*> unnotified;
   HostThread* owner = nullptr;
-  uint32_t count = 0;  // A lock's depth or readers, a semaphore's value, a barrier's arrivals.
+  uint32_t count = 0;  // A lock's depth or readers, a barrier's arrivals.
   uint32_t parties = 0;
   bool refused = false;  // A try-lock has failed, and its thread may be polling.
 };

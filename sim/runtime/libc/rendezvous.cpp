@@ -25,15 +25,17 @@ int fail_with(int error) {
   return -1;
 }
 
+// It is kept where the C library keeps it, so that a semaphore may be older than the run.
+uint32_t& value_of(sem_t* semaphore) { return *reinterpret_cast<uint32_t*>(semaphore); }
+
 int semaphore_wait(sem_t* semaphore, std::optional<Nanoseconds> deadline, int error) {
   const HostCall call(*current_machine(), semaphore);
-  HostObject& object = call.object;
-  if (!call.wait_until({"a semaphore", &object.waiters, deadline},
-                       [&] { return object.count > 0; })) {
+  if (!call.wait_until({"a semaphore", &call.object.waiters, deadline},
+                       [&] { return value_of(semaphore) > 0; })) {
     return fail_with(error);
   }
-  --object.count;
-  object.acquire_into(call.self);
+  --value_of(semaphore);
+  call.object.acquire_into(call.self);
   return 0;
 }
 
@@ -120,7 +122,9 @@ FENCELINE_EXPORT int pthread_barrier_wait(pthread_barrier_t* barrier) noexcept {
 }
 
 FENCELINE_EXPORT int sem_init(sem_t* semaphore, int /*shared*/, unsigned value) noexcept {
-  if (HostObject* object = HostCall::reset(semaphore)) object->count = value;
+  HostCall::reset(semaphore);
+  *semaphore = {};
+  value_of(semaphore) = value;
   return 0;
 }
 
@@ -152,27 +156,32 @@ FENCELINE_EXPORT int sem_unlink(const char* name) noexcept {
 }
 
 FENCELINE_EXPORT int sem_post(sem_t* semaphore) noexcept {
+  if (!current_machine()) return FENCELINE_REAL(sem_post)(semaphore);
   const HostCall call(*current_machine(), semaphore);
   call.object.release_from(call.self);
-  ++call.object.count;
+  ++value_of(semaphore);
   call.object.wake_all();
   return 0;
 }
 
 FENCELINE_EXPORT int sem_wait(sem_t* semaphore) {
+  if (!current_machine()) return FENCELINE_REAL(sem_wait)(semaphore);
   return semaphore_wait(semaphore, std::nullopt, 0);
 }
 FENCELINE_EXPORT int sem_trywait(sem_t* semaphore) noexcept {
+  if (!current_machine()) return FENCELINE_REAL(sem_trywait)(semaphore);
   return semaphore_wait(semaphore, 0, EAGAIN);
 }
 FENCELINE_EXPORT int sem_clockwait(sem_t* semaphore, clockid_t clock, const timespec* time) {
+  if (!current_machine()) return FENCELINE_REAL(sem_clockwait)(semaphore, clock, time);
   return semaphore_wait(semaphore, deadline_of(clock, time), ETIMEDOUT);
 }
 FENCELINE_EXPORT int sem_timedwait(sem_t* semaphore, const timespec* time) {
   return sem_clockwait(semaphore, CLOCK_REALTIME, time);
 }
 FENCELINE_EXPORT int sem_getvalue(sem_t* semaphore, int* value) noexcept {
-  *value = static_cast<int>(HostCall(*current_machine(), semaphore).object.count);
+  if (current_machine()) HostCall(*current_machine(), semaphore).touch();
+  *value = static_cast<int>(value_of(semaphore));
   return 0;
 }
 

@@ -104,7 +104,7 @@ FENCELINE_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* att
   if (FENCELINE_REAL(pthread_create)(handle, attributes, run_thread, &child) != 0)
     machine->stop_at({LimitReached::Which::kSystemThread});
   children.by_handle[*handle] = &child;
-  machine->host().yield();
+  if (!Process::of(*machine).is_interpreter()) machine->host().yield();
   return 0;
 }
 

@@ -48,48 +48,52 @@ int32_t begin_reduction(const void* lock) {
 
 }  // namespace
 
-FENCELINE_EXPORT void omp_init_lock(void* lock) { HostCall::reset(lock); }
-FENCELINE_EXPORT void omp_destroy_lock(void* lock) { HostCall::reset(lock); }
-FENCELINE_EXPORT void omp_set_lock(void* lock) { take(lock, __func__); }
-FENCELINE_EXPORT void omp_unset_lock(void* lock) { give_up(lock); }
-FENCELINE_EXPORT int omp_test_lock(void* lock) {
+FENCELINE_EXPORT void fenceline_omp_init_lock(void* lock) { HostCall::reset(lock); }
+FENCELINE_EXPORT void fenceline_omp_destroy_lock(void* lock) { HostCall::reset(lock); }
+FENCELINE_EXPORT void fenceline_omp_set_lock(void* lock) { take(lock, "omp_set_lock"); }
+FENCELINE_EXPORT void fenceline_omp_unset_lock(void* lock) { give_up(lock); }
+FENCELINE_EXPORT int fenceline_omp_test_lock(void* lock) {
   return take_if_free({*current_machine(), lock}, Nests::kNo);
 }
 
-FENCELINE_EXPORT void omp_init_nest_lock(void* lock) { HostCall::reset(lock); }
-FENCELINE_EXPORT void omp_destroy_nest_lock(void* lock) { HostCall::reset(lock); }
-FENCELINE_EXPORT void omp_set_nest_lock(void* lock) { take(lock, __func__, Nests::kYes); }
-FENCELINE_EXPORT void omp_unset_nest_lock(void* lock) { give_up(lock); }
-FENCELINE_EXPORT int omp_test_nest_lock(void* lock) {
+FENCELINE_EXPORT void fenceline_omp_init_nest_lock(void* lock) { HostCall::reset(lock); }
+FENCELINE_EXPORT void fenceline_omp_destroy_nest_lock(void* lock) { HostCall::reset(lock); }
+FENCELINE_EXPORT void fenceline_omp_set_nest_lock(void* lock) {
+  take(lock, "omp_set_nest_lock", Nests::kYes);
+}
+FENCELINE_EXPORT void fenceline_omp_unset_nest_lock(void* lock) { give_up(lock); }
+FENCELINE_EXPORT int fenceline_omp_test_nest_lock(void* lock) {
   return take_if_free({*current_machine(), lock}, Nests::kYes);
 }
 
-FENCELINE_EXPORT void __kmpc_critical(void* /*place*/, int32_t /*thread*/, void* lock) {
+FENCELINE_EXPORT void fenceline_kmpc_critical(void* /*place*/, int32_t /*thread*/, void* lock) {
   take(lock, "an OpenMP critical section");
 }
-FENCELINE_EXPORT void __kmpc_critical_with_hint(void* place, int32_t thread, void* lock,
-                                                uint32_t /*hint*/) {
-  __kmpc_critical(place, thread, lock);
+FENCELINE_EXPORT void fenceline_kmpc_critical_with_hint(void* place, int32_t thread, void* lock,
+                                                        uint32_t /*hint*/) {
+  fenceline_kmpc_critical(place, thread, lock);
 }
-FENCELINE_EXPORT void __kmpc_end_critical(void* /*place*/, int32_t /*thread*/, void* lock) {
+FENCELINE_EXPORT void fenceline_kmpc_end_critical(void* /*place*/, int32_t /*thread*/, void* lock) {
   give_up(lock);
 }
 
-FENCELINE_EXPORT int32_t __kmpc_reduce_nowait(void* /*place*/, int32_t /*thread*/,
-                                              int32_t /*count*/, size_t /*size*/, void* /*parts*/,
-                                              void* /*combine*/, void* lock) {
+FENCELINE_EXPORT int32_t fenceline_kmpc_reduce_nowait(void* /*place*/, int32_t /*thread*/,
+                                                      int32_t /*count*/, size_t /*size*/,
+                                                      void* /*parts*/, void* /*combine*/,
+                                                      void* lock) {
   return begin_reduction(lock);
 }
-FENCELINE_EXPORT void __kmpc_end_reduce_nowait(void* /*place*/, int32_t /*thread*/, void* lock) {
+FENCELINE_EXPORT void fenceline_kmpc_end_reduce_nowait(void* /*place*/, int32_t /*thread*/,
+                                                       void* lock) {
   give_up(lock);
 }
 
-FENCELINE_EXPORT int32_t __kmpc_reduce(void* /*place*/, int32_t /*thread*/, int32_t /*count*/,
-                                       size_t /*size*/, void* /*parts*/, void* /*combine*/,
-                                       void* lock) {
+FENCELINE_EXPORT int32_t fenceline_kmpc_reduce(void* /*place*/, int32_t /*thread*/,
+                                               int32_t /*count*/, size_t /*size*/, void* /*parts*/,
+                                               void* /*combine*/, void* lock) {
   return begin_reduction(lock);
 }
-FENCELINE_EXPORT void __kmpc_end_reduce(void* /*place*/, int32_t /*thread*/, void* lock) {
+FENCELINE_EXPORT void fenceline_kmpc_end_reduce(void* /*place*/, int32_t /*thread*/, void* lock) {
   give_up(lock);
   barrier();
 }

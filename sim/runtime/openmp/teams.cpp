@@ -138,7 +138,7 @@ void barrier() {
   acquire(self.thread(), team.at_barrier[number % 2]);
 }
 
-FENCELINE_EXPORT void __kmpc_fork_call(void* /*place*/, int32_t count, void* code, ...) {
+FENCELINE_EXPORT void fenceline_kmpc_fork_call(void* /*place*/, int32_t count, void* code, ...) {
   if (std::cmp_greater(count, kMostVariables))
     Process::current()->refuse("a parallel region that uses more than 128 variables");
   ParallelRegion region{code};
@@ -150,42 +150,48 @@ FENCELINE_EXPORT void __kmpc_fork_call(void* /*place*/, int32_t count, void* cod
   run_in_parallel(region);
 }
 
-FENCELINE_EXPORT int32_t __kmpc_global_thread_num(void* /*place*/) {
+FENCELINE_EXPORT int32_t fenceline_kmpc_global_thread_num(void* /*place*/) {
   return static_cast<int32_t>(member().number);
 }
 
-FENCELINE_EXPORT void __kmpc_push_num_threads(void* /*place*/, int32_t /*thread*/, int32_t count) {
+FENCELINE_EXPORT void fenceline_kmpc_push_num_threads(void* /*place*/, int32_t /*thread*/,
+                                                      int32_t count) {
   member().threads_once = std::max(count, 0);
 }
 
-FENCELINE_EXPORT void __kmpc_push_proc_bind(void* /*place*/, int32_t /*thread*/, int /*policy*/) {}
+FENCELINE_EXPORT void fenceline_kmpc_push_proc_bind(void* /*place*/, int32_t /*thread*/,
+                                                    int /*policy*/) {}
 
-FENCELINE_EXPORT void __kmpc_serialized_parallel(void* /*place*/, int32_t /*thread*/) {
+FENCELINE_EXPORT void fenceline_kmpc_serialized_parallel(void* /*place*/, int32_t /*thread*/) {
   member().threads_once = 0;
   place_of_thread().members.push_back(first_of_team(1));
 }
 
-FENCELINE_EXPORT void __kmpc_end_serialized_parallel(void* /*place*/, int32_t /*thread*/) {
+FENCELINE_EXPORT void fenceline_kmpc_end_serialized_parallel(void* /*place*/, int32_t /*thread*/) {
   place_of_thread().members.pop_back();
 }
 
-FENCELINE_EXPORT void __kmpc_barrier(void* /*place*/, int32_t /*thread*/) { barrier(); }
+FENCELINE_EXPORT void fenceline_kmpc_barrier(void* /*place*/, int32_t /*thread*/) { barrier(); }
 
-FENCELINE_EXPORT int omp_get_thread_num() { return static_cast<int>(member().number); }
-FENCELINE_EXPORT int omp_get_num_threads() { return static_cast<int>(member().team->size); }
-FENCELINE_EXPORT int omp_get_max_threads() { return static_cast<int>(default_team_size()); }
-FENCELINE_EXPORT void omp_set_num_threads(int count) {
+FENCELINE_EXPORT int fenceline_omp_get_thread_num() { return static_cast<int>(member().number); }
+FENCELINE_EXPORT int fenceline_omp_get_num_threads() {
+  return static_cast<int>(member().team->size);
+}
+FENCELINE_EXPORT int fenceline_omp_get_max_threads() {
+  return static_cast<int>(default_team_size());
+}
+FENCELINE_EXPORT void fenceline_omp_set_num_threads(int count) {
   member().threads_wanted = std::max(count, 1);
 }
-FENCELINE_EXPORT int omp_get_num_procs() { return static_cast<int>(processors()); }
-FENCELINE_EXPORT int omp_in_parallel() { return member().team->is_in_parallel ? 1 : 0; }
-FENCELINE_EXPORT int omp_get_level() { return static_cast<int>(member().team->level); }
+FENCELINE_EXPORT int fenceline_omp_get_num_procs() { return static_cast<int>(processors()); }
+FENCELINE_EXPORT int fenceline_omp_in_parallel() { return member().team->is_in_parallel ? 1 : 0; }
+FENCELINE_EXPORT int fenceline_omp_get_level() { return static_cast<int>(member().team->level); }
 
 // A team always has the size that is asked for, which the standard allows.
-FENCELINE_EXPORT void omp_set_dynamic(int /*may_shrink*/) {}
-FENCELINE_EXPORT int omp_get_dynamic() { return 0; }
+FENCELINE_EXPORT void fenceline_omp_set_dynamic(int /*may_shrink*/) {}
+FENCELINE_EXPORT int fenceline_omp_get_dynamic() { return 0; }
 
-FENCELINE_EXPORT double omp_get_wtick() { return 1e-9; }
-FENCELINE_EXPORT double omp_get_wtime() { return seconds_now(); }
+FENCELINE_EXPORT double fenceline_omp_get_wtick() { return 1e-9; }
+FENCELINE_EXPORT double fenceline_omp_get_wtime() { return seconds_now(); }
 
 }  // namespace fenceline::openmp

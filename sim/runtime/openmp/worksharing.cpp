@@ -82,16 +82,16 @@ int32_t next_chunk(int32_t* is_last, Index* first, Index* last, Step* stride) {
 }  // namespace
 
 #define FENCELINE_LOOPS(suffix, Index, Step)                                                    \
-  FENCELINE_EXPORT void __kmpc_for_static_init_##suffix(                                        \
+  FENCELINE_EXPORT void fenceline_kmpc_for_static_init_##suffix(                                \
       void*, int32_t, int32_t schedule, int32_t* is_last, std::add_pointer_t<Index> first,      \
       std::add_pointer_t<Index> last, std::add_pointer_t<Step> stride, Step step, Step chunk) { \
     share_statically(schedule, is_last, first, last, stride, step, chunk);                      \
   }                                                                                             \
-  FENCELINE_EXPORT void __kmpc_dispatch_init_##suffix(                                          \
+  FENCELINE_EXPORT void fenceline_kmpc_dispatch_init_##suffix(                                  \
       void*, int32_t, int32_t schedule, Index first, Index last, Step step, Step chunk) {       \
     begin_loop(schedule, first, last, step, chunk);                                             \
   }                                                                                             \
-  FENCELINE_EXPORT int32_t __kmpc_dispatch_next_##suffix(                                       \
+  FENCELINE_EXPORT int32_t fenceline_kmpc_dispatch_next_##suffix(                               \
       void*, int32_t, int32_t* is_last, std::add_pointer_t<Index> first,                        \
       std::add_pointer_t<Index> last, std::add_pointer_t<Step> stride) {                        \
     return next_chunk(is_last, first, last, stride);                                            \
@@ -102,30 +102,32 @@ FENCELINE_LOOPS(8, int64_t, int64_t)
 FENCELINE_LOOPS(8u, uint64_t, int64_t)
 #undef FENCELINE_LOOPS
 
-FENCELINE_EXPORT void __kmpc_for_static_fini(void* /*place*/, int32_t /*thread*/) {}
-FENCELINE_EXPORT void __kmpc_dispatch_deinit(void* /*place*/, int32_t /*thread*/) {}
+FENCELINE_EXPORT void fenceline_kmpc_for_static_fini(void* /*place*/, int32_t /*thread*/) {}
+FENCELINE_EXPORT void fenceline_kmpc_dispatch_deinit(void* /*place*/, int32_t /*thread*/) {}
 
-FENCELINE_EXPORT int32_t __kmpc_master(void* /*place*/, int32_t /*thread*/) {
+FENCELINE_EXPORT int32_t fenceline_kmpc_master(void* /*place*/, int32_t /*thread*/) {
   return member().number == 0;
 }
-FENCELINE_EXPORT void __kmpc_end_master(void* /*place*/, int32_t /*thread*/) {}
+FENCELINE_EXPORT void fenceline_kmpc_end_master(void* /*place*/, int32_t /*thread*/) {}
 
-FENCELINE_EXPORT int32_t __kmpc_masked(void* /*place*/, int32_t /*thread*/, int32_t chosen) {
+FENCELINE_EXPORT int32_t fenceline_kmpc_masked(void* /*place*/, int32_t /*thread*/,
+                                               int32_t chosen) {
   return std::cmp_equal(member().number, chosen);
 }
-FENCELINE_EXPORT void __kmpc_end_masked(void* /*place*/, int32_t /*thread*/) {}
+FENCELINE_EXPORT void fenceline_kmpc_end_masked(void* /*place*/, int32_t /*thread*/) {}
 
-FENCELINE_EXPORT int32_t __kmpc_single(void* /*place*/, int32_t /*thread*/) {
+FENCELINE_EXPORT int32_t fenceline_kmpc_single(void* /*place*/, int32_t /*thread*/) {
   Worksharing& shared = construct();
   const bool is_first = shared.finished == 0;
   leave_construct(shared);
   return is_first;
 }
-FENCELINE_EXPORT void __kmpc_end_single(void* /*place*/, int32_t /*thread*/) {}
+FENCELINE_EXPORT void fenceline_kmpc_end_single(void* /*place*/, int32_t /*thread*/) {}
 
-FENCELINE_EXPORT void __kmpc_copyprivate(void* /*place*/, int32_t /*thread*/, size_t /*size*/,
-                                         void* own, void (*copy)(void* to, void* from),
-                                         int32_t has_values) {
+FENCELINE_EXPORT void fenceline_kmpc_copyprivate(void* /*place*/, int32_t /*thread*/,
+                                                 size_t /*size*/, void* own,
+                                                 void (*copy)(void* to, void* from),
+                                                 int32_t has_values) {
   if (has_values != 0) member().team->broadcast = own;
   barrier();
   if (has_values == 0) copy(own, member().team->broadcast);

@@ -63,7 +63,7 @@ pid_t end_fork(pid_t child) {
   Machine& machine = *current_machine();
   if (child < 0) machine.stop_at({LimitReached::Which::kSystemThread});
   forked->lineage.pid = child;
-  if (!forks_a_rank) machine.host().yield();
+  if (!forks_a_rank && !Process::of(machine).is_interpreter()) machine.host().yield();
   return child;
 }
 

@@ -66,6 +66,8 @@ class ProcessGroup : public States {
   bool reached_exit = false;
   bool failed = false;
   bool uses_names = false;  // Of sockets, files or shared memory, which another run would take too.
+  bool has_new_code =
+      false;  // A script has compiled a kernel, whose sites other runs number differently.
   bool is_debugged = false;
   bool break_requested = false;  // A debugger is to stop as the running lane goes on.
 

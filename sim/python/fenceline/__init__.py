@@ -1,0 +1,1 @@
+"""Runs PyTorch and Triton in Fenceline's simulator. `fenceline check script.py` starts it."""

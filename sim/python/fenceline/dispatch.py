@@ -1,0 +1,228 @@
+"""Turns each of PyTorch's operations on a GPU's tensors into work in the current stream."""
+
+from __future__ import annotations
+
+import threading
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+from . import allocator, generators, runtime, streams
+from .allocator import PAGEABLE, PINNED, place_of
+from .computation import Computation, aten, plainly, written_by
+from .footprints import Operand
+
+_META = torch.device("meta")
+# The host needs their values, or the shapes of their results, and so waits for them.
+_WAITING_TAGS = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
+_ONLY_METADATA = {
+    "_has_compatible_shallow_copy_type",
+    "_reshape_alias",
+    "_unsafe_view",
+    "is_same_size",
+    "is_set_to",
+    "set_",
+    "unsafe_split",
+    "unsafe_split_with_sizes",
+}
+
+
+class _Destination(threading.local):
+    """Where the call in progress is to put new tensors, since PyTorch has been told "cpu"."""
+
+    place: int | None = None
+
+
+destination = _Destination()
+
+
+def _as_meta(tensor: Any) -> Any:
+    return torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device=_META)
+
+
+def _shapes_of(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
+    arguments, options = tree_map_only(torch.Tensor, _as_meta, (arguments, options))
+    if any(argument.name == "device" for argument in operation._schema.arguments):
+        options["device"] = _META
+    try:
+        return operation(*arguments, **options), written_by(operation, arguments, options)
+    except NotImplementedError:
+        runtime.refuse(f"{operation.name()}, whose shapes PyTorch cannot tell beforehand")
+
+
+def _as_operand(tensor: Any) -> Any:
+    """A kernel gets the host's values as they are at its launch."""
+    return tensor.clone() if place_of(tensor) == PAGEABLE else Operand.of(tensor)
+
+
+def _prepare(operation: Any, arguments: Any, options: dict[str, Any], gpu: int) -> Computation:
+    arguments, options = tree_map_only(torch.Tensor, _as_operand, (arguments, options))
+    work = Computation(operation, arguments, options, runtime.here())
+    if torch.Tag.nondeterministic_seeded in operation.tags:
+        given = [one for one in tree_leaves([arguments, options]) if generators.is_one(one)]
+        work.seed = generators.draw_seed(given[0] if given else None, gpu)
+        work.arguments, work.options = tree_map_only(
+            generators.is_one, lambda _: None, (arguments, options)
+        )
+    return work
+
+
+def _resize(tensor: Any, model: Any) -> None:
+    size = allocator.span_of(model.shape, model.stride()) * model.element_size()
+    offset = tensor.storage_offset() * tensor.element_size()
+    if offset + size <= tensor.untyped_storage().nbytes():
+        tensor.as_strided_(model.shape, model.stride())
+    elif tensor.numel() == 0:
+        tensor.set_(allocator.new_storage(place_of(tensor), size), 0, model.shape, model.stride())
+    else:
+        runtime.refuse("enlarging a GPU's tensor that is not empty")
+
+
+def _enqueue(operation: Any, arguments: Any, options: dict[str, Any], gpu: int) -> Any:
+    shapes, written_shapes = _shapes_of(operation, arguments, options)
+    written = written_by(operation, arguments, options)
+    for tensor, model in zip(written, written_shapes):
+        if place_of(tensor) != gpu:
+            raise RuntimeError("Expected all tensors to be on the same device, but found two")
+        if tensor.shape != model.shape:
+            _resize(tensor, model)
+    work = _prepare(operation, arguments, options, gpu)
+    own = {id(model): tensor for model, tensor in zip(written_shapes, written)}
+    made: list[Any] = []
+
+    def result_for(model: Any) -> Any:
+        if id(model) in own:
+            return own[id(model)]
+        made.append(allocator.new_like(model, gpu))
+        return made[-1]
+
+    result = tree_map_only(torch.Tensor, result_for, shapes)
+    if made and written:
+        runtime.refuse(f"{operation.name()}, which both changes a tensor and makes one")
+    work.results = [Operand.of(one) for one in made]
+    streams.enqueue(streams.current_stream(gpu), work.run)
+    return result
+
+
+def _wait_for(operation: Any, arguments: Any, options: dict[str, Any], gpu: int) -> Any:
+    if written_by(operation, arguments, options):
+        runtime.refuse(f"{operation.name()} with out=")
+    stream = streams.current_stream(gpu)
+    work = _prepare(operation, arguments, options, gpu)
+    streams.enqueue(stream, work.run)
+    stream.synchronize()
+    masks = iter(work.unwritten or [])
+
+    def upload(tensor: Any) -> Any:
+        result = allocator.new_like(tensor, gpu)
+        place, mask = Operand.of(result), next(masks, None)
+        streams.enqueue(stream, Computation(aten.copy_.default, (place, tensor), {}, work.site).run)
+        if mask is not None and mask.any():
+            runtime.calls.use_unwritten()
+        return result
+
+    return tree_map_only(torch.Tensor, upload, work.value)
+
+
+def _on_host(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
+    """The host's own operation on pinned memory, which a stream may be using too."""
+    written = {id(one) for one in written_by(operation, arguments, options)}
+    runtime.here()
+    for one in tree_leaves([arguments, options]):
+        if torch.is_tensor(one) and place_of(one) == PINNED:
+            Operand.of(one).touch(id(one) in written)
+    return operation(*arguments, **options)
+
+
+def copy(target: Any, source: Any, non_blocking: bool = False) -> Any:
+    to, origin = place_of(target), place_of(source)
+    if to < 0 and origin < 0:
+        return _on_host(aten.copy_.default, (target, source), {})
+    source = source.expand(target.shape)
+    stream = streams.current_stream(origin if origin >= 0 else to)
+    # Between two GPUs, each current stream waits for the other.
+    other = streams.current_stream(to) if 0 <= origin != to >= 0 else None
+    if other:
+        stream.wait_stream(other)
+    place = target if to == PAGEABLE else Operand.of(target)
+    work = Computation(aten.copy_.default, (place, _as_operand(source)), {}, runtime.here())
+    streams.enqueue(stream, work.run)
+    if other:
+        other.wait_stream(stream)
+    if min(to, origin) < 0 and (not non_blocking or to == PAGEABLE):
+        stream.synchronize()
+    return target
+
+
+def _to_copy(source: Any, options: dict[str, Any], place: int) -> Any:
+    non_blocking = options.pop("non_blocking", False)
+    if non_blocking and place == PAGEABLE and place_of(source) >= 0:
+        place = PINNED
+    model, _ = _shapes_of(aten._to_copy.default, (source,), options)
+    return copy(allocator.new_like(model, place), source, non_blocking)
+
+
+def _create(operation: Any, arguments: Any, options: dict[str, Any], place: int) -> Any:
+    """For an operation that reads no more of its tensors than their shapes and types."""
+    name = operation.overloadpacket.__name__
+    if "empty" in name:
+        return allocator.new_like(_shapes_of(operation, arguments, options)[0], place)
+
+    def stand_in(one: Any) -> Any:
+        return torch.empty_strided(one.shape, one.stride(), dtype=one.dtype)
+
+    if name.endswith("_like") or name.startswith("new_"):
+        arguments = (stand_in(arguments[0]), *arguments[1:])
+    if place >= 0:
+        return _enqueue(operation, arguments, options, place)
+    values = operation(*arguments, **options)
+    return values if place == PAGEABLE else copy(allocator.new_like(values, PINNED), values)
+
+
+def _waits(operation: Any, arguments: Any) -> bool:
+    if operation.overloadpacket in (aten.index, aten._unsafe_index):
+        return any(one is not None and one.element_size() == 1 for one in arguments[1])
+    if operation.overloadpacket is aten.repeat_interleave:
+        return True
+    return not _WAITING_TAGS.isdisjoint(operation.tags)
+
+
+def dispatch(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
+    name = operation.overloadpacket.__name__
+    tensors = [one for one in tree_leaves([arguments, options]) if torch.is_tensor(one)]
+    places = {place_of(one) for one in tensors}
+    wanted = destination.place
+    if (places <= {PAGEABLE} and wanted in (None, PAGEABLE)) or options.get("device") == _META:
+        return operation(*arguments, **options)
+    if any(one.layout != torch.strided or one.is_quantized for one in tensors):
+        runtime.refuse(f"{operation.name()} of a sparse or quantised tensor on a GPU")
+    if name in ("resize_", "resize_as_") and places != {PAGEABLE}:
+        _resize(arguments[0], _shapes_of(operation, arguments, options)[0])
+        return arguments[0]
+    if operation.is_view or torch.Tag.inplace_view in operation.tags or name in _ONLY_METADATA:
+        return operation(*arguments, **options)
+
+    gpus = {place for place in places if place >= 0}
+    default = wanted if wanted is not None else max(*places, PAGEABLE)
+    if name == "copy_":
+        return copy(*arguments, **options)
+    if name == "_to_copy":
+        return _to_copy(arguments[0], options, default)
+    if not tensors or name.endswith("_like") or name.startswith("new_"):
+        return _create(operation, arguments, options, default)
+    if not gpus:
+        return _on_host(operation, arguments, options)
+    if len(gpus) > 1:
+        raise RuntimeError("Expected all tensors to be on the same device, but found two GPUs")
+    run = _wait_for if _waits(operation, arguments) else _enqueue
+    return run(operation, arguments, options, gpus.pop())
+
+
+class GpuOperations(TorchDispatchMode):  # type: ignore[misc]
+    def __torch_dispatch__(
+        self, operation: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        with plainly():
+            return dispatch(operation, args, dict(kwargs or {}))

@@ -1,0 +1,63 @@
+"""A worker: it imports the frameworks once, and runs the script in a fork for each schedule."""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import itertools
+import os
+import random
+import runpy
+import sys
+from pathlib import Path
+
+import torch
+
+from . import cuda, distributed, kernels, processes, runtime, symmetric, tensors
+
+# PyTorch's builds for MI300X and MI355X are of ROCm 7.
+HIP_VERSION = (7, 1)
+# The GIL then changes hands only where a thread lets go of it.
+NEVER_SECONDS = 1000.0
+
+
+def read_environment() -> None:
+    """The runtime has set each rank's variables behind Python's back."""
+    entries = ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.CDLL(None), "environ")
+    found: dict[str, str] = {}
+    for entry in itertools.takewhile(bool, (entries[index] for index in itertools.count())):
+        name, _, value = os.fsdecode(entry).partition("=")
+        found[name] = value
+    os.environ.clear()
+    os.environ.update((name, value) for name, value in found.items() if name)
+
+
+def seed_generators() -> None:
+    """A schedule must do the same in each worker."""
+    random.seed(0)
+    torch.default_generator.manual_seed(0)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(0)
+
+
+def serve(prefix: str, scratch: str, cache: str, gpu: str, script: str, *arguments: str) -> None:
+    major, minor = HIP_VERSION
+    runtime.serve_ctypes()
+    cuda.install(f"{major}.{minor}.0")
+    distributed.install()
+    symmetric.install()
+    processes.install()
+    compiler = kernels.install(Path(prefix), Path(scratch), Path(cache), gpu)
+    tensors.install()
+    seed_generators()
+    sys.setswitchinterval(NEVER_SECONDS)
+    sys.argv = [script, *arguments]
+    sys.path[0] = os.path.dirname(os.path.realpath(script))
+    # A collection would touch, and so copy, every page of each fork.
+    gc.freeze()
+
+    runtime.calls.boot(gpu.encode(), major * 10_000_000 + minor * 100_000)
+    compiler.preload()
+    runtime.calls.start_ranks()
+    read_environment()
+    processes.run_to_exit(lambda: runpy.run_path(os.path.abspath(script), run_name="__main__"))

@@ -1,0 +1,146 @@
+"""Correct uses of PyTorch and Triton, each of which checks its own values."""
+
+import copy
+import ctypes
+import threading
+
+import torch
+import triton
+import triton.language as tl
+
+
+@triton.autotune([triton.Config({"TILE": 64}), triton.Config({"TILE": 128})], key=["count"])
+@triton.jit
+def scale(source, result, factor, count, TILE: tl.constexpr):
+    i = tl.program_id(0) * TILE + tl.arange(0, TILE)
+    tl.store(result + i, factor * tl.load(source + i, mask=i < count), mask=i < count)
+
+
+@triton.jit
+def wait(flag):
+    while tl.atomic_add(flag, 0, sem="acquire") == 0:
+        pass
+
+
+@triton.jit
+def signal(flag):
+    tl.atomic_xchg(flag, 1, sem="release")
+
+
+def devices():
+    x = torch.arange(2, device="cuda")
+    print(x)
+    assert x.is_cuda and x.device == torch.device("cuda:0") and not x.cpu().is_cuda
+    assert x.to(1).device.index == 1 and torch.zeros_like(x.to(1)).get_device() == 1
+    assert x.float().is_cuda and x[:0].is_cuda and copy.deepcopy(x).is_cuda
+    assert torch.tensor([1, 2], device="cuda").add(x).tolist() == [1, 3]
+    try:
+        x + torch.ones(2)
+    except RuntimeError:
+        return
+    raise AssertionError("tensors of two devices were added")
+
+
+def values_match_the_cpus():
+    def compute(device):
+        a = torch.arange(12.0, device=device).reshape(3, 4)
+        b = torch.cat([a.T @ a, a.softmax(1)]).clone()
+        b[1, ::2] = 5
+        b[b > 100] = -1
+        layer = torch.nn.Linear(4, 2).to(device)
+        torch.nn.init.ones_(layer.weight), torch.nn.init.zeros_(layer.bias)
+        layer(a).sum().backward()
+        top = torch.empty(0, device=device)
+        torch.amax(a, 1, out=top)
+        return [b, b[b > 3], b.sort().indices, b.nonzero(), a[[2, 0]], layer.weight.grad, top]
+
+    for ours, theirs in zip(compute("cuda"), compute("cpu")):
+        assert ours.is_cuda
+        torch.testing.assert_close(ours, theirs.cuda())
+
+
+def generators():
+    own = torch.Generator(device="cuda")
+    first, second = (torch.randn(4, device="cuda", generator=own.manual_seed(1)) for _ in "ab")
+    assert torch.equal(first, second) and not torch.equal(first, torch.randn_like(first))
+
+
+def kernels():
+    x = torch.arange(200.0, device="cuda")
+    y = torch.empty_like(x)
+    scale[lambda meta: (triton.cdiv(200, meta["TILE"]),)](x, y, 0.5, 200)
+    assert torch.equal(2 * y, x)
+
+
+def operation_behind_a_waiting_kernel():
+    flag = torch.zeros(1, dtype=torch.int32, device="cuda")
+    torch.cuda.synchronize()
+    wait[(1,)](flag)
+    after = flag + 1
+    with torch.cuda.stream(torch.cuda.Stream()):
+        signal[(1,)](flag)
+    assert after.item() == 2
+
+
+def streams_use_different_elements():
+    x = torch.zeros(4, 4, device="cuda")
+    rows = torch.tensor([0, 2], device="cuda")
+    side = torch.cuda.Stream()
+    side.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(side):
+        x[1::2, :2] += 1
+    x[:, 2:] += 2
+    x.index_fill_(0, rows, 3)
+    torch.cuda.synchronize()
+    assert x.sum().item() == 36
+
+
+def recorded_stream_delays_reuse():
+    side = torch.cuda.Stream()
+    x = torch.ones(77, device="cuda")
+    side.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(side):
+        total = x.sum()
+    x.record_stream(side)
+    del x
+    torch.zeros(77, device="cuda")
+    torch.cuda.synchronize()
+    assert total.item() == 77
+
+
+def unwritten_values_that_are_not_used():
+    x = torch.empty(2, 3, device="cuda")
+    x[0] = 1
+    assert (2 * x).sum(1)[0].item() == 6
+
+
+def graphs():
+    x = torch.zeros(3, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        y = x.add_(1) * 2
+    graph.replay()
+    graph.replay()
+    assert y.tolist() == [4] * 3
+
+
+def threads_and_ctypes():
+    results = []
+    thread = threading.Thread(target=lambda: results.append(torch.ones(2, device="cuda").sum()))
+    thread.start()
+    thread.join()
+    count = ctypes.c_int()
+    assert ctypes.CDLL("libamdhip64.so").hipGetDeviceCount(ctypes.byref(count)) == 0
+    assert results[0].item() == 2 and count.value == torch.cuda.device_count()
+
+
+devices()
+values_match_the_cpus()
+generators()
+kernels()
+operation_behind_a_waiting_kernel()
+streams_use_different_elements()
+recorded_stream_delays_reuse()
+unwritten_values_that_are_not_used()
+graphs()
+threads_and_ctypes()
