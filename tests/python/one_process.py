@@ -34,6 +34,10 @@ def devices():
     assert x.to(1).device.index == 1 and torch.zeros_like(x.to(1)).get_device() == 1
     assert x.float().is_cuda and x[:0].is_cuda and copy.deepcopy(x).is_cuda
     assert torch.tensor([1, 2], device="cuda").add(x).tolist() == [1, 3]
+    assert torch.device(1) == torch.device("cuda:1") and x.type() == "torch.cuda.LongTensor"
+    assert torch.accelerator.current_accelerator().type == "cuda"
+    with torch.inference_mode():
+        assert (x + 1).to(torch.half).is_cuda and x.expand(2, 2).reshape(4).is_cuda
     try:
         x + torch.ones(2)
     except RuntimeError:
@@ -52,7 +56,7 @@ def values_match_the_cpus():
         layer(a).sum().backward()
         top = torch.empty(0, device=device)
         torch.amax(a, 1, out=top)
-        return [b, b[b > 3], b.sort().indices, b.nonzero(), a[[2, 0]], layer.weight.grad, top]
+        return [b, b[b > 3], b.argsort(stable=True), b.nonzero(), a[[2, 0]], layer.weight.grad, top]
 
     for ours, theirs in zip(compute("cuda"), compute("cpu")):
         assert ours.is_cuda
@@ -93,6 +97,13 @@ def streams_use_different_elements():
     x.index_fill_(0, rows, 3)
     torch.cuda.synchronize()
     assert x.sum().item() == 36
+
+
+def indices_from_the_host_wait():
+    x = torch.zeros(4, device="cuda")
+    x[[1]]
+    with torch.cuda.stream(torch.cuda.Stream()):
+        assert x.sum().item() == 0
 
 
 def recorded_stream_delays_reuse():
@@ -140,6 +151,7 @@ generators()
 kernels()
 operation_behind_a_waiting_kernel()
 streams_use_different_elements()
+indices_from_the_host_wait()
 recorded_stream_delays_reuse()
 unwritten_values_that_are_not_used()
 graphs()

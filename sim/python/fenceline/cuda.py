@@ -1,4 +1,4 @@
-"""torch.cuda. What is not listed here is refused by name."""
+"""torch.cuda and torch.accelerator. What is not listed here is refused by name."""
 
 from __future__ import annotations
 
@@ -106,16 +106,33 @@ _CALLS: dict[str, Any] = {
 }
 
 
+_OF_ANY_ACCELERATOR: dict[str, Any] = {
+    "current_accelerator": lambda check_available=False: torch.device("cuda"),
+    "current_device_index": streams.current_gpu,
+    "set_device_index": streams.set_gpu,
+    **{
+        name: _CALLS[name]
+        for name in "current_stream device_count empty_cache is_available set_stream".split()
+    },
+    "synchronize": streams.synchronize,
+}
+
+
+def _replace(module: Any, calls: dict[str, Any]) -> None:
+    for name in module.__all__:
+        value = getattr(module, name, None)
+        is_call = inspect.isfunction(value) or inspect.isclass(value)
+        if is_call and name not in _KEPT and not name.endswith(("Storage", "Tensor")):
+            setattr(module, name, runtime.refusal(f"{module.__name__}.{name}"))
+    for name, value in calls.items():
+        setattr(module, name, value)
+
+
 def install(hip_version: str) -> None:
     # PyTorch's own modules look at torch.cuda as they are imported.
     __import__("torch._dynamo")
-    for name in torch.cuda.__all__:
-        value = getattr(torch.cuda, name, None)
-        is_call = inspect.isfunction(value) or inspect.isclass(value)
-        if is_call and name not in _KEPT and not name.endswith(("Storage", "Tensor")):
-            setattr(torch.cuda, name, runtime.refusal(f"torch.cuda.{name}"))
-    for name, value in _CALLS.items():
-        setattr(torch.cuda, name, value)
+    _replace(torch.cuda, _CALLS)
+    _replace(torch.accelerator, _OF_ANY_ACCELERATOR)
     for name in ("mark", "range_end", "range_pop", "range_push", "range_start"):
         setattr(torch.cuda.nvtx, name, _nothing)
     torch.cuda.nvtx.range = contextlib.contextmanager(lambda *_, **__: (yield))

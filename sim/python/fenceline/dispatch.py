@@ -15,6 +15,7 @@ from .computation import Computation, aten, plainly, written_by
 from .footprints import Operand
 
 _META = torch.device("meta")
+_COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
 # The host needs their values, or the shapes of their results, and so waits for them.
 _WAITING_TAGS = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
 _ONLY_METADATA = {
@@ -189,6 +190,17 @@ def _waits(operation: Any, arguments: Any) -> bool:
     return not _WAITING_TAGS.isdisjoint(operation.tags)
 
 
+def _waits_before(name: str, arguments: Any) -> bool:
+    """Indices are first copied from the host, and a mask for several values is counted."""
+    if name not in ("index", "index_put", "index_put_", "_index_put_impl_"):
+        return False
+    has_values = name != "index" and arguments[2].numel() > 1
+    return any(
+        one is not None and (place_of(one) < 0 or (has_values and one.element_size() == 1))
+        for one in arguments[1]
+    )
+
+
 def dispatch(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
     name = operation.overloadpacket.__name__
     tensors = [one for one in tree_leaves([arguments, options]) if torch.is_tensor(one)]
@@ -216,13 +228,20 @@ def dispatch(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
         return _on_host(operation, arguments, options)
     if len(gpus) > 1:
         raise RuntimeError("Expected all tensors to be on the same device, but found two GPUs")
+    gpu = gpus.pop()
+    if _waits_before(name, arguments):
+        streams.current_stream(gpu).synchronize()
     run = _wait_for if _waits(operation, arguments) else _enqueue
-    return run(operation, arguments, options, gpus.pop())
+    return run(operation, arguments, options, gpu)
 
 
 class GpuOperations(TorchDispatchMode):  # type: ignore[misc]
     def __torch_dispatch__(
         self, operation: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
+        # Only in inference mode do these come here whole. Some, such as `to`, pass for views.
+        if operation.has_kernel_for_dispatch_key(_COMPOSITE):
+            with self:
+                return operation._op_dk(_COMPOSITE, *args, **(kwargs or {}))
         with plainly():
             return dispatch(operation, args, dict(kwargs or {}))

@@ -111,6 +111,9 @@ class Stream:
         with on_gpu(self.device_index):
             return _is_ready("hipStreamQuery", self.cuda_stream)
 
+    def is_capturing(self) -> bool:
+        return is_capturing(self)
+
     def record_event(self, event: Event | None = None) -> Event:
         event = event or Event()
         event.record(self)

@@ -135,6 +135,22 @@ def _format(tensor: Any, specification: str) -> str:
     return format(tensor.item(), specification) if tensor.dim() == 0 else _repr(tensor)
 
 
+def _type(tensor: Any, *arguments: Any, **options: Any) -> Any:
+    if place_of(tensor) < 0:
+        return tensor.type(*arguments, **options)
+    if not arguments and not options:
+        return tensor.type().replace("torch.", "torch.cuda.")
+    kind = arguments[0] if arguments else options.get("dtype")
+    if not isinstance(kind, torch.dtype):
+        runtime.refuse("Tensor.type with anything but a dtype")
+    return _to(tensor, kind)
+
+
+def _new_device(*arguments: Any, **options: Any) -> Any:
+    is_number = len(arguments) == 1 and isinstance(arguments[0], int)
+    return torch.device(*(("cuda",) if is_number else ()), *arguments, **options)
+
+
 def _record_stream(tensor: Any, stream: streams.Stream) -> None:
     if block := allocator.block_of(tensor):
         block.record_stream(stream)
@@ -204,6 +220,8 @@ _ANSWERS: dict[Any, Callable[..., Any]] = {
     Tensor.cuda: _cuda,
     Tensor.cpu: lambda tensor, **options: _move(tensor, PAGEABLE, **options),
     Tensor.type_as: lambda tensor, other: _to(tensor, other),
+    Tensor.type: _type,
+    torch.device: _new_device,
     Tensor.tolist: _tolist,
     Tensor.numpy: _host_only(Tensor.numpy),
     Tensor.__array__: _host_only(Tensor.__array__),
@@ -250,6 +268,8 @@ class GpuTensors(TorchFunctionMode):  # type: ignore[misc]
         if device is None and function in torch.utils._device._device_constructors():
             device = torch.utils._device.CURRENT_DEVICE
         place = _gpu_among(function, args, options) if device is None else _place_named(device)
+        if place is not None and place >= 0 and torch.is_autocast_enabled("cuda"):
+            runtime.refuse("torch.autocast on a GPU")
         if _is_gpu(device):
             options["device"] = _CPU
         if options.pop("pin_memory", False):

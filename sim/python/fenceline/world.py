@@ -63,7 +63,9 @@ def peer_of(group: Group, rank: int | None, within: int | None, otherwise: Any =
 def gpu_for_barriers(group: Group) -> int:
     """As PyTorch guesses it."""
     used = [gpu for gpu, _ in group.communicators]
-    return _bound_gpu if _bound_gpu is not None else used[0] if used else streams.current_gpu()
+    if _bound_gpu is not None:
+        return _bound_gpu
+    return used[0] if used else get_rank() % streams.gpu_count()
 
 
 def _add(ranks: list[int], own: int, backend: Any) -> Any:
