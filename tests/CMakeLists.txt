@@ -83,7 +83,7 @@ function(fenceline_build_test preset)
   cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
   set(folder ${PROJECT_BINARY_DIR}/${preset})
   add_test(NAME ${preset}.configure
-    COMMAND ${CMAKE_COMMAND} --preset ${preset} -S ${PROJECT_SOURCE_DIR} -B ${folder})
+    COMMAND ${CMAKE_COMMAND} --preset ${preset} -S ${PROJECT_SOURCE_DIR} -B ${folder} ${${preset}_settings})
   add_test(NAME ${preset}.build COMMAND ${CMAKE_COMMAND} --build ${folder} --parallel ${cores} ${ARGN})
   set_tests_properties(${preset}.configure ${preset}.build PROPERTIES FIXTURES_SETUP ${preset} COST 900)
   set_tests_properties(${preset}.build PROPERTIES DEPENDS ${preset}.configure)
@@ -94,6 +94,8 @@ add_test(NAME sanitize COMMAND ${CMAKE_CTEST_COMMAND}
   --test-dir ${PROJECT_BINARY_DIR}/sanitize --label-regex unit --no-tests=error --output-on-failure)
 set_tests_properties(sanitize PROPERTIES FIXTURES_REQUIRED sanitize COST 800)
 
+# Each further GPU would take as long again, so only a test's kernels are built for those.
+set(rocm_settings -DFENCELINE_GPU_ARCHITECTURES=gfx942)
 fenceline_build_test(rocm)
 set_tests_properties(rocm manual PROPERTIES FIXTURES_REQUIRED rocm)
 
@@ -107,6 +109,6 @@ else()
   add_test(NAME cuda.build COMMAND ${CMAKE_COMMAND} -E echo "Skipped because there is no nvcc")
 endif()
 
-# Each of these is one test, which needs what is not part of the project. `./dev test` repeats why.
-set_tests_properties(conformance litmus.ptx litmus.opencl litmus.hsa hip-cpu gdb cuda.build PROPERTIES
+# Each of these needs what is not part of the project. `./dev test` repeats why.
+set_tests_properties(conformance litmus.ptx litmus.opencl litmus.hsa hip-cpu gdb python cuda.build PROPERTIES
   SKIP_REGULAR_EXPRESSION "Skipped because")

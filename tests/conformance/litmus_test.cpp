@@ -117,14 +117,6 @@ class Suite {
   std::map<std::string, int> tally_;
 };
 
-// It follows from the commit, so that a few commits cover all.
-size_t sampled_quarter() {
-  const char* chosen = std::getenv("FENCELINE_QUARTER");
-  const std::string commit =
-      Workspace().run({"git", "-C", source_path(""), "rev-parse", "--short", "HEAD"}).out;
-  return std::strtoull(chosen ? chosen : commit.c_str(), nullptr, 16) % 4;
-}
-
 void run_suite(const std::string& name, std::vector<Litmus> (*read)(const std::filesystem::path&)) {
   const std::filesystem::path folder = shared_path("litmus/" + name);
   if (!std::filesystem::exists(folder)) GTEST_SKIP() << kSkipped << folder << " is absent";

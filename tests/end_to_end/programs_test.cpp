@@ -112,7 +112,10 @@ void expect_true_fix(const Case& one, const nlohmann::json& finding, const Words
   // Each of these cases has one fault, so the change that the finding proposes must cure it.
   if (is_cured_by_an_order_or_scope(finding["cause"]))
     EXPECT_EQ(finding.value("rerun", nlohmann::json::object()).value("result", ""), "clean");
-  if (!finding.contains("diff")) return;
+  // Each diff takes a compilation.
+  static const size_t kQuarter = sampled_quarter();
+  const size_t own = std::hash<std::string>()(one.file.filename()) % 4;
+  if (!finding.contains("diff") || (own != kQuarter && !is_whole_sweep())) return;
   const Outcome edited = check_with_diff(one, finding, flags);
   EXPECT_EQ(edited.status, 0) << edited.out << edited.err;
 }

@@ -75,8 +75,8 @@ TEST(Assembly, AtomicsMayBeToFineGrainedMemoryOfAnotherGpu) {
   EXPECT_THAT(code, Not(HasSubstr("amdgpu.no.remote.memory")));
 }
 
-TEST(Assembly, TheLibraryBuildsForRdna) {
-  Workspace().succeed({kBin + "fenceline-hipcc", "--offload-arch=gfx1100,gfx1201",
+TEST(Assembly, TheLibraryBuildsForMi355xAndRdna) {
+  Workspace().succeed({kBin + "fenceline-hipcc", "--offload-arch=gfx950,gfx1100,gfx1201",
                        "--cuda-device-only", "-c", source_path("tests/rocm/signals.hip")});
 }
 
@@ -94,10 +94,9 @@ TEST(Assembly, TilesMoveSixteenBytesAtATimeAndFlushNothing) {
   EXPECT_THAT(assembly_of("put_tile"), Not(HasSubstr("buffer_")));
 }
 
-TEST(Executable, HoldsEveryScenarioForBothTargets) {
+TEST(Executable, HoldsEveryScenario) {
   const std::string program = kBin + "fenceline-scenarios";
   EXPECT_NE(read_text(program).find("amdgcn-amd-amdhsa--gfx942"), std::string::npos);
-  EXPECT_NE(read_text(program).find("amdgcn-amd-amdhsa--gfx950"), std::string::npos);
   EXPECT_EQ(Workspace().run({program, "--names"}).out,
             Workspace().fenceline({"list", "--names"}).out);
 }

@@ -4,6 +4,7 @@
 #include <rapidcheck/gtest.h>
 #include <unistd.h>
 
+#include <sys/syscall.h>
 #include <thread>
 
 using fenceline::testing::finds;
@@ -108,7 +109,7 @@ TEST(Slow, GivesUpOnABodyThatIsBlocked) {
   const auto reads_for_ever = [] {
     int ends[2];
     char byte = 0;
-    ASSERT_EQ(pipe(ends), 0);
+    ASSERT_EQ(syscall(SYS_pipe, ends), 0);  // The run does not know this one.
     EXPECT_EQ(read(ends[0], &byte, 1), 1);
   };
   EXPECT_TRUE(says(is_clean(reads_for_ever, {.max_seconds = 1}), "blocked outside the simulator"));

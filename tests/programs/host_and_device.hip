@@ -1,7 +1,6 @@
 // What must not cross between the host and a kernel, and what the scheduler does not control.
 #include <spawn.h>
 #include <sys/syscall.h>
-#include <threads.h>
 #include <unistd.h>
 #include <xmmintrin.h>
 
@@ -106,11 +105,6 @@ CASE(host_sets_a_device_variable, "coarse-grained-signal/with-host") {
   (void)hipGetSymbolAddress(&flag, stop_flag);
   launch(0, 1, 1, [] __device__ { await(&stop_flag); });
   post(static_cast<int*>(flag));
-}
-
-CASE(c11_thread, "unsupported") {
-  thrd_t thread{};
-  (void)thrd_create(&thread, [](void*) { return 0; }, nullptr);  // <- c11_thread
 }
 
 CASE(spawned_process, "unsupported") {

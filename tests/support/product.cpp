@@ -117,4 +117,11 @@ std::string Workspace::build(const fs::path& source, const Words& flags) const {
   return source.stem();
 }
 
+size_t sampled_quarter() {
+  const char* chosen = std::getenv("FENCELINE_QUARTER");
+  const std::string commit =
+      Workspace().run({"git", "-C", source_path(""), "rev-parse", "--short", "HEAD"}).out;
+  return std::strtoull(chosen ? chosen : commit.c_str(), nullptr, 16) % 4;
+}
+
 }  // namespace fenceline::test

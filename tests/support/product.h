@@ -56,6 +56,10 @@ inline bool is_whole_sweep() {
   return sweep && std::string(sweep) == "whole";
 }
 
+// Which quarter of a long list of tests to run. It follows from the commit, so that a few commits
+// cover all.
+size_t sampled_quarter();
+
 std::string read_text(const std::filesystem::path& path);
 Words split_words(const std::string& text);
 

@@ -87,7 +87,7 @@ TEST(ReplayFile, NamesTheLineAndWhatIsWrong) {
       {"\"key\"", "\"kye\"", "r:3: finding.key is missing"},
       {"[9, 1", "[-9, 1", "r:8: schedule.steps is not a list of lists of whole numbers"},
       {"[9, 1", "[4294967296, 1", "r:8: schedule.steps is not a list of lists of whole numbers"},
-      {"\"format\": 1", "\"format\": 4", "r:2: format 4 is from a newer Fenceline"},
+      {"\"format\": 1", "\"format\": 99", "r:2: format 99 is from a newer Fenceline"},
       {"\"gpus\": 2,", "\"gpus\": 2,\r\n\"gpus\": 3,",
        "r:7: not a replay file: machine.gpus is given twice"},
       {"60}", "60,}", "r:6: not a replay file: unexpected '}'"},

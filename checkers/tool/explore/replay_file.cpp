@@ -120,8 +120,9 @@ ReplayFile parse_replay(const std::string& text, const std::string& name) {
   const JsonFields top(file);
   const uint64_t format = top.number("format", 1);
   if (format > kFormat) {
-    top.fail("format",
-             std::to_string(format) + " is from a newer Fenceline; this one reads formats 1 to 3");
+    top.fail("format", std::to_string(format) +
+                           " is from a newer Fenceline; this one reads formats 1 to " +
+                           std::to_string(kFormat));
   }
   const JsonFields program = top.object("program");
   ReplayFile replay{program.text("directory"),
