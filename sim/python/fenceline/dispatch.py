@@ -150,6 +150,10 @@ def copy(target: Any, source: Any, non_blocking: bool = False) -> Any:
     place = target if to == PAGEABLE else Operand.of(target)
     work = Computation(aten.copy_.default, (place, _as_operand(source)), {}, runtime.here())
     streams.enqueue(stream, work.run)
+    for one in (target, source):
+        # PyTorch itself holds back pinned memory that a copy may still be using.
+        if non_blocking and (block := allocator.block_of(one)) and block.place == PINNED:
+            block.record_stream(stream)
     if other:
         other.wait_stream(stream)
     if min(to, origin) < 0 and (not non_blocking or to == PAGEABLE):

@@ -69,15 +69,19 @@ def run_to_exit(work: Callable[[], object]) -> NoReturn:
     os._exit(status)
 
 
-class _FreshProcess(multiprocessing.context.ForkProcess):
-    """Stands for a new interpreter, without the seconds that its imports would take."""
+def _fork_afresh(process: Any) -> Any:
+    """Stands for starting a new interpreter, without the seconds that its imports would take."""
+    begin = process._bootstrap
 
-    def _bootstrap(self, *arguments: Any, **options: Any) -> Any:
+    def begin_afresh(*arguments: Any, **options: Any) -> Any:
         runtime.calls.start_afresh()
         allocator.forget()
         streams.forget()
         world.forget()
-        return getattr(multiprocessing.Process, "_bootstrap")(self, *arguments, **options)
+        return begin(*arguments, **options)
+
+    process._bootstrap = begin_afresh
+    return multiprocessing.context.ForkProcess._Popen(process)
 
 
 def _spawn(
@@ -95,8 +99,8 @@ def _spawn(
         runtime.calls.name_rank(rank)
         fn(rank, *args)
 
-    kind = multiprocessing.context.ForkProcess if start_method == "fork" else _FreshProcess
-    ranks = [kind(target=run, args=(rank,), daemon=daemon) for rank in range(nprocs)]
+    context: Any = multiprocessing.get_context(start_method)
+    ranks = [context.Process(target=run, args=(rank,), daemon=daemon) for rank in range(nprocs)]
     for rank in ranks:
         rank.start()
     for index, rank in enumerate(ranks):
@@ -133,6 +137,5 @@ def install() -> None:
     threading.excepthook = on_thread_error
     for name in ("spawn", "forkserver"):
         context: Any = multiprocessing.get_context(name)
-        context.Process._Popen = staticmethod(_FreshProcess._Popen)
-        context.Process._bootstrap = _FreshProcess._bootstrap
+        context.Process._Popen = staticmethod(_fork_afresh)
     torch.multiprocessing.spawn = torch.multiprocessing.start_processes = _spawn
