@@ -16,8 +16,8 @@ bool diagnose_same_address(const Findings& findings, const Trace& trace, const R
     return false;
   const bool in_one_instruction =
       write.where.thread.wave == other.where.thread.wave && trace.stores.has_collided(site);
-  if (!in_one_instruction && !(trace.stores.has_run_once(write.where.thread, site) &&
-                               trace.stores.has_run_once(other.where.thread, site)))
+  if (!trace.stores.has_collided(site) && !(trace.stores.has_run_once(write.where.thread, site) &&
+                                            trace.stores.has_run_once(other.where.thread, site)))
     return false;
   Conclusion conclusion(findings, race, finding);
   conclusion.add_fault(site, site);

@@ -33,9 +33,28 @@ class TaintMap {
     std::array<abi::Origin, kPageBytes / kGranuleBytes> origins{};
   };
 
+  struct Lookup {
+    uintptr_t number = UINTPTR_MAX;
+    Page* page = nullptr;
+  };
+
+  // A copy starts empty, since the pages are the original's.
+  struct RecentLookups : std::array<Lookup, 256> {
+    RecentLookups() = default;
+    RecentLookups(const RecentLookups& /*other*/) : RecentLookups() {}
+    RecentLookups& operator=(const RecentLookups& /*other*/) {
+      fill({});
+      return *this;
+    }
+  };
+
   static bool is_tainted(Page& page, uintptr_t address);
+  static uintptr_t find_in(Page& page, uintptr_t first, uintptr_t end);
+  // Null if the page has never had a taint.
+  Page*& page_of(uintptr_t address);
 
   std::map<uintptr_t, Page> pages_;  // By number.
+  RecentLookups recent_;
 };
 
 }  // namespace fenceline

@@ -71,3 +71,57 @@ CASE(pairs_of_narrow_floats, "clean") {
   finish_all();
   assert(__half2float(halves[1]) == 32 && float{pair->y} == 128 && HIP_R_16BF == 14);
 }
+
+CASE(stack_of_contexts, "clean") {
+  hipCtx_t first = nullptr;
+  hipCtx_t second = nullptr;
+  hipCtx_t top = nullptr;
+  int gpu = -1;
+  assert(hipCtxCreate(&second, 0, 1) == hipSuccess && hipGetDevice(&gpu) == hipSuccess && gpu == 0);
+  assert(hipCtxGetCurrent(&first) == hipSuccess && hipCtxPushCurrent(second) == hipSuccess);
+  assert(hipCtxPopCurrent(&top) == hipSuccess && top == second);
+  assert(hipGetDevice(&gpu) == hipSuccess && gpu == 1);
+  assert(hipCtxSetCurrent(first) == hipSuccess && hipCtxDestroy(first) == hipSuccess);
+  assert(hipCtxPopCurrent(&top) == hipErrorInvalidContext);
+  assert(hipCtxPushCurrent(nullptr) == hipErrorInvalidContext);
+}
+
+CASE(calls_by_name, "clean") {
+  void* found = nullptr;
+  hipDriverProcAddressQueryResult status;
+  hipDeviceProp_t properties;
+  assert(hipGetProcAddress("hipGetDeviceProperties", &found, 600, 0, &status) == hipSuccess);
+  assert(reinterpret_cast<decltype(&hipGetDeviceProperties)>(found)(&properties, 0) == hipSuccess);
+  assert(properties.warpSize == 64 && status == HIP_GET_PROC_ADDRESS_SUCCESS);
+  assert(hipGetProcAddress("malloc", &found, 600, 0, &status) == hipErrorInvalidValue);
+  assert(status == HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
+}
+
+CASE(call_by_name_that_is_not_modelled, "unsupported") {
+  void* found = nullptr;
+  (void)hipGetProcAddress("hipCreateTextureObject", &found, 600, 0, nullptr);
+}
+
+CASE(copy_node_from_the_drivers_parameters, "clean") {
+  int* words = zeros(3);
+  words[0] = 7;
+  HIP_MEMCPY3D box{.srcMemoryType = hipMemoryTypeDevice,
+                   .srcDevice = words,
+                   .dstMemoryType = hipMemoryTypeDevice,
+                   .dstDevice = words + 1,
+                   .WidthInBytes = sizeof(int),
+                   .Height = 1,
+                   .Depth = 1};
+  hipCtx_t context = nullptr;
+  hipGraph_t graph = nullptr;
+  hipGraphNode_t node = nullptr;
+  hipGraphExec_t executable = nullptr;
+  assert(hipCtxGetCurrent(&context) == hipSuccess && hipGraphCreate(&graph, 0) == hipSuccess);
+  assert(hipDrvGraphAddMemcpyNode(&node, graph, nullptr, 0, &box, nullptr) == hipErrorInvalidValue);
+  assert(hipDrvGraphAddMemcpyNode(&node, graph, nullptr, 0, &box, context) == hipSuccess);
+  assert(hipGraphInstantiateWithFlags(&executable, graph, 0) == hipSuccess);
+  box.dstDevice = words + 2;
+  assert(hipDrvGraphExecMemcpyNodeSetParams(executable, node, &box, context) == hipSuccess);
+  assert(hipGraphLaunch(executable, nullptr) == hipSuccess && hipDeviceSynchronize() == hipSuccess);
+  assert(words[1] == 0 && words[2] == 7);
+}

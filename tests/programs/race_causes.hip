@@ -24,6 +24,14 @@ CASE(first_lanes_write_one_result, "race/same-address") {
   });
 }
 
+CASE(all_threads_write_one_word_again_and_again, "race/same-address") {
+  int* word = zeros();
+  launch(0, 1, 256, [=] __device__ {
+    for (int round = 0; round < 10; ++round)
+      *static_cast<volatile int*>(word) = threadIdx.x + round;
+  });
+}
+
 CASE(one_statement_in_different_rounds, "race/missing-barrier") {
   int* ring = zeros(64);
   launch(0, 1, 64, [=] __device__ {

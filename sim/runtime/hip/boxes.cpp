@@ -90,16 +90,20 @@ hipError_t copy_driver_rectangle(std::string_view name, const hip_Memcpy2D* p, A
   return copy_box(call, &parameters, async);
 }
 
-hipError_t copy_driver_box(std::string_view name, const void* box, Async async) {
+hipError_t copy_driver_box(std::string_view name, const HIP_MEMCPY3D* box, Async async) {
   Call call(name);
-  if (!call.require_given({box})) return call.error;
-  const hipMemcpy3DParms parameters =
-      call.has_hip_5_headers() ? parameters_of(call, *static_cast<const DriverBox<unsigned>*>(box))
-                               : parameters_of(call, *static_cast<const DriverBox<size_t>*>(box));
-  return copy_box(call, &parameters, async);
+  const hipMemcpy3DParms parameters = hip::from_driver_box(call, box);
+  return call.failed() ? call.error : copy_box(call, &parameters, async);
 }
 
 }  // namespace
+
+hipMemcpy3DParms hip::from_driver_box(Call& call, const void* box) {
+  if (!call.require_given({box})) return {};
+  return call.has_hip_5_headers()
+             ? parameters_of(call, *static_cast<const DriverBox<unsigned>*>(box))
+             : parameters_of(call, *static_cast<const DriverBox<size_t>*>(box));
+}
 
 FENCELINE_EXPORT hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from,
                                         size_t from_pitch, size_t width, size_t height,

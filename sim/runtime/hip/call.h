@@ -41,6 +41,7 @@ struct Runtime {
     bool in_chevron_launch = false;
     bool has_called = false;
     bool has_chosen_device = false;
+    std::vector<hipCtx_t> contexts;           // As a stack.
     std::map<DeviceId, Stream*> own_streams;  // hipStreamPerThread.
     hipStreamCaptureMode capture_mode = hipStreamCaptureModeGlobal;
   };

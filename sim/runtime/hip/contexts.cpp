@@ -15,6 +15,18 @@ const GpuContext* gpu_of(Call& call, hipCtx_t handle) {
                       hipErrorInvalidContext);
 }
 
+void pop_if_any(Call& call) {
+  if (!call.thread.contexts.empty()) call.thread.contexts.pop_back();
+}
+
+hipError_t push(Call& call, hipCtx_t context) {
+  if (const GpuContext* found = gpu_of(call, context)) {
+    call.host.device = found->gpu.id;
+    call.thread.contexts.push_back(context);
+  }
+  return call.error;
+}
+
 }  // namespace
 
 hipCtx_t hip::context_handle(DeviceId gpu) {
@@ -28,8 +40,22 @@ FENCELINE_EXPORT hipError_t hipCtxGetCurrent(hipCtx_t* context) {
 
 FENCELINE_EXPORT hipError_t hipCtxSetCurrent(hipCtx_t context) {
   Call call(__func__, kQuery);
-  if (const GpuContext* found = context ? gpu_of(call, context) : nullptr)
-    call.host.device = found->gpu.id;
+  pop_if_any(call);
+  return context ? push(call, context) : hipSuccess;
+}
+
+FENCELINE_EXPORT hipError_t hipCtxPushCurrent(hipCtx_t context) {
+  Call call(__func__, kQuery);
+  return push(call, context);
+}
+
+// Unlike CUDA's, neither this nor hipCtxCreate changes the current GPU.
+FENCELINE_EXPORT hipError_t hipCtxPopCurrent(hipCtx_t* context) {
+  Call call(__func__, kQuery);
+  if (call.require(!call.thread.contexts.empty(), "no context has been pushed",
+                   hipErrorInvalidContext))
+    call.give_if_wanted(context, call.thread.contexts.back());
+  pop_if_any(call);
   return call.error;
 }
 
@@ -43,13 +69,15 @@ FENCELINE_EXPORT hipError_t hipCtxCreate(hipCtx_t* context, unsigned /*flags*/,
   Call call(__func__, kQuery);
   const GpuContext* found = call.context(ordinal, hipErrorInvalidValue);
   if (found && call.give(context, hip::context_handle(found->gpu.id)) == hipSuccess)
-    call.host.device = found->gpu.id;
+    call.thread.contexts.push_back(*context);
   return call.error;
 }
 
 FENCELINE_EXPORT hipError_t hipCtxDestroy(hipCtx_t context) {
   Call call(__func__, kQuery);
-  if (call.require_given({context})) gpu_of(call, context);
+  if (call.require_given({context}) && gpu_of(call, context) && !call.thread.contexts.empty() &&
+      call.thread.contexts.back() == context)
+    call.thread.contexts.pop_back();
   return call.error;
 }
 

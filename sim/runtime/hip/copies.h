@@ -9,6 +9,8 @@ namespace fenceline::hip {
 NodeWork copy_work(Call& call, void* to, const void* from, size_t size, hipMemcpyKind kind,
                    Target target);
 NodeWork box_work(Call& call, const hipMemcpy3DParms* parameters, Target target);
+// From a HIP_MEMCPY3D of the caller's headers.
+hipMemcpy3DParms from_driver_box(Call& call, const void* box);
 NodeWork fill_work(Call& call, const hipMemsetParams& parameters, Target target, size_t depth = 1,
                    size_t slice_pitch = 0);
 // In the current GPU's copy of a variable. `host_kind` is the kind of a copy that has the host as

@@ -147,6 +147,11 @@ NodeWork memset_node_work(Call& call, const hipMemsetParams* parameters) {
   return call.failed() ? NodeWork{} : hip::fill_work(call, *parameters, kForGraph);
 }
 
+NodeWork driver_box_work(Call& call, const HIP_MEMCPY3D* box) {
+  const hipMemcpy3DParms parameters = hip::from_driver_box(call, box);
+  return call.failed() ? NodeWork{} : hip::box_work(call, &parameters, kForGraph);
+}
+
 NodeWork batch_node_work(Call& call, const hipBatchMemOpNodeParams* parameters) {
   if (!call.require_given({parameters})) return {};
   return hip::batch_work(call, parameters->paramArray, parameters->count, parameters->flags,
@@ -247,6 +252,11 @@ FENCELINE_SET(hipGraphMemcpyNodeSetParams, hip::box_work(call, p, kForGraph),
               const hipMemcpy3DParms* p)
 FENCELINE_UPDATE(hipGraphExecMemcpyNodeSetParams, hip::box_work(call, p, kForGraph),
                  hipMemcpy3DParms* p)
+FENCELINE_ADD(hipDrvGraphAddMemcpyNode, (call.require_given({context}), driver_box_work(call, p)),
+              const HIP_MEMCPY3D* p, hipCtx_t context)
+FENCELINE_SET(hipDrvGraphMemcpyNodeSetParams, driver_box_work(call, p), const HIP_MEMCPY3D* p)
+FENCELINE_UPDATE(hipDrvGraphExecMemcpyNodeSetParams, driver_box_work(call, p),
+                 const HIP_MEMCPY3D* p, hipCtx_t /*context*/)
 FENCELINE_ADD(hipGraphAddChildGraphNode, hip::child_work(call, child), hipGraph_t child)
 FENCELINE_UPDATE(hipGraphExecChildGraphNodeSetParams, hip::child_work(call, child),
                  hipGraph_t child)
@@ -255,6 +265,7 @@ FENCELINE_SET(hipGraphNodeSetParams, any_work(call, p, false), hipGraphNodeParam
 FENCELINE_UPDATE(hipGraphExecNodeSetParams, any_work(call, p, false), hipGraphNodeParams* p)
 FENCELINE_ADD(hipGraphAddMemAllocNode, hip::allocation_work(call, p), hipMemAllocNodeParams* p)
 FENCELINE_ADD(hipGraphAddMemFreeNode, hip::free_work(call, pointer), void* pointer)
+FENCELINE_ADD(hipDrvGraphAddMemFreeNode, hip::free_work(call, pointer), hipDeviceptr_t pointer)
 FENCELINE_ADD(hipGraphAddEmptyNode, NodeWork{})
 
 #undef FENCELINE_NODE

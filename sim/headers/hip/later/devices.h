@@ -62,6 +62,15 @@ hipError_t hipChooseDevice(int* ordinal, const hipDeviceProp_t* wanted);
 hipError_t hipSetValidDevices(int* ordinals, int count);
 hipError_t hipDeviceSetLimit(enum hipLimit_t limit, size_t value);
 
+typedef enum hipDriverProcAddressQueryResult {
+  HIP_GET_PROC_ADDRESS_SUCCESS,
+  HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND,
+  HIP_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
+} hipDriverProcAddressQueryResult;
+
+hipError_t hipGetProcAddress(const char* name, void** function, int version, uint64_t flags,
+                             hipDriverProcAddressQueryResult* status);
+
 hipError_t hipExtGetLastError(void);
 hipError_t hipDrvGetErrorName(hipError_t error, const char** name);
 hipError_t hipDrvGetErrorString(hipError_t error, const char** text);

@@ -58,6 +58,15 @@ hipError_t hipGraphMemAllocNodeGetParams(hipGraphNode_t node, hipMemAllocNodePar
 hipError_t hipGraphAddMemFreeNode(hipGraphNode_t* node, hipGraph_t graph,
                                   const hipGraphNode_t* after, size_t count, void* pointer);
 hipError_t hipGraphMemFreeNodeGetParams(hipGraphNode_t node, void* pointer);
+hipError_t hipDrvGraphAddMemFreeNode(hipGraphNode_t* node, hipGraph_t graph,
+                                     const hipGraphNode_t* after, size_t count,
+                                     hipDeviceptr_t pointer);
+hipError_t hipDrvGraphAddMemcpyNode(hipGraphNode_t* node, hipGraph_t graph,
+                                    const hipGraphNode_t* after, size_t count,
+                                    const HIP_MEMCPY3D* box, hipCtx_t context);
+hipError_t hipDrvGraphMemcpyNodeSetParams(hipGraphNode_t node, const HIP_MEMCPY3D* box);
+hipError_t hipDrvGraphExecMemcpyNodeSetParams(hipGraphExec_t executable, hipGraphNode_t node,
+                                              const HIP_MEMCPY3D* box, hipCtx_t context);
 hipError_t hipGraphAddBatchMemOpNode(hipGraphNode_t* node, hipGraph_t graph,
                                      const hipGraphNode_t* after, size_t count,
                                      const hipBatchMemOpNodeParams* parameters);
