@@ -132,7 +132,7 @@ std::vector<Finding> AllCheckers::take_findings() {
   diagnose_races(findings_, races_, trace_ ? &*trace_ : nullptr);
   diagnose_early_uses(findings_, transfers_, trace_ ? &*trace_ : nullptr);
   std::vector<Finding> all = findings_.take();
-  for (Finding& finding : all) advise_in_python(finding);
+  for (Finding& finding : all) advise_in_python(findings_.sites, finding);
   if (detail_ != Detail::kSteps) return all;
   for (Finding& finding : all)
     finding.steps =

@@ -57,6 +57,13 @@ file(GLOB_RECURSE python_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/
 foreach(file IN LISTS python_files)
   fenceline_provide(sim/python/${file} lib/fenceline/python/${file})
 endforeach()
+# With this, pytest finds the plugin wherever PYTHONPATH has the package.
+set(dist_info lib/fenceline/python/fenceline-${PROJECT_VERSION}.dist-info)
+file(WRITE ${PROJECT_BINARY_DIR}/${dist_info}/METADATA
+  "Metadata-Version: 2.1\nName: fenceline\nVersion: ${PROJECT_VERSION}\n")
+file(WRITE ${PROJECT_BINARY_DIR}/${dist_info}/entry_points.txt
+  "[pytest11]\nfenceline = fenceline.pytest_plugin\n")
+install(DIRECTORY ${PROJECT_BINARY_DIR}/${dist_info} DESTINATION lib/fenceline/python)
 
 foreach(file IN ITEMS
     FencelineConfig.cmake FencelineTargets.cmake expect-finding.sh replace-compiler.sh)

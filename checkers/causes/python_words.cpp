@@ -1,5 +1,7 @@
 #include "checkers/causes/python_words.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -11,14 +13,14 @@ using Words = std::pair<std::string_view, std::string_view>;
 constexpr auto kKernelWords = std::to_array<Words>({
     {"__syncthreads() or a fence", "tl.debug_barrier()"},
     {"__syncthreads()", "tl.debug_barrier()"},
-    {"__ATOMIC_RELEASE", R"(sem="release")"},
-    {"__ATOMIC_ACQUIRE", R"(sem="acquire")"},
-    {"__ATOMIC_ACQ_REL", R"(sem="acq_rel")"},
-    {"at system scope", R"(with scope="sys")"},
-    {"at agent scope", R"(with scope="gpu")"},
-    {"system scope", R"(scope="sys")"},
-    {"agent scope", R"(scope="gpu")"},
     {"atomicAdd", "tl.atomic_add"},
+    {"shmem::fence", "fence()"},
+    {"shmem::quiet", "quiet()"},
+    {"shmem::signal_op", "putmem_signal_block"},
+    {"a release atomic and poll it with an acquire atomic",
+     R"(tl.atomic_xchg(flag, value, sem="release") and poll it with tl.atomic_add(flag, 0, )"
+     R"(sem="acquire"), both with scope="sys" between GPUs)"},
+    {"write or hipMemset it first", "write it first, or make it with torch.zeros"},
 });
 
 constexpr auto kHostWords = std::to_array<Words>({
@@ -41,22 +43,91 @@ void translate(Finding& finding, std::span<const Words> table) {
   }
 }
 
+bool is_in_kernel(const Location& one) {
+  return one.actor && one.actor->kind == ActivityKind::kKernel;
+}
+
+void add_remarks(const SiteTable& sites, Finding& finding) {
+  const size_t notes = finding.notes.size();
+  for (uint32_t number = 1; number < sites.size(); ++number) {
+    const SiteId id{number};
+    if (sites[id].op != Op::kRemark) continue;
+    const Frame frame = sites.stack(id).front();
+    const std::string note = fmt::format("{}: {}", Describer::line_of(frame), sites[id].text);
+    const auto is_there = [&](const Location& one) {
+      return is_in_kernel(one) && one.actor->kernel == frame.function;
+    };
+    if (std::ranges::any_of(finding.locations, is_there) &&
+        std::ranges::count(finding.notes, note) == 0)
+      finding.notes.push_back(note);
+  }
+  if (finding.notes.size() != notes && finding.cause != causes::kPlainFlag) {
+    finding.fixes.emplace(finding.fixes.begin(),
+                          R"(if that load waits for a flag, poll with tl.atomic_add(flag, 0, )"
+                          R"(sem="acquire"), with scope="sys" between GPUs)");
+  }
+}
+
+// One rank prepares its tensor while another's kernel may already be using it.
+void advise_on_zeroing(Finding& finding) {
+  const auto zeroes = [](const Location& one) {
+    const Frame* frame = one.frame();
+    return one.role == roles::kWrite && !is_in_kernel(one) && frame &&
+           frame->text.find("zero") != std::string::npos;
+  };
+  const auto zeroing = std::ranges::find_if(finding.locations, zeroes);
+  if (zeroing == finding.locations.end() || finding.cause != causes::kMissingHostDependency ||
+      std::ranges::none_of(finding.locations, [&](const Location& one) {
+        return one.is_access() && is_in_kernel(one) && one.actor->rank != zeroing->actor->rank;
+      }))
+    return;
+  finding.fixes = {fmt::format(
+      "put a barrier of all ranks between the zeroing at {} and the launch: Iris's barrier(), or "
+      "torch.cuda.synchronize() and dist.barrier()",
+      Describer::line_of(*zeroing->frame()))};
+}
+
 }  // namespace
 
-void advise_in_python(Finding& finding) {
+void advise_in_python(const SiteTable& sites, Finding& finding) {
   const auto has_python = [&](bool in_kernel) {
     return std::ranges::any_of(finding.locations, [&](const Location& one) {
-      return in_kernel == (one.actor && one.actor->kind == ActivityKind::kKernel) &&
-             std::ranges::any_of(one.stack, &Frame::is_python);
+      return in_kernel == is_in_kernel(one) && std::ranges::any_of(one.stack, &Frame::is_python);
     });
   };
-  if (has_python(false)) translate(finding, kHostWords);
-  if (!has_python(true)) return;
-  for (std::string& fix : finding.fixes) {
-    if (fix.find("compare-and-swap") != std::string::npos && fix.ends_with("system scope"))
-      fix += "; Triton 3.6 ignores that for tl.atomic_cas, so use tl.atomic_xchg or tl.atomic_add";
+  if (has_python(false)) {
+    translate(finding, kHostWords);
+    advise_on_zeroing(finding);
   }
+  if (!has_python(true)) return;
   translate(finding, kKernelWords);
+  if (finding.kind == Kind::kRace || finding.kind == Kind::kDeadlock) add_remarks(sites, finding);
+}
+
+std::string triton_words_for(const Site& site, const Change& change, const std::string& line) {
+  constexpr std::array kOrders{"relaxed", "acquire", "release", "acq_rel", "acq_rel"};
+  constexpr std::array kScopes{"cta", "cta", "cta", "gpu", "sys"};
+  // A compare-and-swap that fails acquires if one that succeeds does.
+  Order order = change.order.value_or(site.order);
+  if (change.failure_order && order != Order::kAcquire)
+    order = order == Order::kRelaxed ? Order::kAcquire : Order::kAcqRel;
+  const Scope scope = change.scope.value_or(site.scope);
+  const std::string sem = fmt::format(R"(sem="{}")", kOrders[raw(order)]);
+  const std::string wide = fmt::format(R"(scope="{}")", kScopes[raw(scope)]);
+  if (site.is_volatile) {
+    return fmt::format(
+        "replace the volatile {} at {} with {}, {}, {})", name(site.op), line,
+        site.op == Op::kLoad ? "tl.atomic_add(flag, 0" : "tl.atomic_xchg(flag, value", sem, wide);
+  }
+  if (site.op == Op::kCas && scope == Scope::kSystem) {
+    return fmt::format(
+        "Triton 3.6 gives tl.atomic_cas agent scope whatever is asked, so at {} use "
+        "atomic_xchg to set a flag or take a lock, or atomic_add of 0 to poll, with {} and {}",
+        line, sem, wide);
+  }
+  const bool both = order != site.order && change.scope;
+  return fmt::format("give the atomic at {} {}{}{}", line, order != site.order ? sem : "",
+                     both ? " and " : "", change.scope ? wide : "");
 }
 
 }  // namespace fenceline

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "checkers/causes/python_words.h"
+
 namespace fenceline {
 namespace {
 
@@ -91,8 +93,10 @@ Change Repairs::change_of(SiteId id) const {
   return change;
 }
 
-// In the words of the device library if the operation is one of its calls, and otherwise HIP's.
+// In the words of whichever the operation is written in: Triton, the device library or HIP.
 std::string Repairs::words_for(SiteId id, const Change& change) const {
+  if (std::ranges::any_of(change.stack, &Frame::is_python))
+    return triton_words_for(sites_[id], change, findings_.line_of(id));
   const bool library = std::ranges::any_of(change.stack, &Frame::library);
   const auto spelling = [&](Order order) {
     return library ? library_spelling(order) : hip_spelling(order);

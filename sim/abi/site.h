@@ -29,6 +29,7 @@ enum class Op : uint8_t {
   kCall,            // A call into the runtime.
   kUnsupported,     // Something that cannot be modelled, as `text` says.
   kHipCall,         // A use of the HIP function `text`, which the runtime may lack.
+  kRemark,          // No code. `text` says what Triton has changed about the line.
   kWaitForStores,   // s_waitcnt, when it covers stores to global memory.
   kOrderTransfers,  // A SHMEM-style fence or quiet, as `text` says.
   kLoad,            // This and the next three are atomic or volatile.

@@ -47,9 +47,15 @@ std::unique_ptr<Module> device_code_of(const Translation& translation, LLVMConte
     return nullptr;
   if (translation.kind == Translation::Kind::kLinkedCode)
     return link_kept_code(translation.device, context);
-  if (translation.kind == Translation::Kind::kForeignCode)
-    return load_foreign(translation.device.front(), context);
-  return load(translation.device.front(), context);
+  if (translation.kind != Translation::Kind::kForeignCode)
+    return load(translation.device.front(), context);
+  std::unique_ptr<Module> module = load_foreign(translation.device.front(), context);
+  for (const std::string& file : std::span(translation.device).subspan(1)) {
+    std::unique_ptr<Module> library = load(file, context);
+    library->eraseNamedMetadata(library->getModuleFlagsMetadata());
+    Linker::linkModules(*module, std::move(library), Linker::LinkOnlyNeeded);
+  }
+  return module;
 }
 
 void describe_target(const Translation& translation, const Module* device, Manifest& manifest) {

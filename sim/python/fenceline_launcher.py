@@ -9,7 +9,8 @@ import importlib.metadata
 import os
 import sys
 
-INSTALL = "micromamba create -n fenceline -c conda-forge python=3.13 triton=3.6.0 pytorch-cpu numpy"
+PACKAGES = "python=3.13 triton=3.6.0 pytorch-cpu numpy pytest"
+INSTALL = f"micromamba create -n fenceline -c conda-forge {PACKAGES}"
 
 
 def version_of(package: str) -> str:

@@ -14,17 +14,21 @@ std::optional<Trial> try_fix(Runner& runner, const CheckOptions& options, const 
   Exploration trial(runner, options,
                     {.stage = "trying a fix", .changes = std::move(changes), .is_edited = true});
   trial.run();
-  if (!options.accepted.rules.empty()) trial.explain();  // They may name a signal or a wait.
+  const std::set<FindingKey> keys = keys_of(finding);
+  const auto is_same = [&](const Finding& one) { return keys.contains(one.key); };
+  const bool remains = std::ranges::any_of(trial.collection.distinct(), is_same);
+  // Suppressions may name a signal or a wait.
+  if (remains || !options.accepted.rules.empty()) trial.explain();
   if (interrupted()) return std::nullopt;
   Report report = trial.conclude();
-  const std::set<FindingKey> keys = keys_of(finding);
   using enum RepairTrial::Result;
-  RepairTrial outcome{report.verdict() == Verdict::kClean ? kClean : kOtherFindings,
-                      report.schedules};
-  if (std::ranges::any_of(trial.collection.distinct(),
-                          [&](const Finding& one) { return keys.contains(one.key); }))
-    outcome.result = kStillThere;
-  return Trial{outcome, std::move(report)};
+  const auto result = report.verdict() == Verdict::kClean ? kClean : kOtherFindings;
+  Trial outcome{{remains ? kStillThere : result, report.schedules}, std::move(report)};
+  for (const Finding& one : trial.collection.distinct()) {
+    if (is_same(one) && !one.changes.empty())
+      outcome.further_fixes.insert(outcome.further_fixes.end(), one.fixes.begin(), one.fixes.end());
+  }
+  return outcome;
 }
 
 // It starts again whenever suppressions bring new repairs, which can only get stronger.
@@ -55,8 +59,14 @@ CheckResult check(Runner& runner, const CheckOptions& given, const Exploration::
   size_t trials = 0;
   for (Finding& finding : result.report.findings) {
     if (finding.repair.empty() || !ends || ++trials > kMaxTrials) continue;
-    if (const auto trial = try_fix(runner, options, finding, finding.repair))
-      finding.trial = trial->outcome;
+    const auto trial = try_fix(runner, options, finding, finding.repair);
+    if (!trial) continue;
+    finding.trial = trial->outcome;
+    for (const std::string& fix : trial->further_fixes) {
+      const std::string note = "the rerun also asks for this: " + fix;
+      if (std::ranges::count(finding.fixes, fix) + std::ranges::count(finding.notes, note) == 0)
+        finding.notes.push_back(note);
+    }
   }
   return result;
 }

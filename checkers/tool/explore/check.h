@@ -15,6 +15,7 @@ struct CheckResult {
 struct Trial {
   RepairTrial outcome;
   Report report;
+  std::vector<std::string> further_fixes;  // If the finding is still there.
 };
 
 // Checks a program that is meant to be rid of the finding. Empty after an interrupt.

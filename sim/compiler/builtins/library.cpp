@@ -34,6 +34,10 @@ constexpr auto kLibraryBuiltins = std::to_array<Builtin>({
     {"fenceline_note_misuse", notify},
     {"fenceline_note_absence", notify},
     {"fenceline_note_arguments", notify},
+    {"fenceline_note_rank", notify},
+    {"fenceline_note_ranks", notify},
+    {"fenceline_note_peer", notify},
+    {"fenceline_note_ambiguity", notify},
     {"fenceline_heap_base", heap_base},
     {"fenceline_write_back", already_modelled},
 });

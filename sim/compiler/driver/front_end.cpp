@@ -71,6 +71,11 @@ class Half {
   Clang clang_;
 };
 
+bool calls_shmem(const Source& ir) {
+  const std::string text = read_file(ir.file);
+  return text.find("@nvshmem") != std::string::npos || text.find("@rocshmem_") != std::string::npos;
+}
+
 Translation::Kind kind_of(const Request& request, const Source& source) {
   if (source.language == Language::kDeviceIr) return Translation::Kind::kForeignCode;
   if (request.goal == Request::Goal::kCodeObject) return Translation::Kind::kCodeObject;
@@ -126,7 +131,14 @@ CompiledUnit compile_unit(const Request& request, const Source& source) {
     translation.device = {device.emplace(request, source, scratch, "device").bitcode};
   if (translation.needs_host_bitcode())
     translation.host = host.emplace(request, source, scratch, "host").bitcode;
-  if (translation.kind == Translation::Kind::kForeignCode) translation.device = {source.file};
+  if (translation.kind == Translation::Kind::kForeignCode) {
+    translation.device = {source.file};
+    if (calls_shmem(source)) {
+      const Source library{scratch / "shmem.hip", Language::kHip};
+      write_or_refuse(library.file, "#include <fenceline/device/triton_shmem.h>\n");
+      translation.device.push_back(device.emplace(request, library, scratch, "device").bitcode);
+    }
+  }
 
   // The device pass repeats the host's warnings.
   std::set<std::string> headers;

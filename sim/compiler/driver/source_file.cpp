@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/compiler/driver/python_source.h"
 #include "sim/compiler/driver/toolchain.h"
 #include "sim/support/files.h"
 
@@ -55,7 +56,8 @@ bool is_system_path(llvm::StringRef path) {
   if (is_collective_path(path)) return false;
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
          path.starts_with("/usr/local/include/") || is_hip_path(path) ||
-         path.contains("/triton/language/") || is_library_path(path);
+         path.contains("/triton/language/") || path.contains("/triton/experimental/gluon/") ||
+         path.contains("/torch/distributed/_symmetric_memory/") || is_library_path(path);
 }
 
 }  // namespace
@@ -91,12 +93,16 @@ SourceFile::SourceFile(const fs::path& path) {
 
 Frame SourceFile::frame(std::string function, uint32_t line, uint32_t column) const {
   const llvm::StringRef text = line - 1 < lines_.size() ? llvm::StringRef(lines_[line - 1]) : "";
+  // Triton names the kernel, whatever has been inlined into it.
+  const bool is_python = shown_.ends_with(".py") && !text.empty();
+  if (is_python) function = python_function_at(lines_, line);
+  const bool is_iris = is_python && is_iris_access(fs::absolute(shown_), function);
   return {shown_,
           std::move(function),
           text.trim().take_front(kMaxLineLength).str(),
           line,
           column,
-          system_,
+          system_ || is_iris,
           library_,
           static_cast<uint32_t>(text.size() - text.ltrim().size())};
 }

@@ -97,6 +97,15 @@ Allocation& AddressSpace::add_mapping(Allocation& backing, uintptr_t base, uint6
   return mapping;
 }
 
+void AddressSpace::show_in(Allocation& opening, Allocation& part) {
+  Allocation& shown =
+      add_mapping(part, opening.base + (part.base - opening.backing->base), part.size);
+  shown.process = opening.process;
+  shown.opening = &opening;
+  opening.is_divided = true;
+  opening.parts[shown.base] = part.openings.emplace_back(&shown);
+}
+
 Allocation* AddressSpace::open(Allocation& allocation, ProcessId process) {
   const uint64_t body = std::max(round_up(allocation.size, kSlotBytes), kSlotBytes);
   const uintptr_t base = take_range(body, body, kSlotBytes);
@@ -104,6 +113,7 @@ Allocation* AddressSpace::open(Allocation& allocation, ProcessId process) {
   Allocation& opening = add_mapping(allocation, base, allocation.size);
   opening.process = process;
   slots_.resize(slots_.size() + 3 * body / kSlotBytes, &opening);
+  for (const auto& [start, part] : allocation.parts) show_in(opening, *part);
   return allocation.openings.emplace_back(&opening);
 }
 
@@ -151,6 +161,9 @@ Allocation& AddressSpace::carve(Allocation& whole, uintptr_t base, uint64_t size
                           .size = size,
                           .allocated_at = site});
   whole.is_divided = true;
+  for (Allocation* opening : whole.openings) {
+    if (!opening->freed) show_in(*opening, part);
+  }
   return *(whole.parts[base] = &part);
 }
 

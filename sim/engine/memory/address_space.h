@@ -125,6 +125,7 @@ class AddressSpace {
   // Makes the pages at `source` appear at `base`, or with no source those that were there before.
   bool remap(uintptr_t base, uint64_t size, std::optional<uintptr_t> source);
   Allocation& add_mapping(Allocation& backing, uintptr_t base, uint64_t size);
+  void show_in(Allocation& opening, Allocation& part);
   Allocation& add_view(uintptr_t base);
   RegionId take_id();
   Allocation& add(Region region);

@@ -72,10 +72,11 @@ struct Allocation : Region {
     type = fills && !is_mixed ? pointee : TypeRef{};
   }
 
-  bool is_open_to(DeviceId gpu) const { return open_to.contains(gpu); }
+  bool is_open_to(DeviceId gpu) const { return (opening ? opening : this)->open_to.contains(gpu); }
 
   // A mapping shares the id, the pages and the state of this allocation, at an address of its own.
   Allocation* backing = nullptr;
+  const Allocation* opening = nullptr;  // Of a heap, if this is one of its parts as seen there.
   std::shared_ptr<Signalling> signalling_if_any;
   std::multiset<DeviceId> open_to;  // GPUs that reach it by an IPC handle, its pool or a grant.
   std::set<DeviceId> readable_by;   // Those that may only read it.

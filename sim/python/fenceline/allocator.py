@@ -73,6 +73,12 @@ def block_of(tensor: torch.Tensor) -> Block | None:
     return block
 
 
+def keep_for_good(tensor: torch.Tensor) -> None:
+    """Its memory is never given to another tensor."""
+    if block := block_of(tensor):
+        block._memory = None
+
+
 def place_of(tensor: torch.Tensor) -> int:
     block = block_of(tensor)
     return block.place if block else PAGEABLE

@@ -18,7 +18,7 @@ import triton.runtime.cache
 from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
 
-from . import allocator, cuda, runtime, streams
+from . import allocator, cuda, runtime, sources, streams
 
 _WAVEFRONT = 64
 _MOST_THREADS = 1024
@@ -91,6 +91,8 @@ class _Launcher:
     def __init__(self, source: Any, metadata: Any) -> None:
         self._kinds = tuple(source.signature.values())
         self._metadata = metadata
+        for file, line, remark in metadata.remarks:
+            runtime.add_line(0, file, metadata.name, line, 0, remark)
 
     def __call__(self, x: int, y: int, z: int, stream: int, function: int, *rest: Any) -> None:
         _, facts, before, after, *values = rest
@@ -180,6 +182,7 @@ def _stop_at_llvm(_backend: Any, stages: dict[str, Any], *_rest: Any) -> None:
 
     def name_kernel(ir: str, metadata: dict[str, Any]) -> str:
         metadata["name"] = re.findall(r"define amdgpu_kernel void @(\w+)", ir)[0]
+        metadata["remarks"] = sources.take_remarks(ir)
         return ir
 
     stages["amdgcn"] = name_kernel
@@ -188,16 +191,22 @@ def _stop_at_llvm(_backend: Any, stages: dict[str, Any], *_rest: Any) -> None:
 
 def install(prefix: Path, scratch: Path, cache: Path, gpu: str) -> Compiler:
     compile_kernel = triton.compiler.compile
+    # These two files change what Triton makes.
+    changes = Path(__file__).read_bytes() + Path(sources.__file__).read_bytes()
 
     def compile_outside(source: Any, *arguments: Any, **options: Any) -> Any:
         # Triton's key leaves out the file, and findings would name that of an equal kernel.
         function = getattr(getattr(source, "fn", None), "fn", None)
         file = os.path.abspath(function.__code__.co_filename) if function else ""
-        folder = cache / "triton" / hashlib.sha256(os.fsencode(file)).hexdigest()[:16]
+        folder = cache / "triton" / hashlib.sha256(changes + os.fsencode(file)).hexdigest()[:16]
         with runtime.outside():
             triton.knobs.cache.dir = str(folder)
             return compile_kernel(source, *arguments, **options)
 
+    # Its printf talks to a host that is not there. `fenceline cc` supplies that library.
+    needs = triton._C.libtriton.amd.need_extern_lib
+    triton._C.libtriton.amd.need_extern_lib = lambda ir, name: name != "ockl" and needs(ir, name)
+    sources.install()
     triton.compile = triton.compiler.compile = compile_outside
     triton.knobs.runtime.add_stages_inspection_hook = _stop_at_llvm
     triton.testing.do_bench = _time_once

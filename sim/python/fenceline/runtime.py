@@ -21,9 +21,11 @@ Take = ctypes.CFUNCTYPE(None, c_void_p, c_size_t)
 # Each has its result and then its parameters. sim/runtime/python defines them.
 _CALLS: dict[str, list[Any]] = {
     "access": [c_bool, c_void_p, c_size_t, c_size_t, c_bool],
-    "add_line": [c_uint32, c_uint32, *[c_char_p] * 3, *[c_uint32] * 3, c_bool],
+    "add_line": [c_uint32, c_uint32, *[c_char_p] * 4, *[c_uint32] * 3, c_bool],
+    "add_symmetric": [None, c_uint32, c_uint32, c_void_p, c_size_t],
     "boot": [None, c_char_p, c_uint32],
     "call_site": [POINTER(c_uint32)],
+    "carve": [None, c_void_p, c_size_t],
     "change_side": [c_bool, c_bool],
     "count_gpus": [c_size_t],
     "enqueue": [ctypes.c_int, c_void_p, Compute, c_uint64],
@@ -83,23 +85,36 @@ def is_users(path: str) -> bool:
     return _is_own[path]
 
 
-def _add_line(caller: int, code: CodeType, offset: int) -> int:
-    line, _, column, _ = next(itertools.islice(code.co_positions(), offset // 2, None))
-    path = os.path.normpath(os.path.join(_origin, code.co_filename))
+def _is_iris_host_code(path: str) -> bool:
+    """A finding names the line that calls it. Iris's collectives count as the program's own."""
+    folder, found, rest = path.rpartition(f"{os.sep}iris{os.sep}")
+    is_collective = rest.startswith((f"ccl{os.sep}", f"ops{os.sep}"))
+    return bool(found) and not is_collective and os.path.exists(f"{folder}{found}__init__.py")
+
+
+def add_line(caller: int, file: str, function: str, line: int, column: int, remark: str) -> int:
+    """Findings in the kernel named `function` get the remark, if there is one."""
+    path = os.path.normpath(os.path.join(_origin, file))
     with outside():
-        text = linecache.getline(path, line or 0)
+        text = linecache.getline(path, line)
     shown = os.path.relpath(path, _origin)
     site: int = calls.add_line(
         caller,
         os.fsencode(path if shown.startswith("..") else shown),
-        code.co_qualname.encode(),
+        function.encode(),
         text.strip()[:_LONGEST_LINE].encode(errors="replace"),
-        line or 0,
-        (column or 0) + 1,
+        remark.encode(),
+        line,
+        column + 1,
         len(text) - len(text.lstrip()),
-        False,
+        _is_iris_host_code(path),
     )
     return site
+
+
+def _add_call(caller: int, code: CodeType, offset: int) -> int:
+    line, _, column, _ = next(itertools.islice(code.co_positions(), offset // 2, None))
+    return add_line(caller, code.co_filename, code.co_qualname, line or 0, column or 0, "")
 
 
 def site_of(frames: Iterable[tuple[CodeType, int]]) -> int:
@@ -109,7 +124,7 @@ def site_of(frames: Iterable[tuple[CodeType, int]]) -> int:
     for code, offset in reversed(list(itertools.islice(own, _MOST_FRAMES))):
         key = (site, code, offset)
         if key not in _sites:
-            _sites[key] = _add_line(*key)
+            _sites[key] = _add_call(*key)
         site = _sites[key]
     return site
 

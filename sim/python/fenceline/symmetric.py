@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import inspect
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,6 +34,31 @@ def _tensor_at(address: int, gpu: int, shape: Sequence[int], dtype: Any) -> Any:
         return allocator.view_of(storage, dtype, model.shape, model.stride())
 
 
+def _share(group: Group, gpu: int, address: int, size: int) -> list[int]:
+    """Returns the address here of each rank's buffer."""
+    own = _IpcHandle()
+    runtime.call("hipIpcGetMemHandle", ctypes.byref(own), address)
+    handles = group.gather_from_all(f"rendezvous of {size} bytes", bytes(own))
+    with streams.on_gpu(gpu):
+        return [
+            address
+            if peer == group.rank()
+            else runtime.make(
+                "hipIpcOpenMemHandle", _IpcHandle.from_buffer_copy(handle), _LAZY_PEER_ACCESS
+            )
+            for peer, handle in enumerate(handles)
+        ]
+
+
+def _add_to_shmem_heap(gpu: int, address: int, size: int) -> None:
+    """As with nvshmem_malloc, all ranks do this together."""
+    everyone = world.resolve(None)
+    addresses = _share(everyone, gpu, address, size)
+    runtime.calls.add_symmetric(
+        everyone.rank(), everyone.size(), (ctypes.c_uint64 * len(addresses))(*addresses), size
+    )
+
+
 class Handle:
     """What `rendezvous` returns."""
 
@@ -42,25 +68,11 @@ class Handle:
     def __init__(self, group: Group, gpu: int, address: int, size: int, pad: int) -> None:
         self.rank, self.world_size, self.buffer_size = group.rank(), group.size(), size
         self._gpu = gpu
-        self.buffer_ptrs = self._share(group, address)
-        self.signal_pad_ptrs = self._share(group, pad)
+        self.buffer_ptrs = _share(group, gpu, address, size)
+        self.signal_pad_ptrs = _share(group, gpu, pad, SIGNAL_PAD_BYTES)
         device = torch.device("cuda", gpu)
         self._lists = torch.tensor([self.buffer_ptrs, self.signal_pad_ptrs], device=device)
         self.buffer_ptrs_dev, self.signal_pad_ptrs_dev = (row.data_ptr() for row in self._lists)
-
-    def _share(self, group: Group, address: int) -> list[int]:
-        own = _IpcHandle()
-        runtime.call("hipIpcGetMemHandle", ctypes.byref(own), address)
-        handles = group.gather_from_all(f"rendezvous of {self.buffer_size} bytes", bytes(own))
-        with streams.on_gpu(self._gpu):
-            return [
-                address
-                if peer == self.rank
-                else runtime.make(
-                    "hipIpcOpenMemHandle", _IpcHandle.from_buffer_copy(handle), _LAZY_PEER_ACCESS
-                )
-                for peer, handle in enumerate(handles)
-            ]
 
     def _part(self, start: int, room: int, shape: Sequence[int], dtype: Any, offset: int) -> Any:
         tensor = _tensor_at(start + offset * dtype.itemsize, self._gpu, shape, dtype)
@@ -108,6 +120,20 @@ class Handle:
 # By the addresses of buffers.
 _pads: dict[int, int] = {}
 _handles: dict[tuple[int, str], Handle] = {}
+_backend: str | None = None
+
+
+def set_backend(name: str) -> None:
+    global _backend
+    if name not in ("CUDA", "NVSHMEM"):
+        runtime.refuse(f"the backend {name} of torch.distributed._symmetric_memory")
+    if _pads and name != get_backend():
+        raise RuntimeError("Backend can not be changed after use.")
+    _backend = name
+
+
+def get_backend(device: Any = None) -> str:
+    return _backend or os.environ.get("TORCH_SYMMMEM", "CUDA")
 
 
 def empty(*size: Any, dtype: Any = None, device: Any = None) -> Any:
@@ -121,6 +147,9 @@ def empty(*size: Any, dtype: Any = None, device: Any = None) -> Any:
     with streams.using(streams.Stream(gpu)):
         _tensor_at(pad, gpu, (SIGNAL_PAD_BYTES,), torch.uint8).zero_()
         streams.current_stream().synchronize()
+    if get_backend() == "NVSHMEM":
+        _add_to_shmem_heap(gpu, address, length)
+        _add_to_shmem_heap(gpu, pad, SIGNAL_PAD_BYTES)
     return _tensor_at(address, gpu, shape, dtype)
 
 
@@ -144,4 +173,5 @@ def install() -> None:
     module.empty, module.rendezvous = empty, rendezvous
     module.enable_symm_mem_for_group = lambda group_name: None
     module.get_signal_pad_size = lambda: SIGNAL_PAD_BYTES
-    module.is_nvshmem_available = lambda: False
+    module.get_backend, module.set_backend = get_backend, set_backend
+    module.is_nvshmem_available = lambda: True

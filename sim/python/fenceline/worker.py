@@ -13,7 +13,7 @@ from pathlib import Path
 
 import torch
 
-from . import cuda, distributed, kernels, processes, runtime, symmetric, tensors
+from . import cuda, distributed, iris_heap, kernels, processes, runtime, shmem, symmetric, tensors
 
 # PyTorch's builds for MI300X and MI355X are of ROCm 7.
 HIP_VERSION = (7, 1)
@@ -46,6 +46,8 @@ def serve(prefix: str, scratch: str, cache: str, gpu: str, script: str, *argumen
     cuda.install(f"{major}.{minor}.0")
     distributed.install()
     symmetric.install()
+    shmem.install()
+    iris_heap.install()
     processes.install()
     compiler = kernels.install(Path(prefix), Path(scratch), Path(cache), gpu)
     tensors.install()

@@ -16,6 +16,7 @@ NON_MEMBER = -100
 _groups: dict[str, Group] = {}
 _made = 0
 _bound_gpu: int | None = None
+_is_provisional = False
 
 
 def forget() -> None:
@@ -99,12 +100,22 @@ def init_process_group(
     pg_options: object = None,
     device_id: Any = None,
 ) -> None:
-    global _bound_gpu
+    global _bound_gpu, _is_provisional
+    if _is_provisional:
+        _is_provisional = False
+        _groups.clear()
     if _groups:
         raise ValueError("trying to initialize the default process group twice!")
     _bound_gpu = None if device_id is None else streams.index_of(device_id)
     runtime.calls.name_rank(own := _setting(rank, "RANK"))
     _add(list(range(_setting(world_size, "WORLD_SIZE"))), own, backend)
+
+
+def init_provisionally() -> None:
+    """A default group for tests, which gives way to one that a test makes itself."""
+    global _is_provisional
+    init_process_group("nccl")
+    _is_provisional = True
 
 
 def new_group(ranks: Any = None, timeout: Any = None, backend: Any = None, **options: Any) -> Any:

@@ -10,21 +10,26 @@ namespace {
 struct DmaBuffer {
   Allocation* allocation = nullptr;
   uint64_t size = 0;
+  Allocation* opened = nullptr;
 };
 
 struct ExternalMemories {
   Handles<hipExternalMemory_t, DmaBuffer> imported;
-  std::map<void*, Allocation*> buffers;
+  std::multimap<void*, Allocation*> buffers;
+  // By what they map. Iris imports each heap anew for every tensor and frees no buffer, so these
+  // serve again.
+  std::map<const Allocation*, Allocation*> left_open;
 };
 
 }  // namespace
 
 bool hip::close_external_buffer(const Call& call, void* pointer) {
-  auto buffer = call.process.state<ExternalMemories>().buffers.extract(pointer);
+  auto& buffers = call.process.state<ExternalMemories>().buffers;
+  auto buffer = buffers.extract(pointer);
   if (!buffer) return false;
   call.context().drain(call.name);
   call.machine.strategy().touch({Resource::Kind::kMappings});
-  if (!buffer.mapped()->freed)
+  if (!buffer.mapped()->freed && !buffers.contains(pointer))
     call.machine.memory().address_space.free(*buffer.mapped(), call.host.thread(), call.site);
   return true;
 }
@@ -65,7 +70,7 @@ FENCELINE_EXPORT hipError_t hipExternalMemoryGetMappedBuffer(
     void** pointer, hipExternalMemory_t handle, const hipExternalMemoryBufferDesc* description) {
   Call call(__func__);
   auto& memories = call.process.state<ExternalMemories>();
-  const DmaBuffer* memory = call.find(memories.imported, handle, "the external memory");
+  DmaBuffer* memory = call.find(memories.imported, handle, "the external memory");
   if (!call.require_given({pointer, description}) ||
       !call.require(description->flags == 0 && description->offset <= memory->size &&
                         description->size <= memory->size - description->offset,
@@ -73,16 +78,23 @@ FENCELINE_EXPORT hipError_t hipExternalMemoryGetMappedBuffer(
     return call.error;
   if (!call.require(!memory->allocation->freed, "the memory has been freed")) return call.error;
   call.machine.strategy().touch({Resource::Kind::kMappings});
-  Allocation& here = call.open_here(*memory->allocation);
-  here.open_to.insert(call.host.device);
+  const auto left =
+      memories.left_open.extract(description->offset == 0 ? memory->allocation : nullptr);
+  const bool serves_again = left && !left.mapped()->freed;
+  Allocation& here = serves_again ? *left.mapped() : call.open_here(*memory->allocation);
+  if (!here.is_open_to(call.host.device)) here.open_to.insert(call.host.device);
   void* start = to_pointer(here.base + description->offset);
-  memories.buffers[start] = &here;
+  memory->opened = description->offset == 0 ? &here : nullptr;
+  memories.buffers.emplace(start, &here);
   return call.give(pointer, start);
 }
 
 FENCELINE_EXPORT hipError_t hipDestroyExternalMemory(hipExternalMemory_t handle) {
   Call call(__func__, hip::kQuery);
-  auto& imported = call.process.state<ExternalMemories>().imported;
-  if (call.find(imported, handle, "the external memory")) imported.remove(handle);
+  auto& memories = call.process.state<ExternalMemories>();
+  if (const DmaBuffer* memory = call.find(memories.imported, handle, "the external memory")) {
+    if (memory->opened) memories.left_open[memory->allocation] = memory->opened;
+    memories.imported.remove(handle);
+  }
   return call.error;
 }

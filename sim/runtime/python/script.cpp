@@ -30,13 +30,14 @@ FENCELINE_EXPORT bool fenceline_python_change_side(bool is_inside) {
 // Returns the site of a line that `caller` has called.
 FENCELINE_EXPORT uint32_t fenceline_python_add_line(uint32_t caller, const char* file,
                                                     const char* function, const char* text,
-                                                    uint32_t line, uint32_t column, uint32_t indent,
+                                                    const char* remark, uint32_t line,
+                                                    uint32_t column, uint32_t indent,
                                                     bool is_system) {
   const Side inside(true);
   SiteTable& sites = Process::current()->image().sites;
   std::vector<Frame> frames = sites.stack(SiteId{caller});
   frames.insert(frames.begin(), {file, function, text, line, column, is_system, false, indent});
-  Site site{.op = Op::kCall};
+  Site site{.op = *remark != 0 ? Op::kRemark : Op::kCall, .text = remark};
   for (uint32_t i = 0; i < frames.size(); ++i) site.stack.push_back(i);
   return raw(sites.add({std::move(site)}, std::move(frames)));
 }

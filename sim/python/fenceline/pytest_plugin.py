@@ -1,0 +1,132 @@
+"""`pytest --fenceline`: each test gets a check of its own, and so a verdict of its own.
+
+Tests can only be imported where there are GPUs, so pytest runs again inside each check.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from .pytest_ranks import COLLECT, IS_INSIDE
+
+_RANKS_SCRIPT = Path(__file__).with_name("pytest_ranks.py")
+
+
+def pytest_addoption(parser: Any) -> None:
+    group = parser.getgroup("fenceline")
+    group.addoption("--fenceline", action="store_true", help="check each test in Fenceline")
+    group.addoption(
+        "--fenceline-ranks",
+        type=int,
+        default=1,
+        metavar="N",
+        help="run each test in N ranks, which share a default process group",
+    )
+    group.addoption(
+        "--fenceline-flags",
+        default="",
+        metavar="FLAGS",
+        help="further flags of `fenceline check`, as in --fenceline-flags='--schedules 8'",
+    )
+
+
+def _is_on(options: Any) -> bool:
+    return bool(options.fenceline) and IS_INSIDE not in os.environ
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: Any, parser: Any, args: list[str]) -> None:
+    """A conftest.py may need GPUs too. The options that it adds are left to the run inside."""
+    if _is_on(early_config.known_args_namespace):
+        early_config.known_args_namespace.noconftest = True
+        for unknown in parser.parse_known_and_unknown_args(args)[1]:
+            args.remove(unknown)
+
+
+def _find_fenceline() -> str:
+    """This package is in the prefix's lib/fenceline/python, unless pip has installed it."""
+    beside = Path(__file__).resolve().parent / "../../../../bin/fenceline"
+    found = shutil.which(beside.resolve()) or shutil.which("fenceline")
+    if not found:
+        raise pytest.UsageError("--fenceline needs the program `fenceline` on PATH")
+    return found
+
+
+def _check(config: Any, test: str, flags: list[str]) -> tuple[int, str, Any]:
+    """Returns the status, the report, and what pytest has said inside."""
+    with tempfile.TemporaryDirectory() as folder:
+        answer = Path(folder, "answer.json")
+        command = [_find_fenceline(), "check", str(_RANKS_SCRIPT), "--python", sys.executable]
+        command += ["-n", str(config.option.fenceline_ranks), *flags, "--", str(answer), test]
+        done = subprocess.run(
+            [*command, *config.invocation_params.args],
+            cwd=config.invocation_params.dir,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+        said = json.loads(answer.read_text()) if answer.exists() else None
+    return done.returncode, done.stdout, said
+
+
+class Check(pytest.Item):  # type: ignore[misc]
+    def __init__(self, *, test: dict[str, Any], **options: Any) -> None:
+        super().__init__(**options)
+        self._test = test
+
+    def runtest(self) -> None:
+        flags = shlex.split(self.config.option.fenceline_flags)
+        status, report, outcome = _check(self.config, json.dumps(self._test), flags)
+        if status != 0:
+            pytest.fail(report, pytrace=False)
+        self.add_report_section("call", "fenceline", report)
+        if outcome is None:
+            pytest.fail(f"the test did not run to its end\n{report}", pytrace=False)
+        if outcome["ending"] != "passed":
+            getattr(pytest, outcome["ending"])(outcome["reason"])
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self._test["line"], self.name
+
+
+def pytest_collection(session: Any) -> bool | None:
+    config = session.config
+    if not _is_on(config.option):
+        return None
+    if config.option.fenceline_ranks < 1:
+        raise pytest.UsageError("--fenceline-ranks must be at least 1")
+    of_searches = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    of_searches.add_argument("--schedules")
+    of_searches.add_argument("--exhaustive", action="store_true")
+    _, flags = of_searches.parse_known_args(shlex.split(config.option.fenceline_flags))
+    _, report, tests = _check(config, COLLECT, [*flags, "--schedules", "1"])
+    if tests is None:
+        raise pytest.UsageError(f"the tests could not be collected\n{report}")
+    session.items = [
+        Check.from_parent(
+            session,
+            name=test["id"].partition("::")[2],
+            nodeid=test["id"],
+            path=Path(test["path"]),
+            test=test,
+        )
+        for test in tests
+    ]
+    session.testscollected = len(session.items)
+    for item in session.items:
+        config.hook.pytest_itemcollected(item=item)
+    config.hook.pytest_collection_finish(session=session)
+    return True
