@@ -7,6 +7,7 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include "sim/compiler/address_spaces.h"
+#include "sim/compiler/device/spare_loads.h"
 #include "sim/compiler/ir.h"
 #include "sim/compiler/masked_access.h"
 #include "sim/support/compile_error.h"
@@ -74,6 +75,7 @@ std::unique_ptr<Module> load_foreign(const std::string& file, LLVMContext& conte
     throw CompileError("fenceline: " + file + " is not valid for LLVM 22:\n" + problems);
   for (Function& function : *module) expand_masked_accesses(function);
   if (is_from_triton(*module)) {
+    for (Function& function : *module) remove_spare_loads(function);
     mark_loads_as_typed(*module);
     let_failed_swaps_acquire(*module);
   }

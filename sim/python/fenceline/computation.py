@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
-from torch.utils._pytree import tree_leaves, tree_map_only
 
 from . import runtime
 from .footprints import Operand
+from .nests import leaves, replace
 
 aten = torch.ops.aten
 
@@ -60,13 +60,11 @@ def written_arguments(operation: Any) -> list[tuple[int, str]]:
 
 
 def written_by(operation: Any, arguments: Any, options: dict[str, Any]) -> list[Any]:
-    return list(
-        tree_leaves(
-            [
-                arguments[position] if position < len(arguments) else options.get(name, [])
-                for position, name in written_arguments(operation)
-            ]
-        )
+    return leaves(
+        [
+            arguments[position] if position < len(arguments) else options.get(name, [])
+            for position, name in written_arguments(operation)
+        ]
     )
 
 
@@ -111,7 +109,7 @@ class Computation:
             unread.add(id(first))
         tainted = {
             one: one.unwritten()
-            for one in tree_leaves([self.arguments, self.options])
+            for one in leaves([self.arguments, self.options])
             if isinstance(one, Operand)
             and id(one) not in unread
             and one.touch(False, picked if one is first else None)
@@ -121,7 +119,7 @@ class Computation:
         for one in changed:
             one.touch(True, picked if one is first else None)
         self.value = self._apply(Operand.tensor)
-        made = [] if written else [one for one in tree_leaves(self.value) if torch.is_tensor(one)]
+        made = [] if written else [one for one in leaves(self.value) if torch.is_tensor(one)]
         for place, one in zip(self.results or [], made):
             place.touch(True)
             place.tensor().copy_(one)
@@ -135,11 +133,11 @@ class Computation:
     def _picked(self, name: str) -> Any:
         if name not in _PICKS or not isinstance(self.arguments[0], Operand):
             return None
-        rest = tree_map_only(Operand, Operand.tensor, self.arguments[1:])
+        rest = replace(Operand, Operand.tensor, self.arguments[1:])
         return _PICKS[name](self.arguments[0].addresses(), *rest)
 
     def _apply(self, tensor_for: Callable[[Operand], Any]) -> Any:
-        arguments, options = tree_map_only(Operand, tensor_for, (self.arguments, self.options))
+        arguments, options = replace(Operand, tensor_for, (self.arguments, self.options))
         if self.seed is None:
             return self.operation(*arguments, **options)
         state = torch.default_generator.get_state()
@@ -165,7 +163,7 @@ class Computation:
 
             value = self._apply(copy_of)
             written = written_by(self.operation, self.arguments, self.options)
-            return [copies[one] for one in written if one in copies] or list(tree_leaves(value))
+            return [copies[one] for one in written if one in copies] or leaves(value)
 
         first, *others = (outcome(garbage) for garbage in (0, 1, -1e30, 1e30))
         masks = []

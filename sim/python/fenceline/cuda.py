@@ -139,4 +139,6 @@ def install(hip_version: str) -> None:
     torch.cuda._lazy_init = runtime.refusal("this use of a GPU by PyTorch")
     torch.Generator = generators.Generator
     torch.compile = runtime.refusal("torch.compile")
+    # It searches the source of each custom operator, for the sake of torch.compile's cache.
+    torch._library.triton.get_inner_triton_kernels = lambda function: []
     torch.version.hip = hip_version

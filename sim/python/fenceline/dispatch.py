@@ -7,12 +7,12 @@ from typing import Any
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves, tree_map_only
 
 from . import allocator, generators, runtime, streams
 from .allocator import PAGEABLE, PINNED, place_of
 from .computation import Computation, aten, plainly, written_by
 from .footprints import Operand
+from .nests import leaves, replace
 
 _META = torch.device("meta")
 _COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
@@ -44,7 +44,7 @@ def _as_meta(tensor: Any) -> Any:
 
 
 def _shapes_of(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
-    arguments, options = tree_map_only(torch.Tensor, _as_meta, (arguments, options))
+    arguments, options = replace(torch.Tensor, _as_meta, (arguments, options))
     if any(argument.name == "device" for argument in operation._schema.arguments):
         options["device"] = _META
     try:
@@ -59,14 +59,12 @@ def _as_operand(tensor: Any) -> Any:
 
 
 def _prepare(operation: Any, arguments: Any, options: dict[str, Any], gpu: int) -> Computation:
-    arguments, options = tree_map_only(torch.Tensor, _as_operand, (arguments, options))
+    arguments, options = replace(torch.Tensor, _as_operand, (arguments, options))
     work = Computation(operation, arguments, options, runtime.here())
     if torch.Tag.nondeterministic_seeded in operation.tags:
-        given = [one for one in tree_leaves([arguments, options]) if generators.is_one(one)]
+        given = [one for one in leaves([arguments, options]) if isinstance(one, torch.Generator)]
         work.seed = generators.draw_seed(given[0] if given else None, gpu)
-        work.arguments, work.options = tree_map_only(
-            generators.is_one, lambda _: None, (arguments, options)
-        )
+        work.arguments, work.options = replace(torch.Generator, lambda _: None, (arguments, options))
     return work
 
 
@@ -99,7 +97,7 @@ def _enqueue(operation: Any, arguments: Any, options: dict[str, Any], gpu: int) 
         made.append(allocator.new_like(model, gpu))
         return made[-1]
 
-    result = tree_map_only(torch.Tensor, result_for, shapes)
+    result = replace(torch.Tensor, result_for, shapes)
     if made and written:
         runtime.refuse(f"{operation.name()}, which both changes a tensor and makes one")
     work.results = [Operand.of(one) for one in made]
@@ -124,14 +122,14 @@ def _wait_for(operation: Any, arguments: Any, options: dict[str, Any], gpu: int)
             runtime.calls.use_unwritten()
         return result
 
-    return tree_map_only(torch.Tensor, upload, work.value)
+    return replace(torch.Tensor, upload, work.value)
 
 
 def _on_host(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
     """The host's own operation on pinned memory, which a stream may be using too."""
     written = {id(one) for one in written_by(operation, arguments, options)}
     runtime.here()
-    for one in tree_leaves([arguments, options]):
+    for one in leaves([arguments, options]):
         if torch.is_tensor(one) and place_of(one) == PINNED:
             Operand.of(one).touch(id(one) in written)
     return operation(*arguments, **options)
@@ -207,7 +205,7 @@ def _waits_before(name: str, arguments: Any) -> bool:
 
 def dispatch(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
     name = operation.overloadpacket.__name__
-    tensors = [one for one in tree_leaves([arguments, options]) if torch.is_tensor(one)]
+    tensors = [one for one in leaves([arguments, options]) if torch.is_tensor(one)]
     places = {place_of(one) for one in tensors}
     wanted = destination.place
     if (places <= {PAGEABLE} and wanted in (None, PAGEABLE)) or options.get("device") == _META:
@@ -240,6 +238,11 @@ def dispatch(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
 
 
 class GpuOperations(TorchDispatchMode):  # type: ignore[misc]
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """There is no torch.compile to be shielded from, which costs time in each call."""
+        return False
+
     def __torch_dispatch__(
         self, operation: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
     ) -> Any:

@@ -32,10 +32,6 @@ class Generator(_CpuGenerator, metaclass=_Kind):  # type: ignore[misc]
         return torch.device(self._device)
 
 
-def is_one(value: object) -> bool:
-    return isinstance(value, _CpuGenerator)
-
-
 def default_of(device: Any = None) -> Any:
     gpu = streams.index_of(device)
     if gpu not in _defaults:

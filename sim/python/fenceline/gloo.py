@@ -29,6 +29,13 @@ def _as_sent(tensor: Any) -> Any:
     return tensor.detach().reshape(-1).to("cpu", copy=True).view(torch.uint8).numpy().tobytes()
 
 
+def _all_as_sent(sends: Parts) -> dict[int, Any]:
+    """A tensor that goes to several peers is fetched once."""
+    distinct = {id(tensor): tensor for _, tensor in sends}
+    data = {key: _as_sent(tensor) for key, tensor in distinct.items()}
+    return {peer: data[id(tensor)] for peer, tensor in sends}
+
+
 def _as_received(data: bytes, model: Any) -> Any:
     if len(data) != model.numel() * model.element_size():
         raise RuntimeError(f"gloo got {len(data)} bytes for a tensor of shape {list(model.shape)}")
@@ -42,7 +49,7 @@ def _store(tensor: Any, value: Any) -> None:
 
 
 def exchange(group: Group, call: str, sends: Parts, receives: Parts) -> Finish:
-    gives = {peer: _as_sent(tensor) for peer, tensor in sends}
+    gives = _all_as_sent(sends)
     take = group.exchange(call, gives, [peer for peer, _ in receives])
 
     def finish() -> None:
@@ -57,7 +64,7 @@ def reduce(group: Group, call: str, sends: Parts, result: Any, operation: Any) -
     name = groups.name_of(operation)
     if name not in _COMBINE:
         raise RuntimeError(f"Cannot use ReduceOp.{name} with Gloo")
-    gives = {peer: _as_sent(tensor) for peer, tensor in sends}
+    gives = _all_as_sent(sends)
     call = f"{call} for {name} of {sends[0][1].dtype}"
     take = group.exchange(call, gives, () if result is None else group.peers())
 

@@ -19,55 +19,12 @@ from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
 
 from . import allocator, cuda, runtime, sources, streams
+from .code_objects import Compiler
 
 _WAVEFRONT = 64
 _MOST_THREADS = 1024
 _PACKING = {"i1": "b", "i8": "b", "i16": "h", "i32": "i", "i64": "q", "fp16": "e", "fp32": "f"}
 _PACKING |= {"u1": "B", "u8": "B", "u16": "H", "u32": "I", "u64": "Q", "f32": "f", "fp64": "d"}
-
-
-class Compiler:
-    """Makes code objects of Triton's IR. All schedules of a check share them, and their list."""
-
-    def __init__(self, prefix: Path, scratch: Path, gpu: str) -> None:
-        self._command = [str(prefix / "bin/fenceline"), "cc", f"--offload-arch={gpu}"]
-        self._scratch = scratch
-        self._list = scratch / "kernels"
-        self._preloaded: set[str] = set()
-
-    def preload(self) -> None:
-        with runtime.outside():
-            names = self._list.read_text().split() if self._list.exists() else []
-        for name in dict.fromkeys(names):
-            runtime.calls.preload(bytes(self._scratch / name))
-        self._preloaded = set(names)
-
-    def code_object(self, ir: bytes) -> Path:
-        path = self._scratch / f"{hashlib.sha256(ir).hexdigest()}.co"
-        if path.name not in self._preloaded:
-            with runtime.outside():
-                if not path.exists():
-                    self._build(ir, path)
-                with self._list.open("a") as names:
-                    names.write(f"{path.name}\n")
-            runtime.calls.note_new_code()
-        return path
-
-    def _build(self, ir: bytes, path: Path) -> None:
-        source, output, log = (
-            path.with_suffix(f".{os.getpid()}.{kind}") for kind in ("ll", "co", "log")
-        )
-        source.write_bytes(ir)
-        # A fork would share the run's memory.
-        child = os.posix_spawn(
-            self._command[0],
-            [*self._command, str(source), "-o", str(output)],
-            os.environ,
-            file_actions=[(os.POSIX_SPAWN_OPEN, 2, str(log), os.O_WRONLY | os.O_CREAT, 0o600)],
-        )
-        if os.waitpid(child, 0)[1] != 0:
-            runtime.refuse(f"this kernel: {log.read_text(errors='replace').strip()}")
-        output.rename(path)
 
 
 def _pack(kind: Any, value: Any) -> Iterator[bytes]:
@@ -211,6 +168,6 @@ def install(prefix: Path, scratch: Path, cache: Path, gpu: str) -> Compiler:
     triton.knobs.runtime.add_stages_inspection_hook = _stop_at_llvm
     triton.testing.do_bench = _time_once
     triton.runtime.cache.triton_key()
-    compiler = Compiler(prefix, scratch, gpu)
+    compiler = Compiler(prefix, scratch, cache, gpu)
     triton.runtime.driver.set_active(_Driver(compiler, gpu))
     return compiler

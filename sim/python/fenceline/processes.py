@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 
 import torch.multiprocessing
 
-from . import allocator, runtime, streams, tensors, world
+from . import allocator, early_imports, runtime, streams, tensors, world
 
 _LONGEST_MESSAGE = 2000
 
@@ -78,6 +78,7 @@ def _fork_afresh(process: Any) -> Any:
         allocator.forget()
         streams.forget()
         world.forget()
+        early_imports.complete()
         return begin(*arguments, **options)
 
     process._bootstrap = begin_afresh

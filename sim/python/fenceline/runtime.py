@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import enum
+import functools
 import itertools
 import linecache
 import os
@@ -69,22 +70,20 @@ _LONGEST_LINE = 200
 _MOST_FRAMES = 16
 
 _origin = os.getcwd()
-_is_own: dict[str, bool] = {}
-_sites: dict[tuple[int, CodeType, int], int] = {}
+_has_booted = False
+_sites: dict[tuple[int, int, int], tuple[int, CodeType]] = {}
 
 
+@functools.cache
 def is_users(path: str) -> bool:
     """Whether the file is not Python's, PyTorch's, Triton's or Fenceline's."""
-    if path not in _is_own:
-        _, installed, rest = path.rpartition("-packages" + os.sep)
-        _is_own[path] = not (
-            rest.startswith(_FRAMEWORKS)
-            if installed
-            else path.startswith((_PACKAGE, _LAUNCHER, _STANDARD, "<"))
-        )
-    return _is_own[path]
+    _, installed, rest = path.rpartition("-packages" + os.sep)
+    if installed:
+        return not rest.startswith(_FRAMEWORKS) and not path.startswith((_PACKAGE, _LAUNCHER))
+    return not path.startswith((_PACKAGE, _LAUNCHER, _STANDARD, "<"))
 
 
+@functools.cache
 def _is_iris_host_code(path: str) -> bool:
     """A finding names the line that calls it. Iris's collectives count as the program's own."""
     folder, found, rest = path.rpartition(f"{os.sep}iris{os.sep}")
@@ -92,15 +91,22 @@ def _is_iris_host_code(path: str) -> bool:
     return bool(found) and not is_collective and os.path.exists(f"{folder}{found}__init__.py")
 
 
+@functools.cache
+def _paths_of(file: str) -> tuple[str, str]:
+    """The whole one, and the one that is shown."""
+    path = os.path.normpath(os.path.join(_origin, file))
+    relative = os.path.relpath(path, _origin)
+    return path, path if relative.startswith("..") else relative
+
+
 def add_line(caller: int, file: str, function: str, line: int, column: int, remark: str) -> int:
     """Findings in the kernel named `function` get the remark, if there is one."""
-    path = os.path.normpath(os.path.join(_origin, file))
+    path, shown = _paths_of(file)
     with outside():
         text = linecache.getline(path, line)
-    shown = os.path.relpath(path, _origin)
     site: int = calls.add_line(
         caller,
-        os.fsencode(path if shown.startswith("..") else shown),
+        os.fsencode(shown),
         function.encode(),
         text.strip()[:_LONGEST_LINE].encode(errors="replace"),
         remark.encode(),
@@ -119,25 +125,42 @@ def _add_call(caller: int, code: CodeType, offset: int) -> int:
 
 def site_of(frames: Iterable[tuple[CodeType, int]]) -> int:
     """The frames are code objects with their current offsets, the innermost first."""
-    own = (frame for frame in frames if is_users(frame[0].co_filename))
+    own = [frame for frame in frames if is_users(frame[0].co_filename)]
     site = 0
-    for code, offset in reversed(list(itertools.islice(own, _MOST_FRAMES))):
-        key = (site, code, offset)
+    for code, offset in reversed(own[:_MOST_FRAMES]):
+        # Hashing a code object is slow. The entry keeps it, and so its id, alive.
+        key = (site, id(code), offset)
         if key not in _sites:
-            _sites[key] = _add_call(*key)
-        site = _sites[key]
+            _sites[key] = _add_call(site, code, offset), code
+        site = _sites[key][0]
     return site
 
 
-def _callers(frame: FrameType | None) -> Iterator[tuple[CodeType, int]]:
-    while frame:
-        yield frame.f_code, frame.f_lasti
-        frame = frame.f_back
+class NoRunYet(BaseException):
+    """A library that is imported before the first schedule has called the runtime."""
+
+
+def boot(gpu: str, hip_version: int) -> None:
+    """Returns in the first process of each schedule."""
+    global _has_booted
+    calls.boot(gpu.encode(), hip_version)
+    _has_booted = True
+
+
+def require_run() -> None:
+    if not _has_booted:
+        raise NoRunYet
 
 
 def here() -> int:
     """Makes the program's current line that of the runtime's next calls, and returns its site."""
-    site = _call_site[0] = site_of(_callers(sys._getframe(1)))
+    require_run()
+    frames = []
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        frames.append((frame.f_code, frame.f_lasti))
+        frame = frame.f_back
+    site = _call_site[0] = site_of(frames)
     return site
 
 

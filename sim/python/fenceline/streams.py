@@ -35,6 +35,7 @@ def forget() -> None:
 
 
 def gpu_count() -> int:
+    runtime.require_run()
     count: int = runtime.calls.count_gpus()
     return count
 
@@ -42,7 +43,8 @@ def gpu_count() -> int:
 def current_gpu() -> int:
     """The program may also have called hipSetDevice itself."""
     index = ctypes.c_int()
-    runtime.call("hipGetDevice", ctypes.byref(index))
+    runtime.require_run()
+    runtime.check(runtime.library.hipGetDevice(ctypes.byref(index)))
     return index.value
 
 
@@ -218,6 +220,8 @@ def synchronize(device: Any = None) -> None:
 
 
 def is_capturing(stream: Stream) -> bool:
+    if stream.cuda_stream == 0:
+        return False
     status = ctypes.c_int()
     stream.call("hipStreamIsCapturing", ctypes.byref(status))
     return status.value != 0

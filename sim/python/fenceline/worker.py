@@ -13,7 +13,8 @@ from pathlib import Path
 
 import torch
 
-from . import cuda, distributed, iris_heap, kernels, processes, runtime, shmem, symmetric, tensors
+from . import cuda, distributed, early_imports, iris_heap, kernels, processes, runtime, shmem
+from . import symmetric, tensors
 
 # PyTorch's builds for MI300X and MI355X are of ROCm 7.
 HIP_VERSION = (7, 1)
@@ -51,15 +52,17 @@ def serve(prefix: str, scratch: str, cache: str, gpu: str, script: str, *argumen
     processes.install()
     compiler = kernels.install(Path(prefix), Path(scratch), Path(cache), gpu)
     tensors.install()
-    seed_generators()
     sys.setswitchinterval(NEVER_SECONDS)
     sys.argv = [script, *arguments]
     sys.path[0] = os.path.dirname(os.path.realpath(script))
+    early_imports.import_for(Path(script), Path(cache, "triton", f"{gpu}.json"))
+    seed_generators()
     # A collection would touch, and so copy, every page of each fork.
     gc.freeze()
 
-    runtime.calls.boot(gpu.encode(), major * 10_000_000 + minor * 100_000)
+    runtime.boot(gpu, major * 10_000_000 + minor * 100_000)
     compiler.preload()
     runtime.calls.start_ranks()
     read_environment()
+    early_imports.complete()
     processes.run_to_exit(lambda: runpy.run_path(os.path.abspath(script), run_name="__main__"))

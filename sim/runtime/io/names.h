@@ -5,9 +5,9 @@
 
 namespace fenceline {
 
-// Schedules then run one at a time. `path` is the file that the call is about to make, or empty. It
-// is removed at the end, unless it was there before, or a program of one process has run to its
-// end.
+// Schedules then run one at a time, unless the name has the id of the process. `path` is the file
+// that the call is about to make, or empty. It is removed at the end, unless it was there before,
+// or a program of one process has run to its end.
 void note_name(Process& process, const std::string& path);
 
 }  // namespace fenceline
