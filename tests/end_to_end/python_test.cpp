@@ -62,6 +62,7 @@ TEST_F(Python, TensorsStreamsGraphsAndKernelsAreRight) {
   const Outcome outcome = check("one_process.py");
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   EXPECT_THAT(outcome.out, testing::HasSubstr("tensor([0, 1], device='cuda:0')"));
+  EXPECT_THAT(outcome.out, testing::HasSubstr("idx (63) value: 63"));
 }
 
 TEST_F(Python, CollectivesAreRightOnBothBackends) {
@@ -84,6 +85,62 @@ TEST_F(Python, FaultsOfRanksAreFixedInTritonsWordsAndReplayed) {
   EXPECT_THAT(outcome.out, testing::HasSubstr("rerun with this change: clean"));
   ASSERT_FALSE(outcome.report["findings"].empty());
   EXPECT_EQ(work_.fenceline({"replay", outcome.report["findings"][0]["replay"]}).status, 1);
+}
+
+TEST_F(Python, SuppressionsAndTheAuditWork) {
+  work_.write("known.txt", "format 1\nfile=faulty_ranks.py line=15 reason=known\n");
+  const Outcome known = check("faulty_ranks.py", {"-n", "2", "--suppress", "known.txt"});
+  EXPECT_EQ(known.status, 0) << known.out << known.err;
+  std::string text = work_.read("a folder/faulty_ranks.py");
+  for (const std::string sem : {R"(sem="release")", R"(sem="acquire")"})
+    text.replace(text.find(sem), sem.size(), R"(scope="sys")");
+  const Outcome audit = work_.fenceline({"audit", work_.write("strong.py", text), "--python",
+                                         kInterpreter, "-n", "2", "--schedules", "2"});
+  EXPECT_THAT(audit.out, testing::ContainsRegex("strong.py:15.*release")) << audit.err;
+}
+
+TEST_F(Python, WhatTritonChangesIsSaid) {
+  const Outcome outcome = check("faulty_kernels.py");
+  expect_marked_findings("faulty_kernels.py", outcome);
+  EXPECT_THAT(outcome.out,
+              testing::AllOf(testing::HasSubstr("faulty_kernels.py:17: Triton has removed"),
+                             testing::HasSubstr("faulty_kernels.py:24: Triton 3.6 drops volatile"),
+                             testing::HasSubstr("poll with tl.atomic_add(flag, 0")));
+}
+
+TEST_F(Python, EachTensorOfIrissHeapIsAnAllocation) {
+  for (const std::string file : {"iris/__init__.py", "iris/torch_allocator.py"})
+    work_.write("a folder/" + file, read_text(source_path("tests/python/" + file)));
+  const Outcome outcome = check("faulty_heap.py", {"-n", "2"});
+  expect_marked_findings("faulty_heap.py", outcome);
+  EXPECT_THAT(outcome.out,
+              testing::AllOf(testing::HasSubstr("'s first (allocated at faulty_heap.py:24)"),
+                             testing::HasSubstr("between the zeroing at faulty_heap.py:27"),
+                             testing::Not(testing::HasSubstr("tl.store"))));
+}
+
+TEST_F(Python, ShmemHasTheContractOfTheDeviceLibrary) {
+  const Outcome outcome = check("shmem.py", {"-n", "2"});
+  expect_marked_findings("shmem.py", outcome);
+  EXPECT_THAT(outcome.out, testing::HasSubstr("call fence() between the put at shmem.py:29"));
+}
+
+TEST_F(Python, PytestGivesEachTestItsOwnVerdict) {
+  work_.write("test_it.py", read_text(source_path("tests/python/plugin_cases.py")));
+  work_.write("conftest.py",
+              "import pytest, torch\n"
+              "torch.cuda.current_device()\n"
+              "def pytest_addoption(parser): parser.addoption('--own')\n"
+              "@pytest.fixture\n"
+              "def ones(): return torch.ones(1, device='cuda')\n");
+  const Outcome outcome =
+      work_.run({"env", "PYTHONPATH=" FENCELINE_BUILD_DIR "/lib/fenceline/python", kInterpreter,
+                 "-m", "pytest", "-v", "-rs", "--own=1", "--fenceline", "--fenceline-ranks=2",
+                 "--fenceline-flags=--schedules 1"});
+  EXPECT_EQ(outcome.status, 1) << outcome.err;
+  for (const char* text : {"test_hangs FAILED", "test_sums[2] PASSED", "test_sums[3] FAILED",
+                           "error: deadlock", "assert 2.0 == 3", "gloo is not wanted"})
+    EXPECT_THAT(outcome.out, testing::HasSubstr(text));
 }
 
 TEST_F(Python, AnExceptionIsAFinding) {

@@ -137,6 +137,47 @@ CASE(external_memory, "clean") {
   assert(hipFree(buffer) == hipSuccess && hipDestroyExternalMemory(memory) == hipSuccess);
 }
 
+CASE(external_memory_that_is_imported_again_and_again, "clean") {
+  constexpr size_t kBytes = size_t{32} << 30;
+  void* own = nullptr;
+  hipExternalMemoryHandleDesc description{.type = hipExternalMemoryHandleTypeOpaqueFd,
+                                          .size = kBytes};
+  assert(hipMalloc(&own, kBytes) == hipSuccess);
+  assert(hipMemGetHandleForAddressRange(&description.handle.fd, own, kBytes,
+                                        hipMemRangeHandleTypeDmaBufFd, 0) == hipSuccess);
+  const hipExternalMemoryBufferDesc whole{.size = kBytes};
+  std::vector<void*> buffers(1000);
+  for (void*& buffer : buffers) {
+    hipExternalMemory_t memory = nullptr;
+    assert(hipImportExternalMemory(&memory, &description) == hipSuccess &&
+           hipExternalMemoryGetMappedBuffer(&buffer, memory, &whole) == hipSuccess &&
+           hipDestroyExternalMemory(memory) == hipSuccess);
+  }
+  assert(hipFree(buffers.front()) == hipSuccess);
+  launch(0, 1, 1, [last = buffers.back()] __device__ { *static_cast<int*>(last) = 1; });
+}
+
+CASE(mapping_of_a_dma_buf, "clean") {
+  int* own = zeros(3);
+  int descriptor = -1;
+  int* mapped = nullptr;
+  hipMemGenericAllocationHandle_t memory = nullptr;
+  const hipMemAccessDesc access{{hipMemLocationTypeDevice, 1}, hipMemAccessFlagsProtReadWrite};
+  own[1] = 6;
+  assert(hipMemGetHandleForAddressRange(&descriptor, own, 12, hipMemRangeHandleTypeDmaBufFd, 0) ==
+         hipSuccess);
+  assert(hipMemImportFromShareableHandle(&memory, __builtin_bit_cast(void*, intptr_t{descriptor}),
+                                         hipMemHandleTypePosixFileDescriptor) == hipSuccess);
+  assert(hipMemAddressReserve(reinterpret_cast<void**>(&mapped), 4096, 0, nullptr, 0) ==
+         hipSuccess);
+  assert(hipMemMap(mapped, 4096, 0, memory, 0) == hipSuccess &&
+         hipMemSetAccess(mapped, 4096, &access, 1) == hipSuccess);
+  launch(1, 1, 1, [=] __device__ { mapped[2] = mapped[1] + 1; });
+  finish_all();
+  assert(hipMemUnmap(mapped, 4096) == hipSuccess && hipMemRelease(memory) == hipSuccess);
+  assert(own[2] == 7 && hipFree(own) == hipSuccess);
+}
+
 CASE(new_and_delete_in_a_kernel, "clean") {
   int** kept = zeros<int*>(64);
   launch(0, 1, 64, [=] __device__ { kept[threadIdx.x] = new int[2]{1, 2}; });

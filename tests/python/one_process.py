@@ -2,11 +2,14 @@
 
 import copy
 import ctypes
+import gc
 import threading
 
 import torch
 import triton
 import triton.language as tl
+from triton.experimental import gluon
+from triton.experimental.gluon import language as gl
 
 
 @triton.autotune([triton.Config({"TILE": 64}), triton.Config({"TILE": 128})], key=["count"])
@@ -25,6 +28,26 @@ def wait(flag):
 @triton.jit
 def signal(flag):
     tl.atomic_xchg(flag, 1, sem="release")
+
+
+@triton.jit
+def normalise_in_place(rows, count):
+    """Most threads load a copy of an element, for which they have no use."""
+    i = tl.arange(0, 8)
+    for row in range(count):
+        values = tl.load(rows + 8 * row + i, mask=i < 6, other=0)
+        tl.store(rows + 8 * row + i, values / tl.sum(values), mask=i < 6)
+
+
+@gluon.jit
+def number(result):
+    i = gl.arange(0, 64, layout=gl.BlockedLayout([1], [64], [1], [0]))
+    gl.store(result + i, i)
+
+
+@triton.jit
+def show(values):
+    tl.device_print("value", tl.load(values + tl.arange(0, 64)))
 
 
 def devices():
@@ -125,6 +148,34 @@ def unwritten_values_that_are_not_used():
     assert (2 * x).sum(1)[0].item() == 6
 
 
+def small_tiles_gluon_and_printing():
+    rows = torch.arange(16.0, device="cuda").view(2, 8)
+    expected = rows[:, :6] / rows[:, :6].sum(1, keepdim=True)
+    normalise_in_place[(1,)](rows, 2)
+    assert torch.allclose(rows[:, :6], expected)
+    numbers = torch.empty(64, dtype=torch.int32, device="cuda")
+    number[(1,)](numbers, num_warps=1)
+    show[(1,)](numbers, num_warps=1)
+    torch.cuda.synchronize()
+
+
+def finalisers_that_use_the_gpu():
+    class Owner:
+        def __del__(self):
+            torch.cuda.synchronize()
+
+    thresholds = gc.get_threshold()
+    for threshold in range(1, 200, 7):
+        gc.set_threshold(threshold)
+        result = torch.ones(2, device="cuda").sum()
+        owner = Owner()
+        owner.cycle = owner
+        del owner
+        torch.cuda.synchronize()
+        assert result.item() == 2 and gc.isenabled()
+    gc.set_threshold(*thresholds)
+
+
 def graphs():
     x = torch.zeros(3, device="cuda")
     graph = torch.cuda.CUDAGraph()
@@ -154,5 +205,8 @@ streams_use_different_elements()
 indices_from_the_host_wait()
 recorded_stream_delays_reuse()
 unwritten_values_that_are_not_used()
+small_tiles_gluon_and_printing()
+finalisers_that_use_the_gpu()
+gc.collect()
 graphs()
 threads_and_ctypes()

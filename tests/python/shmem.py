@@ -26,7 +26,7 @@ def exchange(inbox, outbox, flag, count):
 @triton.jit
 def overtake(inbox, outbox, flag, count):
     peer = 1 - rocshmem.my_pe()
-    rocshmem.put(inbox, outbox, count, peer)  # <- missing-fence/
+    rocshmem.put(inbox, outbox, count, peer)  # <- race/missing-fence
     rocshmem.putmem_signal_block(inbox + count, outbox, count * 4, flag, 1, 1, peer)
     rocshmem.signal_wait_until(flag, 3, 8)
     rocshmem.get(outbox, inbox, 1, rocshmem.my_pe())

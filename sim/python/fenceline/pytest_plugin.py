@@ -8,11 +8,13 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ import pytest
 from .pytest_ranks import COLLECT, IS_INSIDE
 
 _RANKS_SCRIPT = Path(__file__).with_name("pytest_ranks.py")
+_LONGEST_NAME = 50
 
 
 def pytest_addoption(parser: Any) -> None:
@@ -89,6 +92,9 @@ class Check(pytest.Item):  # type: ignore[misc]
 
     def runtest(self) -> None:
         flags = shlex.split(self.config.option.fenceline_flags)
+        if not any(flag.startswith("--replay-dir") for flag in flags):
+            name = re.sub(r"\W+", "_", self.nodeid)[-_LONGEST_NAME:]
+            flags.append(f"--replay-dir=fenceline-replays/{name}{zlib.crc32(self.nodeid.encode()):x}")
         status, report, outcome = _check(self.config, json.dumps(self._test), flags)
         if status != 0:
             pytest.fail(report, pytrace=False)

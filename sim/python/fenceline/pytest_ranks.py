@@ -20,7 +20,8 @@ class _Inside:
         self._answer = answer
 
     def say(self, what: object) -> None:
-        if os.environ.get("RANK", "0") == "0":
+        """In a replay, nobody is listening."""
+        if os.environ["RANK"] == "0" and self._answer.parent.exists():
             self._answer.write_text(json.dumps(what))
 
     @pytest.hookimpl(tryfirst=True)
@@ -83,7 +84,7 @@ def main(answer: str, test: str, *arguments: str) -> int:
     from fenceline import world
 
     os.environ[IS_INSIDE] = "1"
-    torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
+    torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     world.init_provisionally()
     plugin = _Listing(Path(answer)) if test == COLLECT else _Running(Path(answer), json.loads(test))
     quiet = ["--capture=no", "-p", "no:faulthandler", "-o", f"cache_dir={answer}.cache"]

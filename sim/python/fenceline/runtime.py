@@ -6,6 +6,7 @@ import contextlib
 import ctypes
 import enum
 import functools
+import gc
 import itertools
 import linecache
 import os
@@ -39,6 +40,7 @@ _CALLS: dict[str, list[Any]] = {
     "post": [None, c_char_p, c_char_p, c_size_t],
     "preload": [None, c_char_p],
     "reuse": [None, c_void_p, c_void_p],
+    "set_collector": [None, c_void_p, c_void_p, c_void_p],
     "start_afresh": [None],
     "start_ranks": [None],
     "stop": [None, c_uint8, c_char_p, c_char_p, c_uint32],
@@ -167,11 +169,16 @@ def here() -> int:
 @contextlib.contextmanager
 def outside() -> Iterator[None]:
     """Leaves the run, for work that is none of the program's. It must start no thread."""
+    # Collecting garbage runs the program's finalisers, which belong inside.
+    was_collecting = gc.isenabled()
+    gc.disable()
     was_inside = calls.change_side(False)
     try:
         yield
     finally:
         calls.change_side(was_inside)
+        if was_collecting:
+            gc.enable()
 
 
 def check(error: int) -> None:

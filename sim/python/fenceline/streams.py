@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import gc
 import itertools
 import threading
 from collections.abc import Callable, Iterator
@@ -239,6 +240,9 @@ def _compute(token: int) -> None:
 
 
 _compute_pointer = runtime.Compute(_compute)
+_collector = [ctypes.CFUNCTYPE(ctypes.c_bool)(gc.isenabled)]
+_collector += map(ctypes.CFUNCTYPE(None), (gc.disable, gc.enable))
+runtime.calls.set_collector(*_collector)
 
 
 def enqueue(stream: Stream, work: Callable[[], None]) -> None:

@@ -23,6 +23,10 @@ class Exports {
     return call.give(static_cast<int*>(out), descriptor);
   }
 
+  static bool has(const Call& call, int descriptor) {
+    return call.process.group.state<Exports>().objects_.contains(file_of(descriptor));
+  }
+
   // Null after a failure.
   static const Object* find(Call& call, int descriptor) {
     const auto& objects = call.process.group.state<Exports>().objects_;

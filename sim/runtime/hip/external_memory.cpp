@@ -1,17 +1,15 @@
 #include "sim/runtime/hip/external_memory.h"
 
 #include "sim/runtime/hip/exports.h"
+#include "sim/support/round_up.h"
 
 using namespace fenceline;
 using hip::Call;
+using hip::DmaBuffer;
 
 namespace {
 
-struct DmaBuffer {
-  Allocation* allocation = nullptr;
-  uint64_t size = 0;
-  Allocation* opened = nullptr;
-};
+constexpr uint64_t kExportedPage = 4096;
 
 struct ExternalMemories {
   Handles<hipExternalMemory_t, DmaBuffer> imported;
@@ -44,7 +42,8 @@ FENCELINE_EXPORT hipError_t hipMemGetHandleForAddressRange(void* handle, hipDevi
       type == hipMemRangeHandleTypeDmaBufFd && flags <= hipMemRangeFlagDmaBufMappingTypePcie,
       "the type or the flags are unknown");
   if (!call.require(allocation && !allocation->is_ordinary && size != 0 &&
-                        allocation->contains(reinterpret_cast<uintptr_t>(pointer), size),
+                        size <= round_up(allocation->size, kExportedPage) -
+                                    (reinterpret_cast<uintptr_t>(pointer) - allocation->base),
                     "the range is not inside one allocation"))
     return call.error;
   return hip::Exports<DmaBuffer>::give(

@@ -1,7 +1,9 @@
 // Virtual memory management: addresses and memory are had apart, and mapped to each other.
 #include "sim/runtime/hip/allocation.h"
 #include "sim/runtime/hip/exports.h"
+#include "sim/runtime/hip/external_memory.h"
 #include "sim/runtime/hip/waits.h"
+#include "sim/support/round_up.h"
 
 using namespace fenceline;
 using hip::Call;
@@ -17,6 +19,7 @@ struct PhysicalMemory {
   uint64_t references = 1;
   uint64_t mappings = 0;
   bool is_exported = false;  // A descriptor may keep it alive.
+  bool is_borrowed = false;  // It is from hipMalloc, and ends with hipFree.
 };
 
 struct VirtualMemory {
@@ -39,7 +42,7 @@ PhysicalMemory* physical_memory(Call& call, hipMemGenericAllocationHandle_t hand
 }
 
 void free_if_unused(const Call& call, const PhysicalMemory& memory) {
-  if (memory.references != 0 || memory.mappings != 0) return;
+  if (memory.references != 0 || memory.mappings != 0 || memory.is_borrowed) return;
   call.machine.device(memory.allocation->device).set_counted(*memory.allocation, false);
   if (!memory.is_exported)
     call.machine.memory().address_space.free(*memory.allocation, call.host.thread(), call.site);
@@ -75,7 +78,7 @@ std::vector<Allocation*> mappings_in(Call& call, void* pointer, size_t size) {
     if (call.require(mapping && mapping->is_mapping && to_pointer(mapping->base) == start &&
                          mapping->size <= size - done,
                      "the range does not consist of whole mappings"))
-      done += mapping->size;
+      done += round_up(mapping->size, kMappingGranule);
   }
   return call.failed() ? std::vector<Allocation*>{} : mappings;
 }
@@ -84,6 +87,27 @@ const Allocation* mapping_at(Call& call, const void* pointer) {
   const Allocation* mapping = call.allocation_at(pointer);
   return call.require(mapping && mapping->is_mapping, "nothing is mapped there") ? mapping
                                                                                  : nullptr;
+}
+
+// On AMD, the descriptors of both kinds of export are dma-bufs. Null after a failure.
+const hipMemGenericAllocationHandle_t* handle_of_descriptor(Call& call, int descriptor) {
+  using DmaBuffers = hip::Exports<hip::DmaBuffer>;
+  if (!DmaBuffers::has(call, descriptor)) return ExportedMemory::find(call, descriptor);
+  Allocation* allocation = DmaBuffers::find(call, descriptor)->allocation;
+  if (!call.require(!allocation->freed, "the memory has been freed")) return nullptr;
+  if (allocation->is_divided) call.refuse("for a symmetric heap");
+  auto& handle = virtual_memory(call).handles[allocation];
+  if (!handle) {
+    call.process.group.share();
+    handle = virtual_memory(call).all.add(
+        {.allocation = allocation,
+         .properties = {.type = hipMemAllocationTypePinned,
+                        .location = {hipMemLocationTypeDevice,
+                                     call.ordinal_of(allocation->device)}},
+         .references = 0,
+         .is_borrowed = true});
+  }
+  return &handle;
 }
 
 // Older runtimes change the mapping in a null stream.
@@ -191,7 +215,8 @@ FENCELINE_EXPORT hipError_t hipMemMap(void* pointer, size_t size, size_t offset,
     return !part.second->freed && part.first < address + size &&
            address < part.first + part.second->size;
   };
-  call.require((address | size) % kMappingGranule == 0 && size <= memory->allocation->size,
+  call.require((address | size) % kMappingGranule == 0 &&
+                   size <= round_up(memory->allocation->size, kMappingGranule),
                "the range is not aligned, or is larger than the memory");
   const auto above = reservation->parts.lower_bound(address + size);
   const auto below = reservation->parts.lower_bound(address);
@@ -200,9 +225,11 @@ FENCELINE_EXPORT hipError_t hipMemMap(void* pointer, size_t size, size_t offset,
                     "memory is mapped there already"))
     return call.error;
   call.machine.strategy().touch({Resource::Kind::kMappings});
-  if (!call.machine.memory().address_space.map(*reservation, address, size, *memory->allocation,
-                                               call.site))
-    call.machine.stop_at({LimitReached::Which::kAddressSpace, size});
+  Allocation* mapping = call.machine.memory().address_space.map(
+      *reservation, address, std::min(size, memory->allocation->size), *memory->allocation,
+      call.site);
+  if (!mapping) call.machine.stop_at({LimitReached::Which::kAddressSpace, size});
+  if (memory->is_borrowed) memory->allocation->openings.push_back(mapping);
   call.process.group.catch_up();
   ++memory->mappings;
   return hipSuccess;
@@ -216,8 +243,8 @@ FENCELINE_EXPORT hipError_t hipMemUnmap(void* pointer, size_t size) {
   for (Allocation* mapping : mappings_in(call, pointer, size)) {
     PhysicalMemory& memory =
         *virtual_memory(call).all.find(virtual_memory(call).handles.at(mapping->backing));
-    call.machine.memory().address_space.unmap(*mapping, --memory.mappings == 0, call.host.thread(),
-                                              call.site);
+    call.machine.memory().address_space.unmap(
+        *mapping, --memory.mappings == 0 && !memory.is_borrowed, call.host.thread(), call.site);
     free_if_unused(call, memory);
   }
   call.process.group.catch_up();
@@ -305,7 +332,7 @@ FENCELINE_EXPORT hipError_t hipMemImportFromShareableHandle(hipMemGenericAllocat
   if (!call.require(handle && descriptor && type == hipMemHandleTypePosixFileDescriptor,
                     "an argument is null, or the handle is no file descriptor"))
     return call.error;
-  const auto* found = ExportedMemory::find(
+  const auto* found = handle_of_descriptor(
       call, takes_address ? *static_cast<const int*>(descriptor) : static_cast<int>(value));
   if (!found) return call.error;
   PhysicalMemory& memory = *virtual_memory(call).all.find(*found);

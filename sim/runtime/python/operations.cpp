@@ -8,6 +8,14 @@ namespace {
 
 using Compute = void (*)(uint64_t token);
 
+// Python's garbage collector, which must not run the program's finalisers in a stream's work.
+// Python code could not turn it off in time.
+struct Collector {
+  bool (*is_on)();
+  void (*turn_off)();
+  void (*turn_on)();
+} collector;
+
 // That of the operation which is being computed. Without one, the host thread makes the accesses.
 const Accessor* computing = nullptr;
 // Of the latest unwritten byte that has been asked about.
@@ -25,9 +33,12 @@ class TensorOperation final : public Exchange::Attempt {
   bool advance(Thread by, Task& /*stream*/) override {
     const Accessor accessor{by, site_};
     const Side outside(false);
+    const bool was_collecting = collector.is_on();
+    collector.turn_off();
     computing = &accessor;
     compute_(token_);
     computing = nullptr;
+    if (was_collecting) collector.turn_on();
     return true;
   }
   void describe(Stall::Blocked& /*blocked*/) const override {}
@@ -39,6 +50,11 @@ class TensorOperation final : public Exchange::Attempt {
 };
 
 }  // namespace
+
+FENCELINE_EXPORT void fenceline_python_set_collector(bool (*is_on)(), void (*turn_off)(),
+                                                     void (*turn_on)()) {
+  collector = {is_on, turn_off, turn_on};
+}
 
 FENCELINE_EXPORT hipError_t fenceline_python_enqueue(hipStream_t handle, Compute compute,
                                                      uint64_t token) {

@@ -1,0 +1,33 @@
+"""Two ranks write to each other's tensors, which lie back to back in a heap."""
+
+import iris
+import pytest
+import torch
+import torch.distributed as dist
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def fill_too_soon(tensor, to_peer):
+    iris.store(tensor + tl.arange(0, 256), 1, to_peer)
+
+
+@triton.jit
+def fill_too_far(tensor, to_peer):
+    iris.store(tensor + tl.arange(0, 256) + 1, 1, to_peer)  # <- out-of-bounds/past-end
+
+
+dist.init_process_group("gloo")
+torch.cuda.set_device(dist.get_rank())
+heap = iris.Heap(4096)
+first = heap.zeros(256)
+second = heap.zeros(512)
+torch.cuda.synchronize()
+last = heap.zeros(256)  # <- race/missing-host-dependency
+with pytest.raises(MemoryError):
+    heap.zeros(1)
+fill_too_soon[(1,)](last, heap.to_peer)
+fill_too_far[(1,)](first, heap.to_peer)
+torch.cuda.synchronize()
+dist.barrier()
