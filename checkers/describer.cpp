@@ -54,10 +54,12 @@ std::string assigned_name(const Frame& frame) {
 
 // The same for Python, as in `self.flags = torch.zeros(count, device="cuda")`.
 std::string tensor_name(const Frame& frame) {
-  const size_t end = frame.text.find_first_of(" =:");
-  const size_t next = frame.text.find_first_not_of(' ', end);
-  const std::string name = frame.text.substr(0, end);
-  const bool assigns = next != std::string::npos && frame.text[next] == '=' &&
+  const size_t before = frame.text.rfind("; ", frame.column - frame.indent - 1);
+  const std::string text = frame.text.substr(before == std::string::npos ? 0 : before + 2);
+  const size_t end = text.find_first_of(" =:");
+  const size_t next = text.find_first_not_of(' ', end);
+  const std::string name = text.substr(0, end);
+  const bool assigns = next != std::string::npos && text[next] == '=' &&
                        name.find_first_of("([,") == std::string::npos;
   return assigns ? name : "";
 }

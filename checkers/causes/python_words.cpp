@@ -76,14 +76,14 @@ void advise_on_zeroing(Finding& finding) {
            frame->text.find("zero") != std::string::npos;
   };
   const auto zeroing = std::ranges::find_if(finding.locations, zeroes);
-  if (zeroing == finding.locations.end() || finding.cause != causes::kMissingHostDependency ||
+  if (zeroing == finding.locations.end() || !finding.changes.empty() ||
       std::ranges::none_of(finding.locations, [&](const Location& one) {
         return one.is_access() && is_in_kernel(one) && one.actor->rank != zeroing->actor->rank;
       }))
     return;
   finding.fixes = {fmt::format(
-      "put a barrier of all ranks between the zeroing at {} and the launch: Iris's barrier(), or "
-      "torch.cuda.synchronize() and dist.barrier()",
+      "put a barrier of all ranks between the zeroing at {} and the other rank's kernel: "
+      "Iris's barrier(), or torch.cuda.synchronize() and dist.barrier()",
       Describer::line_of(*zeroing->frame()))};
 }
 
@@ -97,7 +97,7 @@ void advise_in_python(const SiteTable& sites, Finding& finding) {
   };
   if (has_python(false)) {
     translate(finding, kHostWords);
-    advise_on_zeroing(finding);
+    if (finding.kind == Kind::kRace) advise_on_zeroing(finding);
   }
   if (!has_python(true)) return;
   translate(finding, kKernelWords);

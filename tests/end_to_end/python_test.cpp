@@ -146,7 +146,9 @@ TEST_F(Python, PytestGivesEachTestItsOwnVerdict) {
 TEST_F(Python, AnExceptionIsAFinding) {
   const Outcome outcome = check("exception.py");
   expect_marked_findings("exception.py", outcome);
-  EXPECT_THAT(outcome.out, testing::HasSubstr("Python raised AssertionError: <b> gives up"));
+  EXPECT_THAT(
+      outcome.out,
+      testing::HasSubstr("raised AssertionError: ('<b> gives up', tensor([1.], device='cuda:0'))"));
   EXPECT_EQ(outcome.report["findings"][0]["locations"][0]["rank"], 1);
 }
 

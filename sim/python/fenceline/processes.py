@@ -34,10 +34,11 @@ def fail_with(error: BaseException) -> NoReturn:
     trace = error.__traceback__
     while trace and trace.tb_next and not runtime.is_users(trace.tb_frame.f_code.co_filename):
         trace = trace.tb_next
+    # Its message may show a tensor, and so is made inside the run.
+    report = traceback.TracebackException(type(error), error, trace, lookup_lines=False)
     with runtime.outside():
-        traceback.print_exception(type(error), error, trace)
-    lines = traceback.format_exception_only(type(error), error)
-    text = " ".join("".join(lines).split())[:_LONGEST_MESSAGE]
+        report.print()
+    text = " ".join("".join(report.format_exception_only()).split())[:_LONGEST_MESSAGE]
     site = runtime.site_of(reversed(list(_frames_of(error.__traceback__))))
     runtime.stop(runtime.Ending.PROGRAM_FAILED, f"Python raised {text}", "exception", site)
 
