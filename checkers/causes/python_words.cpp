@@ -70,21 +70,22 @@ void add_remarks(const SiteTable& sites, Finding& finding) {
 
 // One rank prepares its tensor while another's kernel may already be using it.
 void advise_on_zeroing(Finding& finding) {
-  const auto zeroes = [](const Location& one) {
-    const Frame* frame = one.frame();
-    return one.role == roles::kWrite && !is_in_kernel(one) && frame &&
-           frame->text.find("zero") != std::string::npos;
+  const auto zeroes = [](const Frame& frame) {
+    return frame.text.find("zeros") != std::string::npos ||
+           frame.text.find("zero_(") != std::string::npos;
   };
-  const auto zeroing = std::ranges::find_if(finding.locations, zeroes);
-  if (zeroing == finding.locations.end() || !finding.changes.empty() ||
-      std::ranges::none_of(finding.locations, [&](const Location& one) {
-        return one.is_access() && is_in_kernel(one) && one.actor->rank != zeroing->actor->rank;
-      }))
-    return;
-  finding.fixes = {fmt::format(
-      "put a barrier of all ranks between the zeroing at {} and the other rank's kernel: "
-      "Iris's barrier(), or torch.cuda.synchronize() and dist.barrier()",
-      Describer::line_of(*zeroing->frame()))};
+  for (const Location& write : finding.locations) {
+    const auto frame = std::find_if(write.stack.rbegin(), write.stack.rend(), zeroes);
+    if (write.role != roles::kWrite || is_in_kernel(write) || frame == write.stack.rend() ||
+        std::ranges::none_of(finding.locations, [&](const Location& one) {
+          return one.is_access() && is_in_kernel(one) && one.actor->rank != write.actor->rank;
+        }))
+      continue;
+    finding.fixes = {fmt::format(
+        "put a barrier of all ranks between the zeroing at {} and the other rank's kernel: "
+        "Iris's barrier(), or torch.cuda.synchronize() and dist.barrier()",
+        Describer::line_of(*frame))};
+  }
 }
 
 }  // namespace
@@ -97,7 +98,7 @@ void advise_in_python(const SiteTable& sites, Finding& finding) {
   };
   if (has_python(false)) {
     translate(finding, kHostWords);
-    if (finding.kind == Kind::kRace) advise_on_zeroing(finding);
+    if (finding.kind == Kind::kRace && finding.changes.empty()) advise_on_zeroing(finding);
   }
   if (!has_python(true)) return;
   translate(finding, kKernelWords);

@@ -65,6 +65,11 @@ TEST_F(Python, TensorsStreamsGraphsAndKernelsAreRight) {
   EXPECT_THAT(outcome.out, testing::HasSubstr("idx (63) value: 63"));
 }
 
+TEST_F(Python, ModulesAndBackwardPassesAreRight) {
+  const Outcome outcome = check("training.py");
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+}
+
 TEST_F(Python, CollectivesAreRightOnBothBackends) {
   const Outcome outcome = check("collectives.py");
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;

@@ -41,7 +41,7 @@ def check_collectives(rank, group, device):
 
 def run(rank):
     torch.cuda.set_device(rank)
-    dist.init_process_group("nccl", rank=rank, world_size=RANKS)
+    dist.init_process_group(rank=rank, world_size=RANKS)
     check_collectives(rank, None, "cuda")
     check_collectives(rank, dist.new_group(backend="gloo"), "cpu")
     ends = dist.new_group([0, 2])

@@ -32,3 +32,8 @@ torch.cuda.synchronize()
 fill[(1,)](torch.empty(63, device="cuda"))
 
 (torch.empty(11, device="cuda") + 1).sum().item()  # <- uninitialized/never-written
+torch.empty(12, device="cuda").isnan().any().item()  # <- uninitialized/never-written
+
+with torch.cuda.stream(side):
+    scalar = torch.ones((), device="cuda")
+torch.tensor([scalar])  # <- race/missing-stream-dependency

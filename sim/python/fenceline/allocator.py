@@ -9,6 +9,7 @@ import collections
 import contextlib
 import ctypes
 import dataclasses
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -22,6 +23,7 @@ PAGEABLE = -1
 PINNED = -2
 
 _RELAXED_CAPTURE = 2
+_COUNTED_BYTES = 512
 _CPU = torch.device("cpu")
 
 
@@ -38,6 +40,8 @@ class _Memory:
 _released: list[_Memory] = []
 _free: dict[tuple[object, Stream | None, int], list[_Memory]] = collections.defaultdict(list)
 _pools: dict[Stream, object] = {}
+_live: collections.Counter[int] = collections.Counter()  # Both in bytes, by GPU.
+_peak: collections.Counter[int] = collections.Counter()
 
 
 class Block:
@@ -64,6 +68,8 @@ def forget() -> None:
     _released = []
     _free.clear()
     _pools.clear()
+    _live.clear()
+    _peak.clear()
 
 
 def block_of(tensor: torch.Tensor) -> Block | None:
@@ -100,10 +106,31 @@ def span_of(shape: Sequence[int], strides: Sequence[int]) -> int:
     return 0 if 0 in shape else 1 + sum((size - 1) * step for size, step in zip(shape, strides))
 
 
+def _count(memory: _Memory, sign: int) -> None:
+    if memory.stream:
+        gpu = memory.stream.device_index
+        _live[gpu] += sign * math.ceil(memory.size / _COUNTED_BYTES) * _COUNTED_BYTES
+        _peak[gpu] = max(_peak[gpu], _live[gpu])
+
+
+def live_bytes(device: Any = None) -> int:
+    collect()
+    return _live[streams.index_of(device)]
+
+
+def peak_bytes(device: Any = None) -> int:
+    return _peak[streams.index_of(device)]
+
+
+def reset_peak(device: Any = None) -> None:
+    _peak[streams.index_of(device)] = live_bytes(device)
+
+
 def collect() -> None:
     """Records, in each stream that record_stream has named, the end of its use of freed memory."""
     while _released:
         memory = _released.pop(0)
+        _count(memory, -1)
         memory.events = [stream.record_event() for stream in memory.users]
         memory.users = set()
         _free[memory.pool, memory.stream, memory.size].append(memory)
@@ -149,6 +176,7 @@ def new_storage(place: int, size: int) -> Any:
     if size == 0:
         return storage_at(0, 0, Block(place))
     memory = _take(place, size)
+    _count(memory, 1)
     return storage_at(memory.address, size, Block(place, memory))
 
 

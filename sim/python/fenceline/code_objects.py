@@ -19,8 +19,9 @@ class Compiler:
         self._list = scratch / "kernels"
         self._preloaded: set[str] = set()
         # Reports name files relative to the working folder, and code is built for this processor.
-        programs = [(prefix / one).stat().st_ctime_ns for one in ("bin/fenceline", "lib/fenceline-llvm")]
-        self._setting = repr((programs, gpu, os.getcwd(), platform.node())).encode()
+        programs = [prefix / "bin/fenceline", prefix / "lib/fenceline-llvm"]
+        stamps = [one.stat().st_ctime_ns for one in programs]
+        self._setting = repr((stamps, gpu, os.getcwd(), platform.node())).encode()
 
     def preload(self) -> None:
         with runtime.outside():

@@ -118,11 +118,18 @@ class Computation:
 
         for one in changed:
             one.touch(True, picked if one is first else None)
+        # Its schema does not say that it updates the running statistics.
+        if name == "native_batch_norm" and self.arguments[5]:
+            for statistic in self.arguments[3:5]:
+                if statistic:
+                    statistic.touch(True)
         self.value = self._apply(Operand.tensor)
         made = [] if written else [one for one in leaves(self.value) if torch.is_tensor(one)]
-        for place, one in zip(self.results or [], made):
-            place.touch(True)
-            place.tensor().copy_(one)
+        for place, result in zip(self.results or [], made):
+            # What only GPUs keep for their backward pass is empty on the CPU.
+            if result.numel() != 0:
+                place.touch(True)
+                place.tensor().copy_(result)
         if self.seed is not None:
             self.seed += 1  # For a graph's next replay.
         if masks is not None:
@@ -165,6 +172,9 @@ class Computation:
             written = written_by(self.operation, self.arguments, self.options)
             return [copies[one] for one in written if one in copies] or leaves(value)
 
+        if self.operation is aten.equal.default:
+            runtime.calls.use_unwritten()
+            return []
         first, *others = (outcome(garbage) for garbage in (0, 1, -1e30, 1e30))
         masks = []
         for versions in zip(first, *others):
@@ -174,4 +184,8 @@ class Computation:
             elif torch.is_tensor(one) or len({repr(other) for other in versions}) > 1:
                 runtime.calls.use_unwritten()
                 return []
+        # No few values of garbage would meet every test of a number, such as == 7 or isnan.
+        if torch.Tag.pointwise in self.operation.tags and masks and first[0].dtype == torch.bool:
+            for one, mask in tainted.items():
+                masks[0] |= mask & (one.dtype != torch.bool)
         return masks

@@ -70,6 +70,24 @@ def _nothing(*_arguments: Any, **_options: Any) -> None:
     """For calls that only tell a profiler, or start what needs no start."""
 
 
+class _Device(contextlib.ExitStack):
+    def __init__(self, device: Any) -> None:
+        super().__init__()
+        self.idx = -1 if device is None else streams.index_of(device)
+
+    def __enter__(self) -> _Device:
+        self.enter_context(streams.on_gpu(self.idx))
+        return self
+
+
+class _DefaultGenerators:
+    def __len__(self) -> int:
+        return streams.gpu_count()
+
+    def __getitem__(self, gpu: int) -> Any:
+        return generators.default_of(range(len(self))[gpu])
+
+
 _CALLS: dict[str, Any] = {
     "CUDAGraph": graphs.Graph,
     "Event": streams.Event,
@@ -79,7 +97,8 @@ _CALLS: dict[str, Any] = {
     "current_device": streams.current_gpu,
     "current_stream": streams.current_stream,
     "default_stream": streams.default_stream,
-    "device": lambda device: streams.on_gpu(-1 if device is None else device),
+    "default_generators": _DefaultGenerators(),
+    "device": _Device,
     "device_count": streams.gpu_count,
     "device_of": lambda tensor: streams.on_gpu(tensor.get_device()),
     "empty_cache": allocator.empty_cache,
@@ -97,7 +116,12 @@ _CALLS: dict[str, Any] = {
     "is_initialized": lambda: True,
     "manual_seed": lambda seed: generators.default_of().manual_seed(int(seed)) and None,
     "manual_seed_all": generators.seed_all,
+    "max_memory_allocated": allocator.peak_bytes,
+    "max_memory_reserved": allocator.peak_bytes,
     "mem_get_info": _memory_info,
+    "memory_allocated": allocator.live_bytes,
+    "memory_reserved": allocator.live_bytes,
+    "reset_peak_memory_stats": allocator.reset_peak,
     "set_device": streams.set_gpu,
     "set_rng_state": lambda state, device=None: generators.default_of(device).set_state(state),
     "set_stream": streams.set_stream,
@@ -132,11 +156,14 @@ def install(hip_version: str) -> None:
     # PyTorch's own modules look at torch.cuda as they are imported.
     __import__("torch._dynamo")
     _replace(torch.cuda, _CALLS)
+    for name in torch.cuda.random.__all__:
+        setattr(torch.cuda.random, name, getattr(torch.cuda, name))
     _replace(torch.accelerator, _OF_ANY_ACCELERATOR)
     for name in ("mark", "range_end", "range_pop", "range_push", "range_start"):
         setattr(torch.cuda.nvtx, name, _nothing)
     torch.cuda.nvtx.range = contextlib.contextmanager(lambda *_, **__: (yield))
     torch.cuda._lazy_init = runtime.refusal("this use of a GPU by PyTorch")
+    torch.cuda._initialized = True
     torch.Generator = generators.Generator
     torch.compile = runtime.refusal("torch.compile")
     # It searches the source of each custom operator, for the sake of torch.compile's cache.

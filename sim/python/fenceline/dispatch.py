@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from typing import Any
 
@@ -39,6 +40,11 @@ class _Destination(threading.local):
 destination = _Destination()
 
 
+@functools.cache
+def _is_composite(operation: Any) -> bool:
+    return bool(torch._C._dispatch_has_kernel_for_dispatch_key(operation.name(), _COMPOSITE))
+
+
 def _as_meta(tensor: Any) -> Any:
     return torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device=_META)
 
@@ -64,7 +70,8 @@ def _prepare(operation: Any, arguments: Any, options: dict[str, Any], gpu: int) 
     if torch.Tag.nondeterministic_seeded in operation.tags:
         given = [one for one in leaves([arguments, options]) if isinstance(one, torch.Generator)]
         work.seed = generators.draw_seed(given[0] if given else None, gpu)
-        work.arguments, work.options = replace(torch.Generator, lambda _: None, (arguments, options))
+        without = replace(torch.Generator, lambda _: None, (arguments, options))
+        work.arguments, work.options = without
     return work
 
 
@@ -231,6 +238,8 @@ def dispatch(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
     if len(gpus) > 1:
         raise RuntimeError("Expected all tensors to be on the same device, but found two GPUs")
     gpu = gpus.pop()
+    if name == "index" and place_of(arguments[0]) < 0:
+        raise RuntimeError("indices should be either on cpu or on the indexed tensor's device")
     if _waits_before(name, arguments):
         streams.current_stream(gpu).synchronize()
     run = _wait_for if _waits(operation, arguments) else _enqueue
@@ -247,7 +256,7 @@ class GpuOperations(TorchDispatchMode):  # type: ignore[misc]
         self, operation: Any, types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         # Only in inference mode do these come here whole. Some, such as `to`, pass for views.
-        if operation.has_kernel_for_dispatch_key(_COMPOSITE):
+        if _is_composite(operation):
             with self:
                 return operation._op_dk(_COMPOSITE, *args, **(kwargs or {}))
         with plainly():

@@ -43,6 +43,8 @@ def install() -> None:
         "group": _Groups(),
         "is_nccl_available": lambda: True,
     }
+    parallel = torch.nn.parallel.DistributedDataParallel
+    parallel.__init__ = runtime.refusal("torch.nn.parallel.DistributedDataParallel")
     for name, value in calls.items():
         setattr(torch.distributed, name, value)
         setattr(inner, name, value)

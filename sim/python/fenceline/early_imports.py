@@ -25,7 +25,7 @@ import triton
 from . import cuda, runtime
 
 # With the packages of each that it imports only when they are used.
-_LIBRARIES = {"iris": ["iris.ccl"], "tritonblas": []}
+_LIBRARIES: dict[str, list[str]] = {"iris": ["iris.ccl"], "tritonblas": []}
 _HARMLESS = {*sys.stdlib_module_names, "numpy", "pytest", "torch", "triton", *_LIBRARIES}
 
 # tritonBLAS asks for the GPU's properties as it is imported, and makes empty tensors. It is given
@@ -58,7 +58,7 @@ def _without_gpu() -> Iterator[None]:
     def properties(_device: Any = None) -> Any:
         global _assumed
         _assumed = {}
-        _assumed = json.loads(_saved.read_text())
+        _assumed |= json.loads(_saved.read_text())
         return types.SimpleNamespace(**_assumed)
 
     def empty(*shape: Any, device: Any = None, **options: Any) -> Any:
@@ -67,15 +67,17 @@ def _without_gpu() -> Iterator[None]:
         _tensors.append(make_empty(*shape, **options))
         return _tensors[-1]
 
-    queries = {"current_device": lambda: 0, "get_device_properties": properties}
+    queries: dict[str, Any] = {"current_device": lambda: 0, "get_device_properties": properties}
     with mock.patch.multiple(torch.cuda, **queries), mock.patch.object(torch, "empty", empty):
         yield
 
 
 def _import(library: str) -> None:
     importlib.import_module(library)
-    for package in filter(importlib.util.find_spec, _LIBRARIES[library]):
-        for found in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
+    for package in _LIBRARIES[library]:
+        spec = importlib.util.find_spec(package)
+        folders = spec.submodule_search_locations if spec else None
+        for found in pkgutil.walk_packages(folders or [], f"{package}."):
             for value in vars(importlib.import_module(found.name)).values():
                 if isinstance(value, triton.JITFunction):
                     hash(value)  # Triton keeps it.

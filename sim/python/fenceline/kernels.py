@@ -31,6 +31,11 @@ def _pack(kind: Any, value: Any) -> Iterator[bytes]:
     if isinstance(kind, tuple):
         for part in zip(kind, value):
             yield from _pack(*part)
+    elif kind.startswith("tensordesc"):
+        sizes, steps = ([("i64", one) for one in part] for part in (value.shape, value.strides))
+        parts = [("*", value.base), *sizes, *steps, ("i1", value.padding == "nan")]
+        for part in [*parts, *(("i32", one) for one in value.shape), *steps]:
+            yield from _pack(*part)
     elif kind.startswith("*"):
         if torch.is_tensor(value) and value.numel() != 0 and not value.is_cuda:
             if not value.is_pinned():

@@ -48,7 +48,7 @@ def _is_on(options: Any) -> bool:
     return bool(options.fenceline) and IS_INSIDE not in os.environ
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
 def pytest_load_initial_conftests(early_config: Any, parser: Any, args: list[str]) -> None:
     """A conftest.py may need GPUs too. The options that it adds are left to the run inside."""
     if _is_on(early_config.known_args_namespace):
@@ -60,18 +60,17 @@ def pytest_load_initial_conftests(early_config: Any, parser: Any, args: list[str
 def _find_fenceline() -> str:
     """This package is in the prefix's lib/fenceline/python, unless pip has installed it."""
     beside = Path(__file__).resolve().parent / "../../../../bin/fenceline"
-    found = shutil.which(beside.resolve()) or shutil.which("fenceline")
+    found = shutil.which(str(beside.resolve())) or shutil.which("fenceline")
     if not found:
         raise pytest.UsageError("--fenceline needs the program `fenceline` on PATH")
     return found
 
 
-def _check(config: Any, test: str, flags: list[str]) -> tuple[int, str, Any]:
-    """Returns the status, the report, and what pytest has said inside."""
+def _check(config: Any, test: str, flags: list[str]) -> tuple[int, str, list[Any]]:
+    """Returns the status, the report, and what pytest has said in each rank."""
     with tempfile.TemporaryDirectory() as folder:
-        answer = Path(folder, "answer.json")
         command = [_find_fenceline(), "check", str(_RANKS_SCRIPT), "--python", sys.executable]
-        command += ["-n", str(config.option.fenceline_ranks), *flags, "--", str(answer), test]
+        command += ["-n", str(config.option.fenceline_ranks), *flags, "--", folder, test]
         done = subprocess.run(
             [*command, *config.invocation_params.args],
             cwd=config.invocation_params.dir,
@@ -81,7 +80,7 @@ def _check(config: Any, test: str, flags: list[str]) -> tuple[int, str, Any]:
             text=True,
             errors="replace",
         )
-        said = json.loads(answer.read_text()) if answer.exists() else None
+        said = [json.loads(one.read_text()) for one in sorted(Path(folder).glob("*.json"))]
     return done.returncode, done.stdout, said
 
 
@@ -94,15 +93,17 @@ class Check(pytest.Item):  # type: ignore[misc]
         flags = shlex.split(self.config.option.fenceline_flags)
         if not any(flag.startswith("--replay-dir") for flag in flags):
             name = re.sub(r"\W+", "_", self.nodeid)[-_LONGEST_NAME:]
-            flags.append(f"--replay-dir=fenceline-replays/{name}{zlib.crc32(self.nodeid.encode()):x}")
-        status, report, outcome = _check(self.config, json.dumps(self._test), flags)
+            name += f"{zlib.crc32(self.nodeid.encode()):x}"
+            flags.append(f"--replay-dir=fenceline-replays/{name}")
+        status, report, outcomes = _check(self.config, json.dumps(self._test), flags)
         if status != 0:
             pytest.fail(report, pytrace=False)
         self.add_report_section("call", "fenceline", report)
-        if outcome is None:
+        if len(outcomes) != self.config.option.fenceline_ranks:
             pytest.fail(f"the test did not run to its end\n{report}", pytrace=False)
-        if outcome["ending"] != "passed":
-            getattr(pytest, outcome["ending"])(outcome["reason"])
+        for outcome in outcomes:
+            if outcome["ending"] != "passed":
+                getattr(pytest, outcome["ending"])(outcome["reason"])
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self._test["line"], self.name
@@ -118,8 +119,8 @@ def pytest_collection(session: Any) -> bool | None:
     of_searches.add_argument("--schedules")
     of_searches.add_argument("--exhaustive", action="store_true")
     _, flags = of_searches.parse_known_args(shlex.split(config.option.fenceline_flags))
-    _, report, tests = _check(config, COLLECT, [*flags, "--schedules", "1"])
-    if tests is None:
+    _, report, lists = _check(config, COLLECT, [*flags, "--schedules", "1"])
+    if not lists:
         raise pytest.UsageError(f"the tests could not be collected\n{report}")
     session.items = [
         Check.from_parent(
@@ -129,9 +130,10 @@ def pytest_collection(session: Any) -> bool | None:
             path=Path(test["path"]),
             test=test,
         )
-        for test in tests
+        for test in lists[0]
     ]
     session.testscollected = len(session.items)
+    config.hook.pytest_collectreport(report=pytest.CollectReport("", "passed", None, session.items))
     for item in session.items:
         config.hook.pytest_itemcollected(item=item)
     config.hook.pytest_collection_finish(session=session)

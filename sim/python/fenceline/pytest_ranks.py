@@ -1,4 +1,4 @@
-"""What each rank runs for `pytest --fenceline`: ANSWER TEST [PYTEST'S ARGUMENT...]."""
+"""What each rank runs for `pytest --fenceline`: FOLDER TEST [PYTEST'S ARGUMENT...]."""
 
 from __future__ import annotations
 
@@ -21,10 +21,10 @@ class _Inside:
 
     def say(self, what: object) -> None:
         """In a replay, nobody is listening."""
-        if os.environ["RANK"] == "0" and self._answer.parent.exists():
-            self._answer.write_text(json.dumps(what))
+        if self._answer.exists():
+            (self._answer / f"{os.environ['RANK']}.json").write_text(json.dumps(what))
 
-    @pytest.hookimpl(tryfirst=True)
+    @pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
     def pytest_cmdline_main(self, config: Any) -> None:
         """The pytest outside makes the reports, and keeps the cache."""
         vars(config.option).update(xmlpath=None, collectonly=False, numprocesses=0, verbose=-2)
@@ -56,11 +56,11 @@ class _Running(_Inside):
     def pytest_configure(self, config: Any) -> None:
         config.args = [self._test["path"]]
 
-    @pytest.hookimpl(trylast=True)
+    @pytest.hookimpl(trylast=True)  # type: ignore[misc]
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         items[:] = [item for item in items if item.nodeid == self._test["id"]]
 
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    @pytest.hookimpl(wrapper=True, tryfirst=True)  # type: ignore[misc]
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, Any]:
         """A failure ends the run at once, since the other ranks would wait for this one."""
         from fenceline import processes
@@ -87,7 +87,7 @@ def main(answer: str, test: str, *arguments: str) -> int:
     torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     world.init_provisionally()
     plugin = _Listing(Path(answer)) if test == COLLECT else _Running(Path(answer), json.loads(test))
-    quiet = ["--capture=no", "-p", "no:faulthandler", "-o", f"cache_dir={answer}.cache"]
+    quiet = ["--capture=no", "-p", "no:faulthandler", "-o", f"cache_dir={answer}/cache"]
     return int(pytest.main([*arguments, *quiet], plugins=[plugin]))
 
 

@@ -43,7 +43,8 @@ def take_remarks(ir: str) -> list[tuple[str, int, str]]:
     """For the kernel that has just been compiled. Each has a file, a line and a sentence."""
     kept = _lines_that_load(ir)
     remarks = [(one.file, one.line, _NOT_VOLATILE) for one in _loads if one.loses_volatile]
-    remarks += [(one.file, one.line, _REMOVED) for one in _loads if one.polls and one.line not in kept]
+    polls = [one for one in _loads if one.polls]
+    remarks += [(one.file, one.line, _REMOVED) for one in polls if one.line not in kept]
     _loads.clear()
     _conditions.clear()
     return list(dict.fromkeys(remarks))

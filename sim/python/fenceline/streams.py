@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import contextlib
 import ctypes
 import gc
@@ -24,6 +25,8 @@ _POOL_SIZE = 32
 class _Current(threading.local):
     def __init__(self) -> None:
         self.streams: dict[int, Stream] = {}
+        # By the number that autograd had for its next operation, as they changed.
+        self.history: list[tuple[int, dict[int, Stream]]] = [(-1, {})]
 
 
 _current = _Current()
@@ -32,6 +35,7 @@ _pools: dict[tuple[int, int], tuple[list[int], Iterator[int]]] = {}
 
 def forget() -> None:
     _current.streams.clear()
+    del _current.history[1:]
     _pools.clear()
 
 
@@ -195,10 +199,28 @@ def current_stream(device: Any = None) -> Stream:
     return _current.streams.get(index) or default_stream(index)
 
 
+def chosen() -> dict[int, Stream]:
+    return _current.streams
+
+
+def stream_of_operation(number: int, gpu: int) -> Stream:
+    """That which was current when autograd gave out the number."""
+    index = bisect.bisect_right(_current.history, number, key=lambda change: change[0])
+    return _current.history[index - 1][1].get(gpu) or default_stream(gpu)
+
+
+def _choose(stream: Stream) -> None:
+    _current.streams[stream.device_index] = stream
+    number = torch.autograd._get_sequence_nr()
+    if _current.history[-1][0] == number:
+        _current.history.pop()
+    _current.history.append((number, dict(_current.streams)))
+
+
 def set_stream(stream: Stream | None) -> None:
     if stream is not None:
         set_gpu(stream.device_index)
-        _current.streams[stream.device_index] = stream
+        _choose(stream)
 
 
 @contextlib.contextmanager
@@ -208,11 +230,11 @@ def using(stream: Stream | None) -> Iterator[None]:
         return
     before = current_stream(stream.device_index)
     with on_gpu(stream.device_index):
-        _current.streams[stream.device_index] = stream
+        _choose(stream)
         try:
             yield
         finally:
-            _current.streams[stream.device_index] = before
+            _choose(before)
 
 
 def synchronize(device: Any = None) -> None:

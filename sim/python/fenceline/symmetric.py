@@ -133,7 +133,7 @@ def set_backend(name: str) -> None:
 
 
 def get_backend(device: Any = None) -> str:
-    return _backend or os.environ.get("TORCH_SYMMMEM", "CUDA")
+    return _backend or os.environ.get("TORCH_SYMMMEM") or "CUDA"
 
 
 def empty(*size: Any, dtype: Any = None, device: Any = None) -> Any:

@@ -9,13 +9,14 @@ from typing import Any
 
 import torch
 import torch.utils._device
-from torch.overrides import TorchFunctionMode
+from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
 
 from . import allocator, runtime, streams
 from .allocator import PAGEABLE, PINNED, place_of
 from .computation import plainly
 from .dispatch import GpuOperations, destination
 from .footprints import Operand
+from .nests import leaves, replace
 
 Tensor: Any = torch.Tensor
 _CPU = torch.device("cpu")
@@ -25,8 +26,10 @@ _MAY_MIX = {
     "__set__",
     "__setitem__",
     "_has_compatible_shallow_copy_type",
+    "backward",
     "copy_",
     "expand_as",
+    "grad",
     "index_put",
     "index_put_",
     "is_same_size",
@@ -69,7 +72,16 @@ def _device(tensor: Any) -> Any:
 def _move(tensor: Any, place: int, dtype: Any = None, copy: bool = False, **options: Any) -> Any:
     stays = place == place_of(tensor) or (place == PAGEABLE and place_of(tensor) == PINNED)
     with _making_on(place):
-        return tensor.to(_CPU, dtype or tensor.dtype, copy=copy or not stays, **options)
+        moved = tensor.to(_CPU, dtype or tensor.dtype, copy=copy or not stays, **options)
+    if moved.grad_fn and not stays:
+        origin = place_of(tensor)
+        moved.grad_fn.register_hook(lambda gradients, _: _moved_back(gradients[0], origin))
+    return moved
+
+
+def _moved_back(gradient: Any, place: int) -> tuple[Any]:
+    with torch._C.DisableTorchFunction():
+        return (None if gradient is None else _move(gradient, place),)
 
 
 def _to(tensor: Any, *arguments: Any, **options: Any) -> Any:
@@ -87,9 +99,8 @@ def _to(tensor: Any, *arguments: Any, **options: Any) -> Any:
 
 
 def _cuda(tensor: Any, device: Any = None, non_blocking: bool = False, **options: Any) -> Any:
-    place = place_of(tensor) if device is None and place_of(tensor) >= 0 else None
-    wanted = _place_named("cuda" if device is None else device) if place is None else place
-    return _move(tensor, wanted, non_blocking=non_blocking, **options)
+    place = _place_named("cuda" if device is None else device)
+    return _move(tensor, place, non_blocking=non_blocking, **options)
 
 
 def _on_host(tensor: Any) -> Any:
@@ -188,10 +199,33 @@ def _wrap(owner: Any) -> Any:
         return allocator.view_of(storage, dtype, shape, strides)
 
 
+def _with_values_on_host(argument: Any) -> Any:
+    return argument if isinstance(argument, Tensor) else replace(Tensor, _value_of, argument)
+
+
+def _value_of(tensor: Any) -> Any:
+    """As a tensor, since its type counts."""
+    value = tensor.item()
+    with plainly():
+        return torch.tensor(value, dtype=tensor.dtype)
+
+
+def _new(tensor: Any, *arguments: Any, **options: Any) -> Any:
+    if place_of(tensor) >= 0 and arguments and type(arguments[0]) in (list, tuple):
+        return _ANSWERS[Tensor.new_tensor](tensor, *arguments, **options)
+    with _making_on(max(place_of(tensor), PAGEABLE)):
+        return tensor.new(*arguments, **options)
+
+
 def _from_values(make: Any) -> Callable[..., Any]:
     """These build their tensor on the host, and then copy it."""
 
     def call(*arguments: Any, device: Any = None, pin_memory: bool = False, **options: Any) -> Any:
+        # PyTorch would read the tensors in a list straight from memory.
+        lists = [one for one in (*arguments, *options.values()) if isinstance(one, (list, tuple))]
+        if any(isinstance(one, Tensor) and place_of(one) != PAGEABLE for one in leaves(lists)):
+            arguments = tuple(map(_with_values_on_host, arguments))
+            options = {name: _with_values_on_host(one) for name, one in options.items()}
         if arguments and not torch.is_tensor(arguments[0]):
             if hasattr(arguments[0], "__cuda_array_interface__"):
                 arguments = (_wrap(arguments[0]), *arguments[1:])
@@ -221,6 +255,7 @@ _ANSWERS: dict[Any, Callable[..., Any]] = {
     Tensor.cpu: lambda tensor, **options: _move(tensor, PAGEABLE, **options),
     Tensor.type_as: lambda tensor, other: _to(tensor, other),
     Tensor.type: _type,
+    Tensor.new: _new,
     torch.device: _new_device,
     Tensor.tolist: _tolist,
     Tensor.numpy: _host_only(Tensor.numpy),
@@ -285,10 +320,30 @@ def modes() -> Iterator[None]:
         yield
 
 
+@contextlib.contextmanager
+def answering() -> Iterator[None]:
+    """For the program's own code in a call of PyTorch's, which has set the mode aside."""
+    is_on = any(isinstance(one, GpuTensors) for one in _get_current_function_mode_stack())
+    mode: Any = contextlib.nullcontext() if is_on else GpuTensors()
+    with mode:
+        yield
+
+
 _for_good = contextlib.ExitStack()
 
 
+def _load_storage(storage: Any, location: str) -> Any:
+    if not location.startswith("cuda"):
+        return None
+    data = torch.empty(0, dtype=torch.uint8, device=_CPU).set_(storage)
+    return data.to(location).untyped_storage()
+
+
 def install() -> None:
+    torch.serialization.register_package(0, lambda _storage: None, _load_storage)
+    # The first has other results than its meta kernels say, and the second is not there.
+    torch._C._set_mkldnn_enabled(False)
+    torch._C._set_cudnn_enabled(False)
     # PyTorch's own takes none but its own streams.
     Tensor.record_stream = _record_stream
     _for_good.enter_context(modes())

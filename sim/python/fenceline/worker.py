@@ -13,8 +13,8 @@ from pathlib import Path
 
 import torch
 
-from . import cuda, distributed, early_imports, iris_heap, kernels, processes, runtime, shmem
-from . import symmetric, tensors
+from . import backward, cuda, distributed, early_imports, iris_heap, kernels, processes, runtime
+from . import shmem, symmetric, tensors
 
 # PyTorch's builds for MI300X and MI355X are of ROCm 7.
 HIP_VERSION = (7, 1)
@@ -52,6 +52,7 @@ def serve(prefix: str, scratch: str, cache: str, gpu: str, script: str, *argumen
     processes.install()
     compiler = kernels.install(Path(prefix), Path(scratch), Path(cache), gpu)
     tensors.install()
+    backward.install()
     sys.setswitchinterval(NEVER_SECONDS)
     sys.argv = [script, *arguments]
     sys.path[0] = os.path.dirname(os.path.realpath(script))

@@ -61,6 +61,10 @@ def peer_of(group: Group, rank: int | None, within: int | None, otherwise: Any =
     return get_group_rank(group, otherwise if rank is None else rank) if within is None else within
 
 
+def has_bound_gpu() -> bool:
+    return _bound_gpu is not None
+
+
 def gpu_for_barriers(group: Group) -> int:
     """As PyTorch guesses it."""
     used = [gpu for gpu, _ in group.communicators]
@@ -78,6 +82,7 @@ def _add(ranks: list[int], own: int, backend: Any) -> Any:
     if own not in ranks:
         return NON_MEMBER
     group = _groups[str(_made - 1)] = Group(str(_made - 1), ranks, own, name)
+    group.prefers_gpu |= not backend
     if _bound_gpu is not None and "nccl" in name:
         rccl.connect(group, _bound_gpu, tuple(group.peers()))
     return group
@@ -123,7 +128,10 @@ def new_group(ranks: Any = None, timeout: Any = None, backend: Any = None, **opt
         runtime.refuse("torch.distributed.new_group with use_local_synchronization")
     everyone = resolve(None)
     members = everyone.ranks if ranks is None else sorted(ranks)
-    return _add(members, everyone.rank(), backend or everyone.backend)
+    group = _add(members, everyone.rank(), backend or everyone.backend)
+    if group != NON_MEMBER and not backend:
+        group.prefers_gpu = everyone.prefers_gpu
+    return group
 
 
 def destroy_process_group(group: Any = None) -> None:
