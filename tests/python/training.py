@@ -70,6 +70,7 @@ def values_come_and_go():
     assert torch.equal(torch.load(io.BytesIO(file.getvalue()), map_location="cuda"), x)
 
 
+torch.backends.cudnn.enabled = False
 backward_follows_streams_and_devices()
 modules_match_the_cpus()
 checkpoints_draw_the_same_mask()

@@ -231,7 +231,7 @@ def scatter(
 def barrier(group: Any = None, async_op: bool = False, device_ids: Any = None, **_: Any) -> Any:
     """With RCCL, the host waits for a small all-reduce in the current stream, and for no other."""
     names_gpu = "nccl" in group.backend and (device_ids or world.has_bound_gpu())
-    if not group.prefers_gpu and not names_gpu:
+    if "gloo" in group.backend and not names_gpu:
         take = group.exchange("barrier", dict.fromkeys(group.peers()), group.peers())
         work = Work(lambda: take() and None)
     else:
@@ -250,7 +250,7 @@ def barrier(group: Any = None, async_op: bool = False, device_ids: Any = None, *
 
 def _exchange_objects(group: Group, call: str, gives: dict[int, Any], takes: Any) -> list[Any]:
     # RCCL would carry them in the current stream, from which the host then copies them.
-    if group.prefers_gpu:
+    if "gloo" not in group.backend:
         streams.current_stream().synchronize()
     return group.exchange(call, gives, takes)()
 

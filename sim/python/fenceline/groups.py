@@ -19,7 +19,6 @@ class Group:
         self.group_name = name
         self.ranks = ranks
         self.backend = backend
-        self.prefers_gpu = "gloo" not in backend  # For barriers and objects.
         self.communicators: dict[tuple[int, tuple[int, ...]], tuple[int, streams.Stream]] = {}
         self._own = ranks.index(own)
         self._collectives = 0

@@ -72,7 +72,7 @@ def _check(config: Any, test: str, flags: list[str]) -> tuple[int, str, list[Any
         command = [_find_fenceline(), "check", str(_RANKS_SCRIPT), "--python", sys.executable]
         command += ["-n", str(config.option.fenceline_ranks), *flags, "--", folder, test]
         done = subprocess.run(
-            [*command, *config.invocation_params.args],
+            [*command, sys.path[0], *config.invocation_params.args],
             cwd=config.invocation_params.dir,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

@@ -1,4 +1,4 @@
-"""What each rank runs for `pytest --fenceline`: FOLDER TEST [PYTEST'S ARGUMENT...]."""
+"""What each rank runs for `pytest --fenceline`. `main` has its arguments."""
 
 from __future__ import annotations
 
@@ -78,11 +78,12 @@ class _Running(_Inside):
         return report
 
 
-def main(answer: str, test: str, *arguments: str) -> int:
+def main(answer: str, test: str, import_path: str, *arguments: str) -> int:
     import torch
 
     from fenceline import world
 
+    sys.path[0] = import_path
     os.environ[IS_INSIDE] = "1"
     torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     world.init_provisionally()

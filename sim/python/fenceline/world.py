@@ -75,14 +75,13 @@ def gpu_for_barriers(group: Group) -> int:
 
 def _add(ranks: list[int], own: int, backend: Any) -> Any:
     global _made
-    name = str(backend or "cpu:gloo,cuda:nccl").lower()
+    name = str(backend or "nccl").lower()
     if any(part.rpartition(":")[2] not in ("gloo", "nccl") for part in name.split(",")):
         runtime.refuse(f"torch.distributed's backend {name}")
     _made += 1
     if own not in ranks:
         return NON_MEMBER
     group = _groups[str(_made - 1)] = Group(str(_made - 1), ranks, own, name)
-    group.prefers_gpu |= not backend
     if _bound_gpu is not None and "nccl" in name:
         rccl.connect(group, _bound_gpu, tuple(group.peers()))
     return group
@@ -128,10 +127,7 @@ def new_group(ranks: Any = None, timeout: Any = None, backend: Any = None, **opt
         runtime.refuse("torch.distributed.new_group with use_local_synchronization")
     everyone = resolve(None)
     members = everyone.ranks if ranks is None else sorted(ranks)
-    group = _add(members, everyone.rank(), backend or everyone.backend)
-    if group != NON_MEMBER and not backend:
-        group.prefers_gpu = everyone.prefers_gpu
-    return group
+    return _add(members, everyone.rank(), backend or everyone.backend)
 
 
 def destroy_process_group(group: Any = None) -> None:
