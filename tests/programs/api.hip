@@ -147,3 +147,19 @@ CASE(host_crash, "program-failed") {
 CASE(device_assertion, "program-failed") {
   launch(0, 1, 64, [] __device__ { assert(threadIdx.x != 9); });  // <- device_assertion
 }
+
+CASE(more_work_takes_longer, "clean") {
+  int* words = zeros(8192);
+  hipEvent_t events[3];
+  for (int i = 0; i < 3; ++i) {
+    launch(0, 1, 64, [=] __device__ {
+      for (int row = 0; row < 32 * i * i; ++row) words[64 * row + threadIdx.x] = i;
+    });
+    assert(hipEventCreate(&events[i]) == hipSuccess && hipEventRecord(events[i]) == hipSuccess);
+    finish_all();
+  }
+  float less = 0;
+  float more = 0;
+  assert(hipEventElapsedTime(&less, events[0], events[1]) == hipSuccess &&
+         hipEventElapsedTime(&more, events[1], events[2]) == hipSuccess && less < more);
+}

@@ -33,6 +33,7 @@ class Device {
   std::vector<Stream*> dispatching;
   std::map<ComputeUnitId, uint64_t> wave_slots;  // Those that are taken.
   uint32_t launches = 0;
+  uint64_t work = 0;  // Its kernels' accesses and loop iterations.
 
  private:
   std::vector<Room> free_room_;  // For each compute unit.

@@ -81,6 +81,7 @@ void Wavefront::resume(LaneMask mask) {
 void Wavefront::step() {
   FENCELINE_DCHECK(!running_ && live_ != 0 && (parked_ & resumable_) == 0 &&
                    ((parked_ | resumable_) & ~live_) == 0);
+  const uint64_t work_before = machine_.budget().work();
   machine_.wavefront_ = this;
   port_.workgroup = &workgroup_.abi;
   stack_top_ = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
@@ -101,6 +102,7 @@ void Wavefront::step() {
   }
   running_ = false;
   machine_.wavefront_ = nullptr;
+  machine_.device(workgroup_.launch.stream.device).work += machine_.budget().work() - work_before;
 
   if (next == Next::kYield) return machine_.scheduler().ready(*this);
   if (live_ != 0) return;

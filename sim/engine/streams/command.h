@@ -38,7 +38,7 @@ struct Completion {
   DeviceId device{};
   std::optional<ActivityId> activity;  // The last at or before it in its stream.
   StreamClock known;
-  Nanoseconds time = 0;
+  Nanoseconds time = 0;  // As events measure it.
   std::vector<Task*> waiters;
 };
 

@@ -275,7 +275,8 @@ void Stream::finish() {
   FENCELINE_DCHECK(!completion->done && !running());
   completion->done = true;
   completion->known = known_;
-  completion->time = machine_.scheduler().now();
+  // Benchmarks divide by the difference of two times, so work must take some.
+  completion->time = machine_.scheduler().now() + machine_.device(device).work;
   machine_.strategy().touch({Resource::Kind::kProgress, raw(device), Resource::Use::kShared});
   machine_.strategy().touch(completion->resource(Resource::Use::kSignal));
   for (Task* waiter : std::exchange(completion->waiters, {})) waiter->wake();

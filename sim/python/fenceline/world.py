@@ -152,6 +152,8 @@ def get_backend(group: Any = None) -> str:
 
 
 def get_process_group_ranks(group: Any) -> list[int]:
+    if group == NON_MEMBER:
+        raise KeyError(group)
     return list(resolve(group).ranks)
 
 
