@@ -31,3 +31,4 @@ fill_too_soon[(1,)](last, heap.to_peer)
 fill_too_far[(1,)](first, heap.to_peer)
 torch.cuda.synchronize()
 dist.barrier()
+assert iris.locks.is_cuda and iris.locks.zero_().numel() == 304

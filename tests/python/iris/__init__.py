@@ -10,6 +10,8 @@ import triton.language as tl
 from .torch_allocator import TorchAllocator
 
 hip = ctypes.CDLL("libamdhip64.so")
+units = torch.cuda.get_device_properties(torch.cuda.current_device()).multi_processor_count
+locks = torch.empty(units, device="cuda")
 
 
 class Handle(ctypes.Structure):
