@@ -71,7 +71,7 @@ fenceline_test(end_to_end SOURCES end_to_end LINKS fenceline_test_support GTest:
     hip-cpu=HipCpu.Passes*)
 target_compile_definitions(end_to_end_test PRIVATE FENCELINE_PRETENDER="$<TARGET_FILE:pretender>")
 add_dependencies(end_to_end_test fenceline pretender)
-set_tests_properties(programs end_to_end builds manual PROPERTIES COST 800)
+set_tests_properties(programs end_to_end builds manual python PROPERTIES COST 800)
 
 fenceline_test(conformance SOURCES conformance LINKS fenceline_test_support
   PARTS litmus.ptx=Litmus.Ptx litmus.opencl=Litmus.OpenCl litmus.hsa=Litmus.Hsa)

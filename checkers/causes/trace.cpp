@@ -60,7 +60,8 @@ void Trace::on_access(const Access& access) {
     if (own.bytes.all(access.offset, 1)) own.rewriters.insert(access.site);
     own.bytes.set(access.offset, access.size, true);
   }
-  if (access.writes && !access.atomic && registry.activity_of(group.id).kernel) stores.note(access);
+  const bool is_plain = !access.atomic || sites[access.site].is_weak();
+  if (access.writes && is_plain && registry.activity_of(group.id).kernel) stores.note(access);
   // A poll may read its flag's address from memory, and hand its result on through LDS.
   if (access.atomic || !sites[access.site].polls) log.last_site = access.site;
 }

@@ -138,10 +138,10 @@ TEST_F(Python, PytestGivesEachTestItsOwnVerdict) {
               "def pytest_addoption(parser): parser.addoption('--own')\n"
               "@pytest.fixture\n"
               "def ones(): return torch.ones(1, device='cuda')\n");
+  const std::string path = "PYTHONPATH=" FENCELINE_BUILD_DIR "/lib/fenceline/python";
   const Outcome outcome =
-      work_.run({"env", "PYTHONPATH=" FENCELINE_BUILD_DIR "/lib/fenceline/python", kInterpreter,
-                 "-m", "pytest", "-v", "-rs", "--own=1", "--fenceline", "--fenceline-ranks=2",
-                 "--fenceline-flags=--schedules 1"});
+      work_.run({"env", path, kInterpreter, "-m", "pytest", "-v", "-rs", "--own=1", "--fenceline",
+                 "--fenceline-ranks=2", "--fenceline-flags=--schedules 1"});
   EXPECT_EQ(outcome.status, 1) << outcome.err;
   for (const char* text : {"test_hangs FAILED", "test_sums[2] PASSED", "test_sums[3] FAILED",
                            "error: deadlock", "assert 2.0 == 3", "gloo is not wanted"})

@@ -27,9 +27,13 @@ CASE(first_lanes_write_one_result, "race/same-address") {
 CASE(all_threads_write_one_word_again_and_again, "race/same-address") {
   int* word = zeros();
   launch(0, 1, 256, [=] __device__ {
-    for (int round = 0; round < 10; ++round)
-      *static_cast<volatile int*>(word) = threadIdx.x + round;
+    for (int round = 0; round < 10; ++round) *word = threadIdx.x + round;
   });
+}
+
+CASE(all_lanes_write_one_volatile, "race/same-address") {
+  volatile unsigned* word = zeros<unsigned>();
+  launch(0, 1, 64, [=] __device__ { *word = threadIdx.x; });
 }
 
 CASE(one_statement_in_different_rounds, "race/missing-barrier") {

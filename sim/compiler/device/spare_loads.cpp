@@ -47,8 +47,8 @@ SetVector<Instruction*> reach_of(Instruction& load) {
     for (User* user : one.users()) reach.insert(cast<Instruction>(user));
   };
   add_users(load);
-  for (size_t next = 0; next < reach.size(); ++next) {
-    if (is_pure(*reach[next])) add_users(*reach[next]);
+  for (size_t done = 0; done < reach.size();) {
+    if (Instruction& next = *reach[done++]; is_pure(next)) add_users(next);
   }
   return reach;
 }
