@@ -105,8 +105,10 @@ def import_for(script: Path, saved_properties: Path) -> None:
 
 def complete() -> None:
     """In a new process, before the script's own code."""
+    global _assumed
     if _assumed is not None and _assumed != (actual := vars(cuda.device_properties())):
         _undo()
+        _assumed = None  # A spawned rank keeps what the script imports from here on.
         with runtime.outside():
             _saved.parent.mkdir(parents=True, exist_ok=True)
             (draft := _saved.with_suffix(f".{os.getpid()}")).write_text(json.dumps(actual))
