@@ -118,7 +118,7 @@ class SpareThreads {
     });
   }
 
-  // Those of the branches that lead to it, and of its own mask.
+  // Those of the branches that lead to it.
   std::vector<Condition> conditions_of(Instruction& instruction) const {
     std::vector<Condition> all;
     BasicBlock* own = instruction.getParent();

@@ -1,4 +1,4 @@
-"""The values in an operation's arguments and results. PyTorch's pytree takes ten times as long."""
+"""The values in an operation's arguments and results. PyTorch's pytree is slower."""
 
 from __future__ import annotations
 
