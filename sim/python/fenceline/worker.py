@@ -9,6 +9,7 @@ import os
 import random
 import runpy
 import sys
+import weakref
 from pathlib import Path
 
 import torch
@@ -41,6 +42,14 @@ def seed_generators() -> None:
         numpy.random.seed(0)
 
 
+def prepare_to_fork() -> None:
+    """Each page that a fork writes to is copied, in every rank of every schedule."""
+    gc.freeze()
+    # At its exit, PyTorch would take its table of operations apart.
+    for finaliser in getattr(weakref.finalize, "_registry"):
+        finaliser.atexit = False
+
+
 def serve(prefix: str, scratch: str, cache: str, gpu: str, script: str, *arguments: str) -> None:
     major, minor = HIP_VERSION
     runtime.serve_ctypes()
@@ -58,8 +67,7 @@ def serve(prefix: str, scratch: str, cache: str, gpu: str, script: str, *argumen
     sys.path[0] = os.path.dirname(os.path.realpath(script))
     early_imports.import_for(Path(script), Path(cache, "triton", f"{gpu}.json"))
     seed_generators()
-    # A collection would touch, and so copy, every page of each fork.
-    gc.freeze()
+    prepare_to_fork()
 
     runtime.boot(gpu, major * 10_000_000 + minor * 100_000)
     compiler.preload()
