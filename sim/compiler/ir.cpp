@@ -102,6 +102,12 @@ Value* emit_if(Builder& builder, Value* condition, function_ref<Value*()> emit) 
   return result;
 }
 
+std::optional<unsigned> most_threads_of(const Function& kernel) {
+  const StringRef bounds = kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
+  unsigned threads = 0;
+  return bounds.split(',').second.getAsInteger(10, threads) ? std::nullopt : std::optional(threads);
+}
+
 std::vector<Instruction*> instructions_of(Function& function) {
   std::vector<Instruction*> all;
   for (Instruction& instruction : instructions(function)) all.push_back(&instruction);

@@ -39,6 +39,9 @@ void enter_rare_branch(Builder& builder, llvm::Value* condition);
 llvm::Value* emit_if(Builder& builder, llvm::Value* condition,
                      llvm::function_ref<llvm::Value*()> emit);
 
+// In a workgroup, as the kernel was compiled.
+std::optional<unsigned> most_threads_of(const llvm::Function& kernel);
+
 // A copy of the list, so that a pass may change the function as it goes.
 std::vector<llvm::Instruction*> instructions_of(llvm::Function& function);
 std::vector<llvm::Function*> definitions_in(llvm::Module& module);

@@ -114,8 +114,9 @@ TEST_F(Python, WhatTritonChangesIsSaid) {
 }
 
 TEST_F(Python, EachTensorOfIrissHeapIsAnAllocation) {
-  for (const std::string file : {"iris/__init__.py", "iris/torch_allocator.py"})
-    work_.write("a folder/" + file, read_text(source_path("tests/python/" + file)));
+  for (const std::string file :
+       {"__init__.py", "hip.py", "torch_allocator.py", "vmem_allocator.py"})
+    work_.write("a folder/iris/" + file, read_text(source_path("tests/python/iris/" + file)));
   const Outcome outcome = check("faulty_heap.py", {"-n", "2"});
   expect_marked_findings("faulty_heap.py", outcome);
   EXPECT_THAT(outcome.out,
@@ -132,6 +133,7 @@ TEST_F(Python, ShmemHasTheContractOfTheDeviceLibrary) {
 
 TEST_F(Python, PytestGivesEachTestItsOwnVerdict) {
   work_.write("test_it.py", read_text(source_path("tests/python/plugin_cases.py")));
+  work_.write("test_broken.py", "import no_such_module\n");
   work_.write("conftest.py",
               "import pytest, torch\n"
               "torch.cuda.current_device()\n"
@@ -141,10 +143,12 @@ TEST_F(Python, PytestGivesEachTestItsOwnVerdict) {
   const std::string path = "PYTHONPATH=" FENCELINE_BUILD_DIR "/lib/fenceline/python";
   const Outcome outcome =
       work_.run({"env", path, kInterpreter, "-m", "pytest", "-v", "-rs", "--own=1", "--fenceline",
-                 "--fenceline-ranks=2", "--fenceline-flags=--schedules 1"});
+                 "--fenceline-ranks=2", "--continue-on-collection-errors",
+                 "--fenceline-flags=--schedules 1"});
   EXPECT_EQ(outcome.status, 1) << outcome.err;
-  for (const char* text : {"test_hangs FAILED", "test_sums[2] PASSED", "test_sums[3] FAILED",
-                           "error: deadlock", "assert 2.0 == 3", "gloo is not wanted"})
+  for (const char* text :
+       {"test_hangs FAILED", "test_sums[2] PASSED", "test_sums[3] FAILED", "error: deadlock",
+        "assert 2.0 == 3", "gloo is not wanted", "test_broken.py ERROR", "no_such_module"})
     EXPECT_THAT(outcome.out, testing::HasSubstr(text));
 }
 

@@ -25,6 +25,14 @@ del freed
 reused = torch.zeros(9, device="cuda")
 torch.cuda.synchronize()
 
+freed = torch.ones(13, device="cuda")
+torch.cuda.synchronize()
+with torch.cuda.stream(side):
+    total = freed.max()  # <- race/missing-stream-dependency
+del freed
+of_another_size = torch.zeros(300, device="cuda")
+torch.cuda.synchronize()
+
 download = torch.ones(10, device="cuda").to("cpu", non_blocking=True)
 download.sum()  # <- race/missing-host-dependency
 torch.cuda.synchronize()
@@ -33,6 +41,8 @@ fill[(1,)](torch.empty(63, device="cuda"))
 
 (torch.empty(11, device="cuda") + 1).sum().item()  # <- uninitialized/never-written
 torch.empty(12, device="cuda").isnan().any().item()  # <- uninitialized/never-written
+on_host = torch.empty(14, device="cuda").cpu()
+(on_host.double() * 2).sum().item()  # <- uninitialized/never-written
 
 with torch.cuda.stream(side):
     scalar = torch.ones((), device="cuda")

@@ -32,3 +32,16 @@ fill_too_far[(1,)](first, heap.to_peer)
 torch.cuda.synchronize()
 dist.barrier()
 assert iris.locks.is_cuda and iris.locks.zero_().numel() == 304
+
+
+@triton.jit
+def fill_next_mapping(tensor):
+    tl.store(tensor + 1024, 1)  # <- out-of-bounds/past-end
+
+
+mappings = iris.VMemAllocator(8192)
+mapped = [mappings.allocate(1024, torch.int32).zero_() for _ in range(2)]
+with pytest.raises(MemoryError):
+    mappings.allocate(1024, torch.int32)
+fill_next_mapping[(1,)](mapped[0])
+torch.cuda.synchronize()

@@ -138,14 +138,35 @@ def recorded_stream_delays_reuse():
     x.record_stream(side)
     del x
     torch.zeros(77, device="cuda")
+    torch.zeros(78, device="cuda")
     torch.cuda.synchronize()
     assert total.item() == 77
+
+
+def reuse_after_waiting():
+    side = torch.cuda.Stream()
+    x = torch.ones(79, device="cuda")
+    side.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(side):
+        total = x.sum()
+    del x
+    later = torch.empty(80, device="cuda")
+    torch.cuda.current_stream().wait_stream(side)
+    later.zero_()
+    assert total.item() == 79 and later.untyped_storage().device == later.device
 
 
 def unwritten_values_that_are_not_used():
     x = torch.empty(2, 3, device="cuda")
     x[0] = 1
     assert (2 * x).sum(1)[0].item() == 6
+    on_host = x.cpu()
+    assert not on_host.is_pinned() and (2 * on_host).sum(1)[0].item() == 6
+    on_host[1] = 2
+    assert on_host.sum().item() == 9
+    staging = torch.empty(5, pin_memory=True)
+    staging.numpy()[:] = 1
+    assert staging.cuda().sum().item() == 5
 
 
 def small_tiles_gluon_and_printing():
@@ -204,6 +225,7 @@ operation_behind_a_waiting_kernel()
 streams_use_different_elements()
 indices_from_the_host_wait()
 recorded_stream_delays_reuse()
+reuse_after_waiting()
 unwritten_values_that_are_not_used()
 small_tiles_gluon_and_printing()
 finalisers_that_use_the_gpu()

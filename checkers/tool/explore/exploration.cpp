@@ -194,6 +194,7 @@ Schedule Exploration::seeded(uint64_t index, uint64_t expected_steps) const {
 
 // The first schedule runs alone: it shows the program's output, and measures its length.
 void Exploration::sample() {
+  runner_.prepare_for((options_.schedules != 0 ? options_.schedules : kDefaultSchedules) - 1);
   std::optional<RunResult> first = runner_.run(request(seeded(0, 0), true));
   if (!first) return;
   const uint64_t steps = first->steps;

@@ -47,6 +47,7 @@ std::vector<std::string> command_for_script(const std::string& script,
     }
   }
   const std::filesystem::path cache = cache_folder();
+  prune_cache(cache);
   return {find_python(python),
           launcher(),
           "start",

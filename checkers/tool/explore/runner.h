@@ -18,6 +18,9 @@ class Runner {
   // After an interrupt it has what was found so far, and is empty if that is nothing.
   virtual std::optional<RunResult> run(const RunRequest& request) = 0;
 
+  // About this many will follow the next one. What is slow to start can do so meanwhile.
+  virtual void prepare_for(uint64_t /*schedules*/) {}
+
   // Runs the requests from `first` up to `end`. Results are taken one at a time and in order, up to
   // the first that `take` refuses to go on from, or an interrupt.
   virtual void run_all(uint64_t first, uint64_t end, const MakeRequest& make,

@@ -15,6 +15,8 @@ namespace fenceline {
 
 // How far the others may get past a schedule that takes long.
 constexpr size_t kResultsAheadPerJob = 256;
+// For one that has imported PyTorch and Triton.
+constexpr uint64_t kInterpreterMib = 1024;
 
 // Only the main thread starts workers, because each one ends with the thread that started it.
 Worker& Pool::worker(size_t index) {
@@ -31,12 +33,21 @@ std::optional<RunResult> Pool::run(const RunRequest& request) {
   return result;
 }
 
+void Pool::prepare_for(uint64_t schedules) {
+  if (subject_.runs_script()) start_workers(schedules, kInterpreterMib);
+}
+
+int Pool::start_workers(uint64_t schedules, uint64_t mib_for_each) {
+  const uint64_t room = uses_names_ ? 1 : std::max<uint64_t>(usable_memory_mib() / mib_for_each, 1);
+  const auto jobs = static_cast<int>(
+      std::min<uint64_t>({workers_.size(), schedules, room, jobs_with_enough_files()}));
+  for (int job = 0; job < jobs; ++job) worker(job);
+  return jobs;
+}
+
 void Pool::run_all(uint64_t first, uint64_t end, const MakeRequest& make, const TakeResult& take) {
   if (first >= end) return;
-  const uint64_t room = uses_names_ ? 1 : std::max<uint64_t>(usable_memory_mib() / peak_memory_, 1);
-  const auto jobs = static_cast<int>(
-      std::min<uint64_t>({workers_.size(), end - first, room, jobs_with_enough_files()}));
-  for (int job = 0; job < jobs; ++job) worker(job);
+  const int jobs = start_workers(end - first, peak_memory_);
 
   tbb::concurrent_bounded_queue<Worker*> idle;
   std::atomic<int> alive{jobs};

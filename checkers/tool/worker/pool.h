@@ -13,12 +13,14 @@ class Pool final : public Runner {
   Pool(const Subject& subject, uint32_t jobs) : subject_(subject), workers_(jobs) {}
 
   std::optional<RunResult> run(const RunRequest& request) override;
+  void prepare_for(uint64_t schedules) override;
   void run_all(uint64_t first, uint64_t end, const MakeRequest& make,
                const TakeResult& take) override;
   void locate_crash(Finding& finding) const override;
 
  private:
   Worker& worker(size_t index);
+  int start_workers(uint64_t schedules, uint64_t mib_for_each);
 
   const Subject& subject_;
   std::vector<std::unique_ptr<Worker>> workers_;

@@ -111,8 +111,7 @@ KernelInfo describe(Unit& unit, Function& kernel) {
                   .name = readable_name(kernel.getName()),
                   .wave_size = unit.manifest.wave_size,
                   .pointers = unit.types.pointers_of(kernel)};
-  const StringRef bounds = kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
-  bounds.split(',').second.getAsInteger(10, info.max_threads);
+  info.max_threads = most_threads_of(kernel).value_or(info.max_threads);
   for (const Instruction* instruction : instructions_of(kernel)) {
     const auto site = suspension_site(*instruction);
     info.has_atomics |= site && is_atomic(unit[*site].op);

@@ -5,7 +5,6 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "sim/compiler/address_spaces.h"
 #include "sim/compiler/ir.h"
@@ -185,14 +184,14 @@ void copy_from_twin(Instruction& load, unsigned bits) {
   Value* twin = builder.CreateShl(builder.CreateAnd(index, (kWaveSize - 1) & ~bits), 2);
   const unsigned size = load.getDataLayout().getTypeSizeInBits(load.getType());
   Type* whole = builder.getIntNTy(size);
-  Value* own = builder.CreateBitOrPointerCast(&load, whole);
+  Value* own = to_integer(builder, &load);
   Value* copy = Constant::getNullValue(whole);
   for (unsigned start = 0; start < size; start += kWordBits) {
     Value* word = builder.CreateZExtOrTrunc(builder.CreateLShr(own, start), builder.getInt32Ty());
     word = builder.CreateIntrinsic(Intrinsic::amdgcn_ds_bpermute, {twin, word});
     copy = builder.CreateOr(builder.CreateShl(builder.CreateZExtOrTrunc(word, whole), start), copy);
   }
-  copy = builder.CreateBitOrPointerCast(copy, load.getType());
+  copy = from_bits(builder, copy, load.getType());
   for (Use* use : uses) use->set(copy);
 }
 
@@ -206,21 +205,14 @@ void skip_in_threads_with(Instruction& load, unsigned bits) {
   if (!isa<LoadInst>(load))
     return load.setOperand(
         1, builder.CreateSelect(loads, load.getOperand(1), builder.getInt32(kOutsideBuffer)));
-  BasicBlock* before = load.getParent();
-  Instruction* end = SplitBlockAndInsertIfThen(loads, &load, false);
-  PHINode* value = PHINode::Create(load.getType(), 2, "", load.getIterator());
-  load.replaceAllUsesWith(value);
-  load.moveBefore(end->getIterator());
-  value->addIncoming(&load, load.getParent());
-  value->addIncoming(Constant::getNullValue(load.getType()), before);
+  replace(load, emit_if(builder, loads, [&] { return builder.Insert(load.clone()); }));
 }
 
 }  // namespace
 
 void remove_spare_loads(Function& kernel) {
-  unsigned threads = 0;
-  const StringRef bounds = kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
-  if (bounds.split(',').second.getAsInteger(10, threads) || !has_single_bit(threads)) return;
+  const unsigned threads = most_threads_of(kernel).value_or(0);
+  if (!has_single_bit(threads)) return;
   SpareThreads spare(kernel, threads);
   std::vector<std::pair<Instruction*, unsigned>> skips;
   for (Instruction* load : instructions_of(kernel)) {

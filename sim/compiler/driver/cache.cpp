@@ -63,14 +63,6 @@ std::string stamp(const fs::path& file) {
          std::to_string(status.st_ctim.tv_nsec);
 }
 
-// Removes the entries that have gone unused for longest.
-void make_room(const fs::path& folder) {
-  llvm::CachePruningPolicy policy;
-  policy.Interval = policy.Expiration = std::chrono::seconds(0);
-  policy.MaxSizeBytes = kMaxCacheBytes;
-  llvm::pruneCache(folder.string(), policy);
-}
-
 }  // namespace
 
 fs::path cache_folder() {
@@ -79,6 +71,13 @@ fs::path cache_folder() {
   if (const fs::path all = variable("XDG_CACHE_HOME"); all.is_absolute()) return all / "fenceline";
   const fs::path home = variable("HOME");
   return home.is_absolute() ? home / ".cache/fenceline" : "";
+}
+
+void prune_cache(const fs::path& folder) {
+  llvm::CachePruningPolicy policy;
+  policy.Interval = policy.Expiration = std::chrono::seconds(0);
+  policy.MaxSizeBytes = kMaxCacheBytes;
+  llvm::pruneCache(folder.string(), policy);
 }
 
 CacheEntry::CacheEntry(fs::path source, const std::vector<std::string>& flags)
@@ -171,7 +170,7 @@ void CacheEntry::save(const CompiledUnit& unit) const {
   try {
     if (fs::create_directories(folder)) fs::permissions(folder, fs::perms::owner_all);
     if (write_file(partial, {bytes.begin(), bytes.end()})) fs::rename(partial, file_);
-    make_room(folder);
+    prune_cache(folder);
   } catch (const fs::filesystem_error&) {
     // A read-only or full cache only makes the next check slower.
   }

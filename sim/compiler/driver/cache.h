@@ -11,6 +11,8 @@ namespace fenceline {
 
 // Empty if nothing is to be kept.
 std::filesystem::path cache_folder();
+// Removes the entries that have gone unused for longest.
+void prune_cache(const std::filesystem::path& folder);
 
 struct CompiledUnit {
   std::string object;

@@ -89,7 +89,8 @@ Allocation& AddressSpace::add_mapping(Allocation& backing, uintptr_t base, uint6
   Allocation& mapping = allocations_.emplace_back(static_cast<const Region&>(backing));
   mapping.process = ordinary_->process;
   mapping.base = base;
-  mapping.size = size;
+  mapping.size = std::min(size, backing.size);
+  mapping.padding = size - mapping.size;
   mapping.to_origin = backing.origin() - base;
   mapping.backing = &backing;
   backing.signalling();
@@ -110,7 +111,7 @@ Allocation* AddressSpace::open(Allocation& allocation, ProcessId process) {
   const uint64_t body = std::max(round_up(allocation.size, kSlotBytes), kSlotBytes);
   const uintptr_t base = take_range(body, body, kSlotBytes);
   if (base == 0 || !remap(base, body, allocation.base)) return nullptr;
-  Allocation& opening = add_mapping(allocation, base, allocation.size);
+  Allocation& opening = add_mapping(allocation, base, allocation.extent());
   opening.process = process;
   slots_.resize(slots_.size() + 3 * body / kSlotBytes, &opening);
   for (const auto& [start, part] : allocation.parts) show_in(opening, *part);
@@ -136,7 +137,7 @@ void AddressSpace::unmap(Allocation& mapping, bool is_last, Thread by, SiteId si
     observer_.on_region_created(*mapping.backing);
   }
   mapping.freed = true;
-  remap(mapping.base, mapping.size, std::nullopt);
+  remap(mapping.base, mapping.extent(), std::nullopt);
 }
 
 uint64_t AddressSpace::within_mapping(uintptr_t address, uint64_t size) const {

@@ -72,6 +72,9 @@ struct Allocation : Region {
     type = fills && !is_mixed ? pointee : TypeRef{};
   }
 
+  // As HIP's calls see it.
+  uint64_t extent() const { return size + padding; }
+
   bool is_open_to(DeviceId gpu) const { return (opening ? opening : this)->open_to.contains(gpu); }
 
   // A mapping shares the id, the pages and the state of this allocation, at an address of its own.
@@ -80,6 +83,7 @@ struct Allocation : Region {
   std::shared_ptr<Signalling> signalling_if_any;
   std::multiset<DeviceId> open_to;  // GPUs that reach it by an IPC handle, its pool or a grant.
   std::set<DeviceId> readable_by;   // Those that may only read it.
+  uint64_t padding = 0;             // Bytes behind it that belong to it, and that are not for use.
   uint32_t flags = 0;               // As given to the HIP call that made it.
   std::map<uintptr_t, Allocation*> parts;  // Of a symmetric heap or a reservation, by address.
   uint32_t pending_allocations = 0;        // Those of it that are enqueued and have not run.

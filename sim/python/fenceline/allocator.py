@@ -10,7 +10,7 @@ import contextlib
 import ctypes
 import dataclasses
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -21,24 +21,34 @@ from .streams import Event, Stream
 # Places for a tensor, besides the GPUs' own numbers.
 PAGEABLE = -1
 PINNED = -2
+FOLLOWED = -3  # Pageable to the program. Some of its values are unwritten.
 
 _RELAXED_CAPTURE = 2
 _COUNTED_BYTES = 512
+_PAGE_BYTES = 4096
+_LARGEST_SMALL = 1 << 20  # PyTorch keeps the memory of small and of large tensors apart.
 _CPU = torch.device("cpu")
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(eq=False)
 class _Memory:
     address: int
     size: int
     stream: Stream | None  # In which it was allocated. Pinned memory has none.
     pool: object  # A graph keeps its memory to itself.
-    users: set[Stream] = dataclasses.field(default_factory=set)
+    users: set[Stream] = dataclasses.field(default_factory=set)  # As told by record_stream.
     events: list[Event] = dataclasses.field(default_factory=list)
+    borrowers: set[Stream] = dataclasses.field(default_factory=set)  # Others that have used it.
+    overlaps: list[_Memory] = dataclasses.field(default_factory=list)  # Until its first use.
+
+    def spares(self) -> dict[int, _Memory]:
+        return _free[self.pool, self.stream, self.size]
 
 
 _released: list[_Memory] = []
-_free: dict[tuple[object, Stream | None, int], list[_Memory]] = collections.defaultdict(list)
+_free: dict[tuple[object, Stream | None, int], dict[int, _Memory]] = collections.defaultdict(dict)
+# Free memory with a borrower that is not among its users, by stream and by whether it is small.
+_exposed: dict[tuple[Stream | None, bool], list[_Memory]] = collections.defaultdict(list)
 _pools: dict[Stream, object] = {}
 _live: collections.Counter[int] = collections.Counter()  # Both in bytes, by GPU.
 _peak: collections.Counter[int] = collections.Counter()
@@ -67,6 +77,7 @@ def forget() -> None:
     global _released
     _released = []
     _free.clear()
+    _exposed.clear()
     _pools.clear()
     _live.clear()
     _peak.clear()
@@ -75,7 +86,11 @@ def forget() -> None:
 def block_of(tensor: torch.Tensor) -> Block | None:
     if tensor.layout != torch.strided or tensor.is_meta:
         return None
-    block: Block | None = getattr(tensor.untyped_storage(), "_fenceline_block", None)
+    return block_of_storage(tensor.untyped_storage())
+
+
+def block_of_storage(storage: Any) -> Block | None:
+    block: Block | None = getattr(storage, "_fenceline_block", None)
     return block
 
 
@@ -132,8 +147,29 @@ def collect() -> None:
         memory = _released.pop(0)
         _count(memory, -1)
         memory.events = [stream.record_event() for stream in memory.users]
-        memory.users = set()
-        _free[memory.pool, memory.stream, memory.size].append(memory)
+        memory.spares()[memory.address] = memory
+        if memory.pool is None and memory.borrowers - memory.users:
+            _exposed[memory.stream, memory.size <= _LARGEST_SMALL].append(memory)
+
+
+def note_use(values: Iterable[Any], stream: Stream) -> None:
+    """Before work on those tensors goes into the stream."""
+    for block in (block_of(one) for one in values if isinstance(one, torch.Tensor)):
+        if block and (memory := block._memory) and memory.stream:
+            if stream != memory.stream:
+                memory.borrowers.add(stream)
+            while memory.overlaps and not _pools:
+                _overwrite(memory.overlaps.pop(), memory.size, stream)
+
+
+def _overwrite(earlier: _Memory, size: int, stream: Stream) -> None:
+    """PyTorch may give freed memory to a tensor of another size, which here has its own."""
+    if earlier.spares().get(earlier.address) is not earlier:
+        return
+    start, size = ctypes.c_uint64(earlier.address), min(size, earlier.size)
+    runtime.here()
+    streams.enqueue(stream, lambda: runtime.calls.access(ctypes.byref(start), 1, size, True))
+    earlier.events.append(stream.record_event())
 
 
 @contextlib.contextmanager
@@ -150,26 +186,32 @@ def allocate_anew(place: int, size: int, flags: int = 0) -> int:
     mode = ctypes.c_int(_RELAXED_CAPTURE)
     runtime.call("hipThreadExchangeStreamCaptureMode", ctypes.byref(mode))
     try:
-        if place == PINNED:
+        if place < 0:
             return runtime.make("hipHostMalloc", size, flags)
         with streams.on_gpu(place):
-            return runtime.make("hipExtMallocWithFlags", size, flags)
+            address = runtime.make("hipExtMallocWithFlags", size, flags)
+        runtime.calls.set_bounds(address, size, math.ceil(size / _PAGE_BYTES) * _PAGE_BYTES)
+        return address
     finally:
         runtime.call("hipThreadExchangeStreamCaptureMode", ctypes.byref(mode))
 
 
 def _take(place: int, size: int) -> _Memory:
     collect()
-    stream = None if place == PINNED else streams.current_stream(place)
+    stream = None if place < 0 else streams.current_stream(place)
     is_captured = _pools and stream and streams.is_capturing(stream)
     pool = next(iter(_pools.values())) if is_captured else None
     spares = _free[pool, stream, size]
-    for index, memory in enumerate(spares):
+    for address, memory in spares.items():
         if not memory.events or (not _pools and all(event.query() for event in memory.events)):
+            del spares[address]
             runtime.here()
-            runtime.calls.reuse(stream.cuda_stream if stream else 0, memory.address)
-            return spares.pop(index)
-    return _Memory(allocate_anew(place, size), size, stream, pool)
+            runtime.calls.reuse(stream.cuda_stream if stream else 0, address)
+            break
+    else:
+        address = allocate_anew(place, size)
+    overlaps = [] if _pools else _exposed.pop((stream, size <= _LARGEST_SMALL), [])
+    return _Memory(address, size, stream, pool, overlaps=overlaps)
 
 
 def new_storage(place: int, size: int) -> Any:
@@ -191,9 +233,10 @@ def new_like(model: torch.Tensor, place: int) -> Any:
 
 def empty_cache() -> None:
     collect()
-    for (pool, _, _), spares in _free.items():
-        while spares and pool is None and spares[-1].stream:
-            memory = spares.pop()
+    _exposed.clear()
+    for (pool, stream, _), spares in list(_free.items()):
+        while spares and pool is None and stream:
+            address, memory = spares.popitem()
             for event in memory.events:
                 event.synchronize()
-            runtime.call("hipFree", memory.address)
+            runtime.call("hipFree", address)

@@ -36,7 +36,7 @@ class _Pass:
     """Each of its streams waits for the one before, which is more than PyTorch promises."""
 
     def __init__(self) -> None:
-        self._callers = dict(streams.chosen())
+        self._callers = streams.chosen()
         self._used: list[streams.Stream] = []
         self._step = contextlib.ExitStack()
 

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import platform
 import re
 from pathlib import Path
 
-from . import runtime
+from . import cache, runtime
 
 
 class Compiler:
-    def __init__(self, prefix: Path, scratch: Path, cache: Path, gpu: str) -> None:
+    def __init__(self, prefix: Path, scratch: Path, gpu: str) -> None:
         self._command = [str(prefix / "bin/fenceline"), "cc", f"--offload-arch={gpu}"]
         self._scratch = scratch
-        self._folder = cache / "triton"
         self._list = scratch / "kernels"
-        self._preloaded: set[str] = set()
+        self._preloaded: set[bytes] = set()
         # Reports name files relative to the working folder, and code is built for this processor.
         programs = [prefix / "bin/fenceline", prefix / "lib/fenceline-llvm"]
         stamps = [one.stat().st_ctime_ns for one in programs]
@@ -25,36 +23,36 @@ class Compiler:
 
     def preload(self) -> None:
         with runtime.outside():
-            names = self._list.read_text().split() if self._list.exists() else []
-        for name in dict.fromkeys(names):
-            runtime.calls.preload(bytes(self._folder / name))
-        self._preloaded = set(names)
+            paths = self._list.read_bytes().split(b"\0")[:-1] if self._list.exists() else []
+        for path in dict.fromkeys(paths):
+            runtime.calls.preload(path)
+        self._preloaded = set(paths)
 
     def code_object(self, ir: bytes) -> Path:
         with runtime.outside():
-            path = self._folder / f"{self._key_of(ir)}.co"
-        if path.name not in self._preloaded:
+            path = cache.entry(self._key_of(ir), ".co")
+        if bytes(path) not in self._preloaded:
             with runtime.outside():
                 if not path.exists():
                     self._build(ir, path)
-                with self._list.open("a") as names:
-                    names.write(f"{path.name}\n")
+                with self._list.open("ab") as paths:
+                    paths.write(bytes(path) + b"\0")
             runtime.calls.note_new_code()
         return path
 
-    def _key_of(self, ir: bytes) -> str:
+    def _key_of(self, ir: bytes) -> bytes:
         """A code object quotes the lines of its source files."""
-        key = hashlib.sha256(self._setting + ir)
+        key = self._setting + ir
         for name, folder in re.findall(rb'DIFile\(filename: "(.*?)", directory: "(.*?)"', ir):
             escaped = os.path.join(folder, name)
             file = re.sub(rb"\\(\w\w)", lambda found: bytes([int(found[1], 16)]), escaped)
             if os.path.exists(file):
-                key.update(b"%d" % os.stat(file).st_ctime_ns)
-        return key.hexdigest()
+                key += b"%d" % os.stat(file).st_ctime_ns
+        return key
 
     def _build(self, ir: bytes, path: Path) -> None:
         source, log = (self._scratch / f"{os.getpid()}.{kind}" for kind in ("ll", "log"))
-        output = path.with_suffix(f".{os.getpid()}.co")
+        output = cache.draft_of(path)
         source.write_bytes(ir)
         log.write_bytes(b"")
         # A fork would share the run's memory.

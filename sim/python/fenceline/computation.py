@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -39,14 +40,21 @@ _PICKS: dict[str, Callable[..., Any]] = {
     "take": aten.take,
 }
 _PICKS["_index_put_impl_"] = _PICKS["index_put_"]
+_NOT_PLAIN = functools.reduce(
+    operator.or_,
+    (
+        torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, key))
+        for key in """ADInplaceOrView AutocastCPU AutocastCUDA AutogradFunctionality AutogradOther
+        Python PythonTLSSnapshot""".split()
+    ),
+)
 
 
 @contextlib.contextmanager
 def plainly() -> Iterator[None]:
     """PyTorch as it is without Fenceline, whatever its thread was in the middle of."""
-    with torch._C.DisableTorchFunction(), torch._C._DisableTorchDispatch():
-        with torch._C._AutoDispatchBelowADInplaceOrView(), torch._C._DisableAutocast():
-            yield
+    with torch._C.DisableTorchFunction(), torch._C._ExcludeDispatchKeyGuard(_NOT_PLAIN):
+        yield
 
 
 @functools.cache
@@ -84,6 +92,7 @@ class Computation:
     results: list[Operand] | None = None  # Where its new tensors go, if that is known beforehand.
     seed: int | None = None
     value: Any = None
+    has_met_unwritten: bool = False
     unwritten: list[Any] | None = None  # A mask for each tensor of the value.
 
     def run(self) -> None:
@@ -98,7 +107,8 @@ class Computation:
             what = f"{name} failed on the GPU: {error}".splitlines()[0]
             runtime.stop(runtime.Ending.PROGRAM_FAILED, what, "exception", self.site)
 
-    def _run(self) -> None:
+    def touch(self) -> list[Any] | None:
+        """Reports its accesses. If any reads unwritten values, returns a mask for each result."""
         name = self.operation.overloadpacket.__name__
         written = written_by(self.operation, self.arguments, self.options)
         changed = [one for one in written if isinstance(one, Operand)]
@@ -114,7 +124,9 @@ class Computation:
             and id(one) not in unread
             and one.touch(False, picked if one is first else None)
         }
-        masks = self._follow(tainted) if tainted else None
+        # Ordinary memory keeps no record of which values are unwritten.
+        masks = self._follow(tainted) if tainted and len(changed) == len(written) else None
+        self.has_met_unwritten = bool(tainted)
 
         for one in changed:
             one.touch(True, picked if one is first else None)
@@ -123,6 +135,11 @@ class Computation:
             for statistic in self.arguments[3:5]:
                 if statistic:
                     statistic.touch(True)
+        return masks
+
+    def _run(self) -> None:
+        masks = self.touch()
+        written = written_by(self.operation, self.arguments, self.options)
         self.value = self._apply(Operand.tensor)
         made = [] if written else [one for one in leaves(self.value) if torch.is_tensor(one)]
         for place, result in zip(self.results or [], made):
@@ -134,7 +151,7 @@ class Computation:
             self.seed += 1  # For a graph's next replay.
         if masks is not None:
             self.unwritten = masks
-            for place, mask in zip(self.results or changed, masks):
+            for place, mask in zip(self.results or written, masks):
                 place.make_unwritten(mask)
 
     def _picked(self, name: str) -> Any:

@@ -9,8 +9,8 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from . import allocator, generators, runtime, streams
-from .allocator import PAGEABLE, PINNED, place_of
+from . import allocator, generators, host, runtime, streams
+from .allocator import FOLLOWED, PAGEABLE, PINNED, place_of
 from .computation import Computation, aten, plainly, written_by
 from .footprints import Operand
 from .nests import leaves, replace
@@ -19,6 +19,7 @@ _META = torch.device("meta")
 _COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
 # The host needs their values, or the shapes of their results, and so waits for them.
 _WAITING_TAGS = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
+_RESIZES = {"resize_", "resize_as_"}
 _ONLY_METADATA = {
     "_has_compatible_shallow_copy_type",
     "_reshape_alias",
@@ -45,6 +46,13 @@ def _is_composite(operation: Any) -> bool:
     return bool(torch._C._dispatch_has_kernel_for_dispatch_key(operation.name(), _COMPOSITE))
 
 
+@functools.cache
+def _touches_no_element(operation: Any) -> bool:
+    name = operation.overloadpacket.__name__
+    is_view = operation.is_view or torch.Tag.inplace_view in operation.tags
+    return (is_view or name in _ONLY_METADATA) and name not in _RESIZES
+
+
 def _as_meta(tensor: Any) -> Any:
     return torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device=_META)
 
@@ -61,10 +69,11 @@ def _shapes_of(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
 
 def _as_operand(tensor: Any) -> Any:
     """A kernel gets the host's values as they are at its launch."""
-    return tensor.clone() if place_of(tensor) == PAGEABLE else Operand.of(tensor)
+    return tensor.clone() if place_of(tensor) in (PAGEABLE, FOLLOWED) else Operand.of(tensor)
 
 
 def _prepare(operation: Any, arguments: Any, options: dict[str, Any], gpu: int) -> Computation:
+    allocator.note_use(leaves([arguments, options]), streams.current_stream(gpu))
     arguments, options = replace(torch.Tensor, _as_operand, (arguments, options))
     work = Computation(operation, arguments, options, runtime.here())
     if torch.Tag.nondeterministic_seeded in operation.tags:
@@ -108,7 +117,9 @@ def _enqueue(operation: Any, arguments: Any, options: dict[str, Any], gpu: int) 
     if made and written:
         runtime.refuse(f"{operation.name()}, which both changes a tensor and makes one")
     work.results = [Operand.of(one) for one in made]
-    streams.enqueue(streams.current_stream(gpu), work.run)
+    stream = streams.current_stream(gpu)
+    allocator.note_use(made, stream)
+    streams.enqueue(stream, work.run)
     return result
 
 
@@ -124,6 +135,7 @@ def _wait_for(operation: Any, arguments: Any, options: dict[str, Any], gpu: int)
     def upload(tensor: Any) -> Any:
         result = allocator.new_like(tensor, gpu)
         place, mask = Operand.of(result), next(masks, None)
+        allocator.note_use([result], stream)
         streams.enqueue(stream, Computation(aten.copy_.default, (place, tensor), {}, work.site).run)
         if mask is not None and mask.any():
             runtime.calls.use_unwritten()
@@ -132,26 +144,22 @@ def _wait_for(operation: Any, arguments: Any, options: dict[str, Any], gpu: int)
     return replace(torch.Tensor, upload, work.value)
 
 
-def _on_host(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
-    """The host's own operation on pinned memory, which a stream may be using too."""
-    written = {id(one) for one in written_by(operation, arguments, options)}
-    runtime.here()
-    for one in leaves([arguments, options]):
-        if torch.is_tensor(one) and place_of(one) == PINNED:
-            Operand.of(one).touch(id(one) in written)
-    return operation(*arguments, **options)
-
-
 def copy(target: Any, source: Any, non_blocking: bool = False) -> Any:
+    if max(place_of(target), place_of(source)) < 0:
+        return host.run(aten.copy_.default, (target, source), {})
+    _enqueue_copy(target, source, non_blocking)
+    return target
+
+
+def _enqueue_copy(target: Any, source: Any, non_blocking: bool) -> Computation:
     to, origin = place_of(target), place_of(source)
-    if to < 0 and origin < 0:
-        return _on_host(aten.copy_.default, (target, source), {})
     source = source.expand(target.shape)
     stream = streams.current_stream(origin if origin >= 0 else to)
     # Between two GPUs, each current stream waits for the other.
     other = streams.current_stream(to) if 0 <= origin != to >= 0 else None
     if other:
         stream.wait_stream(other)
+    allocator.note_use([target, source], stream)
     place = target if to == PAGEABLE else Operand.of(target)
     work = Computation(aten.copy_.default, (place, _as_operand(source)), {}, runtime.here())
     streams.enqueue(stream, work.run)
@@ -161,17 +169,23 @@ def copy(target: Any, source: Any, non_blocking: bool = False) -> Any:
             block.record_stream(stream)
     if other:
         other.wait_stream(stream)
-    if min(to, origin) < 0 and (not non_blocking or to == PAGEABLE):
+    if min(to, origin) < 0 and (not non_blocking or to in (PAGEABLE, FOLLOWED)):
         stream.synchronize()
-    return target
+    return work
 
 
 def _to_copy(source: Any, options: dict[str, Any], place: int) -> Any:
     non_blocking = options.pop("non_blocking", False)
     if non_blocking and place == PAGEABLE and place_of(source) >= 0:
         place = PINNED
-    model, _ = _shapes_of(aten._to_copy.default, (source,), options)
-    return copy(allocator.new_like(model, place), source, non_blocking)
+    if place == PAGEABLE and place_of(source) < 0:
+        return host.run(aten._to_copy.default, (source,), options)
+    result = allocator.new_like(_shapes_of(aten._to_copy.default, (source,), options)[0], place)
+    if place != PAGEABLE:
+        return copy(result, source, non_blocking)
+    if _enqueue_copy(result, source, False).has_met_unwritten:
+        return host.followed(result, Operand.of(source).unwritten())
+    return result
 
 
 def _create(operation: Any, arguments: Any, options: dict[str, Any], place: int) -> Any:
@@ -211,6 +225,8 @@ def _waits_before(name: str, arguments: Any) -> bool:
 
 
 def dispatch(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
+    if _touches_no_element(operation):
+        return operation(*arguments, **options)
     name = operation.overloadpacket.__name__
     tensors = [one for one in leaves([arguments, options]) if torch.is_tensor(one)]
     places = {place_of(one) for one in tensors}
@@ -219,11 +235,11 @@ def dispatch(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
         return operation(*arguments, **options)
     if any(one.layout != torch.strided or one.is_quantized for one in tensors):
         runtime.refuse(f"{operation.name()} of a sparse or quantised tensor on a GPU")
-    if name in ("resize_", "resize_as_") and places != {PAGEABLE}:
+    if name in _RESIZES and places == {PAGEABLE}:
+        return operation(*arguments, **options)
+    if name in _RESIZES:
         _resize(arguments[0], _shapes_of(operation, arguments, options)[0])
         return arguments[0]
-    if operation.is_view or torch.Tag.inplace_view in operation.tags or name in _ONLY_METADATA:
-        return operation(*arguments, **options)
 
     gpus = {place for place in places if place >= 0}
     default = wanted if wanted is not None else max(*places, PAGEABLE)
@@ -234,7 +250,7 @@ def dispatch(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
     if not tensors or name.endswith("_like") or name.startswith("new_"):
         return _create(operation, arguments, options, default)
     if not gpus:
-        return _on_host(operation, arguments, options)
+        return host.run(operation, arguments, options)
     if len(gpus) > 1:
         raise RuntimeError("Expected all tensors to be on the same device, but found two GPUs")
     gpu = gpus.pop()

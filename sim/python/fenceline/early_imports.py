@@ -10,7 +10,6 @@ import ast
 import contextlib
 import importlib.util
 import json
-import os
 import pkgutil
 import sys
 import types
@@ -22,7 +21,7 @@ from unittest import mock
 import torch
 import triton
 
-from . import cuda, runtime
+from . import cache, cuda, runtime
 
 # With the packages of each that it imports only when they are used.
 _LIBRARIES: dict[str, list[str]] = {"iris": ["iris.ccl"], "tritonblas": []}
@@ -81,6 +80,9 @@ def _import(library: str) -> None:
             for value in vars(importlib.import_module(found.name)).values():
                 if isinstance(value, triton.JITFunction):
                     hash(value)  # Triton keeps it.
+    for name, module in sys.modules.items():
+        if name.partition(".")[0] == library and (file := getattr(module, "__file__", None)):
+            runtime.read_source(file)
 
 
 def _undo() -> None:
@@ -89,9 +91,9 @@ def _undo() -> None:
         del sys.modules[name]
 
 
-def import_for(script: Path, saved_properties: Path) -> None:
+def import_for(script: Path, gpu: str) -> None:
     global _saved
-    _saved = saved_properties
+    _saved = cache.entry(gpu.encode(), ".json")
     try:
         with _without_gpu():
             for package in _leading_imports(script):
@@ -110,8 +112,6 @@ def complete() -> None:
         _undo()
         _assumed = None  # A spawned rank keeps what the script imports from here on.
         with runtime.outside():
-            _saved.parent.mkdir(parents=True, exist_ok=True)
-            (draft := _saved.with_suffix(f".{os.getpid()}")).write_text(json.dumps(actual))
-            draft.replace(_saved)
+            cache.write(_saved, json.dumps(actual).encode())
     for tensor in _tensors:
         tensor.set_(torch.empty(tensor.shape, dtype=tensor.dtype, device="cuda"))

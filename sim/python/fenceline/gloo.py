@@ -8,7 +8,8 @@ from typing import Any
 
 import torch
 
-from . import groups
+from . import dispatch, groups
+from .computation import plainly
 from .groups import Group
 
 Finish = Callable[[], None]
@@ -26,7 +27,9 @@ _COMBINE = {
 
 
 def _as_sent(tensor: Any) -> Any:
-    return tensor.detach().reshape(-1).to("cpu", copy=True).view(torch.uint8).numpy().tobytes()
+    with plainly():
+        values = dispatch.copy(torch.empty(tensor.shape, dtype=tensor.dtype), tensor)
+        return values.view(-1).view(torch.uint8).numpy().tobytes()
 
 
 def _all_as_sent(sends: Parts) -> dict[int, Any]:
@@ -40,23 +43,21 @@ def _as_received(data: bytes, model: Any) -> Any:
     if len(data) != model.numel() * model.element_size():
         raise RuntimeError(f"gloo got {len(data)} bytes for a tensor of shape {list(model.shape)}")
     if not data:
-        return torch.empty_like(model, device="cpu")
+        return torch.empty(model.shape, dtype=model.dtype)
     return torch.frombuffer(bytearray(data), dtype=model.dtype).view(model.shape)
 
 
-def _store(tensor: Any, value: Any) -> None:
-    tensor.detach().copy_(value)
+def _store(received: Sequence[bytes], tensors: Sequence[Any]) -> None:
+    """The host waits once, for the last copy."""
+    with plainly():
+        for count, (data, tensor) in enumerate(zip(received, tensors), 1):
+            dispatch.copy(tensor, _as_received(data, tensor), count < len(tensors))
 
 
 def exchange(group: Group, call: str, sends: Parts, receives: Parts) -> Finish:
     gives = _all_as_sent(sends)
     take = group.exchange(call, gives, [peer for peer, _ in receives])
-
-    def finish() -> None:
-        for data, (_, tensor) in zip(take(), receives):
-            _store(tensor, _as_received(data, tensor))
-
-    return finish
+    return lambda: _store(take(), [tensor for _, tensor in receives])
 
 
 def reduce(group: Group, call: str, sends: Parts, result: Any, operation: Any) -> Finish:
@@ -69,8 +70,10 @@ def reduce(group: Group, call: str, sends: Parts, result: Any, operation: Any) -
     take = group.exchange(call, gives, () if result is None else group.peers())
 
     def finish() -> None:
-        if values := [_as_received(data, result) for data in take()]:
-            _store(result, functools.reduce(_COMBINE[name], values))
+        received = take()
+        with plainly():
+            if values := [_as_received(data, result) for data in received]:
+                dispatch.copy(result, functools.reduce(_COMBINE[name], values))
 
     return finish
 
@@ -79,4 +82,4 @@ def transfer(group: Group, tensor: Any, peer: int, tag: int, sends: bool) -> Fin
     if sends:
         group.post(f"tag {tag}", peer, _as_sent(tensor))
         return lambda: None
-    return lambda: _store(tensor, _as_received(group.fetch(f"tag {tag}", peer, "recv"), tensor))
+    return lambda: _store([group.fetch(f"tag {tag}", peer, "recv")], [tensor])

@@ -36,15 +36,22 @@ class Group:
         return range(self.size())
 
     def post(self, topic: str, peer: int, value: Any) -> None:
-        data = pickle.dumps(value)
+        self._post_all(topic, {peer: value})
+
+    def _post_all(self, topic: str, values: dict[int, Any]) -> None:
+        letters = {peer: pickle.dumps(value) for peer, value in values.items()}
         runtime.here()
-        runtime.calls.post(self._address(topic, self._own, peer), data, len(data))
+        for peer, data in letters.items():
+            runtime.calls.post(self._address(topic, self._own, peer), data, len(data))
 
     def fetch(self, topic: str, peer: int, call: str) -> Any:
+        runtime.here()
+        return self._fetch(topic, peer, call)
+
+    def _fetch(self, topic: str, peer: int, call: str) -> Any:
         letters = []
         take = runtime.Take(lambda data, size: letters.append(ctypes.string_at(data, size)))
         note = f"rank {self.ranks[peer]} has not made the matching call"
-        runtime.here()
         runtime.calls.fetch(
             self._address(topic, peer, self._own), call.encode(), note.encode(), take
         )
@@ -59,18 +66,21 @@ class Group:
         """
         self._collectives += 1
         topic = f"collective {self._collectives}"
-        for peer, value in gives.items():
-            self.post(topic, peer, (call, value))
+        self._post_all(topic, {peer: (call, value) for peer, value in gives.items()})
 
         def take(peer: int) -> Any:
-            theirs, value = self.fetch(topic, peer, call.split()[0])
+            theirs, value = self._fetch(topic, peer, call.split()[0])
             if theirs != call:
                 first, second = sorted((call, theirs))
                 what = f"one rank of a group calls {first} where another calls {second}"
                 runtime.stop(runtime.Ending.API_MISUSE, what, "mismatched-collective")
             return value
 
-        return lambda: [take(peer) for peer in takes]
+        def take_all() -> list[Any]:
+            runtime.here()
+            return [take(peer) for peer in takes]
+
+        return take_all
 
     def gather_from_all(self, call: str, value: Any) -> list[Any]:
         return self.exchange(call, dict.fromkeys(self.peers(), value), self.peers())()

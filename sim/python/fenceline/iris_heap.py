@@ -14,7 +14,8 @@ _MOST_SPARE_BYTES = 8 << 30
 _ALIGNMENT = 1024
 
 
-def _spread_out(kind: Any) -> None:
+def _spread_out_pool(module: Any) -> None:
+    kind = module.TorchAllocator
     initialise, allocate = kind.__init__, kind.allocate
 
     def initialise_larger(self: Any, heap_size: int, *arguments: Any, **options: Any) -> None:
@@ -42,20 +43,47 @@ def _spread_out(kind: Any) -> None:
     kind.__init__, kind.allocate = initialise_larger, allocate_apart
 
 
+def _spread_out_mappings(module: Any) -> None:
+    """Each tensor is a mapping of its own, which here is one granule longer."""
+    allocate = module.VMemAllocator.allocate
+
+    def allocate_apart(self: Any, count: int, dtype: Any, *arguments: Any, **options: Any) -> Any:
+        if count == 0:
+            return allocate(self, count, dtype, *arguments, **options)
+        self.aligned_heap_size += self.granularity
+        longer = count + self.granularity // dtype.itemsize
+        tensor = allocate(self, longer, dtype, *arguments, **options)[:count]
+        runtime.calls.set_bounds(tensor.data_ptr(), tensor.nbytes, 0)
+        return tensor
+
+    module.VMemAllocator.allocate = allocate_apart
+
+
+def _reserve_for_gaps(module: Any) -> None:
+    if reserve := vars(module).get("mem_address_reserve"):
+        module.mem_address_reserve = lambda size, *rest, **named: reserve(2 * size, *rest, **named)
+
+
+_CHANGES = {
+    "hip": _reserve_for_gaps,
+    "torch_allocator": _spread_out_pool,
+    "vmem_allocator": _spread_out_mappings,
+}
+
+
 class _Finder:
-    """Changes Iris's default allocator as it is imported."""
+    """Changes Iris's modules as they are imported."""
 
     @staticmethod
     def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
-        if not (name.startswith("iris.") and name.endswith(".torch_allocator")):
-            return None
-        spec: Any = importlib.machinery.PathFinder.find_spec(name, path, target)
-        if spec:
+        change = _CHANGES.get(name.rpartition(".")[2]) if name.startswith("iris.") else None
+        spec: Any = change and importlib.machinery.PathFinder.find_spec(name, path, target)
+        if change and spec:
             execute = spec.loader.exec_module
 
             def execute_and_change(module: Any) -> None:
                 execute(module)
-                _spread_out(module.TorchAllocator)
+                change(module)
 
             spec.loader.exec_module = execute_and_change
         return spec

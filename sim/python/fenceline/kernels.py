@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import hashlib
 import os
 import re
 import struct
@@ -14,12 +13,13 @@ from typing import Any
 
 import torch
 import triton
-import triton.runtime.cache
 from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
 
-from . import allocator, cuda, runtime, sources, streams
+from . import allocator, cache, cuda, runtime, sources, streams
 from .code_objects import Compiler
+from .computation import plainly
+from .nests import leaves
 
 _WAVEFRONT = 64
 _MOST_THREADS = 1024
@@ -65,6 +65,8 @@ class _Launcher:
         threads = self._metadata.num_warps * _WAVEFRONT
         shape = (function, x, y, z, threads, 1, 1, self._metadata.shared, stream, pointers)
         allocator.collect()
+        with plainly():
+            allocator.note_use(leaves(values), streams.current_stream())
         if before:
             before(facts)
         if x * y * z != 0 and self._metadata.launch_cooperative_grid:
@@ -151,7 +153,7 @@ def _stop_at_llvm(_backend: Any, stages: dict[str, Any], *_rest: Any) -> None:
     stages["hsaco"] = lambda ir, _metadata: ir.encode()
 
 
-def install(prefix: Path, scratch: Path, cache: Path, gpu: str) -> Compiler:
+def install(prefix: Path, scratch: Path, gpu: str) -> Compiler:
     compile_kernel = triton.compiler.compile
     # These two files change what Triton makes.
     changes = Path(__file__).read_bytes() + Path(sources.__file__).read_bytes()
@@ -160,9 +162,8 @@ def install(prefix: Path, scratch: Path, cache: Path, gpu: str) -> Compiler:
         # Triton's key leaves out the file, and findings would name that of an equal kernel.
         function = getattr(getattr(source, "fn", None), "fn", None)
         file = os.path.abspath(function.__code__.co_filename) if function else ""
-        folder = cache / "triton" / hashlib.sha256(changes + os.fsencode(file)).hexdigest()[:16]
+        cache.TritonEntries.setting = changes + os.fsencode(file)
         with runtime.outside():
-            triton.knobs.cache.dir = str(folder)
             return compile_kernel(source, *arguments, **options)
 
     # Its printf talks to a host that is not there. `fenceline cc` supplies that library.
@@ -172,7 +173,6 @@ def install(prefix: Path, scratch: Path, cache: Path, gpu: str) -> Compiler:
     triton.compile = triton.compiler.compile = compile_outside
     triton.knobs.runtime.add_stages_inspection_hook = _stop_at_llvm
     triton.testing.do_bench = _time_once
-    triton.runtime.cache.triton_key()
-    compiler = Compiler(prefix, scratch, cache, gpu)
+    compiler = Compiler(prefix, scratch, gpu)
     triton.runtime.driver.set_active(_Driver(compiler, gpu))
     return compiler

@@ -89,6 +89,10 @@ class Check(pytest.Item):  # type: ignore[misc]
         super().__init__(**options)
         self._test = test
 
+    def setup(self) -> None:
+        if "error" in self._test:
+            pytest.fail(self._test["error"], pytrace=False)
+
     def runtest(self) -> None:
         flags = shlex.split(self.config.option.fenceline_flags)
         if not any(flag.startswith("--replay-dir") for flag in flags):
@@ -125,7 +129,7 @@ def pytest_collection(session: Any) -> bool | None:
     session.items = [
         Check.from_parent(
             session,
-            name=test["id"].partition("::")[2],
+            name=test["id"].partition("::")[2] or test["id"],
             nodeid=test["id"],
             path=Path(test["path"]),
             test=test,

@@ -32,19 +32,24 @@ class _Inside:
 
 
 class _Listing(_Inside):
+    def __init__(self, answer: Path) -> None:
+        super().__init__(answer)
+        self._errors: list[dict[str, Any]] = []
+
     def pytest_runtestloop(self, session: Any) -> bool:
-        if not session.testsfailed:
-            self.say(
-                [
-                    {"id": item.nodeid, "path": str(item.path), "line": item.location[1] or 0}
-                    for item in session.items
-                ]
-            )
+        if not session.testsfailed or session.config.option.continue_on_collection_errors:
+            tests = [
+                {"id": item.nodeid, "path": str(item.path), "line": item.location[1] or 0}
+                for item in session.items
+            ]
+            self.say([*self._errors, *tests])
         return True
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
-            print(report.longreprtext)
+            print(text := report.longreprtext)
+            path = os.path.abspath(report.fspath)
+            self._errors.append({"id": report.nodeid, "path": path, "line": 0, "error": text})
 
 
 class _Running(_Inside):

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from . import groups, runtime, streams
+from . import allocator, groups, runtime, streams
 from .gloo import Parts
 from .groups import Group, Work
 
@@ -55,6 +55,7 @@ def connect(group: Group, gpu: int, peers: tuple[int, ...]) -> tuple[int, stream
 def _buffer(tensor: Any) -> int:
     if not tensor.is_contiguous():
         raise ValueError("Tensors must be contiguous")
+    allocator.note_use([tensor], streams.current_stream())
     address: int = tensor.data_ptr()
     return address
 

@@ -25,6 +25,7 @@ _CALLS: dict[str, list[Any]] = {
     "access": [c_bool, c_void_p, c_size_t, c_size_t, c_bool],
     "add_line": [c_uint32, c_uint32, *[c_char_p] * 4, *[c_uint32] * 3, c_bool],
     "add_symmetric": [None, c_uint32, c_uint32, c_void_p, c_size_t],
+    "assume_written": [None, c_void_p, c_size_t],
     "boot": [None, c_char_p, c_uint32],
     "call_site": [POINTER(c_uint32)],
     "carve": [None, c_void_p, c_size_t],
@@ -40,6 +41,7 @@ _CALLS: dict[str, list[Any]] = {
     "post": [None, c_char_p, c_char_p, c_size_t],
     "preload": [None, c_char_p],
     "reuse": [None, c_void_p, c_void_p],
+    "set_bounds": [None, c_void_p, c_size_t, c_size_t],
     "set_collector": [None, c_void_p, c_void_p, c_void_p],
     "start_afresh": [None],
     "start_ranks": [None],
@@ -73,7 +75,9 @@ _MOST_FRAMES = 16
 
 _origin = os.getcwd()
 _has_booted = False
-_sites: dict[tuple[int, int, int], tuple[int, CodeType]] = {}
+_sites: dict[tuple[int, int, int], int] = {}
+# Hashing a code object is slow. Its entry keeps it, and so its id, alive.
+_positions: dict[tuple[int, int], tuple[CodeType, int, int]] = {}
 
 
 @functools.cache
@@ -101,11 +105,25 @@ def _paths_of(file: str) -> tuple[str, str]:
     return path, path if relative.startswith("..") else relative
 
 
+@functools.cache
+def _lines_of(path: str) -> list[str]:
+    with outside():
+        return linecache.getlines(path)
+
+
+def read_source(file: str) -> None:
+    """Before the first fork, so that no rank has to."""
+    path, _ = _paths_of(file)
+    is_users(file)
+    _is_iris_host_code(path)
+    linecache.getlines(path)
+
+
 def add_line(caller: int, file: str, function: str, line: int, column: int, remark: str) -> int:
     """Findings in the kernel named `function` get the remark, if there is one."""
     path, shown = _paths_of(file)
-    with outside():
-        text = linecache.getline(path, line)
+    lines = _lines_of(path)
+    text = lines[line - 1] if 0 < line <= len(lines) else ""
     site: int = calls.add_line(
         caller,
         os.fsencode(shown),
@@ -121,8 +139,11 @@ def add_line(caller: int, file: str, function: str, line: int, column: int, rema
 
 
 def _add_call(caller: int, code: CodeType, offset: int) -> int:
-    line, _, column, _ = next(itertools.islice(code.co_positions(), offset // 2, None))
-    return add_line(caller, code.co_filename, code.co_qualname, line or 0, column or 0, "")
+    if (id(code), offset) not in _positions:
+        line, _, column, _ = next(itertools.islice(code.co_positions(), offset // 2, None))
+        _positions[id(code), offset] = code, line or 0, column or 0
+    _, line, column = _positions[id(code), offset]
+    return add_line(caller, code.co_filename, code.co_qualname, line, column, "")
 
 
 def site_of(frames: Iterable[tuple[CodeType, int]]) -> int:
@@ -130,11 +151,10 @@ def site_of(frames: Iterable[tuple[CodeType, int]]) -> int:
     own = [frame for frame in frames if is_users(frame[0].co_filename)]
     site = 0
     for code, offset in reversed(own[:_MOST_FRAMES]):
-        # Hashing a code object is slow. The entry keeps it, and so its id, alive.
         key = (site, id(code), offset)
         if key not in _sites:
-            _sites[key] = _add_call(site, code, offset), code
-        site = _sites[key][0]
+            _sites[key] = _add_call(site, code, offset)
+        site = _sites[key]
     return site
 
 

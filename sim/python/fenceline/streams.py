@@ -24,8 +24,7 @@ _POOL_SIZE = 32
 
 class _Current(threading.local):
     def __init__(self) -> None:
-        self.streams: dict[int, Stream] = {}
-        # By the number that autograd had for its next operation, as they changed.
+        # Each GPU's stream after each change, with autograd's number for its next operation.
         self.history: list[tuple[int, dict[int, Stream]]] = [(-1, {})]
 
 
@@ -34,7 +33,6 @@ _pools: dict[tuple[int, int], tuple[list[int], Iterator[int]]] = {}
 
 
 def forget() -> None:
-    _current.streams.clear()
     del _current.history[1:]
     _pools.clear()
 
@@ -196,11 +194,11 @@ def default_stream(device: Any = None) -> Stream:
 
 def current_stream(device: Any = None) -> Stream:
     index = index_of(device)
-    return _current.streams.get(index) or default_stream(index)
+    return chosen().get(index) or default_stream(index)
 
 
 def chosen() -> dict[int, Stream]:
-    return _current.streams
+    return _current.history[-1][1]
 
 
 def stream_of_operation(number: int, gpu: int) -> Stream:
@@ -210,11 +208,11 @@ def stream_of_operation(number: int, gpu: int) -> Stream:
 
 
 def _choose(stream: Stream) -> None:
-    _current.streams[stream.device_index] = stream
+    now = chosen() | {stream.device_index: stream}
     number = torch.autograd._get_sequence_nr()
     if _current.history[-1][0] == number:
         _current.history.pop()
-    _current.history.append((number, dict(_current.streams)))
+    _current.history.append((number, now))
 
 
 def set_stream(stream: Stream | None) -> None:

@@ -11,7 +11,7 @@ import torch
 import torch.utils._device
 from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
 
-from . import allocator, runtime, streams
+from . import allocator, host, runtime, streams
 from .allocator import PAGEABLE, PINNED, place_of
 from .computation import plainly
 from .dispatch import GpuOperations, destination
@@ -70,7 +70,7 @@ def _device(tensor: Any) -> Any:
 
 
 def _move(tensor: Any, place: int, dtype: Any = None, copy: bool = False, **options: Any) -> Any:
-    stays = place == place_of(tensor) or (place == PAGEABLE and place_of(tensor) == PINNED)
+    stays = place == place_of(tensor) or (place == PAGEABLE and place_of(tensor) < 0)
     with _making_on(place):
         moved = tensor.to(_CPU, dtype or tensor.dtype, copy=copy or not stays, **options)
     if moved.grad_fn and not stays:
@@ -105,7 +105,7 @@ def _cuda(tensor: Any, device: Any = None, non_blocking: bool = False, **options
 
 def _on_host(tensor: Any) -> Any:
     """For a call that reads the memory itself."""
-    if place_of(tensor) == PINNED:
+    if place_of(tensor) < PAGEABLE:
         runtime.here()
         with plainly():
             Operand.of(tensor).touch(False)
@@ -121,6 +121,7 @@ def _host_only(method: Callable[..., Any]) -> Callable[..., Any]:
             )
         own = _on_host(tensor)
         with plainly():
+            host.hand_out(own)
             return method(own, *arguments, **options)
 
     return call
@@ -339,7 +340,15 @@ def _load_storage(storage: Any, location: str) -> Any:
     return data.to(location).untyped_storage()
 
 
+def _device_of_storage(storage: Any) -> Any:
+    block = allocator.block_of_storage(storage)
+    if block and block.place >= 0:
+        return torch.device("cuda", block.place)
+    return torch._C.StorageBase.device.__get__(storage)
+
+
 def install() -> None:
+    torch.UntypedStorage.device = property(_device_of_storage)
     torch.serialization.register_package(0, lambda _storage: None, _load_storage)
     # The first has other results than its meta kernels say, and the second is not there.
     torch._C._set_mkldnn_enabled(False)
@@ -347,5 +356,3 @@ def install() -> None:
     # PyTorch's own takes none but its own streams.
     Tensor.record_stream = _record_stream
     _for_good.enter_context(modes())
-    # The first operation imports much of PyTorch's compiler, which no schedule should pay for.
-    torch.zeros(1, device="meta").add(1)

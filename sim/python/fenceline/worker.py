@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import ctypes
-import gc
 import itertools
 import os
 import random
 import runpy
 import sys
-import weakref
 from pathlib import Path
 
 import torch
 
-from . import backward, cuda, distributed, early_imports, iris_heap, kernels, processes, runtime
-from . import shmem, symmetric, tensors
+from . import backward, cache, cuda, distributed, early_imports, iris_heap, kernels, processes
+from . import runtime, shmem, symmetric, tensors, warm_up
 
 # PyTorch's builds for MI300X and MI355X are of ROCm 7.
 HIP_VERSION = (7, 1)
@@ -30,8 +28,9 @@ def read_environment() -> None:
     for entry in itertools.takewhile(bool, (entries[index] for index in itertools.count())):
         name, _, value = os.fsdecode(entry).partition("=")
         found[name] = value
-    os.environ.clear()
-    os.environ.update((name, value) for name, value in found.items() if name)
+    for name in os.environ.keys() - found.keys():
+        del os.environ[name]
+    os.environ.update(one for one in found.items() if one[0] and os.environ.get(one[0]) != one[1])
 
 
 def seed_generators() -> None:
@@ -42,16 +41,9 @@ def seed_generators() -> None:
         numpy.random.seed(0)
 
 
-def prepare_to_fork() -> None:
-    """Each page that a fork writes to is copied, in every rank of every schedule."""
-    gc.freeze()
-    # At its exit, PyTorch would take its table of operations apart.
-    for finaliser in getattr(weakref.finalize, "_registry"):
-        finaliser.atexit = False
-
-
-def serve(prefix: str, scratch: str, cache: str, gpu: str, script: str, *arguments: str) -> None:
+def serve(prefix: str, scratch: str, kept: str, gpu: str, script: str, *arguments: str) -> None:
     major, minor = HIP_VERSION
+    cache.install(Path(kept))
     runtime.serve_ctypes()
     cuda.install(f"{major}.{minor}.0")
     distributed.install()
@@ -59,15 +51,15 @@ def serve(prefix: str, scratch: str, cache: str, gpu: str, script: str, *argumen
     shmem.install()
     iris_heap.install()
     processes.install()
-    compiler = kernels.install(Path(prefix), Path(scratch), Path(cache), gpu)
+    compiler = kernels.install(Path(prefix), Path(scratch), gpu)
     tensors.install()
     backward.install()
     sys.setswitchinterval(NEVER_SECONDS)
     sys.argv = [script, *arguments]
     sys.path[0] = os.path.dirname(os.path.realpath(script))
-    early_imports.import_for(Path(script), Path(cache, "triton", f"{gpu}.json"))
+    early_imports.import_for(Path(script), gpu)
+    warm_up.run()
     seed_generators()
-    prepare_to_fork()
 
     runtime.boot(gpu, major * 10_000_000 + minor * 100_000)
     compiler.preload()

@@ -42,7 +42,7 @@ FENCELINE_EXPORT hipError_t hipMemGetHandleForAddressRange(void* handle, hipDevi
       type == hipMemRangeHandleTypeDmaBufFd && flags <= hipMemRangeFlagDmaBufMappingTypePcie,
       "the type or the flags are unknown");
   if (!call.require(allocation && !allocation->is_ordinary && size != 0 &&
-                        size <= round_up(allocation->size, kExportedPage) -
+                        size <= round_up(allocation->extent(), kExportedPage) -
                                     (reinterpret_cast<uintptr_t>(pointer) - allocation->base),
                     "the range is not inside one allocation"))
     return call.error;

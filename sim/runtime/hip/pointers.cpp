@@ -1,6 +1,5 @@
 // What a pointer is into.
 #include "sim/runtime/hip/allocation.h"
-#include "sim/support/round_up.h"
 
 using namespace fenceline;
 using hip::Call;
@@ -86,10 +85,7 @@ FENCELINE_EXPORT hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* 
   const Allocation* allocation = call.allocation_at(pointer);
   if (!allocation) return call.fail(hipErrorNotFound, "the pointer is in no allocation");
   call.give_if_wanted(base, to_pointer(allocation->base));
-  // PyTorch allocates whole pages, whatever the size of a tensor.
-  constexpr uint64_t kTensorPage = 4096;
-  const bool is_tensor = call.process.program().is_interpreter;
-  call.give_if_wanted(size, round_up(allocation->size, is_tensor ? kTensorPage : 1));
+  call.give_if_wanted(size, allocation->extent());
   return hipSuccess;
 }
 

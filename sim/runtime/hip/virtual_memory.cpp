@@ -76,9 +76,9 @@ std::vector<Allocation*> mappings_in(Call& call, void* pointer, size_t size) {
     void* start = static_cast<std::byte*>(pointer) + done;
     Allocation* mapping = mappings.emplace_back(call.allocation_at(start));
     if (call.require(mapping && mapping->is_mapping && to_pointer(mapping->base) == start &&
-                         mapping->size <= size - done,
+                         mapping->extent() <= size - done,
                      "the range does not consist of whole mappings"))
-      done += round_up(mapping->size, kMappingGranule);
+      done += mapping->extent();
   }
   return call.failed() ? std::vector<Allocation*>{} : mappings;
 }
@@ -213,10 +213,10 @@ FENCELINE_EXPORT hipError_t hipMemMap(void* pointer, size_t size, size_t offset,
         call, hip::work_of(call, call.process.context(memory->allocation->device).null_stream()));
   const auto is_in_the_way = [&](const auto& part) {
     return !part.second->freed && part.first < address + size &&
-           address < part.first + part.second->size;
+           address < part.first + part.second->extent();
   };
   call.require((address | size) % kMappingGranule == 0 &&
-                   size <= round_up(memory->allocation->size, kMappingGranule),
+                   size <= round_up(memory->allocation->extent(), kMappingGranule),
                "the range is not aligned, or is larger than the memory");
   const auto above = reservation->parts.lower_bound(address + size);
   const auto below = reservation->parts.lower_bound(address);
@@ -225,9 +225,8 @@ FENCELINE_EXPORT hipError_t hipMemMap(void* pointer, size_t size, size_t offset,
                     "memory is mapped there already"))
     return call.error;
   call.machine.strategy().touch({Resource::Kind::kMappings});
-  Allocation* mapping = call.machine.memory().address_space.map(
-      *reservation, address, std::min(size, memory->allocation->size), *memory->allocation,
-      call.site);
+  Allocation* mapping = call.machine.memory().address_space.map(*reservation, address, size,
+                                                                *memory->allocation, call.site);
   if (!mapping) call.machine.stop_at({LimitReached::Which::kAddressSpace, size});
   if (memory->is_borrowed) memory->allocation->openings.push_back(mapping);
   call.process.group.catch_up();

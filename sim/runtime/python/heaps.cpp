@@ -48,6 +48,18 @@ FENCELINE_EXPORT void fenceline_python_carve(void* start, size_t size) {
                                             call.site);
 }
 
+// Only the first `size` bytes of a new allocation are a tensor's. HIP sees at least `extent`.
+FENCELINE_EXPORT void fenceline_python_set_bounds(void* start, size_t size, size_t extent) {
+  const hip::Call call("an allocation of PyTorch's", hip::kQuery);
+  for (Allocation* one = call.allocation_at(start); one; one = one->backing) {
+    const bool is_counted = one->counted;
+    call.machine.device(one->device).set_counted(*one, false);
+    one->padding = std::max(extent, one->extent()) - size;
+    one->size = size;
+    call.machine.device(one->device).set_counted(*one, is_counted);
+  }
+}
+
 FENCELINE_EXPORT void fenceline_python_add_symmetric(int32_t rank, int32_t ranks,
                                                      const uintptr_t* on_ranks, size_t size) {
   auto& world = Process::current()->state<ShmemWorld>();

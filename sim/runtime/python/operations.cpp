@@ -125,6 +125,14 @@ FENCELINE_EXPORT void fenceline_python_use_unwritten() {
                                             latest_origin);
 }
 
+FENCELINE_EXPORT void fenceline_python_assume_written(uintptr_t start, size_t size) {
+  Memory& memory = current_machine()->memory();
+  Allocation* allocation = memory.address_space.find_holding(start, size);
+  if (!allocation) return;
+  allocation->written().set(start - allocation->base, size, true);
+  memory.unwritten.overwrite(start, size);
+}
+
 // The caching allocator gives the memory to another tensor. Its bytes count as unwritten again,
 // unless work that is still to run may read the earlier one's.
 FENCELINE_EXPORT void fenceline_python_reuse(hipStream_t handle, void* pointer) {

@@ -8,6 +8,7 @@ import triton
 import triton.language as tl
 
 from .torch_allocator import TorchAllocator
+from .vmem_allocator import VMemAllocator  # noqa: F401
 
 hip = ctypes.CDLL("libamdhip64.so")
 units = torch.cuda.get_device_properties(torch.cuda.current_device()).multi_processor_count
