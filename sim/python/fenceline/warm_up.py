@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import ctypes
 import gc
 import weakref
+from pathlib import Path
 
 import torch
 import triton
 
 # Enough for the interpreter to specialise the code, which it does by writing to it.
 _ROUNDS = 8
+_HUGE_PAGE = 2 << 20
+_MADV_COLLAPSE = 25
 
 
 def _use_torch(device: str) -> None:
@@ -21,6 +25,18 @@ def _use_torch(device: str) -> None:
     torch.full_like(values, 1).to(torch.half).view(-1)[:1].view(torch.uint8).expand(2)[0] = 1
     torch.isclose(values * 2 + 1, values - torch.ones(2, device=device)).all()
     torch.stack([torch.arange(2, device=device), torch.tensor([1, 2], device=device)]).sum()
+
+
+def _use_huge_pages() -> None:
+    """A fork and an exit then have less to do. Where Linux refuses, they are only slower."""
+    advise = ctypes.CDLL(None).madvise
+    advise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+    for line in Path("/proc/self/maps").read_bytes().splitlines():
+        addresses, access, _, _, inode, *_ = line.split()
+        start, end = (int(one, 16) // _HUGE_PAGE for one in addresses.split(b"-"))
+        if access == b"rw-p" and inode == b"0":
+            for page in range(start + 1, end):
+                advise(page * _HUGE_PAGE, _HUGE_PAGE, _MADV_COLLAPSE)
 
 
 def run() -> None:
@@ -35,3 +51,4 @@ def run() -> None:
         finaliser.atexit = False
     # A collection would touch, and so copy, every page of each fork.
     gc.freeze()
+    _use_huge_pages()
