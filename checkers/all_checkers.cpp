@@ -52,6 +52,10 @@ void AllCheckers::on_reads(const Access& first, Repeats repeats) {
   });
 }
 
+void AllCheckers::on_count(SiteId site) {
+  each([&](auto& checker) { checker.on_count(site); });
+}
+
 void AllCheckers::on_unwritten_use(const UnwrittenUse& use) {
   each([&](auto& checker) { checker.on_unwritten_use(use); });
 }

@@ -16,6 +16,7 @@ class Coverage final : public Observer {
   void on_access(const Access& access) override {
     if (access.atomic) reach(access.site);
   }
+  void on_count(SiteId site) override { reach(site); }
   void on_fence(const Group& /*group*/, const LanesAt& lanes) override { reach(lanes.site); }
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
   void on_activity_started(ActivityId activity, const VectorClock& start) override;

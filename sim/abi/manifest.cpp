@@ -20,6 +20,8 @@ struct ManifestFields {
       all(x.relation, x.bits, x.read_bits, x.is_signed, x.read_is_signed, x.wraps, x.float_zero);
     } else if constexpr (kIs<T, SharedVariable>) {
       all(x.name, x.offset, x.size, x.dynamic, x.type);
+    } else if constexpr (kIs<T, Argument>) {
+      all(x.offset, x.size, x.packed_offset, x.written_words);
     } else if constexpr (kIs<T, DataType>) {
       all(x.kind, x.size, x.members);
     } else if constexpr (kIs<T, DataType::Member>) {

@@ -22,6 +22,7 @@ struct Argument {
   uint32_t offset = 0;
   uint32_t size = 0;
   uint32_t packed_offset = 0;  // In a buffer that the program itself lays out.
+  uint64_t written_words = 0;  // A bit for each 8 bytes that are a pointer through which it writes.
 };
 
 // A pointer that is a kernel's argument, or a part of one.

@@ -31,6 +31,29 @@ enum class Probe : uint8_t {
   kRelease,   // Gives each loop the value that it waits for.
 };
 
+// What the screen could not show to be free of races.
+struct ScreenDoubt {
+  SiteId memory = kNoSite;    // Where it was allocated, or for LDS its kernel's first site.
+  bool needs_claims = false;  // Reads that left no claim have met a write.
+  bool is_general = false;
+};
+
+// They change how fast a run is, and nothing else.
+struct ScreenOptions {
+  // For the run that repeats one which has ended with the doubt.
+  void avoid(const ScreenDoubt& doubt) {
+    constexpr size_t kMostDoubts = 4;
+    const bool is_new = std::ranges::count(claimed, doubt.memory) == 0;
+    (doubt.needs_claims && is_new ? claimed : skipped).push_back(doubt.memory);
+    is_on &= !doubt.is_general && claimed.size() + skipped.size() <= kMostDoubts;
+  }
+
+  bool is_on = true;
+  uint64_t least_work = 1 << 16;  // A run that has done less is not worth the risk of repeating it.
+  std::vector<SiteId> claimed;
+  std::vector<SiteId> skipped;
+};
+
 struct MachineOptions {
   static constexpr uint32_t kMaxGpus = 64;
   static constexpr uint32_t kMaxRanks = 256;
@@ -54,6 +77,7 @@ struct MachineOptions {
   GiveUp give_up;
   Probe probe = Probe::kNone;
   uint32_t ranks = 0;  // Processes that are started as a launcher would. 0 means a plain start.
+  ScreenOptions screen;
 };
 
 }  // namespace fenceline

@@ -90,6 +90,7 @@ bool Machine::can_step(const Task& task) const {
 }
 
 void Machine::run_others(const HostThread* self, Task* first) {
+  memory_.screen.close_windows();
   Task& next = scheduler_.run_until_host(first);
   if (next.kind == TaskKind::kHostThread) {
     latest_lanes_.reset();

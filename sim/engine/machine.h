@@ -20,6 +20,15 @@
 namespace fenceline {
 
 class Wavefront;
+class Workgroup;
+
+// The running wavefront's LDS. Its span is 0 if accesses to it need more than the screen.
+struct QuickLds {
+  uintptr_t base = 0;
+  uint32_t span = 0;
+  uint32_t first_thread = 0;
+  Workgroup* workgroup = nullptr;
+};
 
 class Machine {
  public:
@@ -75,6 +84,7 @@ class Machine {
   void release_hosts();
   // The one that is being stepped, or null.
   Wavefront* wavefront() const { return wavefront_; }
+  const QuickLds& quick_lds() const { return quick_lds_; }
   // Whoever is running: a lane or a host thread.
   ThreadAt running(SiteId site = kNoSite) const;
   // While the engine works for the GPUs and no kernel's code is on the stack: where a kernel has
@@ -131,6 +141,7 @@ class Machine {
   std::deque<HostThread> hosts_;
   HostThread* host_ = nullptr;
   Wavefront* wavefront_ = nullptr;
+  QuickLds quick_lds_;
   std::optional<ThreadAt> latest_lanes_;  // Since a host thread last ran.
   bool in_kernel_code_ = false;
   uint64_t progress_ = 0;

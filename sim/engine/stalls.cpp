@@ -70,6 +70,7 @@ void Stalls::resolve() {
     }
   }
   if (!is_probing()) {
+    machine_.memory().screen.note_stall();
     if (lockstep_ == Lockstep::kStrict) machine_.observer().on_stall(describe());
     while (lockstep_ != Lockstep::kOff) {
       if (set_lockstep(static_cast<Lockstep>(raw(lockstep_) + 1))) return;

@@ -22,6 +22,8 @@ class Observer {
   virtual void on_reads(const Access& first, Repeats repeats) {
     repeats.for_each(first, [&](const Access& access) { on_access(access); });
   }
+  // Lanes have made an atomic that the screen has taken.
+  virtual void on_count(SiteId /*site*/) {}
   virtual void on_unwritten_use(const UnwrittenUse& /*use*/) {}
   // An atomic on ordinary host memory, which stands in as one region at address 0.
   virtual void on_host_atomic(const Access& /*access*/) {}

@@ -16,7 +16,8 @@ class Rig final : private HostProcess, private Observer {
   // `schedule` is an index into the default mix.
   explicit Rig(MachineOptions options = {}, uint64_t schedule = 0)
       : strategy_(make_strategy(schedule_at(schedule, 0, ""))),
-        machine({image_.sites, registry_, *strategy_, *this, port_}, std::move(options), kRange) {
+        machine({image_.sites, registry_, *strategy_, *this, port_}, unscreened(std::move(options)),
+                kRange) {
     machine.start(*this);
     HostProcess& process = *this;
     for (const Device& gpu : machine.devices())
@@ -71,6 +72,11 @@ class Rig final : private HostProcess, private Observer {
   struct RunEnded {};
   // The usual one is taken under AddressSanitizer.
   static constexpr AddressRange kRange{uintptr_t{0x2000} << 32, uintptr_t{1} << 36};
+
+  static MachineOptions unscreened(MachineOptions options) {
+    options.screen.is_on = false;
+    return options;
+  }
 
   void pass_turn(const HostThread* /*self*/, Task& /*next*/) override { FAIL(); }
   void start_thread(void* (* /*routine*/)(void*), void* /*argument*/) override { FAIL(); }

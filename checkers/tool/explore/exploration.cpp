@@ -103,8 +103,11 @@ bool Exploration::take(Schedule schedule, RunResult result, uint64_t total) {
              (!result.livelocked || !options_.accepted.rules.empty());
   reached_exit_ |= result.reached_exit && schedule.give_up.wait == 0;
   stopped_ |= result.stopped;
-  // The others are likely to read the same unwritten bytes.
-  if (count_ == 0) machine_.tracks_unwritten = result.tracked;
+  // The others are likely to read the same unwritten bytes, and to raise the same doubts.
+  if (count_ == 0) {
+    machine_.tracks_unwritten = result.tracked;
+    machine_.screen = result.screen;
+  }
   schedule.accepted = options_.accepted.repairs;
   if (result.stopped) schedule.patience_ms = kRerunSlowdown * result.found_by_ms + kRerunStartMs;
   if (schedule.give_up.wait == 0) {

@@ -61,8 +61,10 @@ struct RunResult {
   bool livelocked = false;  // It has ended in a deadlock that took long to tell from work.
   // It has read something unwritten without tracking it. Nothing else in the result counts then.
   bool needs_tracking = false;
-  bool has_new_code = false;  // The same holds if a script has had to compile a kernel.
+  bool has_new_code = false;         // The same holds if a script has had to compile a kernel.
+  std::optional<ScreenDoubt> doubt;  // And with this.
   bool tracked = false;
+  ScreenOptions screen;      // As it was in the end.
   uint64_t found_by_ms = 0;  // When it made its last finding.
   bool stopped = false;      // By an interrupt or a deadline, so it has only what was found so far.
   Basis basis;

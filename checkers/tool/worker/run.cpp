@@ -105,6 +105,8 @@ class Run {
                      machine_.budget().work(), processes_.reached_exit};
     result.needs_tracking = machine_.memory().unwritten.noticed;
     result.has_new_code = processes_.has_new_code;
+    result.doubt = machine_.memory().screen.doubt;
+    result.screen = request_.machine.screen;
     excuse_giving_up(result);
     result.livelocked = result.has(Kind::kDeadlock) && machine_.livelocks().has_frozen();
     result.tracked = machine_.memory().unwritten.tracks;
@@ -149,6 +151,9 @@ void start_run(LoadedProgram& program, RunRequest request, Deliver deliver, int 
   const Schedule& schedule = request.schedule;
   machine.garbage_seed = schedule.seed;
   machine.give_up = schedule.give_up;
+  // A run that nobody can repeat, or that is to explain something, needs every access.
+  machine.screen.is_on &= socket >= 0 && request.detail == Detail::kBrief && !request.break_at &&
+                          !schedule.policy.empty() && machine.probe == Probe::kNone;
   machine.overrides.insert(machine.overrides.begin(), schedule.accepted.begin(),
                            schedule.accepted.end());
   new Run(program, std::move(request), std::move(deliver), socket);

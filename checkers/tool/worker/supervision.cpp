@@ -74,8 +74,9 @@ bool Supervision::has_given_up() const {
 
 bool Supervision::repeats(const RunResult& result) {
   const bool starts_tracking = result.needs_tracking && !request_.machine.tracks_unwritten;
-  if (!starts_tracking && (!result.has_new_code || first_asked_)) return false;
+  if (!starts_tracking && !result.doubt && (!result.has_new_code || first_asked_)) return false;
   request_.machine.tracks_unwritten |= starts_tracking;
+  if (result.doubt) request_.machine.screen.avoid(*result.doubt);
   transcript_.relay();
   transcript_.restart();
   feed_.emplace(input_);

@@ -11,4 +11,7 @@ namespace fenceline::compiler {
 // work-items.
 void read_arguments_in_place(llvm::Function& kernel);
 
+// For each argument, what Argument::written_words says. It is only a hint, and may lack some.
+std::vector<uint64_t> written_words_of(llvm::Function& kernel);
+
 }  // namespace fenceline::compiler

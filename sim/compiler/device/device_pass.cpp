@@ -168,11 +168,14 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   KernelInfo info = describe(unit, function);
   info.first_site = first_site;
   info.sites = unit.manifest.sites.size() - first_site;
+  const std::vector<uint64_t> written_words = written_words_of(function);
   globals.describe_shared(function, info);
   globals.rebind(function);
   Function* twin = follow_unwritten(unit, function);
   KernelInfo of_twin = info;
   Function* entry = make_coroutine(unit, function, info);
+  for (const auto& [argument, words] : zip(info.arguments, written_words))
+    argument.written_words = words;
   if (twin) pair_up(*entry, *make_coroutine(unit, *twin, of_twin));
   symbols.kernels.push_back(entry->getName().str());
   unit.manifest.kernels.push_back(std::move(info));

@@ -19,6 +19,53 @@ Launch::Launch(Machine& machine, Stream& stream, ActivityId activity, KernelCall
     offer(ComputeUnitId{unit});
   stream.gpu.dispatching.push_back(&stream);
   type_allocations();
+  if (machine.memory().screen.is_on()) describe_to_screen();
+  for (uint32_t thread = 0; thread < call.block.volume(); ++thread) {
+    const Dim3 id = call.block.coordinates(thread);
+    first_lanes.push_back({.local_id = {static_cast<uint16_t>(id.x), static_cast<uint16_t>(id.y),
+                                        static_cast<uint16_t>(id.z)},
+                           .lane = static_cast<uint8_t>(thread % call.kernel.info->wave_size)});
+  }
+}
+
+void Launch::describe_to_screen() {
+  const KernelInfo& kernel = *call.kernel.info;
+  const SiteTable& sites = machine.sites();
+  bool orders =
+      sites.has_weak_accesses() || sites.has_cache_bits() || machine.memory().unwritten.tracks;
+  bool polls = false;
+  bool uses_results = false;
+  for (uint32_t i = 0; i < kernel.sites && kernel.has_atomics; ++i) {
+    const Site& site = sites[SiteId{kernel.first_site + i}];
+    const bool counts =
+        site.op == Op::kRmw && site.order == Order::kRelaxed &&
+        site.scope >= (site.shared_variable < 0 ? Scope::kAgent : Scope::kWorkgroup);
+    orders |= (is_atomic(site.op) && !counts) || site.op == Op::kFence ||
+              site.op == Op::kWaveBarrier || site.op == Op::kOrderTransfers || site.in_transfer;
+    polls |= site.op == Op::kBackEdge && site.polls;
+    uses_results |= counts && !site.result_ignored;
+  }
+  screened.only_counts = !orders && !(polls && uses_results);
+  screened.synchronises = kernel.has_atomics && !screened.only_counts;
+
+  screens_variable.assign(kernel.shared_variables.size(), true);
+  for (uint32_t i = 0; i < kernel.sites && !screens_variable.empty(); ++i) {
+    const Site& site = sites[SiteId{kernel.first_site + i}];
+    if (site.op == Op::kLoadToLds) screens_variable.assign(screens_variable.size(), false);
+    if (is_atomic(site.op) && site.shared_variable >= 0 && screened.synchronises)
+      screens_variable[site.shared_variable] = false;
+  }
+
+  for (const Argument& argument : kernel.arguments) {
+    for_each_lane(argument.written_words, [&](uint32_t word) {
+      uintptr_t address = 0;
+      if ((word + 1) * sizeof address > argument.size) return;
+      std::memcpy(&address, &call.arguments[argument.offset + word * sizeof address],
+                  sizeof address);
+      if (const Allocation* allocation = machine.memory().address_space.find(address))
+        screened.written.push_back(allocation->id);
+    });
+  }
 }
 
 void Launch::offer(ComputeUnitId unit) {

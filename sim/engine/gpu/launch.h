@@ -38,9 +38,13 @@ class Launch {
   const ActivityId activity;
   const KernelCall call;
   const VectorClock start;
+  std::vector<abi::Lane> first_lanes;  // Those of a workgroup, as they begin.
+  Screen::Kernel screened;
+  std::vector<bool> screens_variable;  // For each in LDS.
 
  private:
   void type_allocations() const;
+  void describe_to_screen();
 
   Occupancy occupancy_;
   std::deque<ComputeUnitId> units_;  // Those that may have room, in the order to try them.

@@ -1,7 +1,7 @@
-// The running lane's plain accesses. Most of a run passes through here, so all that an access which
-// is in order needs is inlined into the hook that compiled code calls.
+// The running lane's plain accesses, other than those that quick_access.h has dealt with.
 #pragma once
 
+#include <ranges>
 #include "sim/engine/gpu/launch.h"
 #include "sim/engine/gpu/wavefront.h"
 #include "sim/engine/gpu/workgroup.h"
@@ -17,8 +17,8 @@ class LaneAccess {
       : machine_(machine), by_(machine.wavefront()->accessor(site)) {}
 
   [[gnu::always_inline]] void read(uintptr_t address, uint64_t size) const {
-    if (Allocation* found = locate(address, size, false))
-      machine_.memory().read(by_, *found, address, size);
+    const auto [found, is_screened] = locate(address, size, false);
+    if (found) machine_.memory().read(by_, *found, address, size, is_screened);
   }
 
   // `data` is the new contents, or null if unknown.
@@ -27,8 +27,8 @@ class LaneAccess {
   }
 
   [[gnu::always_inline]] void copy(uintptr_t to, uintptr_t from, uint64_t size) const {
-    Allocation* source = locate(from, size, false);
-    if (source) machine_.memory().read_to_copy(by_, *source, from, size);
+    const auto [source, is_screened] = locate(from, size, false);
+    if (source) machine_.memory().read_to_copy(by_, *source, from, size, is_screened);
     if (!write_from(source, to, size, to_pointer(from)) && source)
       machine_.memory().unwritten.notice(*source, from - source->base, size);
   }
@@ -36,7 +36,7 @@ class LaneAccess {
   // Reports the reads of a whole loop at once. Returns false if they have to come one by one.
   [[gnu::always_inline]] bool read_strided(uintptr_t address, uint64_t size, int64_t stride,
                                            uint64_t count) const {
-    const Allocation* found = usable(address, size);
+    Allocation* found = usable(address, size);
     int64_t last = 0;
     if (!found || count > Repeats::kMaxCount || __builtin_mul_overflow(stride, count - 1, &last) ||
         !found->contains(address + last, size) || by_.poller->recording() ||
@@ -46,6 +46,12 @@ class LaneAccess {
     const Repeats repeats{stride, static_cast<uint32_t>(count)};
     if (!found->written().is_complete()) notice_unwritten(machine_, *found, first, repeats);
     machine_.budget().count_accesses(count);
+    const auto screens = [&](uint32_t i) {
+      return machine_.wavefront()->screens(ClaimKind::kRead, by_.thread, *found,
+                                           address + i * stride, size);
+    };
+    if (std::ranges::all_of(std::views::iota(0U, repeats.count), screens)) return true;
+    machine_.memory().screen.note(repeats.span_of(first));
     machine_.observer().on_reads(first, repeats);
     return true;
   }
@@ -61,18 +67,23 @@ class LaneAccess {
     return found && workgroup.launch.stream.context.may_access(*found) ? found : nullptr;
   }
 
-  [[gnu::always_inline]] Allocation* locate(uintptr_t address, uint64_t size, bool writes) const {
+  // Also says whether the screen has taken the access.
+  [[gnu::always_inline]] std::pair<Allocation*, bool> locate(uintptr_t address, uint64_t size,
+                                                             bool writes) const {
     machine_.budget().count_accesses(1);
+    Wavefront& wavefront = *machine_.wavefront();
     Allocation* found = usable(address, size);
     // The copy lets the original stay in registers.
-    return found ? found : machine_.wavefront()->locate(Accessor(by_), address, size, writes);
+    if (!found) return {wavefront.locate(Accessor(by_), address, size, writes), false};
+    return {found, wavefront.screens(writes ? ClaimKind::kWrite : ClaimKind::kRead, by_.thread,
+                                     *found, address, size)};
   }
 
   [[gnu::always_inline]] Allocation* write_from(const Allocation* source, uintptr_t address,
                                                 uint64_t size, const void* data) const {
-    Allocation* found = locate(address, size, true);
+    const auto [found, is_screened] = locate(address, size, true);
     if (found) {
-      machine_.memory().write(by_, *found, address, size, data, source);
+      machine_.memory().write(by_, *found, address, size, data, source, is_screened);
     } else {
       write_private(address, size, data);
     }

@@ -59,19 +59,29 @@ void Wavefront::run_lane(uint32_t lane, const Run& run) {
   if (lanes_[lane].site == 0) live_ &= ~lane_bit(lane);
 }
 
+void Wavefront::enter_screen() {
+  Memory& memory = machine_.memory();
+  const bool is_quick = !poller_.recording() && !memory.repetition;
+  memory.screen.enter(workgroup_.launch.screened, group_, index_, is_quick);
+  const bool has_quick_lds = is_quick && workgroup_.lds_screen && !workgroup_.lds_loads;
+  machine_.quick_lds_ = {.base = workgroup_.abi.lds_base,
+                         .span = has_quick_lds ? workgroup_.abi.lds_span : 0,
+                         .first_thread = index_ * kWaveSize,
+                         .workgroup = &workgroup_};
+}
+
 void Wavefront::start() {
-  lanes_.resize(std::popcount(live_));
+  const auto first = workgroup_.launch.first_lanes.begin() + ptrdiff_t{index_} * group_.wave_size;
+  lanes_.assign(first, first + std::popcount(live_));
   if (machine_.memory().unwritten.tracks) taints_.resize(lanes_.size());
-  for_each_lane(live_, [&](uint32_t lane) {
-    const Dim3 id = call().block.coordinates(index_ * group_.wave_size + lane);
-    lanes_[lane].local_id = {static_cast<uint16_t>(id.x), static_cast<uint16_t>(id.y),
-                             static_cast<uint16_t>(id.z)};
-    lanes_[lane].lane = lane;
-    run_lane(lane, [&] { call().kernel.entry(call().arguments.data()); });
-  });
+  enter_screen();
+  const abi::KernelEntry entry = call().kernel.entry;
+  const void* arguments = call().arguments.data();
+  for_each_lane(live_, [&](uint32_t lane) { run_lane(lane, [&] { entry(arguments); }); });
 }
 
 void Wavefront::resume(LaneMask mask) {
+  enter_screen();
   for_each_lane(mask, [&](uint32_t lane) {
     void* frame = lanes_[lane].frame;
     run_lane(lane, [&] { (*static_cast<void (**)(void*)>(frame))(frame); });
@@ -89,6 +99,7 @@ void Wavefront::step() {
   machine_.strategy().touch(workgroup_.barrier_resource(Resource::Use::kAwait));
   machine_.strategy().touch({Resource::Kind::kMappings, 0, Resource::Use::kShared});
   machine_.in_kernel_code_ = true;
+  workgroup_.offer_to_screen();
   if (lanes_.empty()) start();
 
   bool acted = false;

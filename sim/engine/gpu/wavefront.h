@@ -65,6 +65,8 @@ class Wavefront final : public Task {
   Allocation* locate(const Accessor& by, uintptr_t address, uint64_t size, bool writes);
   // The allocation that holds the bytes, whoever may access it.
   Allocation* allocation_holding(uintptr_t address, uint64_t size);
+  // Whether the screen has taken the running lane's access, which its GPU must be allowed to make.
+  bool screens(ClaimKind kind, Thread by, Allocation& allocation, uintptr_t address, uint64_t size);
   bool is_private(uintptr_t address, uint64_t size) const;
 
  private:
@@ -73,6 +75,7 @@ class Wavefront final : public Task {
   Lanes together(LaneMask mask) const;
   LanesAt earliest(LaneMask candidates) const;
   uint64_t& taken_slots() const;
+  void enter_screen();
   void start();
   void resume(LaneMask mask);
   template <class Run>

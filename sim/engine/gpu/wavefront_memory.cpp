@@ -87,9 +87,28 @@ Allocation* Wavefront::allocation_holding(uintptr_t address, uint64_t size) {
   return allocation && allocation->holds(address, size) ? allocation : nullptr;
 }
 
+bool Wavefront::screens(ClaimKind kind, Thread by, Allocation& allocation, uintptr_t address,
+                        uint64_t size) {
+  if (allocation.kind != RegionKind::kShared)
+    return machine_.memory().screen.take(kind, by, allocation, address, size);
+  if (!allocation.is_screened) return false;
+  LdsScreen& screen = *workgroup_.lds_screen;
+  const uint32_t variable = &allocation - workgroup_.shared.data();
+  const uint64_t offset = address - allocation.base;
+  using enum ClaimKind;
+  const bool takes = kind == kRead    ? screen.take<kRead>(variable, by.index(), offset, size)
+                     : kind == kWrite ? screen.take<kWrite>(variable, by.index(), offset, size)
+                                      : screen.take<kCount>(variable, by.index(), offset, size);
+  if (!takes) workgroup_.doubt_lds();
+  return true;
+}
+
 void Wavefront::execute_atomic(const LanesAt& lanes) {
   const Site& site = machine_.sites()[lanes.site];
   const bool writes = site.op != Op::kLoad;
+  const Launch& launch = workgroup_.launch;
+  const bool may_count = launch.screened.is_screened() && launch.screened.only_counts;
+  bool has_counted = false;
   SharedLoad shared;
   in_atomic_ = true;
   for_each_lane(lanes.lanes, [&](uint32_t index) {
@@ -103,12 +122,24 @@ void Wavefront::execute_atomic(const LanesAt& lanes) {
     }
     const AtomicOperands operands{lane.value, lane.compare,
                                   taints_.empty() ? nullptr : &taints_[index]};
-    lane.value = allocation
-                     ? machine_.memory().atomic(by, *allocation, lane.address, operands, shared)
-                     : machine_.memory().private_atomic(by, lane.address, operands);
+    if (!allocation) {
+      lane.value = machine_.memory().private_atomic(by, lane.address, operands);
+    } else if (may_count &&
+               (allocation->kind == RegionKind::kShared ||
+                launch.stream.context.may_access(*allocation)) &&
+               screens(ClaimKind::kCount, by.thread, *allocation, lane.address, site.size)) {
+      has_counted = true;
+      lane.value = machine_.memory().count(by, *allocation, lane.address, operands.value);
+    } else {
+      lane.value = machine_.memory().atomic(by, *allocation, lane.address, operands, shared);
+    }
     if (machine_.process().take_break_request()) lane.trap = 1;
   });
   in_atomic_ = false;
+  if (has_counted) {
+    machine_.observer().on_count(lanes.site);
+    machine_.memory().screen.note_count();
+  }
   ++group_.now;
   machine_.budget().count_accesses(std::popcount(lanes.lanes) * kAccessesPerAtomic);
   just_signalled = writes;

@@ -39,6 +39,8 @@ Workgroup::Workgroup(Launch& launch, uint64_t index, ComputeUnitId compute_unit)
   abi.variables = launch.stream.context.variables(*launch.call.kernel.module).data();
   abi.compute_unit = raw(compute_unit);
   create_lds();
+  offer_to_screen();
+  if (launch.screened.is_screened() && !shared.empty()) screen_lds();
   for (uint32_t wave = 0; wave < group.waves(); ++wave) {
     wavefronts_.push_back(std::make_unique<Wavefront>(launch.machine, *this, wave));
     launch.machine.scheduler().ready(*wavefronts_.back());
@@ -72,6 +74,33 @@ void Workgroup::create_lds() {
   }
 }
 
+void Workgroup::offer_to_screen() {
+  Screen& screen = launch.machine.memory().screen;
+  if (screen.is_on() && !launch.screened.is_screened())
+    screen.admit(launch.screened, group, launch.call.grid.volume() * group.size);
+}
+
+void Workgroup::screen_lds() {
+  const Screen& screen = launch.machine.memory().screen;
+  if (!screen.is_on() || screen.skips(SiteId{launch.call.kernel.info->first_site})) return;
+  lds_screen.emplace(shared, group.slots());
+  for (size_t i = 0; i < shared.size(); ++i) shared[i].is_screened = launch.screens_variable[i];
+}
+
+void Workgroup::doubt_lds() const {
+  launch.machine.memory().screen.stop_for({SiteId{launch.call.kernel.info->first_site}});
+}
+
+// A thread that has returned releases nothing to later barriers.
+void Workgroup::settle_screen() {
+  for (uint32_t wave = 0; wave < wavefronts_.size(); ++wave) {
+    for_each_lane(group.lanes_of(wave) & ~wavefronts_[wave]->live(), [&](uint32_t lane) {
+      if (lds_screen->has_access_since_barrier(wave * kWaveSize + lane)) doubt_lds();
+    });
+  }
+  lds_screen->settle();
+}
+
 Allocation& Workgroup::shared_near(uintptr_t address) {
   for (Allocation& allocation : shared) {
     if (address < allocation.base + allocation.size + abi::kLdsGap / 2) return allocation;
@@ -81,6 +110,7 @@ Allocation& Workgroup::shared_near(uintptr_t address) {
 
 // Every access to LDS has been waited for, so even a barrier without fences orders them.
 void Workgroup::settle_lds() {
+  if (lds_screen) lds_screen->settle();
   for (Allocation& allocation : shared) {
     launch.machine.observer().on_region_settled(allocation);
     if (!allocation.signalling_if_any) continue;
@@ -119,7 +149,9 @@ void Workgroup::check_barrier() {
     reduction = std::max(reduction, site.reduction);
   }
   launch.machine.observer().on_barrier(group, std::span(places).first(waves));
+  const Time barrier_before = group.last_barrier;
   barrier(group, std::span(arrivals).first(waves));
+  if (lds_screen && group.last_barrier != barrier_before) settle_screen();
   const bool has_bare =
       std::ranges::any_of(std::span(arrivals).first(waves),
                           [](const BarrierArrival& one) { return one.lanes != 0 && !one.fenced; });

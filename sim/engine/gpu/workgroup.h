@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/engine/gpu/lds_loads.h"
+#include "sim/engine/gpu/lds_screen.h"
 #include "sim/engine/gpu/occupancy.h"
 #include "sim/engine/gpu/teams.h"
 #include "sim/engine/gpu/wavefront.h"
@@ -40,6 +41,9 @@ class Workgroup {
     const uint32_t barrier = use == Resource::Use::kAwait ? barriers_ - 1 : barriers_;
     return {Resource::Kind::kBarrier, uint64_t{raw(group.id)} << 32 | barrier, use};
   }
+  // Before its lanes run, so that a launch is screened as soon as the run is large enough.
+  void offer_to_screen();
+  [[noreturn]] void doubt_lds() const;
   void arrive();
   // May destroy the workgroup and the calling wavefront.
   void wavefront_returned();
@@ -50,11 +54,14 @@ class Workgroup {
   abi::Workgroup abi{};
   TeamCalls team_calls;
   std::unique_ptr<LdsLoads> lds_loads;  // Null until the first.
-  std::vector<Allocation> shared;       // In the order of the kernel's shared variables.
+  std::optional<LdsScreen> lds_screen;
+  std::vector<Allocation> shared;  // In the order of the kernel's shared variables.
 
  private:
   void create_lds();
   void check_barrier();
+  void screen_lds();
+  void settle_screen();
   void settle_lds();
 
   std::vector<std::byte> lds_;

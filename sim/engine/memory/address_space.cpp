@@ -7,6 +7,9 @@
 namespace fenceline {
 namespace {
 
+constexpr uint64_t kHugePage = uint64_t{2} << 20;
+constexpr uint64_t kLargestDense = uint64_t{128} << 20;
+
 bool replace_pages(uintptr_t base, uint64_t size, int sharing) {
   return mmap(to_pointer(base), size, PROT_READ | PROT_WRITE,
               sharing | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) != MAP_FAILED;
@@ -54,6 +57,9 @@ Allocation* AddressSpace::allocate(Region region) {
   if (region.base == 0) return nullptr;
   Allocation& allocation = add(region);
   slots_.resize(slots_.size() + 3 * body / kSlotBytes, &allocation);
+  // Page faults would dominate the first use. A heap is mostly untouched, and stays sparse.
+  if (region.size >= kHugePage && region.size <= kLargestDense)
+    madvise(to_pointer(region.base), region.size, MADV_HUGEPAGE);
   return &allocation;
 }
 
@@ -133,6 +139,7 @@ Allocation* AddressSpace::map(Allocation& reservation, uintptr_t base, uint64_t 
 void AddressSpace::unmap(Allocation& mapping, bool is_last, Thread by, SiteId site) {
   mapping.freed_at = site;
   if (is_last) {
+    screen_.end(mapping, by);
     observer_.on_region_destroyed(mapping, &by);
     observer_.on_region_created(*mapping.backing);
   }
@@ -191,6 +198,7 @@ void AddressSpace::free(Allocation& allocation, Thread by, SiteId site) {
   for (Allocation* opening : allocation.openings) {
     if (!opening->freed) free(*opening, by, site);
   }
+  screen_.end(allocation, by);
   observer_.on_region_destroyed(allocation, &by);
   allocation.freed = true;
   allocation.written() = {};

@@ -7,6 +7,7 @@
 #include "sim/abi/abi.h"
 #include "sim/engine/memory/allocation.h"
 #include "sim/engine/memory/ordinary_memory.h"
+#include "sim/engine/memory/screen.h"
 #include "sim/model/observer.h"
 
 namespace fenceline {
@@ -21,7 +22,8 @@ constexpr AddressRange kHeapRange{abi::kHeapBase, abi::kHeapSize};
 // They are mapped, so that a run can go on after an access that is out of bounds.
 class AddressSpace {
  public:
-  AddressSpace(Observer& observer, AddressRange range) : observer_(observer), range_(range) {}
+  AddressSpace(Observer& observer, Screen& screen, AddressRange range)
+      : observer_(observer), screen_(screen), range_(range) {}
   AddressSpace(const AddressSpace&) = delete;
   ~AddressSpace() { unmap(); }
 
@@ -131,6 +133,7 @@ class AddressSpace {
   Allocation& add(Region region);
 
   Observer& observer_;
+  Screen& screen_;
   const AddressRange range_;
   std::deque<Allocation> allocations_;
   std::vector<Allocation*> slots_;

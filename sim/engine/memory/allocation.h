@@ -95,6 +95,7 @@ struct Allocation : Region {
   bool is_reservation = false;  // It is only addresses, at which mappings can be made.
   bool is_shareable = false;    // Mappings can be made of it.
   bool has_synchronous_copies = false;
+  bool is_screened = false;  // It is LDS, and observers see none of its accesses.
 
  private:
   WrittenBytes written_;

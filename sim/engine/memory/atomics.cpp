@@ -228,7 +228,7 @@ class Memory::Operation {
                         &detail,
                         memory_.sites_.has_cache_bits() && newest_arrived() != newest()};
     if (in_host_memory()) return memory_.observer_.on_host_atomic(access);
-    memory_.observer_.on_access(access);
+    memory_.report(access);
   }
 
   // Returns whether the store went in before the newest, and so leaves memory as it is.
@@ -275,6 +275,18 @@ class Memory::Operation {
 uint64_t Memory::atomic(const Accessor& by, Allocation& allocation, uintptr_t address,
                         AtomicOperands operands, SharedLoad& shared) {
   return Operation(*this, by, allocation, address - allocation.base).run(operands, shared);
+}
+
+uint64_t Memory::count(const Accessor& by, Allocation& allocation, uintptr_t address,
+                       uint64_t operand) {
+  const Site& site = sites_[by.site];
+  read(by, allocation, address, site.size, true);
+  const uint64_t old = allocation.value_at(address - allocation.base, site.size);
+  const uint64_t value = apply_rmw(site, old, operand);
+  write(by, allocation, address, site.size, &value, nullptr, true);
+  std::memcpy(to_pointer(address), &value, site.size);
+  if (value != old) by.poller->invalidate();
+  return old;
 }
 
 uint64_t Memory::private_atomic(const Accessor& by, uintptr_t address, AtomicOperands operands) {

@@ -6,6 +6,7 @@
 
 #include "sim/abi/options.h"
 #include "sim/engine/memory/address_space.h"
+#include "sim/engine/memory/screen.h"
 #include "sim/engine/memory/unwritten.h"
 #include "sim/engine/poller.h"
 #include "sim/model/in_flight.h"
@@ -68,31 +69,39 @@ class Memory {
  public:
   Memory(Machine& machine, const SiteTable& sites, Observer& observer, Strategy& strategy,
          const MachineOptions& options, AddressRange range)
-      : address_space(observer, range),
+      : screen(machine, options.screen),
+        address_space(observer, screen, range),
         unwritten(machine, options.tracks_unwritten, options.garbage_seed),
         machine_(machine),
         sites_(sites),
         observer_(observer),
         strategy_(strategy) {}
 
-  // These report a plain access that the caller then makes itself.
-  void read(const Accessor& by, Allocation& allocation, uintptr_t address, uint64_t size) {
+  void report(const Access& access) {
+    screen.note(access);
+    observer_.on_access(access);
+  }
+
+  // These report a plain access that the caller then makes itself, unless the screen has taken it.
+  void read(const Accessor& by, Allocation& allocation, uintptr_t address, uint64_t size,
+            bool is_screened = false) {
     unwritten.notice(allocation, address - allocation.base, size);
-    read_to_copy(by, allocation, address, size);
+    read_to_copy(by, allocation, address, size, is_screened);
   }
   // For bytes that go straight to `write`, which carries unwritten ones along.
-  void read_to_copy(const Accessor& by, Allocation& allocation, uintptr_t address, uint64_t size) {
+  void read_to_copy(const Accessor& by, Allocation& allocation, uintptr_t address, uint64_t size,
+                    bool is_screened = false) {
     const uint64_t offset = address - allocation.base;
-    observer_.on_access({by.thread, by.site, false, &allocation, offset, size});
+    if (!is_screened) report({by.thread, by.site, false, &allocation, offset, size});
     if (by.poller && by.poller->recording())
       by.poller->note_read(allocation, offset, size, by.site);
     if (repetition) show_read(&allocation, address, size, by.site);
   }
   // `data` is the new contents, or null if unknown. `source` is its allocation, if it is in one.
   void write(const Accessor& by, Allocation& allocation, uintptr_t address, uint64_t size,
-             const void* data, const Allocation* source = nullptr) {
-    observer_.on_access(
-        {by.thread, by.site, true, &allocation, address - allocation.base, size, data});
+             const void* data, const Allocation* source = nullptr, bool is_screened = false) {
+    if (!is_screened)
+      report({by.thread, by.site, true, &allocation, address - allocation.base, size, data});
     if (source) {
       carry_unwritten(allocation, address, size, *source, reinterpret_cast<uintptr_t>(data));
     } else {
@@ -110,6 +119,8 @@ class Memory {
   // Makes the atomic or volatile access at the accessor's site, and returns the value it read.
   uint64_t atomic(const Accessor& by, Allocation& allocation, uintptr_t address,
                   AtomicOperands operands, SharedLoad& shared);
+  // The same for a read-modify-write that the screen has taken.
+  uint64_t count(const Accessor& by, Allocation& allocation, uintptr_t address, uint64_t operand);
   // The same on a thread's private memory, where there is nothing to check.
   uint64_t private_atomic(const Accessor& by, uintptr_t address, AtomicOperands operands);
 
@@ -117,6 +128,7 @@ class Memory {
   // Changes a word in the name of no thread, and tells no observer.
   void forge(Allocation& allocation, uintptr_t address, uint32_t size, uint64_t value);
 
+  Screen screen;
   AddressSpace address_space;
   Unwritten unwritten;
   SeqCstOrder seq_cst;

@@ -44,12 +44,12 @@ void run_lifetime(Machine& machine, const Accessor& by, const Lifetime& lifetime
   }
   if (!locate_on_host(machine, by, allocation.base, allocation.size, true)) return;
   if (!lifetime.ends) {
-    return machine.observer().on_access({.thread = by.thread,
-                                         .site = by.site,
-                                         .writes = true,
-                                         .region = &allocation,
-                                         .size = allocation.size,
-                                         .only_claims = true});
+    return machine.memory().report({.thread = by.thread,
+                                    .site = by.site,
+                                    .writes = true,
+                                    .region = &allocation,
+                                    .size = allocation.size,
+                                    .only_claims = true});
   }
   machine.strategy().touch({Resource::Kind::kMappings});
   machine.memory().address_space.free(allocation, by.thread, by.site);

@@ -200,6 +200,9 @@ void Stream::start(Command& command) {
 
   if (auto own = known_.on_device.extract(device)) known_.everywhere.join(own.mapped());
   const VectorClock& clock = known_.everywhere;
+  machine_.memory().screen.close_windows();
+  const CaptureTie& tie = machine_.registry()[*command.activity].tie;
+  if (tie.escaped && tie.capture != kNoCapture) machine_.memory().screen.turn_off();
   machine_.observer().on_activity_started(*command.activity, clock);
   if (auto* call = std::get_if<KernelCall>(&command.work)) {
     machine_.livelocks().note_progress();

@@ -13,6 +13,7 @@ bool is_removed(SiteId site) { return current_machine()->sites()[site].scope == 
 
 TransferIssue::Buffer buffer_at(uintptr_t address, uint64_t size) {
   const Allocation* allocation = current_machine()->wavefront()->allocation_holding(address, size);
+  if (allocation) current_machine()->memory().screen.close(*allocation, lane());
   return {allocation, allocation ? address - allocation->base : 0};
 }
 

@@ -1,0 +1,242 @@
+#include "sim/engine/memory/screen.h"
+
+#include "sim/engine/machine.h"
+
+namespace fenceline {
+namespace {
+
+// With more, those that come before another are merged into it.
+constexpr size_t kMaxUses = 16;
+// No clock has this time, so only the end of its launch covers a stamp that has it.
+constexpr Time kEndOfLaunch = UINT32_MAX;
+
+bool is_known(const ThreadRegistry& registry, const Stamp& stamp, const TimeMap& known) {
+  return registry.unknown(stamp, known) == 0;
+}
+
+bool comes_before(const Stamp& stamp, Thread thread) {
+  if (group_of(stamp.wave) == thread.group().id) return stamp.time != kEndOfLaunch;
+  return is_known(thread.group().registry, stamp, thread.clock().before);
+}
+
+}  // namespace
+
+void Screen::admit(Kernel& kernel, const Group& group, uint64_t threads) {
+  const uint64_t claims = Claimant::claims_for(threads);
+  if (machine_.budget().work() + threads < options_.least_work || claims > UINT32_MAX - next_claim_)
+    return;
+  if (!windows_) windows_ = std::make_unique<Window[]>(size_t{2} * kWindows);
+  ranges_.push_back({next_claim_, group.id});
+  kernel.claims = claims;
+  kernel.first_claim = std::exchange(next_claim_, next_claim_ + claims);
+}
+
+void Screen::enter(const Kernel& kernel, const Group& group, uint32_t wave, bool is_quick) {
+  kernel_ = is_on_ && kernel.is_screened() ? &kernel : nullptr;
+  quick_key_ = 0;
+  if (!kernel_) return;
+  first_ = kernel.first_claim;
+  count_ = kernel.claims;
+  first_of_wave_ = first_ + Claimant::claims_for(group.registry[group.id].index * group.size +
+                                                 uint64_t{wave} * group.wave_size);
+  constexpr uint32_t kGoldenRatio = 0x9e3779b9;
+  salt_ = first_ * kGoldenRatio >> (32 - kWindowBits);
+  if (is_quick) quick_key_ = key();
+}
+
+Screen::Watched& Screen::watched_of(const Region& region) {
+  if (regions_.size() <= raw(region.id)) regions_.resize(raw(region.id) + 1);
+  return regions_[raw(region.id)];
+}
+
+// A kernel that synchronises is likely to do so for the memory that other GPUs can share.
+bool Screen::may_screen(const Allocation& allocation) const {
+  const bool is_for_peers = !allocation.coarse || allocation.backing != nullptr;
+  return !allocation.is_ordinary && !(kernel_->synchronises && is_for_peers) &&
+         !skips(allocation.allocated_at);
+}
+
+Screen::Window Screen::open(bool writes, Thread by, Allocation& allocation, uintptr_t address) {
+  constexpr uint64_t kChunkBytes = uint64_t{1} << kChunkShift;
+  const uint64_t offset = address - allocation.base;
+  const uint64_t into_chunk = (allocation.origin() + offset) % kChunkBytes;
+  const uint64_t begin = offset - std::min(offset, into_chunk);
+  const uint64_t whole = (allocation.backing ? *allocation.backing : allocation).size;
+  const uint64_t end = std::min(whole, offset + kChunkBytes - into_chunk);
+  Window window{.start = allocation.base + begin,
+                .size = static_cast<uint32_t>(std::min(end, allocation.size) - begin),
+                .floor = first_,
+                .written = &allocation.written(),
+                .offset = begin};
+  Watched& watched = watched_of(allocation);
+  if (watched.is_closed || !may_screen(allocation)) return window;
+
+  const ActivityId own = machine_.registry()[by.group().id].activity;
+  bool claims = writes || std::ranges::count(kernel_->written, allocation.id) != 0 ||
+                std::ranges::count(options_.claimed, allocation.allocated_at) != 0;
+  for (const Use& use : watched.uses) {
+    if (!use.overlaps(begin, end) ||
+        is_known(machine_.registry(), use.stamp, by.group().start.before))
+      continue;
+    if (use.kind != Use::Kind::kClaimed && (writes || use.kind == Use::Kind::kSeenWrite))
+      return window;
+    claims |= use.kind == Use::Kind::kClaimed;
+    if (use.kind == Use::Kind::kClaimed && use.activity != own) window.floor = kFirstClaim;
+  }
+  add_use(watched, claims ? Use::Kind::kClaimed : Use::Kind::kUnclaimedRead, by, begin, end);
+  if (claims) window.claims = &watched.chunks.try_emplace(begin, end - begin).first->second;
+  const auto& signalling = allocation.signalling_if_any;
+  const bool has_history =
+      signalling && !(signalling->words.empty() && signalling->watchers.empty());
+  window.reach = writes && has_history ? 0 : window.size;
+  window.is_open = watched.was_screened = true;
+  return window;
+}
+
+void Screen::add_use(Watched& watched, Use::Kind kind, Thread by, uint64_t begin, uint64_t end) {
+  const ThreadRegistry& registry = machine_.registry();
+  const ActivityId activity = registry[by.group().id].activity;
+  Stamp stamp = by.stamp();
+  if (registry[activity].kernel) stamp.time = kEndOfLaunch;
+  std::vector<Use>& uses = watched.uses;
+  const auto found = std::find_if(uses.rbegin(), uses.rend(), [&](const Use& use) {
+    return use.activity == activity && use.kind == kind;
+  });
+  if (found != uses.rend()) {
+    found->stamp = stamp;
+    if (found->begin <= begin && end <= found->end) return;
+    found->begin = std::min(found->begin, begin);
+    found->end = std::max(found->end, end);
+  } else {
+    const bool is_full = uses.size() >= kMaxUses;
+    std::erase_if(uses, [&](const Use& use) {
+      if (!is_full || use.kind != kind || !comes_before(use.stamp, by)) return false;
+      begin = std::min(begin, use.begin);
+      end = std::max(end, use.end);
+      return true;
+    });
+    uses.push_back({kind, activity, stamp, begin, end});
+    watched.is_closed |= uses.size() > 4 * kMaxUses;
+  }
+  // Another launch's windows may take this one's claims for old ones.
+  const auto is_rival = [&](const Use& use) {
+    return use.kind == kind && use.activity != activity &&
+           !is_known(registry, use.stamp, by.group().start.before);
+  };
+  if (watched.is_closed || (kind == Use::Kind::kClaimed && std::ranges::any_of(uses, is_rival)))
+    close_windows();
+}
+
+bool Screen::has_ended_before(Claim claim, const TimeMap& known) const {
+  if (claim < kFirstClaim) return true;
+  const Range& range = *std::prev(std::ranges::upper_bound(ranges_, claim, {}, &Range::first));
+  return machine_.registry().knows_finished(range.group, known);
+}
+
+void Screen::claim(ClaimKind kind, Thread by, const Allocation& allocation, const Window& window,
+                   uint64_t place, uint64_t size) {
+  const Claimant who = claimant(window, by.id().lane);
+  window.claims->refine(place | size);
+  for (Claim& piece : window.claims->pieces(place, size)) {
+    if (piece >= who.floor && piece - who.first >= who.count &&
+        has_ended_before(piece, by.group().start.before))
+      piece = 0;
+    const bool takes = kind == ClaimKind::kRead    ? who.take<ClaimKind::kRead>(piece)
+                       : kind == ClaimKind::kWrite ? who.take<ClaimKind::kWrite>(piece)
+                                                   : who.take<ClaimKind::kCount>(piece);
+    if (!takes) stop_for({allocation.allocated_at});
+  }
+}
+
+bool Screen::take(ClaimKind kind, Thread by, Allocation& allocation, uintptr_t address,
+                  uint64_t size) {
+  if (!kernel_) return false;
+  const bool writes = kind != ClaimKind::kRead;
+  for (uint64_t part = 0; size > 0; address += part, size -= part) {
+    Window& window = slot_of(writes, address);
+    if (window.key != key() || address - window.start >= window.size) {
+      window = open(writes, by, allocation, address);
+      window.key = key();
+    }
+    if (!window.is_open) return false;
+    const uint64_t place = address - window.start;
+    part = std::min(size, window.size - place);
+    if (window.claims) claim(kind, by, allocation, window, place, part);
+  }
+  return true;
+}
+
+void Screen::check_claims(Watched& watched, const Access& access) {
+  constexpr uint64_t kChunkBytes = uint64_t{1} << kChunkShift;
+  const uint64_t end = access.offset + access.size;
+  for (uint64_t offset = access.offset, part = 0; offset < end; offset += part) {
+    const uint64_t into_chunk = (access.region->origin() + offset) % kChunkBytes;
+    const uint64_t place = std::min(offset, into_chunk);
+    part = std::min(end - offset, kChunkBytes - into_chunk);
+    const auto chunk = watched.chunks.find(offset - place);
+    if (chunk == watched.chunks.end()) continue;
+    for (const Claim piece : chunk->second.pieces(place, part)) {
+      if (!has_ended_before(piece, access.thread.clock().before))
+        stop_for({access.region->allocated_at});
+    }
+  }
+}
+
+void Screen::check(const Access& access) {
+  if (access.region->kind == RegionKind::kShared) {
+    if (static_cast<const Allocation*>(access.region)->is_screened)
+      close(*access.region, access.thread);
+    return;
+  }
+  Watched& watched = watched_of(*access.region);
+  const uint64_t end = access.offset + access.size;
+  bool meets_claims = false;
+  for (const Use& use :
+       std::span(watched.uses).first(watched.was_screened ? watched.uses.size() : 0)) {
+    const bool may_conflict =
+        use.kind == Use::Kind::kClaimed || (use.kind == Use::Kind::kUnclaimedRead && access.writes);
+    if (!may_conflict || !use.overlaps(access.offset, end) ||
+        comes_before(use.stamp, access.thread))
+      continue;
+    if (use.kind == Use::Kind::kUnclaimedRead) stop_for({access.region->allocated_at, true});
+    meets_claims = true;
+  }
+  if (meets_claims) {
+    close(*access.region, access.thread);
+    check_claims(watched, access);
+  }
+  if (!watched.is_closed)
+    add_use(watched, access.writes ? Use::Kind::kSeenWrite : Use::Kind::kSeenRead, access.thread,
+            access.offset, end);
+}
+
+void Screen::close(const Region& region, Thread by) {
+  if (!options_.is_on) return;
+  if (region.kind != RegionKind::kShared) {
+    if (!std::exchange(watched_of(region).is_closed, true)) close_windows();
+  } else if (static_cast<const Allocation&>(region).is_screened) {
+    stop_for({SiteId{machine_.registry().activity_of(by.group().id).kernel->first_site}});
+  }
+}
+
+void Screen::end(const Region& region, Thread by) {
+  if (!options_.is_on) return;
+  Watched& watched = watched_of(region);
+  for (const Use& use : watched.uses) {
+    if (use.kind >= Use::Kind::kUnclaimedRead && !comes_before(use.stamp, by))
+      stop_for({region.allocated_at});
+  }
+  watched = {};
+  close_windows();
+}
+
+void Screen::note_stall() {
+  if (has_counted_) stop_for({.is_general = true});
+}
+
+void Screen::stop_for(ScreenDoubt found) {
+  doubt = found;
+  machine_.stop();
+}
+
+}  // namespace fenceline
