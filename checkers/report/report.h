@@ -59,6 +59,7 @@ struct Report {
   std::optional<Basis> basis;  // The most that any schedule has run. A campaign has none.
   bool interrupted = false;
   std::optional<bool> exhaustive;  // Whether the search finished, if there was one.
+  bool speaks_for_all = false;     // Its one schedule shows that no other could differ.
 
   std::vector<FuzzTally> fuzzed;
   std::optional<Audit> audit;

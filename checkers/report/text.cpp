@@ -76,6 +76,7 @@ void write(Lines& lines, const Finding& finding) {
 
 std::string summary_of(const Report& report) {
   std::string text = counted(report.schedules, report.fuzzed.empty() ? "schedule" : "case");
+  if (report.speaks_for_all) text += ", which speaks for all";
   if (report.exhaustive == true) text += ", which is all that differ";
   if (report.basis && report.basis->launches == 0) {
     text += "; no kernel ran";

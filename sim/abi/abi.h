@@ -29,7 +29,7 @@ constexpr uintptr_t kArenaSize = uintptr_t{1} << 40;
 
 // A work-item. Before it suspends it says where it is and what it wants.
 struct Lane {
-  void* frame;    // Its coroutine, which begins with the function that resumes it.
+  void* frame;    // Its coroutine, which begins with the function that resumes it. Null at first.
   uint32_t site;  // 0 once it has returned.
   std::array<uint16_t, 3> local_id;
   uint8_t lane;
@@ -146,14 +146,25 @@ struct Port {
   int64_t fuel;         // Loop iterations left before the lane must suspend.
   uintptr_t host_base;  // Host accesses in this range are checked.
   uintptr_t host_span;
-  uint32_t call_site;       // The host's latest call from the user's code.
-  uint8_t private_change;   // A loop that may be waiting has changed a local in memory.
-  uint8_t tracks;           // Functions hand over to their twins, which follow unwritten values.
-  uint8_t unwritten_local;  // A lane has read a local, or a register, that has no value yet.
-  uint8_t hurried;          // A wait is being made to give up.
-  uint8_t watching;         // Loops report their rounds, because the run may be in a livelock.
+  uint32_t call_site;        // The host's latest call from the user's code.
+  uint8_t private_change;    // A loop that may be waiting has changed a local in memory.
+  uint8_t tracks;            // Functions hand over to their twins, which follow unwritten values.
+  uint8_t unwritten_local;   // A lane has read a local, or a register, that has no value yet.
+  uint8_t hurried;           // A wait is being made to give up.
+  uint8_t watching;          // Loops report their rounds, because the run may be in a livelock.
+  uint8_t skips_back_edges;  // Lanes need not suspend at those that they pass together anyway.
+  uint32_t skipped_back_edges;
+  uint64_t screen_key;  // That of the Readable ranges which hold now.
+  uint64_t reads;       // From those ranges, and not yet counted.
   Machine* machine;
   std::array<uint8_t, kStagingBytes> staging;  // The value of the store being reported.
+};
+
+// Where one site of a kernel may read without a call, for as long as the key is the port's.
+struct Readable {
+  uint64_t key;
+  uintptr_t start;
+  uint64_t starts;  // How many addresses from there a read of the site's size may have.
 };
 
 using KernelEntry = void (*)(const void* arguments);

@@ -6,9 +6,10 @@ namespace fenceline {
 
 void WorkBudget::spend_iterations(uint64_t count, const ThreadAt& loop) {
   iterations_ += count;
-  const uint64_t limit = std::min(machine_.options().max_iterations, last_iteration_);
-  if (iterations_ > limit)
-    machine_.stop({LimitReached{LimitReached::Which::kIterations, limit}, loop});
+  const uint64_t limit = machine_.options().max_iterations;
+  if (iterations_ - excused_ > limit || iterations_ > last_iteration_)
+    machine_.stop(
+        {LimitReached{LimitReached::Which::kIterations, std::min(limit, last_iteration_)}, loop});
 }
 
 void WorkBudget::limit_what_is_left() { last_iteration_ = 8 * iterations_ + 5'000'000; }

@@ -18,6 +18,8 @@ class WorkBudget {
   void count_iterations(uint64_t count) { iterations_ += count; }
   // `loop` is the one to blame.
   void spend_iterations(uint64_t count, const ThreadAt& loop);
+  // They were those of a wavefront that has ended, and so no hang.
+  void excuse_iterations(uint64_t count) { excused_ += count; }
   // Returns its argument. They cost next to nothing, but a loop that skips for ever has to end too.
   uint64_t skip_iterations(uint64_t count) {
     iterations_ += std::min<uint64_t>(count, 1024);
@@ -35,6 +37,7 @@ class WorkBudget {
   Machine& machine_;
   uint64_t accesses_ = 0;
   uint64_t iterations_ = 0;
+  uint64_t excused_ = 0;
   uint64_t threads_ = 0;
   uint64_t last_iteration_ = UINT64_MAX;
 };

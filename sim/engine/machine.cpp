@@ -50,7 +50,7 @@ void Machine::enter(HostProcess& process) {
 
 void Machine::start(HostProcess& process) {
   enter(process);
-  host_ = &hosts_.emplace_back(*this, process, kNoSite);
+  host_ = live_hosts_.emplace_back(&hosts_.emplace_back(*this, process, kNoSite));
   port().tracks = options_.tracks_unwritten ? 1 : 0;
   port().unwritten_local = port().hurried = port().watching = 0;
   port().machine = this;
@@ -60,6 +60,8 @@ HostThread& Machine::add_host_thread(HostProcess& process) {
   budget_.require_registry_room();
   livelocks_.note_progress();
   HostThread& child = hosts_.emplace_back(*this, process, host().where().site);
+  std::erase_if(live_hosts_, [](const HostThread* one) { return one->exited; });
+  live_hosts_.push_back(&child);
   acquire(child.thread(), release(host().thread()));
   scheduler_.ready(child);
   return child;
@@ -121,15 +123,31 @@ ThreadAt Machine::running(SiteId site) const {
 void Machine::note_progress() {
   ++progress_;
   livelocks_.thaw();
-  for (HostThread& thread : hosts_) {
-    if (thread.parked()) thread.wake();
+  for (HostThread* thread : live_hosts_) {
+    if (thread->parked()) thread->wake();
   }
+}
+
+// Such atomics pass on what their launches knew, and in two streams that goes either way.
+void Machine::note_sums_in(TimelineId stream) {
+  is_order_observed_ |= std::exchange(stream_with_sums_, stream).value_or(stream) != stream;
+}
+
+bool Machine::speaks_for_all() const {
+  const auto is_idle = [](const Device& gpu) {
+    return std::ranges::all_of(gpu.streams,
+                               [](const Stream* one) { return !one->last() || one->last()->done; });
+  };
+  return !is_order_observed_ && hosts_.size() == 1 && !memory_.unwritten.tracks &&
+         std::ranges::all_of(devices_, is_idle);
 }
 
 Allocation& Machine::allocate_or_stop(Region region, const HostProcess* owner) {
   region.process = (owner ? owner : process_)->id;
-  if (Allocation* allocation = memory_.address_space.allocate(region)) return *allocation;
-  stop_at({.which = LimitReached::Which::kAddressSpace, .amount = region.size});
+  Allocation* allocation = memory_.address_space.allocate(region);
+  if (!allocation) stop_at({.which = LimitReached::Which::kAddressSpace, .amount = region.size});
+  memory_.unwritten.overwrite(allocation->base, allocation->size);
+  return *allocation;
 }
 
 void Machine::stop(const Incident& incident) {

@@ -20,14 +20,12 @@
 namespace fenceline {
 
 class Wavefront;
-class Workgroup;
+class LdsScreen;
 
-// The running wavefront's LDS. Its span is 0 if accesses to it need more than the screen.
+// Of the running wavefront. It has no screen if its accesses to LDS need more than that.
 struct QuickLds {
-  uintptr_t base = 0;
-  uint32_t span = 0;
+  LdsScreen* screen = nullptr;
   uint32_t first_thread = 0;
-  Workgroup* workgroup = nullptr;
 };
 
 class Machine {
@@ -93,6 +91,13 @@ class Machine {
     return in_kernel_code_ ? std::nullopt : latest_lanes_;
   }
 
+  // The program has done something whose outcome may depend on the order of tasks.
+  void note_order_observed() { is_order_observed_ = true; }
+  // Its atomics only add and drop the result, so that their order shows in no value.
+  void note_sums_in(TimelineId stream);
+  // At the end of a run without findings: whether every schedule would do the same.
+  bool speaks_for_all() const;
+
   // Counts the events that a host thread in a polling loop might notice, and wakes such threads.
   void note_progress();
   uint64_t progress() const { return progress_; }
@@ -139,11 +144,14 @@ class Machine {
   SharedValues shared_values_;
   std::deque<Device> devices_;
   std::deque<HostThread> hosts_;
+  std::vector<HostThread*> live_hosts_;  // And some that have exited.
   HostThread* host_ = nullptr;
   Wavefront* wavefront_ = nullptr;
   QuickLds quick_lds_;
   std::optional<ThreadAt> latest_lanes_;  // Since a host thread last ran.
   bool in_kernel_code_ = false;
+  bool is_order_observed_ = false;
+  std::optional<TimelineId> stream_with_sums_;
   uint64_t progress_ = 0;
   volatile std::sig_atomic_t stop_requested_ = 0;
 };

@@ -11,6 +11,8 @@ namespace {
 
 constexpr Nanoseconds kBusyTurn = 100'000;
 constexpr uint64_t kEffortPerStep = 20;
+// So a crowd's looks at a word that keeps changing are a small share of all steps.
+constexpr uint64_t kStepsPerPutOff = 64;
 // Far more than it costs: a loop that sleeps may print a line each time.
 constexpr uint64_t kEffortPerJump = 20'000;
 
@@ -43,12 +45,22 @@ void Scheduler::ready(Task& task) {
 }
 
 void Scheduler::ready_after_wait(Task& task) {
-  if (!machine_.stalls().is_adding_room() || machine_.livelocks().is_in_charge())
+  if (!(is_waking_crowd_ || machine_.stalls().is_adding_room()) ||
+      machine_.livelocks().is_in_charge())
     return ready(task);
   if (!std::exchange(task.queued, true)) put_off_.push_back(&task);
 }
 
+void Scheduler::wake_in_crowd(Task& task) {
+  is_waking_crowd_ = machine_.options().give_up.wait == 0 && !strategy_.needs_stable_steps() &&
+                     !machine_.stalls().is_adding_room();
+  if (is_waking_crowd_ && !crowd_since_) crowd_since_ = steps_;
+  task.wake();
+  is_waking_crowd_ = false;
+}
+
 bool Scheduler::take_up_put_off() {
+  crowd_since_.reset();
   const std::vector<Task*> tasks = std::exchange(put_off_, {});
   for (Task* task : tasks) strategy_.add(*task);
   return !tasks.empty();
@@ -70,6 +82,7 @@ Task* Scheduler::next_task() {
   if (time_outs.is_hurrying() && jump_to_hurried_alarm()) return nullptr;
   livelocks.before_step(effort());
   if (livelocks.is_in_charge()) return livelocks.next();
+  if (crowd_since_ && steps_ - *crowd_since_ > kStepsPerPutOff * put_off_.size()) take_up_put_off();
   if (Task* task = strategy_.next()) return task;
   if (take_up_put_off()) return nullptr;
   if (!time_outs.release() && !jump_to_first_alarm()) machine_.stalls().resolve();
@@ -95,6 +108,7 @@ Task& Scheduler::run_until_host(Task* first) {
 }
 
 void Scheduler::note_busy_turn(Task& task) {
+  if (crowd_since_ && !machine_.livelocks().is_in_charge()) take_up_put_off();
   if (time_outs.hurries(task)) {
     task.spins = 0;
     return pass_time(time_outs.next_stride());
@@ -108,6 +122,7 @@ void Scheduler::note_busy_turn(Task& task) {
 }
 
 void Scheduler::set_alarm(Task& task, Nanoseconds time, Alarm kind) {
+  machine_.note_order_observed();
   cancel_alarm(task);
   alarms_[raw(kind)][{time, task.id}] = &task;
   alarm_of_[task.id] = time;

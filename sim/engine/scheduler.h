@@ -34,6 +34,8 @@ class Scheduler {
   // arrivals would
   // wake them all again.
   void ready_after_wait(Task& task);
+  // Wakes one of many that wait for one word. It is put off too, but only for a time.
+  void wake_in_crowd(Task& task);
   // Gives the strategy those tasks, and returns whether there were any.
   bool take_up_put_off();
   // Steps tasks, beginning with `first` if it is given, until it comes to a host thread or to one
@@ -85,6 +87,8 @@ class Scheduler {
   std::array<std::map<std::pair<Nanoseconds, TaskId>, Task*>, 2> alarms_;  // By their kind.
   std::map<TaskId, Nanoseconds> alarm_of_;
   std::vector<Task*> put_off_;
+  std::optional<uint64_t> crowd_since_;  // In steps.
+  bool is_waking_crowd_ = false;
 };
 
 }  // namespace fenceline

@@ -47,6 +47,12 @@ struct Claimant {
     return true;
   }
 
+  bool take(ClaimKind kind, Claim& piece) const {
+    if (kind == ClaimKind::kRead) return take<ClaimKind::kRead>(piece);
+    return kind == ClaimKind::kWrite ? take<ClaimKind::kWrite>(piece)
+                                     : take<ClaimKind::kCount>(piece);
+  }
+
   Claim floor = 0;  // The accesses of all claims below it happen before the range's threads begin.
   Claim first = 0;
   Claim count = 0;
@@ -70,9 +76,10 @@ class Claims {
     return {&pieces_[offset >> shift_], &pieces_[(offset + size - 1) >> shift_] + 1};
   }
 
-  // The bytes must fit. It may have taken some of them when it fails.
+  // Also fails if the bytes do not fit. It may have taken some of them then.
   template <ClaimKind kKind>
   [[gnu::always_inline]] bool take(const Claimant& by, uint64_t offset, uint64_t size) {
+    if (!fits(offset | size)) return false;
     Claim* piece = &pieces_[offset >> shift_];
     for (uint64_t left = size >> shift_; by.take<kKind>(*piece); ++piece) {
       if (--left == 0) return true;

@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "sim/model/pooled.h"
@@ -48,6 +49,14 @@ class SharedMap {
     if (!node) return nullptr;
     while (!node->is_leaf()) node = ((key & node->bit()) != 0 ? node->high() : node->low()).root_;
     return node->prefix == key ? &node->value() : nullptr;
+  }
+
+  // The lowest key that is not below `first`.
+  std::optional<Key> key_from(Key first) const {
+    if (!overlaps(first, UINT64_MAX)) return std::nullopt;
+    if (root_->is_leaf()) return root_->prefix;
+    const std::optional<Key> low = root_->low().key_from(first);
+    return low ? low : root_->high().key_from(first);
   }
 
   SharedMap with(Key key, Value value) const {

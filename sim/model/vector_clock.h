@@ -49,6 +49,7 @@ constexpr uint64_t finished(TimelineId timeline) { return raw(timeline); }
 constexpr uint64_t barrier(TimelineId timeline, GroupId group) {
   return (uint64_t{raw(timeline)} + 1) << 40 | uint64_t{raw(group)} << 12;
 }
+constexpr TimelineId timeline_of(uint64_t key) { return static_cast<TimelineId>((key >> 40) - 1); }
 constexpr uint64_t incomplete_barrier(TimelineId timeline, GroupId group) {
   return barrier(timeline, group) + kIncompleteBarrierSlot;
 }
@@ -85,11 +86,14 @@ inline Time time_at(const TimeMap& map, uint64_t key) {
 
 // `map` less the entries of groups that `finished` knows whole.
 inline TimeMap without_finished_groups(TimeMap map, const TimeMap& finished) {
-  finished.for_each(0, clock_key::kLastTimeline, [&](uint64_t key, Time last_group) {
-    const auto timeline = static_cast<TimelineId>(key);
-    map = map.without(clock_key::barrier(timeline, GroupId{0}),
-                      clock_key::barrier(timeline, GroupId{last_group}) + clock_key::kLastSlot);
-  });
+  for (auto key = map.key_from(clock_key::barrier({}, {}));
+       key && *key < clock_key::kFirstPayload;) {
+    const TimelineId timeline = clock_key::timeline_of(*key);
+    if (const Time last = time_at(finished, clock_key::finished(timeline)))
+      map = map.without(clock_key::barrier(timeline, {}),
+                        clock_key::barrier(timeline, GroupId{last}) + clock_key::kLastSlot);
+    key = map.key_from(clock_key::barrier(TimelineId{raw(timeline) + 1}, {}));
+  }
   return map;
 }
 

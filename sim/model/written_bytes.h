@@ -19,6 +19,28 @@ class WrittenBytes {
   bool all(uint64_t offset, uint64_t size) const {
     return missing_ == 0 || size == 0 || all_in_pages(offset, size);
   }
+  // These two make no call, and may return false where the others would succeed.
+  bool all_quickly(uint64_t offset, uint64_t size) const {
+    if (missing_ == 0) return true;
+    if (pages_.empty() || offset % kLineBytes + size > kLineBytes) return false;
+    const Page& page = pages_[offset / kPageBytes];
+    if (page.bits.empty()) return page.missing == 0;
+    return (~page.bits[offset % kPageBytes / kLineBytes] & bytes_from(offset % kLineBytes, size)) ==
+           0;
+  }
+  bool write_quickly(uint64_t offset, uint64_t size) {
+    if (missing_ == 0) return true;
+    if (pages_.empty() || offset % kLineBytes + size > kLineBytes) return false;
+    Page& page = pages_[offset / kPageBytes];
+    if (page.bits.empty()) return page.missing == 0;
+    ByteMask& bits = page.bits[offset % kPageBytes / kLineBytes];
+    const ByteMask mask = bytes_from(offset % kLineBytes, size);
+    if ((bits & mask) != 0 || page.missing == size) return (bits & mask) == mask;
+    bits |= mask;
+    page.missing -= size;
+    missing_ -= size;
+    return true;
+  }
   // Calls back with the offset and size of each longest run of unwritten bytes among these.
   void for_each_gap(uint64_t offset, uint64_t size,
                     const std::function<void(uint64_t, uint64_t)>& visit) const;

@@ -73,9 +73,9 @@ KernelCall Kernel::call(uint32_t workgroups, uint32_t threads) const {
 
 void Kernel::enter(const void* arguments) {
   const Kernel* kernel = *static_cast<const Kernel* const*>(arguments);
-  void* memory =
-      kernel->machine_.wavefront()->allocate_frame(sizeof(LaneFrame), alignof(LaneFrame));
-  resume(kernel->machine_.port().lane->frame = new (memory) LaneFrame{resume, kernel, 0});
+  void*& frame = kernel->machine_.port().lane->frame;
+  if (!frame) kernel->machine_.wavefront()->make_frames(sizeof(LaneFrame), alignof(LaneFrame));
+  resume(new (frame) LaneFrame{resume, kernel, 0});
 }
 
 void Kernel::resume(void* frame) {

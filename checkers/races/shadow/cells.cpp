@@ -22,6 +22,17 @@ Bucket& bucket_of(Cell& cell, const Bucket::Kind& kind) {
   return found != buckets.end() ? *found : buckets.emplace_back(Bucket{kind});
 }
 
+// The oldest, which is the least likely to be near a later access.
+void keep_one_of_each_site(std::vector<Record>& records) {
+  auto end = records.begin();
+  for (const Record& record : records) {
+    if (std::none_of(records.begin(), end,
+                     [&](const Record& one) { return one.site == record.site; }))
+      *end++ = record;
+  }
+  records.resize(std::min<size_t>(end - records.begin(), kMaxRacingRecords));
+}
+
 // One access against one cell.
 class CellCheck {
  public:
@@ -96,7 +107,8 @@ class CellCheck {
         // It subsumes all that it comes after.
         for (Record& record : bucket.records) record.lanes = compare(record, bucket.kind);
         std::erase_if(bucket.records, [](const Record& record) { return record.lanes == 0; });
-        if (bucket.records.size() > kMaxRacingRecords) bucket.records.resize(kMaxRacingRecords);
+        cell_.more->has_overflowed |= bucket.records.size() > kMaxRacingRecords;
+        if (cell_.more->has_overflowed) keep_one_of_each_site(bucket.records);
       } else {
         compare_bucket(bucket);
       }

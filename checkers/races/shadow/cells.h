@@ -74,6 +74,7 @@ struct Bucket {
 struct Overflow {
   std::vector<Bucket> buckets;
   bool has_writes = false;
+  bool has_overflowed = false;  // It has had to forget accesses that have raced.
 };
 
 struct Cell {

@@ -162,6 +162,7 @@ std::string render_json(const Report& report) {
     json["kernels_run"] = report.basis->launches;
     json["gpus_used"] = report.basis->gpus;
   }
+  if (report.speaks_for_all) json["speaks_for_all"] = true;
   if (report.exhaustive) json["exhaustive"] = *report.exhaustive ? "finished" : "unfinished";
   return to_text(json, 2) + "\n";
 }

@@ -78,7 +78,8 @@ Report Exploration::conclude() const {
                 .seed = options_.seed,
                 .gpus = machine_.gpus,
                 .basis = basis_,
-                .exhaustive = finished_};
+                .exhaustive = finished_,
+                .speaks_for_all = speaks_for_all_};
   if (count_ == 0) report.basis.reset();
   collection.conclude(options_.accepted, report);
   if (reached_exit_ || stopped_ || report.verdict() != Verdict::kClean) return report;
@@ -202,7 +203,10 @@ void Exploration::sample() {
   if (!first) return;
   const uint64_t steps = first->steps;
   uint64_t total = options_.schedules;
-  if (total == 0) {
+  speaks_for_all_ = total == 0 && first->speaks_for_all;
+  if (speaks_for_all_) {
+    total = 1;
+  } else if (total == 0) {
     total = std::clamp<uint64_t>(kWorkBudget / (first->work + 1), policy_names().size(),
                                  kDefaultSchedules);
   }

@@ -63,6 +63,7 @@ class Exploration {
   std::optional<bool> finished_;
   bool reached_exit_ = false;
   bool goes_on_ = true;
+  bool speaks_for_all_ = false;
   bool stopped_ = false;
   Basis basis_;
   GiveUps give_ups_;

@@ -13,10 +13,10 @@ struct MessageFields {
           x.to_terminal, x.history);
     } else if constexpr (kIs<T, RunResult>) {
       all(x.findings, x.steps, x.work, x.reached_exit, x.livelocked, x.needs_tracking,
-          x.has_new_code, x.doubt, x.tracked, x.screen, x.found_by_ms, x.stopped, x.basis,
-          x.bounded_waits, x.shares_queues, x.uses_names, x.output, x.too_large, x.recording,
-          x.recording_incomplete, x.abandoned, x.disturbances, x.peak_memory, x.coverage,
-          x.executed, x.history);
+          x.has_new_code, x.doubt, x.tracked, x.speaks_for_all, x.screen, x.found_by_ms, x.stopped,
+          x.basis, x.bounded_waits, x.shares_queues, x.uses_names, x.output, x.too_large,
+          x.recording, x.recording_incomplete, x.abandoned, x.disturbances, x.peak_memory,
+          x.coverage, x.executed, x.history);
     } else if constexpr (kIs<T, MachineOptions>) {
       all(x.gpus, x.compute_units, x.max_iterations, x.max_seconds, x.hardware_queues, x.overrides,
           x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed, x.give_up,

@@ -64,9 +64,10 @@ struct RunResult {
   bool has_new_code = false;         // The same holds if a script has had to compile a kernel.
   std::optional<ScreenDoubt> doubt;  // And with this.
   bool tracked = false;
-  ScreenOptions screen;      // As it was in the end.
-  uint64_t found_by_ms = 0;  // When it made its last finding.
-  bool stopped = false;      // By an interrupt or a deadline, so it has only what was found so far.
+  bool speaks_for_all = false;  // No other schedule could do anything else.
+  ScreenOptions screen;         // As it was in the end.
+  uint64_t found_by_ms = 0;     // When it made its last finding.
+  bool stopped = false;  // By an interrupt or a deadline, so it has only what was found so far.
   Basis basis;
   std::vector<BoundedWaits> bounded_waits;
   bool shares_queues = false;  // Two of its streams have one hardware queue.

@@ -110,6 +110,8 @@ class Run {
     excuse_giving_up(result);
     result.livelocked = result.has(Kind::kDeadlock) && machine_.livelocks().has_frozen();
     result.tracked = machine_.memory().unwritten.tracks;
+    result.speaks_for_all =
+        result.reached_exit && result.findings.empty() && machine_.speaks_for_all();
     result.found_by_ms = found_by_ms_;
     result.basis = checkers_.coverage().basis();
     result.bounded_waits = machine_.scheduler().time_outs.waits();

@@ -26,6 +26,7 @@ struct BackEdge {
   DebugLoc location;
   bool always_suspends;
   bool signal_follows = false;
+  bool is_optional = false;
   Waiting waiting;
   std::optional<Rounds> rounds;
   LocalSite site{};
@@ -59,6 +60,21 @@ bool has_suspension(const Loop& loop) {
   return any_of(loop.blocks(), [](const BasicBlock* block) {
     return any_of(*block, [](const Instruction& one) { return suspension_site(one).has_value(); });
   });
+}
+
+// Whether every lane that comes to the back edge has last suspended at one and the same place.
+bool ends_together(const Loop& loop, const LoopFacts& facts) {
+  const auto suspends = [](const BasicBlock* block) {
+    return any_of(*block, [](const Instruction& one) { return suspension_site(one).has_value(); });
+  };
+  const DomTreeNode* last = facts.dominators[loop.getLoopLatch()];
+  while (last->getBlock() != loop.getHeader() && !suspends(last->getBlock()))
+    last = last->getIDom();
+  return suspends(last->getBlock()) && all_of(loop.blocks(), [&](const BasicBlock* block) {
+           return !facts.dominators.dominates(last->getBlock(), block) ||
+                  (facts.loops.getLoopFor(block) == &loop &&
+                   (block == last->getBlock() || !suspends(block)));
+         });
 }
 
 // Lets the engine hold a wavefront that has given up, before it does anything else.
@@ -105,6 +121,7 @@ std::vector<BackEdge> find_back_edges(Unit& unit, Function& function, bool can_s
     if (edge.always_suspends) edge.rounds = plan_rounds(unit, *loop, post_dominators, role_of);
     if (edge.waiting.possible && edge.waiting.state.empty() && loop->isInnermost())
       mark_plain_polls(unit, *loop);
+    edge.is_optional = !edge.waiting.possible && !edge.waiting.polls && ends_together(*loop, facts);
     edge.signal_follows = edge.waiting.possible && signal_follows(unit, *loop);
     if (!edge.waiting.counters.empty() || (edge.waiting.awaits && edge.waiting.tells_time))
       loop->getUniqueExitBlocks(edge.exits);
@@ -119,6 +136,18 @@ Value* emit_out_of_fuel(Builder& builder) {
       builder.CreateSub(load_own(builder, builder.getInt64Ty(), address), builder.getInt64(1));
   store_own(builder, fuel, address);
   return builder.CreateICmpSLE(fuel, builder.getInt64(0));
+}
+
+// Counts the iteration if the lane is to go on, as the engine does if it suspends.
+Value* emit_must_suspend(Builder& builder) {
+  Value* skips = load_own(builder, builder.getInt8Ty(),
+                          port_field(builder, offsetof(abi::Port, skips_back_edges)));
+  Value* count = port_field(builder, offsetof(abi::Port, skipped_back_edges));
+  store_own(builder,
+            builder.CreateAdd(load_own(builder, builder.getInt32Ty(), count),
+                              builder.CreateZExt(skips, builder.getInt32Ty())),
+            count);
+  return builder.CreateIsNull(skips);
 }
 
 }  // namespace
@@ -144,6 +173,8 @@ void add_back_edges(Unit& unit, Function& function, bool can_suspend) {
     Value* unchanged = emit_unchanged(builder, edge.waiting, latch);
     if (!edge.always_suspends) {
       enter_rare_branch(builder, builder.CreateOr(emit_out_of_fuel(builder), unchanged));
+    } else if (edge.is_optional) {
+      enter_rare_branch(builder, emit_must_suspend(builder));
     }
     if (can_suspend) {
       Value* budget = site.counted ? emit_budget(builder, counters, latch) : nullptr;

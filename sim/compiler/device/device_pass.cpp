@@ -19,6 +19,7 @@
 #include "sim/compiler/device/gpu_layout.h"
 #include "sim/compiler/device/marks.h"
 #include "sim/compiler/device/private_bounds.h"
+#include "sim/compiler/device/quick_checks.h"
 #include "sim/compiler/device/retarget.h"
 #include "sim/compiler/device/saturation.h"
 #include "sim/compiler/device/strided_reads.h"
@@ -163,6 +164,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   if (!kernel) {
     globals.rebind(function);
     follow_unwritten(unit, function);
+    quicken_checks(unit, function);
     return;
   }
   KernelInfo info = describe(unit, function);
@@ -172,6 +174,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   globals.describe_shared(function, info);
   globals.rebind(function);
   Function* twin = follow_unwritten(unit, function);
+  quicken_checks(unit, function);
   KernelInfo of_twin = info;
   Function* entry = make_coroutine(unit, function, info);
   for (const auto& [argument, words] : zip(info.arguments, written_words))

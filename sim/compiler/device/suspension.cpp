@@ -70,7 +70,14 @@ Value* begin_coroutine(Builder& builder) {
       builder.CreateIntrinsic(Intrinsic::coro_id, {builder.getInt32(0), promise, null, null});
   Value* size = builder.CreateIntrinsic(Intrinsic::coro_size, {builder.getInt64Ty()}, {});
   Value* alignment = builder.CreateIntrinsic(Intrinsic::coro_align, {builder.getInt64Ty()}, {});
-  Value* frame = call_hook(builder, "fenceline_frame", builder.getPtrTy(), {size, alignment});
+  const auto own_frame = [&] {
+    return load_own(builder, builder.getPtrTy(), lane_field(builder, offsetof(abi::Lane, frame)));
+  };
+  emit_if(builder, builder.CreateIsNull(own_frame()), [&]() -> Value* {
+    call_hook(builder, "fenceline_make_frames", builder.getVoidTy(), {size, alignment});
+    return nullptr;
+  });
+  Value* frame = own_frame();
   Value* handle = builder.CreateIntrinsic(Intrinsic::coro_begin, {id, frame});
   // Unless the handle escapes here, the optimiser takes stores to the frame for dead.
   store_own(builder, handle, lane_field(builder, offsetof(abi::Lane, frame)));
@@ -101,7 +108,13 @@ Function* make_coroutine(Unit& unit, Function& kernel, KernelInfo& info) {
       GlobalValue::ExternalLinkage, kernel.getName() + ".lane", kernel.getParent());
   entry->setSubprogram(kernel.getSubprogram());
   entry->splice(entry->begin(), &kernel);
-  builder.SetInsertPoint(&entry->front(), entry->front().begin());
+  // Its locals have to stay in the first block.
+  for (Instruction& one : make_early_inc_range(entry->front())) {
+    if (isa<AllocaInst>(one) && cast<AllocaInst>(one).isStaticAlloca() &&
+        &one != &entry->front().front())
+      one.moveBefore(entry->front().begin());
+  }
+  builder.SetInsertPoint(&entry->front(), entry->front().getFirstNonPHIOrDbgOrAlloca());
   builder.SetCurrentDebugLocation({});
   Value* handle = begin_coroutine(builder);
   unpack_arguments(builder, kernel, entry->getArg(0), info);

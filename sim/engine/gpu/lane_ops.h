@@ -13,6 +13,7 @@ namespace fenceline {
 struct SharedValues {
   std::array<uint64_t, kWaveSize> first;
   std::array<uint64_t, kWaveSize> second;
+  std::array<double, size_t{32} * kWaveSize> terms;  // Of their matrix product, row by row.
 };
 
 class Machine;

@@ -19,6 +19,7 @@ Launch::Launch(Machine& machine, Stream& stream, ActivityId activity, KernelCall
     offer(ComputeUnitId{unit});
   stream.gpu.dispatching.push_back(&stream);
   type_allocations();
+  note_use_of_order();
   if (machine.memory().screen.is_on()) describe_to_screen();
   for (uint32_t thread = 0; thread < call.block.volume(); ++thread) {
     const Dim3 id = call.block.coordinates(thread);
@@ -26,6 +27,20 @@ Launch::Launch(Machine& machine, Stream& stream, ActivityId activity, KernelCall
                                         static_cast<uint16_t>(id.z)},
                            .lane = static_cast<uint8_t>(thread % call.kernel.info->wave_size)});
   }
+}
+
+void Launch::note_use_of_order() const {
+  const KernelInfo& kernel = *call.kernel.info;
+  std::optional<uint8_t> size;
+  for (uint32_t i = 0; i < kernel.sites && kernel.has_atomics; ++i) {
+    const Site& site = machine.sites()[SiteId{kernel.first_site + i}];
+    const bool sums = site.op == Op::kRmw && (site.rmw == Rmw::kAdd || site.rmw == Rmw::kSub) &&
+                      site.result_ignored && site.order == Order::kRelaxed &&
+                      std::exchange(size, site.size).value_or(site.size) == site.size;
+    if ((is_atomic(site.op) && !sums) || site.op == Op::kFence)
+      return machine.note_order_observed();
+  }
+  if (kernel.has_atomics) machine.note_sums_in(stream.timeline);
 }
 
 void Launch::describe_to_screen() {

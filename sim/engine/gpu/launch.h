@@ -44,6 +44,7 @@ class Launch {
 
  private:
   void type_allocations() const;
+  void note_use_of_order() const;
   void describe_to_screen();
 
   Occupancy occupancy_;

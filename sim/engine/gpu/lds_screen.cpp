@@ -2,10 +2,12 @@
 
 namespace fenceline {
 
-LdsScreen::LdsScreen(std::span<const Allocation> variables, uint32_t threads)
+LdsScreen::LdsScreen(std::span<Allocation> variables, uint32_t threads)
     : count_(Claimant::claims_for(threads)), latest_(threads) {
   variables_.reserve(variables.size());
-  for (const Allocation& variable : variables) variables_.push_back({Claims(variable.size)});
+  for (Allocation& one : variables)
+    variables_.push_back(
+        {one.base, one.is_screened ? one.size : 0, &one, &one.written(), Claims(one.size)});
 }
 
 bool LdsScreen::claim(Variable& variable, const Reads& reads) {
@@ -18,9 +20,24 @@ bool LdsScreen::claim(Variable& variable, const Reads& reads) {
   return true;
 }
 
-bool LdsScreen::begin_writes(Variable& variable) {
-  return variable.is_written = std::ranges::all_of(
-             variable.put_off, [&](const Reads& reads) { return claim(variable, reads); });
+bool LdsScreen::take(ClaimKind kind, uint32_t variable, uint32_t thread, uint64_t offset,
+                     uint64_t size) {
+  Variable& own = variables_[variable];
+  if (kind != ClaimKind::kRead && !std::exchange(own.is_written, true) &&
+      !std::ranges::all_of(own.put_off, [&](const Reads& reads) { return claim(own, reads); }))
+    return false;
+  own.claims.refine(offset | size);
+  const Claimant by = claimant(thread);
+  return std::ranges::all_of(own.claims.pieces(offset, size),
+                             [&](Claim& piece) { return by.take(kind, piece); });
+}
+
+bool LdsScreen::take(uint32_t variable, const Reads& reads) {
+  Variable& own = variables_[variable];
+  if (own.is_written || own.put_off.size() >= kMostPutOff) return claim(own, reads);
+  own.put_off.push_back(reads);
+  latest_[reads.thread] = first_;
+  return true;
 }
 
 void LdsScreen::settle() {

@@ -18,21 +18,44 @@ class LdsScreen {
     uint16_t thread;
   };
 
-  LdsScreen(std::span<const Allocation> variables, uint32_t threads);
+  struct Variable {
+    bool contains(uint64_t offset, uint64_t bytes) const {
+      return offset < size && bytes <= size - offset;
+    }
 
-  // If one of these fails, the accesses may race.
-  template <ClaimKind kKind>
-  [[gnu::always_inline]] bool take(uint32_t variable, uint32_t thread, uint64_t offset,
-                                   uint64_t size) {
-    Variable& own = variables_[variable];
-    if (kKind != ClaimKind::kRead && !own.is_written && !begin_writes(own)) return false;
-    own.claims.refine(offset | size);
-    return own.claims.take<kKind>(claimant(thread), offset, size);
+    uintptr_t base;
+    uint64_t size;  // 0 if it is not screened.
+    Allocation* memory;
+    WrittenBytes* written;
+    Claims claims;
+    bool is_written = false;     // Since the barrier.
+    std::vector<Reads> put_off;  // They need claims only if a write follows them.
+  };
+
+  LdsScreen(std::span<Allocation> variables, uint32_t threads);
+
+  Variable& operator[](uint32_t index) { return variables_[index]; }
+  // The one that holds the address, or null.
+  Variable* find(uintptr_t address) {
+    for (Variable& one : variables_) {
+      if (address - one.base < one.size) return &one;
+    }
+    return nullptr;
   }
-  [[gnu::always_inline]] bool take(uint32_t variable, const Reads& reads) {
-    Variable& own = variables_[variable];
-    if (own.is_written || own.put_off.size() == kMostPutOff) return claim(own, reads);
-    own.put_off.push_back(reads);
+
+  // If this fails, the access may race.
+  bool take(ClaimKind kind, uint32_t variable, uint32_t thread, uint64_t offset, uint64_t size);
+  bool take(uint32_t variable, const Reads& reads);
+  // These two make no call, and may also fail where the others would not.
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] bool take_quickly(Variable& variable, uint32_t thread, uint64_t offset,
+                                           uint64_t size) {
+    return (kKind == ClaimKind::kRead || variable.is_written) &&
+           variable.claims.take<kKind>(claimant(thread), offset, size);
+  }
+  [[gnu::always_inline]] bool take_quickly(Variable& variable, const Reads& reads) {
+    if (variable.is_written || variable.put_off.size() >= variable.put_off.capacity()) return false;
+    variable.put_off.push_back(reads);
     latest_[reads.thread] = first_;
     return true;
   }
@@ -44,18 +67,11 @@ class LdsScreen {
  private:
   static constexpr size_t kMostPutOff = 1 << 14;
 
-  struct Variable {
-    Claims claims;
-    bool is_written = false;     // Since the barrier.
-    std::vector<Reads> put_off;  // They need claims only if a write follows them.
-  };
-
   Claimant claimant(uint32_t thread) {
     latest_[thread] = first_;
     return {first_, first_, count_, first_ + static_cast<Claim>(Claimant::claims_for(thread))};
   }
   bool claim(Variable& variable, const Reads& reads);
-  bool begin_writes(Variable& variable);
 
   Claim first_ = kFirstClaim;
   Claim count_;

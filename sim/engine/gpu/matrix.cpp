@@ -66,6 +66,7 @@ uint32_t place_of(const abi::MatrixProduct& product, uint32_t lane, uint32_t ite
   return (item / run * (kWaveSize / product.size) + lane / product.size) * run + item % run;
 }
 
+// For a run that tracks unwritten values.
 template <class Sum>
 void accumulate(const abi::MatrixProduct& product, const SharedValues& operands, uint32_t lane,
                 Sum* sums, Unwritten& unwritten) {
@@ -74,12 +75,11 @@ void accumulate(const abi::MatrixProduct& product, const SharedValues& operands,
   for (uint32_t item = 0; item < count; ++item) {
     const uint32_t place = place_of(product, lane, item);
     double term = 0;
-    abi::Origin origin = unwritten.tracks ? origin_of(unwritten, sums[item]) : 0;
+    abi::Origin origin = origin_of(unwritten, sums[item]);
     const auto add = [&](const uint64_t& a, const uint64_t& b) {
       for (uint32_t i = 0; i < per_lane; ++i)
         term += element_of(product.a, a, i) * element_of(product.b, b, i);
-      if (unwritten.tracks)
-        origin = std::max({origin, origin_of(unwritten, a), origin_of(unwritten, b)});
+      origin = std::max({origin, origin_of(unwritten, a), origin_of(unwritten, b)});
     };
     for_each_pair(product, operands, place / product.size, place % product.size,
                   lane % product.size, add);
@@ -89,6 +89,60 @@ void accumulate(const abi::MatrixProduct& product, const SharedValues& operands,
       sums[item] = static_cast<Sum>(sums[item] + term);
     }
     taint_sum(unwritten, sums[item], origin);
+  }
+}
+
+// What `accumulate` adds, for all lanes. Each operand is decoded once, and each sum has its terms
+// in the same order.
+[[gnu::target_clones("avx2", "default")]] void multiply_for_all(const abi::MatrixProduct& product,
+                                                                SharedValues& operands) {
+  constexpr uint32_t kMostPerLane = 8;
+  const uint32_t per_lane = product.depth * product.size * product.blocks / kWaveSize;
+  std::array<std::array<double, kWaveSize>, kMostPerLane> a;
+  std::array<std::array<double, kWaveSize>, kMostPerLane> b;
+  for (uint32_t i = 0; i < per_lane; ++i) {
+    for (uint32_t lane = 0; lane < kWaveSize; ++lane) {
+      a[i][lane] = element_of(product.a, operands.first[lane], i);
+      b[i][lane] =
+          element_of(product.b, operands.second[source_of_b(product.lane_pattern, lane)], i);
+    }
+  }
+  const uint32_t size = product.size;
+  const uint32_t rows = size * product.blocks;
+  std::fill_n(operands.terms.begin(), rows * size, 0);
+  for (uint32_t row = 0; row < rows; ++row) {
+    const uint32_t block = row / size;
+    const uint32_t block_of_a =
+        (block >> product.broadcast_bits << product.broadcast_bits) + product.broadcast_block;
+    const uint32_t lane_of_a = block_of_a * size + row % size;
+    double* __restrict terms = &operands.terms[size_t{row} * size];
+    for (uint32_t first = 0; first < kWaveSize; first += rows) {
+      for (uint32_t i = 0; i < per_lane; ++i) {
+        const double factor = a[i][first + lane_of_a];
+        const double* columns = &b[i][first + block * size];
+        for (size_t column = 0; column < size; column += 4) {
+          for (size_t j = column; j < column + 4; ++j) terms[j] += factor * columns[j];
+        }
+      }
+    }
+  }
+}
+
+template <class Sum>
+void add_terms(const abi::MatrixProduct& product, const SharedValues& operands, uint32_t lane,
+               Sum* sums) {
+  constexpr uint32_t kRun = std::is_same_v<Sum, double> ? 1 : 4;
+  const int shift = std::countr_zero(product.size);
+  const uint32_t count = product.size * product.size * product.blocks / kWaveSize;
+  const double* own =
+      &operands.terms[((lane >> shift) * kRun << shift) + (lane & (product.size - 1))];
+  for (uint32_t item = 0; item < count; ++item) {
+    const double term = own[item / kRun * kRun * kWaveSize + (item % kRun << shift)];
+    if constexpr (std::is_integral_v<Sum>) {
+      sums[item] += static_cast<int32_t>(term);
+    } else {
+      sums[item] = static_cast<Sum>(sums[item] + term);
+    }
   }
 }
 
@@ -154,9 +208,13 @@ void multiply_scaled(const abi::MatrixProduct& product, const SharedValues& oper
   }
 }
 
-void multiply_matrices(const abi::MatrixProduct& product, const SharedValues& operands,
-                       uint32_t lane, void* sums, Unwritten& unwritten) {
-  const auto add_to = [&](auto* own) { accumulate(product, operands, lane, own, unwritten); };
+void multiply_matrices(const abi::MatrixProduct& product, SharedValues& operands, uint32_t lane,
+                       void* sums, Unwritten& unwritten) {
+  if (lane == 0 && !unwritten.tracks) multiply_for_all(product, operands);
+  const auto add_to = [&](auto* own) {
+    if (unwritten.tracks) return accumulate(product, operands, lane, own, unwritten);
+    add_terms(product, operands, lane, own);
+  };
   if (product.a == Element::kDouble) return add_to(static_cast<double*>(sums));
   if (product.a == Element::kInt8) return add_to(static_cast<uint32_t*>(sums));
   add_to(static_cast<float*>(sums));

@@ -1,4 +1,4 @@
-// The v_mfma instructions. Each lane works out its own results from the operands of all 64.
+// The v_mfma instructions.
 #pragma once
 
 #include "sim/engine/gpu/lane_ops.h"
@@ -6,8 +6,9 @@
 namespace fenceline {
 
 // Adds the lane's part of the product to its `sums`, whose type follows from that of the inputs.
-void multiply_matrices(const abi::MatrixProduct& product, const SharedValues& operands,
-                       uint32_t lane, void* sums, Unwritten& unwritten);
+// All lanes call it in turn, from lane 0.
+void multiply_matrices(const abi::MatrixProduct& product, SharedValues& operands, uint32_t lane,
+                       void* sums, Unwritten& unwritten);
 
 // A v_mfma_scale instruction, for all lanes at once. Each has shared the address of its
 // abi::ScaledOperands.

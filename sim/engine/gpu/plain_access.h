@@ -46,11 +46,7 @@ class LaneAccess {
     const Repeats repeats{stride, static_cast<uint32_t>(count)};
     if (!found->written().is_complete()) notice_unwritten(machine_, *found, first, repeats);
     machine_.budget().count_accesses(count);
-    const auto screens = [&](uint32_t i) {
-      return machine_.wavefront()->screens(ClaimKind::kRead, by_.thread, *found,
-                                           address + i * stride, size);
-    };
-    if (std::ranges::all_of(std::views::iota(0U, repeats.count), screens)) return true;
+    if (screens(*found, first, repeats)) return true;
     machine_.memory().screen.note(repeats.span_of(first));
     machine_.observer().on_reads(first, repeats);
     return true;
@@ -65,6 +61,23 @@ class LaneAccess {
       return lds->contains(address, size) && !workgroup.lds_loads ? lds : nullptr;
     Allocation* found = machine_.memory().address_space.find_holding(address, size);
     return found && workgroup.launch.stream.context.may_access(*found) ? found : nullptr;
+  }
+
+  bool screens(Allocation& found, const Access& first, Repeats repeats) const {
+    Wavefront& wavefront = *machine_.wavefront();
+    if (!found.is_screened) {
+      return std::ranges::all_of(std::views::iota(0U, repeats.count), [&](uint32_t i) {
+        return wavefront.screens(ClaimKind::kRead, by_.thread, found,
+                                 found.base + first.offset + i * repeats.stride, first.size);
+      });
+    }
+    Workgroup& workgroup = wavefront.workgroup();
+    const LdsScreen::Reads reads{
+        static_cast<uint32_t>(first.offset), static_cast<uint32_t>(first.size),
+        static_cast<int32_t>(repeats.stride), static_cast<uint16_t>(repeats.count),
+        static_cast<uint16_t>(by_.thread.index())};
+    if (!workgroup.lds_screen->take(&found - workgroup.shared.data(), reads)) workgroup.doubt_lds();
+    return true;
   }
 
   // Also says whether the screen has taken the access.

@@ -1,108 +1,138 @@
-// The running lane's plain accesses that need nothing but the screen. Most of a large run passes
-// through here, so all of it is inlined into the hooks that compiled code calls.
+// The running lane's accesses that need nothing but the screen. Most of a large run passes through
+// here, so all of it is inlined into the hooks that compiled code calls, and none of it calls out.
 #pragma once
 
-#include "sim/engine/gpu/workgroup.h"
+#include "sim/engine/gpu/lds_screen.h"
 #include "sim/engine/machine.h"
+#include "sim/engine/memory/rmw.h"
 
 namespace fenceline {
 
-// Each call returns false if the accesses have to go to LaneAccess instead.
+// Each call returns false if the accesses have to go to LaneAccess instead. No size is 0.
 class QuickAccess {
  public:
-  [[gnu::always_inline]] QuickAccess(Machine& machine, abi::Lane& lane, SiteId site)
-      : machine_(machine), lane_(lane), site_(site) {}
-
-  [[gnu::always_inline]] bool read(uintptr_t address, uint64_t size) const {
-    return reads_written(address, size) && count(1);
-  }
-
-  [[gnu::always_inline]] bool write(uintptr_t address, uint64_t size) const {
-    return writes(address, size) && count(1);
-  }
-
-  [[gnu::always_inline]] bool copy(uintptr_t to, uintptr_t from, uint64_t size) const {
-    return !machine_.memory().unwritten.tracks && reads_written(from, size) && writes(to, size) &&
-           count(2);
-  }
-
-  [[gnu::always_inline]] bool read_strided(uintptr_t address, uint64_t size, int64_t stride,
-                                           uint64_t reads) const {
-    if (reads - 1 >= Repeats::kMaxCount || stride != static_cast<int32_t>(stride)) return false;
-    const int64_t last = stride * static_cast<int64_t>(reads - 1);
-    const uintptr_t lowest = address + std::min<int64_t>(last, 0);
-    const uint64_t span = size + std::abs(last);
-    if (!in_lds(address)) {
-      const Screen::Window* window = machine_.memory().screen.read_among(lowest, span);
-      return window && is_written(*window, lowest, span) && count(reads);
+  // A loop's reads.
+  struct Strided {
+    bool is_usual() const {
+      return count - 1 < Repeats::kMaxCount && stride == static_cast<int32_t>(stride);
     }
-    const Variable found = variable_with(lowest, span);
-    if (!found.memory || !found.memory->written().all(lowest - found.memory->base, span))
-      return false;
-    const LdsScreen::Reads all{static_cast<uint32_t>(address - found.memory->base),
-                               static_cast<uint32_t>(size), static_cast<int32_t>(stride),
-                               static_cast<uint16_t>(reads), static_cast<uint16_t>(thread())};
-    return lds_screen().take(found.index, all) && count(reads);
+    int64_t last() const { return stride * static_cast<int64_t>(count - 1); }
+    uintptr_t lowest() const { return address + std::min<int64_t>(last(), 0); }
+    uint64_t span() const { return size + std::abs(last()); }
+
+    uintptr_t address;
+    uint64_t size;
+    int64_t stride;
+    uint64_t count;
+  };
+
+  [[gnu::always_inline]] QuickAccess(Machine& machine, abi::Lane& lane)
+      : machine_(machine), lane_(lane), lds_(machine.quick_lds().screen) {}
+
+  // In global memory. `readable` is the site's, if it has one.
+  [[gnu::always_inline]] bool read(uintptr_t address, uint64_t size,
+                                   abi::Readable* readable) const {
+    const Screen::Window* window = take<ClaimKind::kRead>(address, size);
+    if (window && readable) screen().widen(*readable, *window, size);
+    return window && spend(1);
+  }
+  [[gnu::always_inline]] bool read(const Strided& reads, abi::Readable* readable) const {
+    const Screen::Window* window =
+        reads.is_usual() ? screen().read_among(reads.lowest(), reads.span()) : nullptr;
+    if (!window || reads.lowest() - window->free_start >= window->free_size) return false;
+    if (readable) screen().widen(*readable, *window, reads.size);
+    return spend(reads.count);
+  }
+  [[gnu::always_inline]] bool write(uintptr_t address, uint64_t size) const {
+    return take<ClaimKind::kWrite>(address, size) && spend(1);
+  }
+
+  // In the kernel's shared variable of that index.
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] bool in_lds(uint32_t variable, uintptr_t address, uint64_t size) const {
+    return lds_ && take<kKind>((*lds_)[variable], address, size) && spend(1);
+  }
+  [[gnu::always_inline]] bool read_lds(uint32_t index, const Strided& reads) const {
+    if (!lds_ || !reads.is_usual()) return false;
+    LdsScreen::Variable& variable = (*lds_)[index];
+    lane_.lds_pending = 1;
+    return variable.contains(reads.lowest() - variable.base, reads.span()) &&
+           variable.written->is_complete() &&
+           lds_->take_quickly(
+               variable, {static_cast<uint32_t>(reads.address - variable.base),
+                          static_cast<uint32_t>(reads.size), static_cast<int32_t>(reads.stride),
+                          static_cast<uint16_t>(reads.count), static_cast<uint16_t>(thread())}) &&
+           spend(reads.count);
+  }
+
+  // In either.
+  template <ClaimKind kKind>
+  bool anywhere(uintptr_t address, uint64_t size) const {
+    return take_anywhere<kKind>(address, size) && spend(1);
+  }
+  bool copy(uintptr_t to, uintptr_t from, uint64_t size) const {
+    return !machine_.memory().unwritten.tracks && take_anywhere<ClaimKind::kRead>(from, size) &&
+           take_anywhere<ClaimKind::kWrite>(to, size) && spend(2);
+  }
+  // Also carries out the lane's read-modify-write, in a kernel that only counts.
+  [[gnu::always_inline]] bool count(const Site& site) const {
+    const uintptr_t address = lane_.address;
+    const bool takes =
+        (address & (site.size - 1)) == 0 && site.size == sizeof(uint32_t) &&
+        (site.shared_variable < 0
+             ? take_anywhere<ClaimKind::kCount>(address, site.size)
+             : lds_ && take<ClaimKind::kCount>((*lds_)[site.shared_variable], address, site.size));
+    if (!takes) return false;
+    auto& word = *static_cast<uint32_t*>(to_pointer(address));
+    const uint64_t operand = std::exchange(lane_.value, word);
+    word = site.rmw == Rmw::kAdd ? word + operand : apply_rmw(site, word, operand);
+    return true;
   }
 
  private:
-  struct Variable {
-    Allocation* memory;
-    uint32_t index;
-  };
-
-  bool count(uint64_t accesses) const {
+  Screen& screen() const { return machine_.memory().screen; }
+  uint32_t thread() const { return machine_.quick_lds().first_thread + lane_.lane; }
+  bool spend(uint64_t accesses) const {
     machine_.budget().count_accesses(accesses);
     return true;
   }
-  bool in_lds(uintptr_t address) const {
-    return address - machine_.quick_lds().base < machine_.quick_lds().span;
-  }
-  uint32_t thread() const { return machine_.quick_lds().first_thread + lane_.lane; }
-  LdsScreen& lds_screen() const { return *machine_.quick_lds().workgroup->lds_screen; }
 
-  [[gnu::always_inline]] Variable variable_with(uintptr_t address, uint64_t size) const {
-    Workgroup& workgroup = *machine_.quick_lds().workgroup;
-    Allocation* found = workgroup.begin_lds_access(lane_, machine_.sites()[site_], address);
-    if (!found || !found->is_screened || !found->contains(address, size)) return {};
-    return {found, static_cast<uint32_t>(found - workgroup.shared.data())};
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] static bool is_written(WrittenBytes& written, uint64_t offset,
+                                                uint64_t size) {
+    return kKind == ClaimKind::kWrite ? written.write_quickly(offset, size)
+                                      : written.all_quickly(offset, size);
   }
 
-  static bool is_written(const Screen::Window& window, uintptr_t address, uint64_t size) {
-    return window.written->all(address - window.start + window.offset, size);
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] const Screen::Window* take(uintptr_t address, uint64_t size) const {
+    const Screen::Window* window = screen().take_quickly<kKind>(lane_.lane, address, size);
+    return window && is_written<kKind>(*window->written, address - window->start + window->offset,
+                                       size)
+               ? window
+               : nullptr;
   }
 
-  [[gnu::always_inline]] bool reads_written(uintptr_t address, uint64_t size) const {
-    if (!in_lds(address)) {
-      const Screen::Window* window =
-          machine_.memory().screen.take_quickly<ClaimKind::kRead>(lane_.lane, address, size);
-      return window && is_written(*window, address, size);
-    }
-    const Variable found = variable_with(address, size);
-    if (!found.memory) return false;
-    const uint64_t offset = address - found.memory->base;
-    return found.memory->written().all(offset, size) &&
-           lds_screen().take<ClaimKind::kRead>(found.index, thread(), offset, size);
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] bool take(LdsScreen::Variable& variable, uintptr_t address,
+                                   uint64_t size) const {
+    const uint64_t offset = address - variable.base;
+    lane_.lds_pending = 1;
+    return variable.contains(offset, size) &&
+           (kKind == ClaimKind::kRead || !variable.memory->signalling_if_any) &&
+           lds_->take_quickly<kKind>(variable, thread(), offset, size) &&
+           is_written<kKind>(*variable.written, offset, size);
   }
 
-  [[gnu::always_inline]] bool writes(uintptr_t address, uint64_t size) const {
-    if (!in_lds(address)) {
-      const Screen::Window* window =
-          machine_.memory().screen.take_quickly<ClaimKind::kWrite>(lane_.lane, address, size);
-      if (window) window->written->set(address - window->start + window->offset, size, true);
-      return window != nullptr;
-    }
-    const Variable found = variable_with(address, size);
-    if (!found.memory || found.memory->signalling_if_any) return false;
-    const uint64_t offset = address - found.memory->base;
-    if (!lds_screen().take<ClaimKind::kWrite>(found.index, thread(), offset, size)) return false;
-    found.memory->written().set(offset, size, true);
-    return true;
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] bool take_anywhere(uintptr_t address, uint64_t size) const {
+    LdsScreen::Variable* variable = lds_ ? lds_->find(address) : nullptr;
+    return variable ? take<kKind>(*variable, address, size) : take<kKind>(address, size) != nullptr;
   }
 
   Machine& machine_;
   abi::Lane& lane_;
-  SiteId site_;
+  LdsScreen* lds_;
 };
 
 }  // namespace fenceline

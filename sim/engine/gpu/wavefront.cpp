@@ -11,6 +11,8 @@ namespace {
 
 // A loop that does not poll yields after this many iterations.
 constexpr uint32_t kIterationsPerTurn = 1 << 14;
+// Of the back edges that lanes may skip, they still suspend at one in this many.
+constexpr uint32_t kIterationsPerLook = 64;
 constexpr Nanoseconds kClockTick = 100;
 constexpr Nanoseconds kTurnTime = 10'000;
 
@@ -40,6 +42,7 @@ uint64_t& Wavefront::taken_slots() const {
 }
 
 uint32_t Wavefront::slot() {
+  machine_.note_order_observed();
   if (!slot_) slot_ = std::countr_one(taken_slots()) % 64;  // A probe may take more.
 
   taken_slots() |= uint64_t{1} << *slot_;
@@ -49,42 +52,68 @@ uint32_t Wavefront::slot() {
 Lanes Wavefront::together(LaneMask mask) const { return {group_, index_, mask}; }
 
 template <class Run>
-void Wavefront::run_lane(uint32_t lane, const Run& run) {
-  port_.lane = &lanes_[lane];
-  port_.fuel = kIterationsPerTurn;
-  run();
-  machine_.budget().count_iterations(kIterationsPerTurn - port_.fuel);
-  if (port_.fuel <= 0) spins = kSpinsPerTurn;
-  if (std::exchange(port_.private_change, 0) != 0) poller_.invalidate();
-  if (lanes_[lane].site == 0) live_ &= ~lane_bit(lane);
+void Wavefront::run_lanes(LaneMask mask, const Run& run) {
+  if (mask == 0) return;
+  prepare_port();
+  abi::Port& port = port_;
+  abi::Lane* const lanes = lanes_.data();
+  const uint32_t* const first_site = &lanes[first_lane(mask)].site;
+  uint32_t differences = 0;
+  port.fuel = kIterationsPerTurn;
+  for_each_lane(mask, [&](uint32_t lane) {
+    run(*(port.lane = lanes + lane));
+    differences |= lanes[lane].site ^ *first_site;
+    if (port.fuel != kIterationsPerTurn) [[unlikely]]
+      refuel();
+  });
+  if (std::exchange(port.private_change, 0) != 0) poller_.invalidate();
+  machine_.budget().count_accesses(std::exchange(port.reads, 0));
+  if (const uint32_t skipped = std::exchange(port.skipped_back_edges, 0)) {
+    count_iterations(skipped);
+    ++iterations_;
+  }
+  together_ = {wave_of(group, index_), differences == 0 ? mask : 0, SiteId{*first_site}};
+  if (differences == 0 && *first_site == 0) live_ &= ~mask;
+  for_each_lane(differences == 0 ? 0 : mask, [&](uint32_t lane) {
+    if (lanes[lane].site == 0) live_ &= ~lane_bit(lane);
+  });
 }
 
-void Wavefront::enter_screen() {
+void Wavefront::count_iterations(uint64_t count) {
+  machine_.budget().count_iterations(count);
+  own_iterations_ += count;
+}
+
+void Wavefront::refuel() {
+  count_iterations(kIterationsPerTurn - port_.fuel);
+  if (port_.fuel <= 0) spins = kSpinsPerTurn;
+  port_.fuel = kIterationsPerTurn;
+}
+
+void Wavefront::prepare_port() {
   Memory& memory = machine_.memory();
   const bool is_quick = !poller_.recording() && !memory.repetition;
   memory.screen.enter(workgroup_.launch.screened, group_, index_, is_quick);
   const bool has_quick_lds = is_quick && workgroup_.lds_screen && !workgroup_.lds_loads;
-  machine_.quick_lds_ = {.base = workgroup_.abi.lds_base,
-                         .span = has_quick_lds ? workgroup_.abi.lds_span : 0,
-                         .first_thread = index_ * kWaveSize,
-                         .workgroup = &workgroup_};
+  machine_.quick_lds_ = {has_quick_lds ? &*workgroup_.lds_screen : nullptr, index_ * kWaveSize};
+  port_.skips_back_edges =
+      is_quick && port_.watching == 0 && parked_ == 0 && (iterations_ + 1) % kIterationsPerLook != 0
+          ? 1
+          : 0;
 }
 
 void Wavefront::start() {
   const auto first = workgroup_.launch.first_lanes.begin() + ptrdiff_t{index_} * group_.wave_size;
   lanes_.assign(first, first + std::popcount(live_));
   if (machine_.memory().unwritten.tracks) taints_.resize(lanes_.size());
-  enter_screen();
   const abi::KernelEntry entry = call().kernel.entry;
   const void* arguments = call().arguments.data();
-  for_each_lane(live_, [&](uint32_t lane) { run_lane(lane, [&] { entry(arguments); }); });
+  run_lanes(live_, [=](const abi::Lane& /*lane*/) { entry(arguments); });
 }
 
 void Wavefront::resume(LaneMask mask) {
-  enter_screen();
-  for_each_lane(mask, [&](uint32_t lane) {
-    void* frame = lanes_[lane].frame;
-    run_lane(lane, [&] { (*static_cast<void (**)(void*)>(frame))(frame); });
+  run_lanes(mask, [](const abi::Lane& lane) {
+    (*static_cast<void (**)(void*)>(lane.frame))(lane.frame);
   });
 }
 
@@ -118,6 +147,7 @@ void Wavefront::step() {
   if (next == Next::kYield) return machine_.scheduler().ready(*this);
   if (live_ != 0) return;
   machine_.livelocks().note_progress();
+  machine_.budget().excuse_iterations(own_iterations_);
   frames_.reset();
   if (slot_) taken_slots() &= ~(uint64_t{1} << *slot_);
 
@@ -125,6 +155,7 @@ void Wavefront::step() {
 }
 
 LanesAt Wavefront::earliest(LaneMask candidates) const {
+  if (candidates == together_.lanes && candidates != 0) return together_;
   LanesAt first{wave_of(group, index_), 0, kNoSite};
   uint32_t position = UINT32_MAX;
   for_each_lane(candidates, [&](uint32_t lane) {
@@ -201,6 +232,7 @@ Wavefront::Next Wavefront::back_edge(const LanesAt& lanes) {
   machine_.budget().spend_iterations(std::popcount(lanes.lanes),
                                      {lanes.first_thread(), lanes.site});
 
+  own_iterations_ += std::popcount(lanes.lanes);
   bool unchanged = true;
   uint64_t budget = abi::kNoBudget;
   for_each_lane(lanes.lanes, [&](uint32_t lane) {
@@ -248,6 +280,7 @@ void Wavefront::execute(const LanesAt& lanes) {
     return machine_.memory().fence(together(lanes.lanes), lanes.site);
   }
   if (op == Op::kClock) {
+    machine_.note_order_observed();
     const uint64_t time = read_clock(lanes.site);
     for_each_lane(lanes.lanes, [&](uint32_t lane) { lanes_[lane].value = time; });
   }
@@ -303,9 +336,9 @@ void Wavefront::leave_barrier(uint64_t result) {
   const uint8_t stays_pending = machine_.sites()[at_barrier_.site].fenced ? 0 : 1;
   const LaneMask lanes = std::exchange(at_barrier_, {}).lanes;
   if (lanes == 0) return;
-  for_each_lane(lanes, [&](uint32_t lane) {
-    lanes_[lane].value = result;
-    lanes_[lane].lds_pending &= stays_pending;
+  for_each_lane(lanes, [=, all = lanes_.data()](uint32_t lane) {
+    all[lane].value = result;
+    all[lane].lds_pending &= stays_pending;
   });
   resumable_ |= lanes;
   if (!running_) machine_.scheduler().ready(*this);

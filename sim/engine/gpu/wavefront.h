@@ -59,7 +59,8 @@ class Wavefront final : public Task {
   Workgroup& workgroup() const { return workgroup_; }
   // A number that no other live wavefront of its compute unit has.
   uint32_t slot();
-  void* allocate_frame(uint64_t size, uint64_t alignment);
+  // For all its lanes.
+  void make_frames(uint64_t size, uint64_t alignment);
   // The allocation that holds the bytes. Null if they are private or constant, or if the access
   // strays harmlessly; one that would fault ends the run.
   Allocation* locate(const Accessor& by, uintptr_t address, uint64_t size, bool writes);
@@ -75,11 +76,13 @@ class Wavefront final : public Task {
   Lanes together(LaneMask mask) const;
   LanesAt earliest(LaneMask candidates) const;
   uint64_t& taken_slots() const;
-  void enter_screen();
+  void prepare_port();
   void start();
   void resume(LaneMask mask);
   template <class Run>
-  void run_lane(uint32_t lane, const Run& run);
+  void run_lanes(LaneMask mask, const Run& run);
+  void count_iterations(uint64_t count);
+  void refuel();
 
   Next advance(bool& acted);
   bool out_of_lockstep() const { return parked_ != 0 && lockstep_ != Lockstep::kStrict; }
@@ -88,6 +91,8 @@ class Wavefront final : public Task {
   Next back_edge(const LanesAt& lanes);
   void execute(const LanesAt& lanes);
   void execute_atomic(const LanesAt& lanes);
+  // Returns whether the screen has taken it.
+  bool execute_atomic(const Site& site, SiteId id, SharedLoad& shared);
   LdsLoads::Moment present_moment() const;
   void load_to_lds(const LanesAt& lanes);
   // Completes the loads to LDS that the instruction waits for, if any.
@@ -116,13 +121,15 @@ class Wavefront final : public Task {
   LaneMask counting_ = 0;   // Those that are parked in a loop that counts its iterations.
   LaneMask frozen_ = 0;     // Those that are parked before an instruction.
   LaneMask resumable_ = 0;  // Their instruction is done, but they have not gone on yet.
+  LanesAt together_;        // Those that ran last, if they all came to one place.
   LanesAt at_barrier_;
   std::optional<uint8_t> slot_;  // Taken when it is first asked for.
   bool running_ = false;
   bool in_atomic_ = false;
   bool polls_through_barrier_ = false;
   Lockstep lockstep_ = Lockstep::kStrict;
-  uint32_t iterations_ = 0;
+  uint32_t iterations_ = 0;      // Of the wavefront as a whole.
+  uint64_t own_iterations_ = 0;  // Of all its lanes.
 
   Poller poller_;
 

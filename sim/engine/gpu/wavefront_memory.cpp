@@ -1,5 +1,6 @@
 // What a wavefront's addresses mean, and its atomics.
 #include "sim/engine/gpu/launch.h"
+#include "sim/engine/gpu/quick_access.h"
 #include "sim/engine/gpu/wavefront.h"
 #include "sim/engine/machine.h"
 #include "sim/engine/streams/context.h"
@@ -15,13 +16,11 @@ constexpr uint64_t kAccessesPerAtomic = 20;
 
 using Why = StrayAccess::Why;
 
-void* Wavefront::allocate_frame(uint64_t size, uint64_t alignment) {
-  if (!frames_) {
-    frame_size_ = round_up(size, alignment);
-    frames_ = std::make_unique<std::byte[]>(frame_size_ * lanes_.size() + alignment);
-  }
-  const uintptr_t first = (reinterpret_cast<uintptr_t>(frames_.get()) / alignment + 1) * alignment;
-  return to_pointer(first + port_.lane->lane * frame_size_);
+void Wavefront::make_frames(uint64_t size, uint64_t alignment) {
+  frame_size_ = round_up(size, alignment);
+  frames_ = std::make_unique<std::byte[]>(frame_size_ * lanes_.size() + alignment);
+  uintptr_t next = round_up(reinterpret_cast<uintptr_t>(frames_.get()), alignment);
+  for (abi::Lane& lane : lanes_) lane.frame = to_pointer(std::exchange(next, next + frame_size_));
 }
 
 bool Wavefront::is_private(uintptr_t address, uint64_t size) const {
@@ -95,54 +94,56 @@ bool Wavefront::screens(ClaimKind kind, Thread by, Allocation& allocation, uintp
   LdsScreen& screen = *workgroup_.lds_screen;
   const uint32_t variable = &allocation - workgroup_.shared.data();
   const uint64_t offset = address - allocation.base;
-  using enum ClaimKind;
-  const bool takes = kind == kRead    ? screen.take<kRead>(variable, by.index(), offset, size)
-                     : kind == kWrite ? screen.take<kWrite>(variable, by.index(), offset, size)
-                                      : screen.take<kCount>(variable, by.index(), offset, size);
-  if (!takes) workgroup_.doubt_lds();
+  if (!screen.take(kind, variable, by.index(), offset, size)) workgroup_.doubt_lds();
   return true;
+}
+
+bool Wavefront::execute_atomic(const Site& site, SiteId id, SharedLoad& shared) {
+  abi::Lane& lane = *port_.lane;
+  const bool writes = site.op != Op::kLoad;
+  const Accessor by = accessor(id);
+  Allocation* allocation = locate(by, lane.address, site.size, writes);
+  if (allocation && lane.address % site.size != 0) {
+    if (site.cache_bits) machine_.stop({MisalignedCacheBits{}, machine_.running(id)});
+    stray(by, Why::kMisaligned, lane.address, site.size, writes, allocation);
+  }
+  const Launch& launch = workgroup_.launch;
+  if (allocation && launch.screened.only_counts &&
+      (allocation->kind == RegionKind::kShared || launch.stream.context.may_access(*allocation)) &&
+      screens(ClaimKind::kCount, by.thread, *allocation, lane.address, site.size)) {
+    lane.value = machine_.memory().count(by, *allocation, lane.address, lane.value);
+    return true;
+  }
+  const AtomicOperands operands{lane.value, lane.compare,
+                                taints_.empty() ? nullptr : &taints_[lane.lane]};
+  lane.value = allocation
+                   ? machine_.memory().atomic(by, *allocation, lane.address, operands, shared)
+                   : machine_.memory().private_atomic(by, lane.address, operands);
+  if (machine_.process().take_break_request()) lane.trap = 1;
+  return false;
 }
 
 void Wavefront::execute_atomic(const LanesAt& lanes) {
   const Site& site = machine_.sites()[lanes.site];
-  const bool writes = site.op != Op::kLoad;
-  const Launch& launch = workgroup_.launch;
-  const bool may_count = launch.screened.is_screened() && launch.screened.only_counts;
+  const bool only_counts = workgroup_.launch.screened.only_counts;
+  if (only_counts) prepare_port();
   bool has_counted = false;
   SharedLoad shared;
   in_atomic_ = true;
   for_each_lane(lanes.lanes, [&](uint32_t index) {
-    abi::Lane& lane = lanes_[index];
-    port_.lane = &lane;
-    const Accessor by = accessor(lanes.site);
-    Allocation* allocation = locate(by, lane.address, site.size, writes);
-    if (allocation && lane.address % site.size != 0) {
-      if (site.cache_bits) machine_.stop({MisalignedCacheBits{}, machine_.running(lanes.site)});
-      stray(by, Why::kMisaligned, lane.address, site.size, writes, allocation);
-    }
-    const AtomicOperands operands{lane.value, lane.compare,
-                                  taints_.empty() ? nullptr : &taints_[index]};
-    if (!allocation) {
-      lane.value = machine_.memory().private_atomic(by, lane.address, operands);
-    } else if (may_count &&
-               (allocation->kind == RegionKind::kShared ||
-                launch.stream.context.may_access(*allocation)) &&
-               screens(ClaimKind::kCount, by.thread, *allocation, lane.address, site.size)) {
-      has_counted = true;
-      lane.value = machine_.memory().count(by, *allocation, lane.address, operands.value);
-    } else {
-      lane.value = machine_.memory().atomic(by, *allocation, lane.address, operands, shared);
-    }
-    if (machine_.process().take_break_request()) lane.trap = 1;
+    port_.lane = &lanes_[index];
+    has_counted |= (only_counts && QuickAccess(machine_, *port_.lane).count(site)) ||
+                   execute_atomic(site, lanes.site, shared);
   });
   in_atomic_ = false;
   if (has_counted) {
+    poller_.shorten_naps();
     machine_.observer().on_count(lanes.site);
     machine_.memory().screen.note_count();
   }
   ++group_.now;
   machine_.budget().count_accesses(std::popcount(lanes.lanes) * kAccessesPerAtomic);
-  just_signalled = writes;
+  just_signalled = site.op != Op::kLoad;
 }
 
 }  // namespace fenceline

@@ -83,8 +83,8 @@ void Workgroup::offer_to_screen() {
 void Workgroup::screen_lds() {
   const Screen& screen = launch.machine.memory().screen;
   if (!screen.is_on() || screen.skips(SiteId{launch.call.kernel.info->first_site})) return;
-  lds_screen.emplace(shared, group.slots());
   for (size_t i = 0; i < shared.size(); ++i) shared[i].is_screened = launch.screens_variable[i];
+  lds_screen.emplace(shared, group.slots());
 }
 
 void Workgroup::doubt_lds() const {

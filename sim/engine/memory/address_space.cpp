@@ -8,6 +8,8 @@ namespace fenceline {
 namespace {
 
 constexpr uint64_t kHugePage = uint64_t{2} << 20;
+// The addresses of freed memory serve again once there is this much of it.
+constexpr uint64_t kMostSpare = uint64_t{256} << 30;
 constexpr uint64_t kLargestDense = uint64_t{128} << 20;
 
 bool replace_pages(uintptr_t base, uint64_t size, int sharing) {
@@ -53,10 +55,19 @@ uintptr_t AddressSpace::take_range(uint64_t body, uint64_t guard, uint64_t align
 
 Allocation* AddressSpace::allocate(Region region) {
   const uint64_t body = std::max(round_up(region.size, kSlotBytes), kSlotBytes);
-  region.base = take_range(body, body, kSlotBytes);
+  const auto spare = spare_bytes_ > kMostSpare ? spare_.lower_bound(body) : spare_.end();
+  const uint64_t room = spare != spare_.end() ? spare->first : body;
+  region.base = spare != spare_.end() ? spare->second : take_range(body, body, kSlotBytes);
   if (region.base == 0) return nullptr;
+  if (spare != spare_.end()) {
+    spare_bytes_ -= room;
+    spare_.erase(spare);
+  }
   Allocation& allocation = add(region);
-  slots_.resize(slots_.size() + 3 * body / kSlotBytes, &allocation);
+  allocation.room = room;
+  const size_t first = (region.base - room - range_.base) / kSlotBytes;
+  slots_.resize(std::max(slots_.size(), first + 3 * room / kSlotBytes));
+  std::fill_n(&slots_[first], 3 * room / kSlotBytes, &allocation);
   // Page faults would dominate the first use. A heap is mostly untouched, and stays sparse.
   if (region.size >= kHugePage && region.size <= kLargestDense)
     madvise(to_pointer(region.base), region.size, MADV_HUGEPAGE);
@@ -203,6 +214,11 @@ void AddressSpace::free(Allocation& allocation, Thread by, SiteId site) {
   allocation.freed = true;
   allocation.written() = {};
   if (allocation.signalling_if_any) allocation.signalling().words.clear();
+  if (allocation.room != 0 && !allocation.from_graph && !allocation.is_shareable &&
+      allocation.openings.empty()) {
+    spare_.emplace(allocation.room, allocation.base);
+    spare_bytes_ += allocation.room;
+  }
   if (!allocation.symmetric && !is_adopted) {
     madvise(to_pointer(allocation.base), allocation.size,
             allocation.is_shareable || is_shared_ ? MADV_REMOVE : MADV_DONTNEED);

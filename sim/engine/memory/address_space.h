@@ -1,4 +1,4 @@
-// Allocations, at addresses that are the same in every run and are never reused.
+// Allocations, at addresses that are the same in every run and are reused only late.
 #pragma once
 
 #include <deque>
@@ -137,6 +137,8 @@ class AddressSpace {
   const AddressRange range_;
   std::deque<Allocation> allocations_;
   std::vector<Allocation*> slots_;
+  std::multimap<uint64_t, uintptr_t> spare_;  // Freed ones' bases by their room, oldest first.
+  uint64_t spare_bytes_ = 0;
   OrdinaryMemory* ordinary_ = nullptr;
   struct Remapping {
     uintptr_t base = 0;

@@ -84,7 +84,8 @@ struct Allocation : Region {
   std::multiset<DeviceId> open_to;  // GPUs that reach it by an IPC handle, its pool or a grant.
   std::set<DeviceId> readable_by;   // Those that may only read it.
   uint64_t padding = 0;             // Bytes behind it that belong to it, and that are not for use.
-  uint32_t flags = 0;               // As given to the HIP call that made it.
+  uint64_t room = 0;   // The addresses that it has for its bytes, and for each guard zone.
+  uint32_t flags = 0;  // As given to the HIP call that made it.
   std::map<uintptr_t, Allocation*> parts;  // Of a symmetric heap or a reservation, by address.
   uint32_t pending_allocations = 0;        // Those of it that are enqueued and have not run.
   std::vector<Allocation*> openings;       // Its addresses in other processes, which end with it.

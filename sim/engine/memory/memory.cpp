@@ -3,6 +3,11 @@
 #include "sim/engine/machine.h"
 
 namespace fenceline {
+namespace {
+
+constexpr size_t kFewWatchers = 16;
+
+}  // namespace
 
 // In a run that tracks, Unwritten::copy does this and more.
 void Memory::carry_unwritten(Allocation& allocation, uintptr_t to, uint64_t size,
@@ -45,11 +50,16 @@ void Memory::wake_watchers(const Accessor& by, Allocation& allocation, uint64_t 
                            uint64_t size) {
   auto& watchers = allocation.signalling().watchers;
   auto watcher = watchers.lower_bound({offset - offset % kWordBytes, TaskId{0}});
-  while (watcher != watchers.end() && watcher->first.first < offset + size) {
+  for (size_t woken = 0; watcher != watchers.end() && watcher->first.first < offset + size;) {
     const auto [key, watch] = *watcher;
     if (key.first + watch.size > offset) {
       machine_.stalls().note_wake(*watch.task, {by.thread.id(), by.site});
-      watch.task->wake();  // This removes all of its watches.
+      // Waking it removes all of its watches.
+      if (++woken <= kFewWatchers) {
+        watch.task->wake();
+      } else {
+        machine_.scheduler().wake_in_crowd(*watch.task);
+      }
     }
     watcher = watchers.upper_bound(key);
   }

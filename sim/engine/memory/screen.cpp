@@ -25,7 +25,8 @@ void Screen::admit(Kernel& kernel, const Group& group, uint64_t threads) {
   const uint64_t claims = Claimant::claims_for(threads);
   if (machine_.budget().work() + threads < options_.least_work || claims > UINT32_MAX - next_claim_)
     return;
-  if (!windows_) windows_ = std::make_unique<Window[]>(size_t{2} * kWindows);
+  windows_.resize(size_t{2} * kWindows);
+  window_mask_ = windows_.size() - 1;
   ranges_.push_back({next_claim_, group.id});
   kernel.claims = claims;
   kernel.first_claim = std::exchange(next_claim_, next_claim_ + claims);
@@ -33,7 +34,7 @@ void Screen::admit(Kernel& kernel, const Group& group, uint64_t threads) {
 
 void Screen::enter(const Kernel& kernel, const Group& group, uint32_t wave, bool is_quick) {
   kernel_ = is_on_ && kernel.is_screened() ? &kernel : nullptr;
-  quick_key_ = 0;
+  machine_.port().screen_key = quick_key_ = 0;
   if (!kernel_) return;
   first_ = kernel.first_claim;
   count_ = kernel.claims;
@@ -41,7 +42,12 @@ void Screen::enter(const Kernel& kernel, const Group& group, uint32_t wave, bool
                                                  uint64_t{wave} * group.wave_size);
   constexpr uint32_t kGoldenRatio = 0x9e3779b9;
   salt_ = first_ * kGoldenRatio >> (32 - kWindowBits);
-  if (is_quick) quick_key_ = key();
+  if (is_quick) machine_.port().screen_key = quick_key_ = key();
+}
+
+void Screen::close_windows() {
+  ++epoch_;
+  if (quick_key_ != 0) machine_.port().screen_key = quick_key_ = key();
 }
 
 Screen::Watched& Screen::watched_of(const Region& region) {
@@ -49,11 +55,32 @@ Screen::Watched& Screen::watched_of(const Region& region) {
   return regions_[raw(region.id)];
 }
 
-// A kernel that synchronises is likely to do so for the memory that other GPUs can share.
-bool Screen::may_screen(const Allocation& allocation) const {
-  const bool is_for_peers = !allocation.coarse || allocation.backing != nullptr;
-  return !allocation.is_ordinary && !(kernel_->synchronises && is_for_peers) &&
-         !skips(allocation.allocated_at);
+// A kernel that synchronises is likely to do so for what is written in memory that GPUs can share.
+bool Screen::is_worth_screening(bool claims, Thread by, const Allocation& allocation) const {
+  if (allocation.is_ordinary || skips(allocation.allocated_at)) return false;
+  if (!kernel_->synchronises || (allocation.coarse && !allocation.backing && !allocation.symmetric))
+    return true;
+  return !claims && std::ranges::none_of(regions_[raw(allocation.id)].uses, [&](const Use& use) {
+    return use.may_write() && !is_known(machine_.registry(), use.stamp, by.group().start.before);
+  });
+}
+
+// All that the launch has noted as read is as good as a window, unless a writer is in a gap of it.
+void Screen::free_reads(Window& window, Thread by, const Allocation& allocation) const {
+  const ThreadRegistry& registry = machine_.registry();
+  const std::vector<Use>& uses = regions_[raw(allocation.id)].uses;
+  const Use& own = *std::ranges::find_if(uses, [&](const Use& use) {
+    return use.kind == Use::Kind::kUnclaimedRead &&
+           use.activity == registry[by.group().id].activity;
+  });
+  const bool is_whole =
+      allocation.written().is_complete() && std::ranges::none_of(uses, [&](const Use& use) {
+        return use.may_write() && use.overlaps(own.begin, own.end) &&
+               !is_known(registry, use.stamp, by.group().start.before);
+      });
+  if (!is_whole && !allocation.written().all(window.offset, window.size)) return;
+  window.free_start = is_whole ? allocation.base + own.begin : window.start;
+  window.free_size = is_whole ? std::min(own.end, allocation.size) - own.begin : window.size;
 }
 
 Screen::Window Screen::open(bool writes, Thread by, Allocation& allocation, uintptr_t address) {
@@ -69,11 +96,11 @@ Screen::Window Screen::open(bool writes, Thread by, Allocation& allocation, uint
                 .written = &allocation.written(),
                 .offset = begin};
   Watched& watched = watched_of(allocation);
-  if (watched.is_closed || !may_screen(allocation)) return window;
-
   const ActivityId own = machine_.registry()[by.group().id].activity;
   bool claims = writes || std::ranges::count(kernel_->written, allocation.id) != 0 ||
                 std::ranges::count(options_.claimed, allocation.allocated_at) != 0;
+  if (!watched.is_closed && !is_worth_screening(claims, by, allocation)) close(allocation, by);
+  if (watched.is_closed) return window;
   for (const Use& use : watched.uses) {
     if (!use.overlaps(begin, end) ||
         is_known(machine_.registry(), use.stamp, by.group().start.before))
@@ -84,7 +111,9 @@ Screen::Window Screen::open(bool writes, Thread by, Allocation& allocation, uint
     if (use.kind == Use::Kind::kClaimed && use.activity != own) window.floor = kFirstClaim;
   }
   add_use(watched, claims ? Use::Kind::kClaimed : Use::Kind::kUnclaimedRead, by, begin, end);
+  if (watched.is_closed) return window;
   if (claims) window.claims = &watched.chunks.try_emplace(begin, end - begin).first->second;
+  if (!claims) free_reads(window, by, allocation);
   const auto& signalling = allocation.signalling_if_any;
   const bool has_history =
       signalling && !(signalling->words.empty() && signalling->watchers.empty());
@@ -102,11 +131,13 @@ void Screen::add_use(Watched& watched, Use::Kind kind, Thread by, uint64_t begin
   const auto found = std::find_if(uses.rbegin(), uses.rend(), [&](const Use& use) {
     return use.activity == activity && use.kind == kind;
   });
+  bool has_grown = false;
   if (found != uses.rend()) {
     found->stamp = stamp;
     if (found->begin <= begin && end <= found->end) return;
     found->begin = std::min(found->begin, begin);
     found->end = std::max(found->end, end);
+    has_grown = true;
   } else {
     const bool is_full = uses.size() >= kMaxUses;
     std::erase_if(uses, [&](const Use& use) {
@@ -125,6 +156,8 @@ void Screen::add_use(Watched& watched, Use::Kind kind, Thread by, uint64_t begin
   };
   if (watched.is_closed || (kind == Use::Kind::kClaimed && std::ranges::any_of(uses, is_rival)))
     close_windows();
+  // Older windows would offer sites less than they can have now.
+  if (kind == Use::Kind::kUnclaimedRead && has_grown) close_windows();
 }
 
 bool Screen::has_ended_before(Claim claim, const TimeMap& known) const {
@@ -141,19 +174,15 @@ void Screen::claim(ClaimKind kind, Thread by, const Allocation& allocation, cons
     if (piece >= who.floor && piece - who.first >= who.count &&
         has_ended_before(piece, by.group().start.before))
       piece = 0;
-    const bool takes = kind == ClaimKind::kRead    ? who.take<ClaimKind::kRead>(piece)
-                       : kind == ClaimKind::kWrite ? who.take<ClaimKind::kWrite>(piece)
-                                                   : who.take<ClaimKind::kCount>(piece);
-    if (!takes) stop_for({allocation.allocated_at});
+    if (!who.take(kind, piece)) stop_for({allocation.allocated_at});
   }
 }
 
-bool Screen::take(ClaimKind kind, Thread by, Allocation& allocation, uintptr_t address,
-                  uint64_t size) {
-  if (!kernel_) return false;
+bool Screen::try_to_take(ClaimKind kind, Thread by, Allocation& allocation, uintptr_t address,
+                         uint64_t size) {
   const bool writes = kind != ClaimKind::kRead;
   for (uint64_t part = 0; size > 0; address += part, size -= part) {
-    Window& window = slot_of(writes, address);
+    Window& window = windows_[slot_of(writes, address)];
     if (window.key != key() || address - window.start >= window.size) {
       window = open(writes, by, allocation, address);
       window.key = key();
@@ -183,11 +212,7 @@ void Screen::check_claims(Watched& watched, const Access& access) {
 }
 
 void Screen::check(const Access& access) {
-  if (access.region->kind == RegionKind::kShared) {
-    if (static_cast<const Allocation*>(access.region)->is_screened)
-      close(*access.region, access.thread);
-    return;
-  }
+  if (access.region->kind == RegionKind::kShared) return close(*access.region, access.thread);
   Watched& watched = watched_of(*access.region);
   const uint64_t end = access.offset + access.size;
   bool meets_claims = false;

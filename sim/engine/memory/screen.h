@@ -39,7 +39,9 @@ class Screen {
     bool is_open = false;      // Otherwise they go to the observers.
     Claims* claims = nullptr;  // Null for reads that leave none.
     WrittenBytes* written = nullptr;
-    uint64_t offset = 0;  // Of its start, in its allocation.
+    uint64_t offset = 0;       // Of its start, in its allocation.
+    uintptr_t free_start = 0;  // These bytes are all written, and their reads need no claim.
+    uint64_t free_size = 0;
   };
 
   Screen(Machine& machine, const ScreenOptions& options)
@@ -51,10 +53,7 @@ class Screen {
   // Before a wavefront's lanes run. Only with `is_quick` can they use `take_quickly`.
   void enter(const Kernel& kernel, const Group& group, uint32_t wave, bool is_quick);
   // Something may have changed who can use which memory.
-  void close_windows() {
-    ++epoch_;
-    if (quick_key_ != 0) quick_key_ = key();
-  }
+  void close_windows();
 
   // For the running lane. If these return false, the access is neither made nor counted.
   template <ClaimKind kKind>
@@ -63,21 +62,26 @@ class Screen {
     const Window* window = window_with<kKind>(address, size);
     if (!window || !window->claims) return window;
     const uint64_t place = address - window->start;
-    const bool takes = window->claims->fits(place | size) &&
-                       window->claims->take<kKind>(claimant(*window, lane), place, size);
-    return takes ? window : nullptr;
+    return window->claims->take<kKind>(claimant(*window, lane), place, size) ? window : nullptr;
   }
   // The same for reads somewhere among these bytes, if they need leave no claim.
   [[gnu::always_inline]] const Window* read_among(uintptr_t address, uint64_t size) {
     const Window* window = window_with<ClaimKind::kRead>(address, size);
     return window && !window->claims ? window : nullptr;
   }
+  // Lets a site read without a call what the launch has been reading around this window.
+  void widen(abi::Readable& readable, const Window& window, uint64_t size) const {
+    if (window.free_size >= size)
+      readable = {quick_key_, window.free_start, window.free_size - size + 1};
+  }
   // The lane's GPU must have access to the allocation. If this fails, call `note`.
-  bool take(ClaimKind kind, Thread by, Allocation& allocation, uintptr_t address, uint64_t size);
+  bool take(ClaimKind kind, Thread by, Allocation& allocation, uintptr_t address, uint64_t size) {
+    return kernel_ && !is_left_out(allocation) && try_to_take(kind, by, allocation, address, size);
+  }
 
   // Of each access that the observers see.
   void note(const Access& access) {
-    if (options_.is_on) check(access);
+    if (options_.is_on && !is_left_out(*access.region)) check(access);
   }
   // The observers need all accesses to the region from now on, or all accesses.
   void close(const Region& region, Thread by);
@@ -101,6 +105,7 @@ class Screen {
   struct Use {
     enum class Kind : uint8_t { kSeenRead, kSeenWrite, kUnclaimedRead, kClaimed };
 
+    bool may_write() const { return kind == Kind::kSeenWrite || kind == Kind::kClaimed; }
     bool overlaps(uint64_t first, uint64_t last) const { return begin < last && first < end; }
 
     Kind kind;
@@ -110,6 +115,8 @@ class Screen {
     uint64_t end;
   };
   struct Watched {
+    bool is_left_out() const { return is_closed && !was_screened; }
+
     std::vector<Use> uses;
     std::map<uint64_t, Claims> chunks;  // By their first offset.
     bool is_closed = false;
@@ -120,15 +127,14 @@ class Screen {
     GroupId group;  // Any of its launch.
   };
 
-  Window& slot_of(bool writes, uintptr_t address) const {
+  size_t slot_of(bool writes, uintptr_t address) const {
     const uint64_t chunk =
         (address >> kChunkShift ^ address >> (kChunkShift + kWindowBits)) + salt_;
-    return windows_[chunk % kWindows + (writes ? kWindows : 0)];
+    return (2 * chunk + (writes ? 1 : 0)) & window_mask_;
   }
   template <ClaimKind kKind>
   [[gnu::always_inline]] const Window* window_with(uintptr_t address, uint64_t size) const {
-    if (quick_key_ == 0) return nullptr;
-    const Window& window = slot_of(kKind != ClaimKind::kRead, address);
+    const Window& window = windows_[slot_of(kKind != ClaimKind::kRead, address)];
     const uint64_t place = address - window.start;
     return window.key == quick_key_ && place < window.reach && size <= window.reach - place
                ? &window
@@ -139,13 +145,21 @@ class Screen {
   }
   uint64_t key() const { return epoch_ << 32 | first_; }
 
+  bool is_left_out(const Region& region) const {
+    if (region.kind == RegionKind::kShared)
+      return !static_cast<const Allocation&>(region).is_screened;
+    return raw(region.id) < regions_.size() && regions_[raw(region.id)].is_left_out();
+  }
   Watched& watched_of(const Region& region);
-  bool may_screen(const Allocation& allocation) const;
+  bool is_worth_screening(bool claims, Thread by, const Allocation& allocation) const;
+  void free_reads(Window& window, Thread by, const Allocation& allocation) const;
   Window open(bool writes, Thread by, Allocation& allocation, uintptr_t address);
   void add_use(Watched& watched, Use::Kind kind, Thread by, uint64_t begin, uint64_t end);
   bool has_ended_before(Claim claim, const TimeMap& known) const;
   void claim(ClaimKind kind, Thread by, const Allocation& allocation, const Window& window,
              uint64_t place, uint64_t size);
+  bool try_to_take(ClaimKind kind, Thread by, Allocation& allocation, uintptr_t address,
+                   uint64_t size);
   void check(const Access& access);
   void check_claims(Watched& watched, const Access& access);
 
@@ -157,7 +171,10 @@ class Screen {
   uint32_t salt_ = 0;
   const Kernel* kernel_ = nullptr;
 
-  std::unique_ptr<Window[]> windows_;  // For reads, and then for writes.
+  // For reads and for writes in turn. Until a launch is screened, one that is closed stands for
+  // all.
+  std::vector<Window> windows_{1};
+  uint64_t window_mask_ = 0;
   uint64_t epoch_ = 0;
   Machine& machine_;
   const ScreenOptions& options_;

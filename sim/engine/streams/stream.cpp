@@ -102,6 +102,9 @@ void Stream::account_for(const Work& work) {
 std::shared_ptr<Completion> Stream::enqueue(Work work, SiteId site, std::vector<Dependency> after,
                                             CaptureTie tie) {
   account_for(work);
+  if (std::holds_alternative<ValueOperation>(work) || std::holds_alternative<Exchange>(work) ||
+      std::holds_alternative<Lifetime>(work))
+    machine_.note_order_observed();
   if (std::holds_alternative<HostCallback>(work) && !callbacks_) {
     callbacks_ = std::make_unique<CallbackThread>(machine_, context.process.callback_turn,
                                                   [this](const StreamClock& known) {

@@ -14,6 +14,60 @@ constexpr size_t kMaxFailures = 1000;
 constexpr uintptr_t kLegacyStream = 1;
 constexpr uintptr_t kPerThreadStream = 2;
 
+// Whatever the GPUs have done so far, these give the same results and order the same work.
+constexpr auto kBlindToOrder = std::to_array<std::string_view>({
+    "__hipPopCallConfiguration",
+    "__hipPushCallConfiguration",
+    "hipDeviceGetAttribute",
+    "hipDeviceSynchronize",
+    "hipEventCreate",
+    "hipEventCreateWithFlags",
+    "hipEventDestroy",
+    "hipEventRecord",
+    "hipEventSynchronize",
+    "hipExtMallocWithFlags",
+    "hipFree",
+    "hipGetDevice",
+    "hipGetDeviceCount",
+    "hipGetDeviceProperties",
+    "hipGetLastError",
+    "hipHostFree",
+    "hipHostMalloc",
+    "hipLaunchKernel",
+    "hipMalloc",
+    "hipMallocManaged",
+    "hipMemcpy",
+    "hipMemcpy2D",
+    "hipMemcpyAsync",
+    "hipMemcpyDtoD",
+    "hipMemcpyDtoH",
+    "hipMemcpyFromSymbol",
+    "hipMemcpyHtoD",
+    "hipMemcpyToSymbol",
+    "hipMemset",
+    "hipMemsetAsync",
+    "hipModuleLaunchKernel",
+    "hipPeekAtLastError",
+    "hipSetDevice",
+    "hipStreamCreate",
+    "hipStreamCreateWithFlags",
+    "hipStreamDestroy",
+    "hipStreamSynchronize",
+    "hipStreamWaitEvent",
+    "the launch",
+});
+static_assert(std::ranges::is_sorted(kBlindToOrder));
+// Those that change who may use memory are so only before there is any work.
+constexpr auto kBlindAtFirst = std::to_array<std::string_view>(
+    {"hipDeviceCanAccessPeer", "hipDeviceEnablePeerAccess", "hipGetSymbolAddress",
+     "hipHostGetDevicePointer", "hipHostRegister", "hipInit", "hipModuleGetFunction",
+     "hipModuleLoad", "hipModuleLoadData"});
+
+bool is_blind_to_order(std::string_view name, const Machine& machine) {
+  return std::ranges::binary_search(kBlindToOrder, name) ||
+         (machine.registry().activities() == 1 && std::ranges::count(kBlindAtFirst, name) != 0);
+}
+
 }  // namespace
 
 Dependency Event::dependency() const {
@@ -44,6 +98,7 @@ Call::Call(std::string_view name, Kind kind)
   if (!Turn::is_callers()) refuse("on a thread that it does not control");
   if (!std::exchange(thread.has_called, true) && !runtime.visible.empty())
     host.device = runtime.visible.front();
+  if (!is_blind_to_order(name, machine)) machine.note_order_observed();
   if (kind == Kind::kSilent) return;
   process.is_rank = process.has_used_hip = true;
   if (process.was_forked_after_hip) {

@@ -10,8 +10,8 @@
 
 namespace fenceline {
 
-FENCELINE_EXPORT void* fenceline_frame(uint64_t size, uint64_t alignment) {
-  return current_machine()->wavefront()->allocate_frame(size, alignment);
+FENCELINE_EXPORT void fenceline_make_frames(uint64_t size, uint64_t alignment) {
+  current_machine()->wavefront()->make_frames(size, alignment);
 }
 
 // A loop in a function that was not inlined cannot suspend, so it only pays for more fuel.
@@ -73,6 +73,7 @@ FENCELINE_EXPORT uint64_t fenceline_grid_fact(SiteId site, uint32_t number) {
 
 FENCELINE_EXPORT uintptr_t fenceline_allocate(SiteId site, uint64_t size) {
   Machine& machine = *current_machine();
+  machine.note_order_observed();
   Device& gpu = machine.wavefront()->workgroup().launch.stream.gpu;
   if (size == 0 || size > gpu.free_bytes()) return 0;
   Allocation& allocation = machine.allocate_or_stop(
@@ -86,6 +87,7 @@ FENCELINE_EXPORT uintptr_t fenceline_allocate(SiteId site, uint64_t size) {
 FENCELINE_EXPORT void fenceline_deallocate(SiteId site, uintptr_t address) {
   if (address == 0) return;
   Machine& machine = *current_machine();
+  machine.note_order_observed();
   Allocation* allocation = machine.memory().address_space.find(address);
   if (!allocation || allocation->base != address || !allocation->from_kernel || allocation->freed) {
     Process::current()->stop(

@@ -99,6 +99,7 @@ FENCELINE_EXPORT uint64_t fenceline_host_atomic(SiteId site, uintptr_t address, 
   if (machine.hosts().size() == 1 && !machine.memory().address_space.find(address)) {
     return machine.memory().private_atomic(by, address, operands);
   }
+  machine.note_order_observed();
   if (machine.sites().user_frame(site)) fenceline_port.call_site = raw(site);
   host.about_to_poll = info.op != Op::kStore;
   host.spin();

@@ -23,6 +23,7 @@ FENCELINE_EXPORT void fenceline_on_transfer(SiteId site, uintptr_t source, uintp
                                             uint64_t size, uint32_t is_put, uint32_t blocking,
                                             uint32_t signalled) {
   if (size == 0) return;
+  current_machine()->note_order_observed();
   if (blocking == 0 &&
       current_machine()->wavefront()->is_private(is_put != 0 ? source : destination, size)) {
     Process::current()->refuse("a non-blocking put or get whose buffer is a local variable", site);

@@ -7,8 +7,8 @@
 namespace fenceline {
 namespace {
 
-[[gnu::always_inline]] inline QuickAccess quickly(SiteId site) {
-  return {*current_machine(), *fenceline_port.lane, site};
+[[gnu::always_inline]] inline QuickAccess quickly() {
+  return {*current_machine(), *fenceline_port.lane};
 }
 
 [[gnu::noinline]] void read_slowly(SiteId site, uintptr_t address, uint64_t size) {
@@ -31,25 +31,71 @@ namespace {
   LaneAccess(*current_machine(), site).copy(to, from, size);
 }
 
+// The site may be known to mean another variable than the one that it hits.
+bool may_be_anywhere(SiteId site) { return current_machine()->sites()[site].shared_variable < 0; }
+
 }  // namespace
 
-FENCELINE_EXPORT void fenceline_read(SiteId site, uintptr_t address, uint64_t size) {
-  if (size != 0 && !quickly(site).read(address, size)) read_slowly(site, address, size);
+FENCELINE_EXPORT __attribute__((noinline)) void fenceline_read(SiteId site, uintptr_t address,
+                                                               uint64_t size) {
+  if (size != 0 && !(may_be_anywhere(site) && quickly().anywhere<ClaimKind::kRead>(address, size)))
+    read_slowly(site, address, size);
 }
 
 FENCELINE_EXPORT void fenceline_read_strided(SiteId site, uintptr_t address, uint64_t size,
                                              int64_t stride, uint64_t count) {
-  if (size != 0 && !quickly(site).read_strided(address, size, stride, count))
-    read_strided_slowly(site, address, size, stride, count);
+  if (size != 0) read_strided_slowly(site, address, size, stride, count);
 }
 
-FENCELINE_EXPORT void fenceline_write(SiteId site, uintptr_t address, uint64_t size,
-                                      const void* data) {
-  if (size != 0 && !quickly(site).write(address, size)) write_slowly(site, address, size, data);
+FENCELINE_EXPORT __attribute__((noinline)) void fenceline_write(SiteId site, uintptr_t address,
+                                                                uint64_t size, const void* data) {
+  if (size != 0 && !(may_be_anywhere(site) && quickly().anywhere<ClaimKind::kWrite>(address, size)))
+    write_slowly(site, address, size, data);
 }
 
 FENCELINE_EXPORT void fenceline_copy(SiteId site, uintptr_t to, uint64_t size, uintptr_t from) {
-  if (size != 0 && !quickly(site).copy(to, from, size)) copy_slowly(site, to, size, from);
+  if (size != 0 && !(may_be_anywhere(site) && quickly().copy(to, from, size)))
+    copy_slowly(site, to, size, from);
+}
+
+// The same for a size that is not 0, in what is likely to be global memory.
+
+FENCELINE_EXPORT void fenceline_read_global(SiteId site, uintptr_t address, uint64_t size,
+                                            abi::Readable* readable) {
+  if (!quickly().read(address, size, readable)) fenceline_read(site, address, size);
+}
+
+FENCELINE_EXPORT void fenceline_read_strided_global(SiteId site, uintptr_t address, uint64_t size,
+                                                    int64_t stride, uint64_t count,
+                                                    abi::Readable* readable) {
+  if (!quickly().read({address, size, stride, count}, readable))
+    read_strided_slowly(site, address, size, stride, count);
+}
+
+FENCELINE_EXPORT void fenceline_write_global(SiteId site, uintptr_t address, uint64_t size,
+                                             const void* data) {
+  if (!quickly().write(address, size)) fenceline_write(site, address, size, data);
+}
+
+// And in the site's shared variable.
+
+FENCELINE_EXPORT void fenceline_read_lds(SiteId site, uintptr_t address, uint64_t size,
+                                         uint32_t variable) {
+  if (!quickly().in_lds<ClaimKind::kRead>(variable, address, size))
+    read_slowly(site, address, size);
+}
+
+FENCELINE_EXPORT void fenceline_read_strided_lds(SiteId site, uintptr_t address, uint64_t size,
+                                                 int64_t stride, uint64_t count,
+                                                 uint32_t variable) {
+  if (!quickly().read_lds(variable, {address, size, stride, count}))
+    read_strided_slowly(site, address, size, stride, count);
+}
+
+FENCELINE_EXPORT void fenceline_write_lds(SiteId site, uintptr_t address, uint64_t size,
+                                          const void* data, uint32_t variable) {
+  if (!quickly().in_lds<ClaimKind::kWrite>(variable, address, size))
+    write_slowly(site, address, size, data);
 }
 
 }  // namespace fenceline

@@ -69,6 +69,7 @@ struct Messages {
   };
 
   uint64_t begin(bool is_error) {
+    current_machine()->note_order_observed();
     open[++count] = {is_error, {}};
     return count;
   }

@@ -42,6 +42,7 @@ FENCELINE_EXPORT unsigned alarm(unsigned seconds) noexcept {
   Machine* machine = current_machine();
   if (!machine) return FENCELINE_REAL(alarm)(seconds);
   auto& clock = Process::of(*machine).state<AlarmClock>();
+  machine->note_order_observed();
   const Nanoseconds now = machine->scheduler().now();
   const Nanoseconds left = std::max(clock.due.value_or(now), now) - now;
   clock.due = seconds == 0 ? std::nullopt : std::optional(now + seconds * kAlarmUnit);

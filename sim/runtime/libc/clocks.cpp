@@ -26,6 +26,7 @@ Nanoseconds epoch_of(clockid_t clock) {
 
 Nanoseconds read_clock(Machine& machine, clockid_t clock) {
   HostThread& host = machine.host();
+  machine.note_order_observed();
   host.poller.note_needs({.clock = true});
   if (Repetition* repetition = machine.livelocks().repetition()) repetition->note_clock();
   // A loop that calls other functions is never seen to wait, but it may have a deadline all the

@@ -77,7 +77,9 @@ int join_thread(pthread_t handle, void** result, std::optional<Nanoseconds> dead
   if (!ended) return error;
   child.end.acquire_into(self);
   // The real thread has given up its turn, but may not be gone yet.
-  return FENCELINE_REAL(pthread_join)(handle, result);
+  const int joined = FENCELINE_REAL(pthread_join)(handle, result);
+  if (joined == 0) child.signal_stack = std::vector<std::byte>();
+  return joined;
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ LibraryCall::LibraryCall(std::string_view name, Kind kind)
       host(machine.host()),
       site(host.where().site) {
   if (!Turn::is_callers()) refuse("on a thread that it does not control");
+  machine.note_order_observed();
   if (kind == Kind::kQuery) return;
   host.spin();
   touch();
