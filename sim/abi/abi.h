@@ -29,16 +29,19 @@ constexpr uintptr_t kArenaSize = uintptr_t{1} << 40;
 
 // A work-item. Before it suspends it says where it is and what it wants.
 struct Lane {
+  void note_lds_access() { lds_pending = lds_unsettled = 1; }
+
   void* frame;    // Its coroutine, which begins with the function that resumes it. Null at first.
   uint32_t site;  // 0 once it has returned.
   std::array<uint16_t, 3> local_id;
   uint8_t lane;
-  uint8_t trap;         // Set to stop a debugger as the lane comes back from an atomic.
-  uint8_t saturates;    // The mode bit FP16_OVFL: narrow floats overflow to their largest value.
-  uint8_t lds_pending;  // It has accessed LDS since it last waited for that.
-  uint64_t address;     // Of an atomic; or the other lane of a shuffle, or a loop's budget.
-  uint64_t value;       // The operand going in and the result coming out.
-  uint64_t compare;     // Of a compare-and-swap, or of a loop's exit test.
+  uint8_t trap;           // Set to stop a debugger as the lane comes back from an atomic.
+  uint8_t saturates;      // The mode bit FP16_OVFL: narrow floats overflow to their largest value.
+  uint8_t lds_pending;    // It has accessed LDS since it last waited for that.
+  uint8_t lds_unsettled;  // And since its last barrier of all threads.
+  uint64_t address;       // Of an atomic; or the other lane of a shuffle, or a loop's budget.
+  uint64_t value;         // The operand going in and the result coming out.
+  uint64_t compare;       // Of a compare-and-swap, or of a loop's exit test.
 };
 
 struct Workgroup {
@@ -138,6 +141,12 @@ struct Taint {
 // What a program may not do with an unwritten value.
 enum class Use : uint8_t { kBranch, kAddress, kAtomic, kCall, kStore };
 
+// Of the running wavefront.
+struct Screening {
+  uint64_t key;  // That of the Shortcuts which hold now.
+  uint32_t first_lanes_claim;
+};
+
 // How instrumented code and the C API reach the current run. It is the one global that holds a
 // run's state; the runtime's allocator and the free lists of Pooled belong to the process.
 struct Port {
@@ -154,17 +163,21 @@ struct Port {
   uint8_t watching;          // Loops report their rounds, because the run may be in a livelock.
   uint8_t skips_back_edges;  // Lanes need not suspend at those that they pass together anyway.
   uint32_t skipped_back_edges;
-  uint64_t screen_key;  // That of the Readable ranges which hold now.
-  uint64_t reads;       // From those ranges, and not yet counted.
+  Screening global;
+  Screening lds;
+  uint64_t shortcuts;  // Accesses that have taken one, and have not been counted yet.
   Machine* machine;
   std::array<uint8_t, kStagingBytes> staging;  // The value of the store being reported.
 };
 
-// Where one site of a kernel may read without a call, for as long as the key is the port's.
-struct Readable {
+// Where one site of a kernel needs no call, for as long as the key is the port's. All those bytes
+// are written.
+struct Shortcut {
   uint64_t key;
   uintptr_t start;
-  uint64_t starts;  // How many addresses from there a read of the site's size may have.
+  uint64_t starts;   // How many addresses from there an access of the site's size may have.
+  uint32_t* claims;  // One for each piece of that size. Reads of global memory leave none.
+  uint32_t floor;    // See sim/model/claims.h.
 };
 
 using KernelEntry = void (*)(const void* arguments);

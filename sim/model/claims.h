@@ -66,9 +66,15 @@ class Claims {
 
   // `places` is the bitwise or of offsets and sizes.
   bool fits(uint64_t places) const { return (places & misfit_) == 0; }
-  void refine(uint64_t places) {
-    if (!fits(places)) split(std::countr_zero(places | kWidestPiece));
+  // Returns whether the claims have moved.
+  bool refine(uint64_t places) {
+    if (fits(places)) return false;
+    const bool had_any = !pieces_.empty();
+    split(std::countr_zero(places | kWidestPiece));
+    return had_any;
   }
+  bool has_pieces_of(uint64_t size) const { return size == misfit_ + 1; }
+  Claim* data() { return pieces_.data(); }
   void clear() { std::ranges::fill(pieces_, 0); }
   // Those that have any of the bytes.
   std::span<Claim> pieces(uint64_t offset, uint64_t size) {

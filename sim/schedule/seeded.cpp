@@ -1,6 +1,7 @@
 #include "sim/schedule/seeded.h"
 
 #include <algorithm>
+#include <deque>
 #include <optional>
 #include <queue>
 #include <tuple>
@@ -41,8 +42,10 @@ class PriorityStrategy final : public Strategy {
     const Priority priority =
         shuffled ? Priority{0, random_.now + 1 + random_.roll() % 256}
                  : (is_unpreempted() ? policies().front() : policy_).priority(task, random_);
-    ready_.push({std::max(task.era, era_), priority.tier + (shuffled ? 0 : task.demotion),
-                 priority.order, task.id, &task});
+    const Entry entry{std::max(task.era, era_), priority.tier + (shuffled ? 0 : task.demotion),
+                      priority.order, task.id, &task};
+    if (rising_.empty() || entry > rising_.back()) return rising_.push_back(entry);
+    others_.push(entry);
   }
 
   Task* next() override {
@@ -88,9 +91,14 @@ class PriorityStrategy final : public Strategy {
   }
 
   Task* take_lowest() {
-    if (ready_.empty()) return nullptr;
-    const Entry entry = ready_.top();
-    ready_.pop();
+    if (rising_.empty() && others_.empty()) return nullptr;
+    const bool is_rising = others_.empty() || (!rising_.empty() && others_.top() > rising_.front());
+    const Entry entry = is_rising ? rising_.front() : others_.top();
+    if (is_rising) {
+      rising_.pop_front();
+    } else {
+      others_.pop();
+    }
     FENCELINE_DCHECK(era_ <= entry.era);
     era_ = entry.era;
     random_.now = entry.order % (uint64_t{1} << 62);
@@ -110,7 +118,9 @@ class PriorityStrategy final : public Strategy {
   const Policy& policy_;
   RandomGenerator random_;
   std::vector<StepRange> unpreempted_;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready_;
+  // The ready tasks. Those that come in order, as a launch's often do, need no sorting.
+  std::deque<Entry> rising_;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> others_;
   std::vector<uint64_t> change_points_;
   uint64_t era_ = 0;
   uint64_t steps_ = 0;

@@ -2,7 +2,6 @@
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "sim/compiler/runtime_access.h"
 
@@ -13,90 +12,150 @@ using namespace llvm;
 namespace {
 
 // A kernel with more would take much longer to compile.
-constexpr size_t kMostInlineReads = 200;
+constexpr size_t kMostShortcuts = 200;
+constexpr uint64_t kWidestClaim = 16;
 
 enum CheckOperand : uint8_t { kCheckSite, kCheckAddress, kCheckSize, kCheckStride, kCheckCount };
 
-bool has_fixed_size(const Instruction& instruction) {
+uint64_t fixed_size_of(const Instruction& instruction) {
   if (!is_contained({"fenceline_read", "fenceline_read_strided", "fenceline_write"},
                     callee_name(instruction)))
-    return false;
+    return 0;
   const auto* size = dyn_cast<ConstantInt>(instruction.getOperand(kCheckSize));
-  return size && !size->isZero();
+  return size ? size->getZExtValue() : 0;
 }
 
-Instruction* call_instead(CallInst& check, StringRef suffix, Value* more) {
-  Builder builder(&check);
-  SmallVector<Value*> arguments(check.args());
-  if (more) arguments.push_back(more);
-  Instruction* call =
-      call_hook(builder, (callee_name(check) + suffix).str(), builder.getVoidTy(), arguments);
-  check.eraseFromParent();
-  return call;
-}
+// One call of those three.
+class QuickCheck {
+ public:
+  QuickCheck(Unit& unit, CallInst& call)
+      : call_(call),
+        builder_(&call),
+        size_(fixed_size_of(call)),
+        variable_(unit[local_site_of(*call.getOperand(kCheckSite))].shared_variable),
+        writes_(callee_name(call) == "fenceline_write"),
+        is_strided_(call.arg_size() > kCheckCount) {}
 
-// Leaves the call for the reads that are outside the site's abi::Readable.
-void test_inline(CallInst& check) {
-  Builder builder(&check);
-  Type* word = builder.getInt64Ty();
-  Type* type = ArrayType::get(word, sizeof(abi::Readable) / sizeof(uint64_t));
-  auto* readable = new GlobalVariable(*check.getModule(), type, false, GlobalValue::InternalLinkage,
-                                      Constant::getNullValue(type), "fenceline.readable", nullptr,
-                                      GlobalValue::NotThreadLocal, 0);
-  const auto field = [&](size_t offset) {
-    return load_own(builder, word,
-                    builder.CreateConstGEP1_64(builder.getInt8Ty(), readable, offset));
-  };
-  Value* place = builder.CreateSub(builder.CreatePtrToInt(check.getOperand(kCheckAddress), word),
-                                   field(offsetof(abi::Readable, start)));
-  Value* starts = field(offsetof(abi::Readable, starts));
-  Value* key = load_own(builder, word, port_field(builder, offsetof(abi::Port, screen_key)));
-  Value* holds = builder.CreateAnd(builder.CreateICmpEQ(field(offsetof(abi::Readable, key)), key),
-                                   builder.CreateICmpULT(place, starts));
-  Value* count = builder.getInt64(1);
-  if (check.arg_size() > kCheckCount) {
-    // The count is small, so a step that fits 32 bits cannot overflow.
-    count = check.getOperand(kCheckCount);
-    Value* step = check.getOperand(kCheckStride);
-    Value* last = builder.CreateAdd(
-        place, builder.CreateMul(step, builder.CreateSub(count, builder.getInt64(1))));
-    Value* narrow = builder.CreateSExt(builder.CreateTrunc(step, builder.getInt32Ty()), word);
-    holds = builder.CreateAnd(
-        {holds, builder.CreateICmpULT(last, starts), builder.CreateICmpEQ(step, narrow)});
+  void quicken(bool may_inline) {
+    const bool claims = writes_ || in_lds();
+    const bool fits = !claims || (!is_strided_ && has_single_bit(size_) && size_ <= kWidestClaim);
+    SmallVector<Value*> arguments(call_.args());
+    if (in_lds()) arguments.push_back(builder_.getInt32(variable_));
+    shortcut_ =
+        may_inline && fits ? make_shortcut() : ConstantPointerNull::get(builder_.getPtrTy());
+    if (!is_strided_ || !in_lds()) arguments.push_back(shortcut_);
+    if (may_inline && fits) emit_shortcut(claims);
+    call_hook(builder_, (callee_name(call_) + (in_lds() ? "_lds" : "_global")).str(),
+              builder_.getVoidTy(), arguments);
+    call_.eraseFromParent();
   }
-  Instruction* inside = nullptr;
-  Instruction* outside = nullptr;
-  SplitBlockAndInsertIfThenElse(holds, &check, &inside, &outside,
-                                MDBuilder(check.getContext()).createLikelyBranchWeights());
-  call_instead(check, "_global", readable)->moveBefore(outside->getIterator());
-  builder.SetInsertPoint(inside);
-  Value* reads = port_field(builder, offsetof(abi::Port, reads));
-  store_own(builder, builder.CreateAdd(load_own(builder, word, reads), count), reads);
-}
+
+ private:
+  bool in_lds() const { return variable_ >= 0; }
+
+  Constant* make_shortcut() {
+    Type* type = ArrayType::get(builder_.getInt64Ty(), sizeof(abi::Shortcut) / sizeof(uint64_t));
+    return new GlobalVariable(*call_.getModule(), type, false, GlobalValue::InternalLinkage,
+                              Constant::getNullValue(type), "fenceline.shortcut", nullptr,
+                              GlobalValue::NotThreadLocal, 0);
+  }
+  Value* own(Type* type, size_t offset) {
+    return load_own(builder_, type,
+                    builder_.CreateConstGEP1_64(builder_.getInt8Ty(), shortcut_, offset));
+  }
+  Value* screening(Type* type, size_t offset) {
+    const size_t start = in_lds() ? offsetof(abi::Port, lds) : offsetof(abi::Port, global);
+    return load_own(builder_, type, port_field(builder_, start + offset));
+  }
+
+  // Goes on only if the condition holds, and otherwise to the call.
+  void require(Value* condition) {
+    BasicBlock* next = BasicBlock::Create(call_.getContext(), "", call_.getFunction(), slow_);
+    builder_.CreateCondBr(condition, next, slow_,
+                          MDBuilder(call_.getContext()).createLikelyBranchWeights());
+    builder_.SetInsertPoint(next);
+  }
+
+  // Leaves the builder where the call belongs.
+  void emit_shortcut(bool claims) {
+    BasicBlock* before = call_.getParent();
+    slow_ = before->splitBasicBlock(&call_);
+    BasicBlock* after = slow_->splitBasicBlock(call_.getNextNode());
+    before->getTerminator()->eraseFromParent();
+    builder_.SetInsertPoint(before);
+
+    Type* word = builder_.getInt64Ty();
+    require(builder_.CreateICmpEQ(own(word, offsetof(abi::Shortcut, key)),
+                                  screening(word, offsetof(abi::Screening, key))));
+    Value* place =
+        builder_.CreateSub(builder_.CreatePtrToInt(call_.getOperand(kCheckAddress), word),
+                           own(word, offsetof(abi::Shortcut, start)));
+    Value* starts = own(word, offsetof(abi::Shortcut, starts));
+    require(builder_.CreateICmpULT(place, starts));
+    Value* count = is_strided_ ? call_.getOperand(kCheckCount) : builder_.getInt64(1);
+    if (is_strided_) {
+      // The count is small, so a step that fits 32 bits cannot overflow.
+      Value* step = call_.getOperand(kCheckStride);
+      require(builder_.CreateICmpEQ(
+          step, builder_.CreateSExt(builder_.CreateTrunc(step, builder_.getInt32Ty()), word)));
+      Value* way = builder_.CreateMul(step, builder_.CreateSub(count, builder_.getInt64(1)));
+      require(builder_.CreateICmpULT(builder_.CreateAdd(place, way), starts));
+    }
+    if (claims) emit_claim(place);
+    Value* taken = port_field(builder_, offsetof(abi::Port, shortcuts));
+    store_own(builder_, builder_.CreateAdd(load_own(builder_, word, taken), count), taken);
+    builder_.CreateBr(after);
+    builder_.SetInsertPoint(&call_);
+  }
+
+  // As Claimant::take does for a piece that no other thread has touched.
+  void emit_claim(Value* place) {
+    Type* type = builder_.getInt32Ty();
+    require(builder_.CreateIsNull(builder_.CreateAnd(place, size_ - 1)));
+    Value* piece =
+        builder_.CreateGEP(type, own(builder_.getPtrTy(), offsetof(abi::Shortcut, claims)),
+                           builder_.CreateLShr(place, countr_zero(size_)));
+    Value* lane =
+        load_own(builder_, builder_.getInt8Ty(), lane_field(builder_, offsetof(abi::Lane, lane)));
+    Value* reader = builder_.CreateAdd(screening(type, offsetof(abi::Screening, first_lanes_claim)),
+                                       builder_.CreateShl(builder_.CreateZExt(lane, type), 1));
+    Value* old = load_own(builder_, type, piece);
+    Value* floor = own(type, offsetof(abi::Shortcut, floor));
+    Value* is_alone = builder_.CreateOr(
+        builder_.CreateICmpULT(old, floor),
+        builder_.CreateICmpULE(builder_.CreateXor(old, reader), builder_.getInt32(1)));
+    Value* claim = builder_.CreateOr(reader, 1);
+    if (writes_) {
+      require(is_alone);
+    } else {
+      // Only reads of LDS come here, whose floor is the claim of several readers.
+      require(builder_.CreateOr(is_alone, builder_.CreateICmpEQ(old, floor)));
+      claim = builder_.CreateSelect(builder_.CreateICmpULT(old, floor), reader, old);
+    }
+    store_own(builder_, claim, piece);
+    if (!in_lds()) return;
+    static_assert(offsetof(abi::Lane, lds_unsettled) == offsetof(abi::Lane, lds_pending) + 1);
+    store_own(builder_, builder_.getInt16(0x101),
+              lane_field(builder_, offsetof(abi::Lane, lds_pending)));
+  }
+
+  CallInst& call_;
+  Builder builder_;
+  uint64_t size_;
+  int32_t variable_;
+  bool writes_;
+  bool is_strided_;
+  Constant* shortcut_ = nullptr;
+  BasicBlock* slow_ = nullptr;
+};
 
 }  // namespace
 
 void quicken_checks(Unit& unit, Function& function) {
-  std::vector<CallInst*> global_reads;
-  for (Instruction* instruction : instructions_of(function)) {
-    if (!has_fixed_size(*instruction)) continue;
-    auto& check = cast<CallInst>(*instruction);
-    const int32_t variable = unit[local_site_of(*check.getOperand(kCheckSite))].shared_variable;
-    if (variable >= 0) {
-      call_instead(check, "_lds", Builder(&check).getInt32(variable));
-    } else if (callee_name(check) == "fenceline_write") {
-      call_instead(check, "_global", nullptr);
-    } else {
-      global_reads.push_back(&check);
-    }
-  }
-  for (CallInst* check : global_reads) {
-    if (global_reads.size() <= kMostInlineReads) {
-      test_inline(*check);
-    } else {
-      call_instead(*check, "_global", ConstantPointerNull::get(Builder(check).getPtrTy()));
-    }
-  }
+  std::vector<Instruction*> checks = instructions_of(function);
+  std::erase_if(checks, [](const Instruction* one) { return fixed_size_of(*one) == 0; });
+  for (Instruction* check : checks)
+    QuickCheck(unit, cast<CallInst>(*check)).quicken(checks.size() <= kMostShortcuts);
 }
 
 }  // namespace fenceline::compiler

@@ -2,16 +2,20 @@
 
 namespace fenceline {
 
-LdsScreen::LdsScreen(std::span<Allocation> variables, uint32_t threads)
-    : count_(Claimant::claims_for(threads)), latest_(threads) {
+LdsScreen::LdsScreen(std::span<Allocation> variables, uint32_t threads, abi::Screening& screening)
+    : count_(Claimant::claims_for(threads)), screening_(screening) {
   variables_.reserve(variables.size());
   for (Allocation& one : variables)
     variables_.push_back(
         {one.base, one.is_screened ? one.size : 0, &one, &one.written(), Claims(one.size)});
 }
 
+void LdsScreen::refine(Variable& variable, uint64_t places) {
+  if (variable.claims.refine(places)) ++screening_.key;
+}
+
 bool LdsScreen::claim(Variable& variable, const Reads& reads) {
-  variable.claims.refine(reads.offset | reads.size | static_cast<uint32_t>(reads.stride));
+  refine(variable, reads.offset | reads.size | static_cast<uint32_t>(reads.stride));
   const Claimant by = claimant(reads.thread);
   uint32_t offset = reads.offset;
   for (uint32_t left = reads.count; left > 0; --left, offset += reads.stride) {
@@ -26,7 +30,7 @@ bool LdsScreen::take(ClaimKind kind, uint32_t variable, uint32_t thread, uint64_
   if (kind != ClaimKind::kRead && !std::exchange(own.is_written, true) &&
       !std::ranges::all_of(own.put_off, [&](const Reads& reads) { return claim(own, reads); }))
     return false;
-  own.claims.refine(offset | size);
+  refine(own, offset | size);
   const Claimant by = claimant(thread);
   return std::ranges::all_of(own.claims.pieces(offset, size),
                              [&](Claim& piece) { return by.take(kind, piece); });
@@ -36,14 +40,12 @@ bool LdsScreen::take(uint32_t variable, const Reads& reads) {
   Variable& own = variables_[variable];
   if (own.is_written || own.put_off.size() >= kMostPutOff) return claim(own, reads);
   own.put_off.push_back(reads);
-  latest_[reads.thread] = first_;
   return true;
 }
 
 void LdsScreen::settle() {
   const bool starts_again = first_ > UINT32_MAX - 2 * count_;
   first_ = starts_again ? kFirstClaim : first_ + count_;
-  if (starts_again) std::ranges::fill(latest_, 0);
   for (Variable& variable : variables_) {
     if (starts_again) variable.claims.clear();
     variable.is_written = false;

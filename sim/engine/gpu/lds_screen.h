@@ -32,7 +32,8 @@ class LdsScreen {
     std::vector<Reads> put_off;  // They need claims only if a write follows them.
   };
 
-  LdsScreen(std::span<Allocation> variables, uint32_t threads);
+  // It ends the shortcuts that `screening` allows, whenever it has to.
+  LdsScreen(std::span<Allocation> variables, uint32_t threads, abi::Screening& screening);
 
   Variable& operator[](uint32_t index) { return variables_[index]; }
   // The one that holds the address, or null.
@@ -56,19 +57,18 @@ class LdsScreen {
   [[gnu::always_inline]] bool take_quickly(Variable& variable, const Reads& reads) {
     if (variable.is_written || variable.put_off.size() >= variable.put_off.capacity()) return false;
     variable.put_off.push_back(reads);
-    latest_[reads.thread] = first_;
     return true;
   }
 
-  bool has_access_since_barrier(uint32_t thread) const { return latest_[thread] == first_; }
+  Claim first_claim() const { return first_; }
   // All accesses so far come before all that follow.
   void settle();
 
  private:
   static constexpr size_t kMostPutOff = 1 << 14;
 
-  Claimant claimant(uint32_t thread) {
-    latest_[thread] = first_;
+  void refine(Variable& variable, uint64_t places);
+  Claimant claimant(uint32_t thread) const {
     return {first_, first_, count_, first_ + static_cast<Claim>(Claimant::claims_for(thread))};
   }
   bool claim(Variable& variable, const Reads& reads);
@@ -76,7 +76,7 @@ class LdsScreen {
   Claim first_ = kFirstClaim;
   Claim count_;
   std::vector<Variable> variables_;
-  std::vector<Claim> latest_;  // For each thread, `first_` as it was at its latest access.
+  abi::Screening& screening_;
 };
 
 }  // namespace fenceline

@@ -29,33 +29,44 @@ class QuickAccess {
   [[gnu::always_inline]] QuickAccess(Machine& machine, abi::Lane& lane)
       : machine_(machine), lane_(lane), lds_(machine.quick_lds().screen) {}
 
-  // In global memory. `readable` is the site's, if it has one.
+  // In global memory. `shortcut` is the site's, if it has one.
   [[gnu::always_inline]] bool read(uintptr_t address, uint64_t size,
-                                   abi::Readable* readable) const {
+                                   abi::Shortcut* shortcut) const {
     const Screen::Window* window = take<ClaimKind::kRead>(address, size);
-    if (window && readable) screen().widen(*readable, *window, size);
+    if (window && shortcut) screen().widen(*shortcut, *window, size);
     return window && spend(1);
   }
-  [[gnu::always_inline]] bool read(const Strided& reads, abi::Readable* readable) const {
+  [[gnu::always_inline]] bool read(const Strided& reads, abi::Shortcut* shortcut) const {
     const Screen::Window* window =
         reads.is_usual() ? screen().read_among(reads.lowest(), reads.span()) : nullptr;
     if (!window || reads.lowest() - window->free_start >= window->free_size) return false;
-    if (readable) screen().widen(*readable, *window, reads.size);
+    if (shortcut) screen().widen(*shortcut, *window, reads.size);
     return spend(reads.count);
   }
-  [[gnu::always_inline]] bool write(uintptr_t address, uint64_t size) const {
-    return take<ClaimKind::kWrite>(address, size) && spend(1);
+  [[gnu::always_inline]] bool write(uintptr_t address, uint64_t size,
+                                    abi::Shortcut* shortcut) const {
+    const Screen::Window* window = take<ClaimKind::kWrite>(address, size);
+    if (window && shortcut && window->written->is_complete() && window->claims->has_pieces_of(size))
+      *shortcut = {machine_.port().global.key, window->start, window->size - size + 1,
+                   window->claims->data(), window->floor};
+    return window && spend(1);
   }
 
   // In the kernel's shared variable of that index.
   template <ClaimKind kKind>
-  [[gnu::always_inline]] bool in_lds(uint32_t variable, uintptr_t address, uint64_t size) const {
-    return lds_ && take<kKind>((*lds_)[variable], address, size) && spend(1);
+  [[gnu::always_inline]] bool in_lds(uint32_t index, uintptr_t address, uint64_t size,
+                                     abi::Shortcut* shortcut) const {
+    if (!lds_ || !take<kKind>((*lds_)[index], address, size)) return false;
+    LdsScreen::Variable& variable = (*lds_)[index];
+    if (shortcut && variable.written->is_complete() && variable.claims.has_pieces_of(size))
+      *shortcut = {machine_.port().lds.key, variable.base, variable.size - size + 1,
+                   variable.claims.data(), lds_->first_claim()};
+    return spend(1);
   }
   [[gnu::always_inline]] bool read_lds(uint32_t index, const Strided& reads) const {
     if (!lds_ || !reads.is_usual()) return false;
     LdsScreen::Variable& variable = (*lds_)[index];
-    lane_.lds_pending = 1;
+    lane_.note_lds_access();
     return variable.contains(reads.lowest() - variable.base, reads.span()) &&
            variable.written->is_complete() &&
            lds_->take_quickly(
@@ -117,7 +128,7 @@ class QuickAccess {
   [[gnu::always_inline]] bool take(LdsScreen::Variable& variable, uintptr_t address,
                                    uint64_t size) const {
     const uint64_t offset = address - variable.base;
-    lane_.lds_pending = 1;
+    lane_.note_lds_access();
     return variable.contains(offset, size) &&
            (kKind == ClaimKind::kRead || !variable.memory->signalling_if_any) &&
            lds_->take_quickly<kKind>(variable, thread(), offset, size) &&

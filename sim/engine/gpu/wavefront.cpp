@@ -67,7 +67,7 @@ void Wavefront::run_lanes(LaneMask mask, const Run& run) {
       refuel();
   });
   if (std::exchange(port.private_change, 0) != 0) poller_.invalidate();
-  machine_.budget().count_accesses(std::exchange(port.reads, 0));
+  machine_.budget().count_accesses(std::exchange(port.shortcuts, 0));
   if (const uint32_t skipped = std::exchange(port.skipped_back_edges, 0)) {
     count_iterations(skipped);
     ++iterations_;
@@ -96,6 +96,11 @@ void Wavefront::prepare_port() {
   memory.screen.enter(workgroup_.launch.screened, group_, index_, is_quick);
   const bool has_quick_lds = is_quick && workgroup_.lds_screen && !workgroup_.lds_loads;
   machine_.quick_lds_ = {has_quick_lds ? &*workgroup_.lds_screen : nullptr, index_ * kWaveSize};
+  // The port and the sites are the process's own, so this key is new to them.
+  ++port_.lds.key;
+  if (has_quick_lds)
+    port_.lds.first_lanes_claim =
+        workgroup_.lds_screen->first_claim() + Claimant::claims_for(uint64_t{index_} * kWaveSize);
   port_.skips_back_edges =
       is_quick && port_.watching == 0 && parked_ == 0 && (iterations_ + 1) % kIterationsPerLook != 0
           ? 1
@@ -332,13 +337,14 @@ bool Wavefront::has_pending_lds() const {
   });
 }
 
-void Wavefront::leave_barrier(uint64_t result) {
+void Wavefront::leave_barrier(uint64_t result, bool is_full) {
   const uint8_t stays_pending = machine_.sites()[at_barrier_.site].fenced ? 0 : 1;
   const LaneMask lanes = std::exchange(at_barrier_, {}).lanes;
   if (lanes == 0) return;
   for_each_lane(lanes, [=, all = lanes_.data()](uint32_t lane) {
     all[lane].value = result;
     all[lane].lds_pending &= stays_pending;
+    if (is_full) all[lane].lds_unsettled = 0;
   });
   resumable_ |= lanes;
   if (!running_) machine_.scheduler().ready(*this);

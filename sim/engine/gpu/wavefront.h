@@ -38,7 +38,7 @@ class Wavefront final : public Task {
   const LanesAt& at_barrier() const { return at_barrier_; }
   // Whether a lane has an LDS access that neither a wait nor the barrier's own fence covers.
   bool has_pending_lds() const;
-  void leave_barrier(uint64_t result);
+  void leave_barrier(uint64_t result, bool is_full);
   void wake_if_polling_through_barrier();
   // Parks lanes wherever they stand, until something that they have read changes. Returns its id.
   WaveId freeze(LaneMask lanes, std::span<const Poller::Read> reads);

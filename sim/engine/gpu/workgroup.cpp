@@ -84,7 +84,7 @@ void Workgroup::screen_lds() {
   const Screen& screen = launch.machine.memory().screen;
   if (!screen.is_on() || screen.skips(SiteId{launch.call.kernel.info->first_site})) return;
   for (size_t i = 0; i < shared.size(); ++i) shared[i].is_screened = launch.screens_variable[i];
-  lds_screen.emplace(shared, group.slots());
+  lds_screen.emplace(shared, group.slots(), launch.machine.port().lds);
 }
 
 void Workgroup::doubt_lds() const {
@@ -95,7 +95,7 @@ void Workgroup::doubt_lds() const {
 void Workgroup::settle_screen() {
   for (uint32_t wave = 0; wave < wavefronts_.size(); ++wave) {
     for_each_lane(group.lanes_of(wave) & ~wavefronts_[wave]->live(), [&](uint32_t lane) {
-      if (lds_screen->has_access_since_barrier(wave * kWaveSize + lane)) doubt_lds();
+      if (wavefronts_[wave]->lane(lane).lds_unsettled != 0) doubt_lds();
     });
   }
   lds_screen->settle();
@@ -151,7 +151,8 @@ void Workgroup::check_barrier() {
   launch.machine.observer().on_barrier(group, std::span(places).first(waves));
   const Time barrier_before = group.last_barrier;
   barrier(group, std::span(arrivals).first(waves));
-  if (lds_screen && group.last_barrier != barrier_before) settle_screen();
+  const bool is_full = group.last_barrier != barrier_before;
+  if (lds_screen && is_full) settle_screen();
   const bool has_bare =
       std::ranges::any_of(std::span(arrivals).first(waves),
                           [](const BarrierArrival& one) { return one.lanes != 0 && !one.fenced; });
@@ -162,7 +163,7 @@ void Workgroup::check_barrier() {
   const uint64_t result = reduction == Reduction::kNone ? 0 : reduce(reduction, wavefronts_);
   arrived_ = 0;
   ++barriers_;
-  for (const auto& wavefront : wavefronts_) wavefront->leave_barrier(result);
+  for (const auto& wavefront : wavefronts_) wavefront->leave_barrier(result, is_full);
 }
 
 }  // namespace fenceline

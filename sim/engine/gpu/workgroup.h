@@ -30,7 +30,7 @@ class Workgroup {
   // If it is, the lane has an LDS access pending from now on.
   Allocation* begin_lds_access(abi::Lane& lane, const Site& site, uintptr_t address) {
     if (site.shared_variable < 0 && !in_lds(address)) return nullptr;
-    lane.lds_pending = 1;
+    lane.note_lds_access();
     return site.shared_variable >= 0 ? &shared[site.shared_variable] : &shared_near(address);
   }
 

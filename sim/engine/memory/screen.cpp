@@ -34,20 +34,21 @@ void Screen::admit(Kernel& kernel, const Group& group, uint64_t threads) {
 
 void Screen::enter(const Kernel& kernel, const Group& group, uint32_t wave, bool is_quick) {
   kernel_ = is_on_ && kernel.is_screened() ? &kernel : nullptr;
-  machine_.port().screen_key = quick_key_ = 0;
+  machine_.port().global.key = quick_key_ = 0;
   if (!kernel_) return;
   first_ = kernel.first_claim;
   count_ = kernel.claims;
   first_of_wave_ = first_ + Claimant::claims_for(group.registry[group.id].index * group.size +
                                                  uint64_t{wave} * group.wave_size);
+  machine_.port().global.first_lanes_claim = first_of_wave_;
   constexpr uint32_t kGoldenRatio = 0x9e3779b9;
   salt_ = first_ * kGoldenRatio >> (32 - kWindowBits);
-  if (is_quick) machine_.port().screen_key = quick_key_ = key();
+  if (is_quick) machine_.port().global.key = quick_key_ = key();
 }
 
 void Screen::close_windows() {
   ++epoch_;
-  if (quick_key_ != 0) machine_.port().screen_key = quick_key_ = key();
+  if (quick_key_ != 0) machine_.port().global.key = quick_key_ = key();
 }
 
 Screen::Watched& Screen::watched_of(const Region& region) {
@@ -169,7 +170,7 @@ bool Screen::has_ended_before(Claim claim, const TimeMap& known) const {
 void Screen::claim(ClaimKind kind, Thread by, const Allocation& allocation, const Window& window,
                    uint64_t place, uint64_t size) {
   const Claimant who = claimant(window, by.id().lane);
-  window.claims->refine(place | size);
+  if (window.claims->refine(place | size)) close_windows();
   for (Claim& piece : window.claims->pieces(place, size)) {
     if (piece >= who.floor && piece - who.first >= who.count &&
         has_ended_before(piece, by.group().start.before))

@@ -70,9 +70,9 @@ class Screen {
     return window && !window->claims ? window : nullptr;
   }
   // Lets a site read without a call what the launch has been reading around this window.
-  void widen(abi::Readable& readable, const Window& window, uint64_t size) const {
+  void widen(abi::Shortcut& shortcut, const Window& window, uint64_t size) const {
     if (window.free_size >= size)
-      readable = {quick_key_, window.free_start, window.free_size - size + 1};
+      shortcut = {quick_key_, window.free_start, window.free_size - size + 1};
   }
   // The lane's GPU must have access to the allocation. If this fails, call `note`.
   bool take(ClaimKind kind, Thread by, Allocation& allocation, uintptr_t address, uint64_t size) {

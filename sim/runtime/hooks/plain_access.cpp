@@ -61,27 +61,27 @@ FENCELINE_EXPORT void fenceline_copy(SiteId site, uintptr_t to, uint64_t size, u
 // The same for a size that is not 0, in what is likely to be global memory.
 
 FENCELINE_EXPORT void fenceline_read_global(SiteId site, uintptr_t address, uint64_t size,
-                                            abi::Readable* readable) {
-  if (!quickly().read(address, size, readable)) fenceline_read(site, address, size);
+                                            abi::Shortcut* shortcut) {
+  if (!quickly().read(address, size, shortcut)) fenceline_read(site, address, size);
 }
 
 FENCELINE_EXPORT void fenceline_read_strided_global(SiteId site, uintptr_t address, uint64_t size,
                                                     int64_t stride, uint64_t count,
-                                                    abi::Readable* readable) {
-  if (!quickly().read({address, size, stride, count}, readable))
+                                                    abi::Shortcut* shortcut) {
+  if (!quickly().read({address, size, stride, count}, shortcut))
     read_strided_slowly(site, address, size, stride, count);
 }
 
 FENCELINE_EXPORT void fenceline_write_global(SiteId site, uintptr_t address, uint64_t size,
-                                             const void* data) {
-  if (!quickly().write(address, size)) fenceline_write(site, address, size, data);
+                                             const void* data, abi::Shortcut* shortcut) {
+  if (!quickly().write(address, size, shortcut)) fenceline_write(site, address, size, data);
 }
 
 // And in the site's shared variable.
 
 FENCELINE_EXPORT void fenceline_read_lds(SiteId site, uintptr_t address, uint64_t size,
-                                         uint32_t variable) {
-  if (!quickly().in_lds<ClaimKind::kRead>(variable, address, size))
+                                         uint32_t variable, abi::Shortcut* shortcut) {
+  if (!quickly().in_lds<ClaimKind::kRead>(variable, address, size, shortcut))
     read_slowly(site, address, size);
 }
 
@@ -93,8 +93,9 @@ FENCELINE_EXPORT void fenceline_read_strided_lds(SiteId site, uintptr_t address,
 }
 
 FENCELINE_EXPORT void fenceline_write_lds(SiteId site, uintptr_t address, uint64_t size,
-                                          const void* data, uint32_t variable) {
-  if (!quickly().in_lds<ClaimKind::kWrite>(variable, address, size))
+                                          const void* data, uint32_t variable,
+                                          abi::Shortcut* shortcut) {
+  if (!quickly().in_lds<ClaimKind::kWrite>(variable, address, size, shortcut))
     write_slowly(site, address, size, data);
 }
 
