@@ -24,7 +24,7 @@ endfunction()
 
 # The tests that call the code directly. The sanitize preset builds and runs these alone.
 fenceline_test(unit SOURCES unit engine
-  LINKS fenceline_engine fenceline_fixes fenceline_reference fenceline_replay_file rapidcheck)
+  LINKS fenceline_checkers fenceline_engine fenceline_fixes fenceline_reference fenceline_replay_file rapidcheck)
 fenceline_test(property SOURCES property LINKS fenceline_checkers fenceline_host rapidcheck)
 if(FENCELINE_ASSERTIONS)
   set(cases 200 500)

@@ -8,6 +8,7 @@
 
 #include "sim/support/scratch.h"
 #include "tests/bench/measure.h"
+#include <cmath>
 
 namespace fenceline::bench {
 namespace {
@@ -47,14 +48,83 @@ void gemm() {
       measure_in_turns({one_schedule("gemm", "256"), one_schedule("gemm", "512")}, 5);
   print_times("GEMM at 256: Oclgrind's time over ours", oclgrind(), sizes[0]);
   print_times("GEMM: time at 512 over time at 256", sizes[1], sizes[0]);
-  if (std::string_view(FENCELINE_HIP_CPU_HEADERS).empty())
-    return fmt::print("| GEMM at 256: HIP-CPU was not found in CMAKE_PREFIX_PATH | | |\n");
+}
 
-  Command build = command(FENCELINE_CXX, "-O2 -w -std=c++17 -x c++ gemm.hip -o plain -ltbb -I");
-  build.words.emplace_back(FENCELINE_HIP_CPU_HEADERS);
-  measure(build);
-  const auto both = measure_in_turns({one_schedule("gemm", "256"), command("./plain", "256")}, 11);
-  print_times("GEMM at 256: our time over HIP-CPU's, which checks nothing", both[0], both[1]);
+void build(const std::string& name, const std::string& fenceline = kFenceline,
+           const std::string& suffix = "") {
+  measure(command(fenceline, fmt::format("cc -w {0}.hip -o {0}{1}", name, suffix)));
+}
+
+void kernels() {
+  if (std::string_view(FENCELINE_HIP_CPU_HEADERS).empty())
+    return fmt::print("| HIP-CPU was not found in CMAKE_PREFIX_PATH | | |\n");
+  constexpr std::array kNames{"convolution", "gemm", "histogram", "reduce", "softmax",
+                              "spmv", "stencil", "transpose", "triad"};
+  double product = 1;
+  for (const std::string name : kNames) {
+    build(name);
+    Command plain = command(FENCELINE_CXX, "-O2 -w -std=c++17 -x c++ " + name + ".hip -o plain -ltbb -I");
+    plain.words.emplace_back(FENCELINE_HIP_CPU_HEADERS);
+    measure(plain);
+    const auto both = measure_in_turns({one_schedule(name, ""), command("./plain", "")}, 11);
+    product *= both[0].seconds / both[1].seconds;
+    print_row(fmt::format("`{}`: time over HIP-CPU's", name), both[0].seconds / both[1].seconds,
+              fmt::format("{:.3g} s, {:.3g} s; {:.0f} MiB, {:.0f} MiB", both[0].seconds,
+                          both[1].seconds, both[0].mib, both[1].mib));
+  }
+  print_row("Their geometric mean", std::pow(product, 1.0 / kNames.size()), "");
+}
+
+// Against the program that FENCELINE_OTHER names, which is another version's.
+void versions() {
+  const char* other = std::getenv("FENCELINE_OTHER");
+  if (!other) return fmt::print("| FENCELINE_OTHER names no other version | | |\n");
+  const auto compare = [&](const std::string& name, const std::string& own, const std::string& others) {
+    build(name);
+    build(name, other, "_other");
+    Command before = one_schedule(name + "_other", others);
+    before.words.front() = other;
+    const auto costs = measure_in_turns({before, one_schedule(name, own)}, 5);
+    print_times(fmt::format("`{}`: the other version's time over ours", name), costs[0], costs[1]);
+  };
+  compare("all_reduce", "8 304 2", "8 304 2");
+  compare("shuffles", "", "");
+  const std::string python = FENCELINE_BUILD_DIR "/python/bin/python3";
+  if (!fs::exists(python)) return fmt::print("| `matmul` needs the Python of ./dev test | | |\n");
+  setenv("PYTHONPATH", FENCELINE_BUILD_DIR "/lib/fenceline/python", 1);
+  const std::string lds = measure(command(python, "matmul.py")).output;
+  measure(command(kFenceline, "cc matmul.ll -o own.co"));
+  measure(command(other, "cc matmul.ll -o other.co"));
+  compare("matmul", "own.co " + lds, "other.co " + lds);
+}
+
+void growth() {
+  build("growth");
+  const auto mode = [](const std::string& name, int n) {
+    Command one = one_schedule("growth", fmt::format("{} {}", name, n));
+    one.status = name == "race" ? 1 : 0;
+    return one;
+  };
+  for (const auto& [name, n] : {std::pair{"barrier", 100}, {"lock", 1000}, {"streams", 1000},
+                                {"threads", 1000}, {"allocations", 1000}, {"race", 1000}}) {
+    const auto costs = measure_in_turns({mode(name, 10 * n), mode(name, n)}, 3);
+    print_row(fmt::format("`growth {}`: time at {} over time at {}", name, 10 * n, n),
+              costs[0].seconds / costs[1].seconds,
+              fmt::format("{:.3g} s, {:.3g} s; {:.0f} MiB, {:.0f} MiB", costs[0].seconds,
+                          costs[1].seconds, costs[0].mib, costs[1].mib));
+  }
+  const auto costs = measure_in_turns({mode("race", 1000), mode("apart", 1000)}, 3);
+  print_times("A kernel whose every thread races, over its race-free twin", costs[0], costs[1]);
+}
+
+void defaults() {
+  build("stencil");
+  const auto costs = measure_in_turns({command(kFenceline, "check stencil"), one_schedule("stencil", "")}, 5);
+  print_times("`stencil`: a default check over one schedule", costs[0], costs[1]);
+  const Cost cost = measure(command(
+      kFenceline, "run gemm-reduce-scatter --gpus 8 -- --m 1024 --n 1024 --k 1024 --iterations 1"));
+  fmt::print("| The scenario `gemm-reduce-scatter` at 1024 on 8 GPUs, by default | clean | {:.3g} s, {:.0f} MiB |\n",
+             cost.seconds, cost.mib);
 }
 
 void node() {
@@ -137,22 +207,21 @@ struct Group {
   void (*run)();
 };
 
-constexpr std::array kGroups{Group{"gemm", gemm},     Group{"node", node},
-                             Group{"ranks", ranks},   Group{"schedules", schedules},
-                             Group{"memory", memory}, Group{"compiling", compiling}};
+constexpr std::array kGroups{
+    Group{"kernels", kernels}, Group{"versions", versions}, Group{"growth", growth}, Group{"defaults", defaults},
+    Group{"gemm", gemm}, Group{"node", node}, Group{"ranks", ranks}, Group{"schedules", schedules},
+    Group{"memory", memory}, Group{"compiling", compiling}};
 
 void run(const std::vector<std::string_view>& chosen) {
   for (const std::string_view name : chosen) {
     if (std::ranges::count(kGroups, name, &Group::name) == 0)
-      throw std::invalid_argument(
-          "the groups are gemm, node, ranks, schedules, memory and compiling");
+      throw std::invalid_argument("there is no group " + std::string(name) + "; see docs/performance.md");
   }
   const ScratchFolder scratch;
   fs::copy(kSources, scratch.path());
   fs::current_path(scratch.path());
   setenv("FENCELINE_CACHE", (scratch / "cache").c_str(), 1);
-  for (const char* name : {"gemm", "all_reduce", "all_reduce_ranks", "memory"})
-    measure(command(kFenceline, fmt::format("cc -w {0}.hip -o {0}", name)));
+  for (const char* name : {"gemm", "all_reduce", "all_reduce_ranks", "memory"}) build(name);
 
   fmt::print("| Measure | Result | From |\n|---|---|---|\n");
   for (const Group& group : kGroups) {

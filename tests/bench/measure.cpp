@@ -51,9 +51,9 @@ Cost measure(const Command& command) {
   std::string text(4096, '\0');
   text.resize(std::max<ssize_t>(pread(output, text.data(), text.size(), 0), 0));
   close(output);
-  if (status != 0)
+  if (!WIFEXITED(status) || WEXITSTATUS(status) != command.status)
     throw std::runtime_error(fmt::format("{} failed:\n{}", fmt::join(command.words, " "), text));
-  return {time.count(), static_cast<double>(usage.ru_maxrss) / 1024};
+  return {time.count(), static_cast<double>(usage.ru_maxrss) / 1024, text};
 }
 
 std::vector<Cost> measure_in_turns(const std::vector<Command>& commands, int runs) {

@@ -131,6 +131,10 @@ TEST_P(Programs, MeetsItsExpectation) {
   SCOPED_TRACE(outcome.out + outcome.err);
 
   ASSERT_EQ(outcome.status, status_for(kind, cause));
+  if (one.file.stem() == "one_schedule") {
+    EXPECT_EQ(outcome.report.contains("speaks_for_all"), one.name.starts_with("blind"));
+    EXPECT_EQ(outcome.report["schedules"] == 1, one.name.starts_with("blind"));
+  }
   // A run that is refused also lists what the file's other cases would be refused for.
   std::vector<nlohmann::json> findings = outcome.report["findings"];
   std::erase_if(findings,

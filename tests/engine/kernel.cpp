@@ -1,16 +1,27 @@
 #include "tests/engine/kernel.h"
+#include "sim/engine/gpu/quick_access.h"
 
 namespace fenceline::test {
 
+void Running::read(const void* from, size_t size) const {
+  const auto address = std::bit_cast<uintptr_t>(from);
+  if (!QuickAccess(machine, lane).anywhere<ClaimKind::kRead>(address, size))
+    LaneAccess(machine, site).read(address, size);
+}
+
+void Running::write(void* to, size_t size, const void* data) const {
+  const auto address = std::bit_cast<uintptr_t>(to);
+  if (!QuickAccess(machine, lane).anywhere<ClaimKind::kWrite>(address, size))
+    LaneAccess(machine, site).write(address, size, data);
+  std::memcpy(to, data, size);
+}
+
 int Running::load(const int& from) const {
-  LaneAccess(machine, site).read(std::bit_cast<uintptr_t>(&from), sizeof from);
+  read(&from, sizeof from);
   return from;
 }
 
-void Running::store(int& to, int value) const {
-  LaneAccess(machine, site).write(std::bit_cast<uintptr_t>(&to), sizeof to, &value);
-  to = value;
-}
+void Running::store(int& to, int value) const { write(&to, sizeof to, &value); }
 
 Instruction plain(std::function<void(const Running&)> body) { return {{}, std::move(body)}; }
 
@@ -63,7 +74,8 @@ Kernel::Kernel(Machine& machine, SiteTable& sites, Code code)
   info = {.name = "kernel",
           .shared_variables = {{"shared", abi::kLdsGap, kSharedInts * sizeof(int)}},
           .has_atomics = true,
-          .first_site = raw(sites.add(std::move(own), {}))};
+          .first_site = raw(sites.add(std::move(own), {})),
+          .sites = static_cast<uint32_t>(code_.size())};
 }
 
 KernelCall Kernel::call(uint32_t workgroups, uint32_t threads) const {

@@ -16,6 +16,8 @@ struct Running {
   }
 
   // Plain accesses, reported as compiled code reports them.
+  void read(const void* from, size_t size) const;
+  void write(void* to, size_t size, const void* data) const;
   int load(const int& from) const;
   void store(int& to, int value) const;
 

@@ -5,6 +5,7 @@
 
 #include <list>
 
+#include "checkers/races/race_detector.h"
 #include "sim/schedule/seeded.h"
 #include "tests/engine/kernel.h"
 
@@ -16,8 +17,7 @@ class Rig final : private HostProcess, private Observer {
   // `schedule` is an index into the default mix.
   explicit Rig(MachineOptions options = {}, uint64_t schedule = 0)
       : strategy_(make_strategy(schedule_at(schedule, 0, ""))),
-        machine({image_.sites, registry_, *strategy_, *this, port_}, unscreened(std::move(options)),
-                kRange) {
+        machine({image_.sites, registry_, *strategy_, *this, port_}, std::move(options), kRange) {
     machine.start(*this);
     HostProcess& process = *this;
     for (const Device& gpu : machine.devices())
@@ -66,17 +66,14 @@ class Rig final : private HostProcess, private Observer {
   std::vector<StrayAccess::Why> strays;
   std::optional<Stall> stall;
   int unordered_reads = 0;  // Plain ones, which the latest plain write does not happen before.
+  std::set<std::pair<SiteId, SiteId>> races;
+  uint64_t seen_accesses = 0;
   int run_ends = 0;
 
  private:
   struct RunEnded {};
   // The usual one is taken under AddressSanitizer.
   static constexpr AddressRange kRange{uintptr_t{0x2000} << 32, uintptr_t{1} << 36};
-
-  static MachineOptions unscreened(MachineOptions options) {
-    options.screen.is_on = false;
-    return options;
-  }
 
   void pass_turn(const HostThread* /*self*/, Task& /*next*/) override { FAIL(); }
   void start_thread(void* (* /*routine*/)(void*), void* /*argument*/) override { FAIL(); }
@@ -86,7 +83,10 @@ class Rig final : private HostProcess, private Observer {
   void on_stray_access(const StrayAccess& access) override { strays.push_back(access.why); }
   void on_stall(const Stall& seen) override { stall = seen; }
   void on_run_ended() override { ++run_ends; }
+  void on_region_created(const Region& region) override { detector_.create(region); }
   void on_access(const Access& access) override {
+    ++seen_accesses;
+    detector_.check(access);
     if (access.atomic) return;
     const uintptr_t address = access.region->base + access.offset;
     if (access.writes) {
@@ -96,6 +96,9 @@ class Rig final : private HostProcess, private Observer {
     }
   }
 
+  RaceDetector detector_{[this](const Access& /*access*/, const Race& race) {
+    races.insert(std::minmax(race.earlier.where.site, race.later.where.site));
+  }};
   Image image_;
   ThreadRegistry registry_;
   abi::Port port_{};
