@@ -18,7 +18,7 @@ class WorkBudget {
   void count_iterations(uint64_t count) { iterations_ += count; }
   // `loop` is the one to blame.
   void spend_iterations(uint64_t count, const ThreadAt& loop);
-  // They were those of a wavefront that has ended, and so no hang.
+  // They were those of a loop or a wavefront that has ended, and so no hang.
   void excuse_iterations(uint64_t count) { excused_ += count; }
   // Returns its argument. They cost next to nothing, but a loop that skips for ever has to end too.
   uint64_t skip_iterations(uint64_t count) {

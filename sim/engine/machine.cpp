@@ -143,6 +143,8 @@ bool Machine::speaks_for_all() const {
 }
 
 Allocation& Machine::allocate_or_stop(Region region, const HostProcess* owner) {
+  // Libraries that are not instrumented may read it while a GPU writes.
+  if (region.kind == RegionKind::kManaged) note_order_observed();
   region.process = (owner ? owner : process_)->id;
   Allocation* allocation = memory_.address_space.allocate(region);
   if (!allocation) stop_at({.which = LimitReached::Which::kAddressSpace, .amount = region.size});

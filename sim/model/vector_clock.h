@@ -86,13 +86,17 @@ inline Time time_at(const TimeMap& map, uint64_t key) {
 
 // `map` less the entries of groups that `finished` knows whole.
 inline TimeMap without_finished_groups(TimeMap map, const TimeMap& finished) {
-  for (auto key = map.key_from(clock_key::barrier({}, {}));
-       key && *key < clock_key::kFirstPayload;) {
-    const TimelineId timeline = clock_key::timeline_of(*key);
-    if (const Time last = time_at(finished, clock_key::finished(timeline)))
-      map = map.without(clock_key::barrier(timeline, {}),
-                        clock_key::barrier(timeline, GroupId{last}) + clock_key::kLastSlot);
-    key = map.key_from(clock_key::barrier(TimelineId{raw(timeline) + 1}, {}));
+  // Either may have many timelines, so each skips those that the other lacks.
+  for (uint64_t next = 0;;) {
+    const auto key = map.key_from(clock_key::barrier(static_cast<TimelineId>(next), {}));
+    if (!key || *key >= clock_key::kFirstPayload) break;
+    const auto ended = finished.key_from(clock_key::finished(clock_key::timeline_of(*key)));
+    if (!ended || *ended > clock_key::kLastTimeline) break;
+    const auto timeline = static_cast<TimelineId>(*ended);
+    const GroupId last{time_at(finished, *ended)};
+    map = map.without(clock_key::barrier(timeline, {}),
+                      clock_key::barrier(timeline, last) + clock_key::kLastSlot);
+    next = *ended + 1;
   }
   return map;
 }

@@ -109,7 +109,7 @@ TEST(Workers, OneThatDiesMakesTheCheckInconclusive) {
     })");
   for (const char* jobs : {"1", "3"}) {
     workspace.write("runs", "");
-    const Outcome outcome = workspace.check({"killer.hip", "--jobs", jobs});
+    const Outcome outcome = workspace.check({"killer.hip", "--schedules", "64", "--jobs", jobs});
     ASSERT_EQ(outcome.status, 3) << outcome.out << outcome.err;
     EXPECT_NE(outcome.out.find("was killed"), std::string::npos) << outcome.out;
     EXPECT_LT(outcome.report["schedules"], 64);

@@ -122,11 +122,11 @@ TEST_F(Surroundings, AReplayHasTheInputThatItsScheduleHad) {
 TEST_F(Surroundings, LeftoversAreNamed) {
   for (const auto& [name, status] :
        {std::pair{"skips_work_that_is_done", 3}, {"refuses_to_overwrite", 1}}) {
-    const Outcome outcome = shell(std::string("rm -f marker; check -- ") + name);
+    const Outcome outcome = shell(std::string("rm -f marker; check --schedules 64 -- ") + name);
     EXPECT_EQ(outcome.status, status) << outcome.out;
     EXPECT_EQ(causes(outcome), Words{"leftovers"});
   }
-  EXPECT_EQ(causes(shell("rm -f marker; check -- overwrites_its_result")), Words{});
+  EXPECT_EQ(causes(shell("rm -f marker; check --schedules 64 -- overwrites_its_result")), Words{});
 }
 
 TEST_F(Surroundings, OutputThatDiffersIsShown) {

@@ -27,8 +27,8 @@ void launch_all(Body body, hipStream_t stream = nullptr) {
 CASE(two_write_one_word, "race --schedules 1") {
   int* out = on_gpu();
   launch_all([=] __device__ {
-    out[own() == kLate ? kLate - 1 : own()] = own();
-  });  // <- two_write_one_word
+    out[own() == kLate ? kLate - 1 : own()] = own();  // <- two_write_one_word
+  });
 }
 
 CASE(a_byte_of_anothers_word, "race --schedules 1") {
@@ -58,13 +58,28 @@ CASE(an_update_that_no_argument_shows, "clean --schedules 3") {
   launch_all([=] __device__ { (*table)[own()] = in[own()] + 1; });
 }
 
-CASE(a_copy_beside_the_readers, "race/missing-stream-dependency --schedules 1") {
-  int* in = on_gpu();
+// The kernel has ended by then, though nothing orders it before what follows.
+void read_in_a_stream(const int* in) {
   int* out = on_gpu();
-  launch_all([=] __device__ { out[own()] = in[own()]; },
-             new_stream());  // <- a_copy_beside_the_readers
+  const auto copy = [=] __device__ {
+    out[own()] = in[own()];  // <- a_fill_beside_the_readers freed_under_its_readers
+  };
+  launch_all(copy, new_stream());
   usleep(1000);
-  (void)hipMemsetAsync(in + kLate, 1, 4, new_stream());  // <- a_copy_beside_the_readers
+}
+
+CASE(a_fill_beside_the_readers, "race/missing-stream-dependency --schedules 1") {
+  int* in = on_gpu();
+  read_in_a_stream(in);
+  (void)hipMemsetAsync(in + kLate, 1, 4, new_stream());  // <- a_fill_beside_the_readers
+}
+
+CASE(freed_under_its_readers, "use-after-free --schedules 1") {
+  int* in = nullptr;
+  (void)hipMallocAsync(&in, sizeof(int) * kCount, nullptr);
+  (void)hipMemsetAsync(in, 0, sizeof(int) * kCount, nullptr);
+  read_in_a_stream(in);
+  (void)hipFreeAsync(in, new_stream());
 }
 
 CASE(halves_in_two_streams, "clean --schedules 11") {
@@ -169,13 +184,42 @@ CASE(a_barrier_orders_global_memory, "clean --schedules 3") {
   });
 }
 
-CASE(freed_under_its_readers, "use-after-free --schedules 1") {
-  int* in = on_gpu();
+CASE(unwritten_bytes_are_copied_to_lds, "uninitialized --schedules 1") {
+  struct Pair {
+    int first;
+    int second;
+  };
+  Pair* in = on_gpu<Pair>(kLate);
   int* out = on_gpu();
-  launch_all([=] __device__ { out[own()] = in[own()]; },
-             new_stream());  // <- freed_under_its_readers
+  launch_all([=] __device__ {
+    __shared__ Pair tile[256];
+    tile[threadIdx.x] = {};
+    __syncthreads();
+    tile[threadIdx.x] = in[min(own(), kLate)];
+    if (own() <= kLate) out[own()] = tile[threadIdx.x].first + 1;
+  });
+}
+
+// More launches than the screen lists, and only one thread of the last waits for them.
+CASE(one_thread_has_waited, "race --schedules 1") {
+  int* data = on_gpu();
+  int* flag = on_gpu();
+  hipStream_t first = new_stream();
+  for (int i = 0; i < 16; ++i) {
+    launch_all(
+        [=] __device__ {
+          if (own() == kLate + i) data[own()] = 1;
+        },
+        first);
+  }
+  launch(0, 1, 1, [=] __device__ { post(flag); }, first);
   usleep(1000);
-  (void)hipFreeAsync(in, new_stream());
+  launch_all(
+      [=] __device__ {
+        if (own() == 0) await(flag);
+        if (own() == 0 || own() == kLate) data[own()] = 2;
+      },
+      new_stream());
 }
 
 CASE(finished_wavefronts_are_no_hang, "clean --schedules 1 --max-iterations 100000") {
@@ -195,11 +239,16 @@ CASE(a_crowd_at_a_grid_barrier, "clean --schedules 11") {
   });
 }
 
-CASE(more_is_freed_than_has_addresses, "clean --schedules 1") {
+CASE(more_is_freed_than_has_addresses, "use-after-free --schedules 1") {
   for (int i = 0; i < 400; ++i) {
     char* large = nullptr;
     assert(hipMalloc(&large, size_t{64} << 30) == hipSuccess);
-    launch(0, 1, 1, [=] __device__ { *large = 1; });
     (void)hipFree(large);
   }
+  char* stale = nullptr;
+  char* next = nullptr;
+  (void)hipMalloc(&stale, size_t{65} << 30);
+  (void)hipFree(stale);
+  (void)hipMalloc(&next, size_t{65} << 30);
+  launch(0, 1, 1, [=] __device__ { *stale = 1; });  // <- more_is_freed_than_has_addresses
 }

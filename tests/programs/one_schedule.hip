@@ -127,3 +127,16 @@ CASE(peer_access_after_the_launch, "invalid-access/no-peer-access") {
   (void)hipDeviceEnablePeerAccess(0, 0);
   (void)hipDeviceSynchronize();
 }
+
+CASE(sums_in_a_peers_memory, "clean") {
+  int* word = zeros();
+  launch(1, 1, 1, [=] __device__ { atomicAdd(word, 1); });
+  (void)hipDeviceSynchronize();
+}
+
+CASE(pinned_memory, "clean") {
+  int* word = nullptr;
+  (void)hipHostMalloc(&word, sizeof *word);
+}
+
+CASE(a_library_gets_a_gpus_memory, "clean") { assert(std::atoi(zeros<char>(2)) == 0); }

@@ -143,6 +143,21 @@ def recorded_stream_delays_reuse():
     assert total.item() == 77
 
 
+def one_stream_is_joined_and_one_recorded():
+    joined, recorded = torch.cuda.Stream(), torch.cuda.Stream()
+    x = torch.ones(81, device="cuda")
+    for side in (joined, recorded):
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            total = x.sum()
+    torch.cuda.current_stream().wait_stream(joined)
+    x.record_stream(recorded)
+    del x
+    torch.zeros(82, device="cuda")
+    torch.cuda.synchronize()
+    assert total.item() == 81
+
+
 def reuse_after_waiting():
     side = torch.cuda.Stream()
     x = torch.ones(79, device="cuda")
@@ -225,6 +240,7 @@ operation_behind_a_waiting_kernel()
 streams_use_different_elements()
 indices_from_the_host_wait()
 recorded_stream_delays_reuse()
+one_stream_is_joined_and_one_recorded()
 reuse_after_waiting()
 unwritten_values_that_are_not_used()
 small_tiles_gluon_and_printing()

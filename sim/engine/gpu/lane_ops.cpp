@@ -23,10 +23,10 @@ void share(Machine& machine, LaneMask active, std::span<abi::Lane> lanes,
 // Where a lane's operand goes, and which of those places its result comes from.
 struct Routes {
   uint32_t to(uint32_t lane) const {
-    return op == Op::kScatter ? lanes[lane].address % wave_size : lane;
+    return op == Op::kScatter ? lanes[lane].address & (wave_size - 1) : lane;
   }
   uint32_t from(uint32_t lane) const {
-    if (op == Op::kGather) return lanes[lane].address % wave_size;
+    if (op == Op::kGather) return lanes[lane].address & (wave_size - 1);
     return op == Op::kScatter ? lane : first_lane(active);
   }
 

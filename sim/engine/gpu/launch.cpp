@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include "sim/engine/machine.h"
+#include "sim/engine/streams/context.h"
 
 namespace fenceline {
 
@@ -40,7 +41,10 @@ void Launch::note_use_of_order() const {
     if ((is_atomic(site.op) && !sums) || site.op == Op::kFence)
       return machine.note_order_observed();
   }
-  if (kernel.has_atomics) machine.note_sums_in(stream.timeline);
+  if (!kernel.has_atomics) return;
+  // That a peer's memory is freed under them shows only in a schedule where that comes first.
+  if (std::ranges::count(stream.context.peers, true) != 0) machine.note_order_observed();
+  machine.note_sums_in(stream.timeline);
 }
 
 void Launch::describe_to_screen() {

@@ -10,7 +10,7 @@ namespace {
 
 using abi::Element;
 
-double element_of(Element type, uint64_t operand, uint32_t index) {
+[[gnu::always_inline]] inline double element_of(Element type, uint64_t operand, uint32_t index) {
   const auto single = [](uint64_t bits) {
     return std::bit_cast<float>(static_cast<uint32_t>(bits));
   };
@@ -94,8 +94,9 @@ void accumulate(const abi::MatrixProduct& product, const SharedValues& operands,
 
 // What `accumulate` adds, for all lanes. Each operand is decoded once, and each sum has its terms
 // in the same order.
-[[gnu::target_clones("avx2", "default")]] void multiply_for_all(const abi::MatrixProduct& product,
-                                                                SharedValues& operands) {
+[[gnu::target_clones("arch=x86-64-v3", "default")]] void multiply_for_all(
+    const abi::MatrixProduct& product, SharedValues& operands) {
+#pragma clang fp contract(off)
   constexpr uint32_t kMostPerLane = 8;
   const uint32_t per_lane = product.depth * product.size * product.blocks / kWaveSize;
   std::array<std::array<double, kWaveSize>, kMostPerLane> a;

@@ -69,7 +69,8 @@ void Wavefront::run_lanes(LaneMask mask, const Run& run) {
   if (std::exchange(port.private_change, 0) != 0) poller_.invalidate();
   machine_.budget().count_accesses(std::exchange(port.shortcuts, 0));
   if (const uint32_t skipped = std::exchange(port.skipped_back_edges, 0)) {
-    count_iterations(skipped);
+    machine_.budget().count_iterations(skipped);
+    own_iterations_ += skipped;
     ++iterations_;
   }
   together_ = {wave_of(group, index_), differences == 0 ? mask : 0, SiteId{*first_site}};
@@ -79,14 +80,15 @@ void Wavefront::run_lanes(LaneMask mask, const Run& run) {
   });
 }
 
-void Wavefront::count_iterations(uint64_t count) {
-  machine_.budget().count_iterations(count);
-  own_iterations_ += count;
-}
-
 void Wavefront::refuel() {
-  count_iterations(kIterationsPerTurn - port_.fuel);
-  if (port_.fuel <= 0) spins = kSpinsPerTurn;
+  const uint64_t iterations = kIterationsPerTurn - port_.fuel;
+  machine_.budget().count_iterations(iterations);
+  if (port_.fuel <= 0) {
+    own_iterations_ += iterations;
+    spins = kSpinsPerTurn;
+  } else {
+    machine_.budget().excuse_iterations(iterations);
+  }
   port_.fuel = kIterationsPerTurn;
 }
 

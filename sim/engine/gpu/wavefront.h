@@ -81,7 +81,6 @@ class Wavefront final : public Task {
   void resume(LaneMask mask);
   template <class Run>
   void run_lanes(LaneMask mask, const Run& run);
-  void count_iterations(uint64_t count);
   void refuel();
 
   Next advance(bool& acted);
@@ -129,7 +128,7 @@ class Wavefront final : public Task {
   bool polls_through_barrier_ = false;
   Lockstep lockstep_ = Lockstep::kStrict;
   uint32_t iterations_ = 0;      // Of the wavefront as a whole.
-  uint64_t own_iterations_ = 0;  // Of all its lanes.
+  uint64_t own_iterations_ = 0;  // Of its lanes, as far as they count towards the limit.
 
   Poller poller_;
 

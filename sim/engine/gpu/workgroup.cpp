@@ -40,7 +40,7 @@ Workgroup::Workgroup(Launch& launch, uint64_t index, ComputeUnitId compute_unit)
   abi.compute_unit = raw(compute_unit);
   create_lds();
   offer_to_screen();
-  if (launch.screened.is_screened() && !shared.empty()) screen_lds();
+  screen_lds();
   for (uint32_t wave = 0; wave < group.waves(); ++wave) {
     wavefronts_.push_back(std::make_unique<Wavefront>(launch.machine, *this, wave));
     launch.machine.scheduler().ready(*wavefronts_.back());
@@ -80,9 +80,12 @@ void Workgroup::offer_to_screen() {
     screen.admit(launch.screened, group, launch.call.grid.volume() * group.size);
 }
 
+// Every access so far must come before all that follow.
 void Workgroup::screen_lds() {
   const Screen& screen = launch.machine.memory().screen;
-  if (!screen.is_on() || screen.skips(SiteId{launch.call.kernel.info->first_site})) return;
+  if (lds_screen || lds_loads || shared.empty() || !launch.screened.is_screened() ||
+      !screen.is_on() || screen.skips(SiteId{launch.call.kernel.info->first_site}))
+    return;
   for (size_t i = 0; i < shared.size(); ++i) shared[i].is_screened = launch.screens_variable[i];
   lds_screen.emplace(shared, group.slots(), launch.machine.port().lds);
 }
@@ -111,6 +114,7 @@ Allocation& Workgroup::shared_near(uintptr_t address) {
 // Every access to LDS has been waited for, so even a barrier without fences orders them.
 void Workgroup::settle_lds() {
   if (lds_screen) lds_screen->settle();
+  screen_lds();
   for (Allocation& allocation : shared) {
     launch.machine.observer().on_region_settled(allocation);
     if (!allocation.signalling_if_any) continue;
@@ -153,6 +157,7 @@ void Workgroup::check_barrier() {
   barrier(group, std::span(arrivals).first(waves));
   const bool is_full = group.last_barrier != barrier_before;
   if (lds_screen && is_full) settle_screen();
+  if (is_full && !launch.machine.registry()[group.id].left_at) screen_lds();
   const bool has_bare =
       std::ranges::any_of(std::span(arrivals).first(waves),
                           [](const BarrierArrival& one) { return one.lanes != 0 && !one.fenced; });

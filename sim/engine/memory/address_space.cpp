@@ -8,8 +8,8 @@ namespace fenceline {
 namespace {
 
 constexpr uint64_t kHugePage = uint64_t{2} << 20;
-// The addresses of freed memory serve again once there is this much of it.
-constexpr uint64_t kMostSpare = uint64_t{256} << 30;
+// The addresses of freed memory serve again once this much has been freed after it.
+constexpr uint64_t kMostHeldBack = uint64_t{256} << 30;
 constexpr uint64_t kLargestDense = uint64_t{128} << 20;
 
 bool replace_pages(uintptr_t base, uint64_t size, int sharing) {
@@ -55,14 +55,11 @@ uintptr_t AddressSpace::take_range(uint64_t body, uint64_t guard, uint64_t align
 
 Allocation* AddressSpace::allocate(Region region) {
   const uint64_t body = std::max(round_up(region.size, kSlotBytes), kSlotBytes);
-  const auto spare = spare_bytes_ > kMostSpare ? spare_.lower_bound(body) : spare_.end();
+  const auto spare = spare_.lower_bound(body);
   const uint64_t room = spare != spare_.end() ? spare->first : body;
   region.base = spare != spare_.end() ? spare->second : take_range(body, body, kSlotBytes);
   if (region.base == 0) return nullptr;
-  if (spare != spare_.end()) {
-    spare_bytes_ -= room;
-    spare_.erase(spare);
-  }
+  if (spare != spare_.end()) spare_.erase(spare);
   Allocation& allocation = add(region);
   allocation.room = room;
   const size_t first = (region.base - room - range_.base) / kSlotBytes;
@@ -215,13 +212,21 @@ void AddressSpace::free(Allocation& allocation, Thread by, SiteId site) {
   allocation.written() = {};
   if (allocation.signalling_if_any) allocation.signalling().words.clear();
   if (allocation.room != 0 && !allocation.from_graph && !allocation.is_shareable &&
-      allocation.openings.empty()) {
-    spare_.emplace(allocation.room, allocation.base);
-    spare_bytes_ += allocation.room;
-  }
+      allocation.openings.empty())
+    hold_back(allocation);
   if (!allocation.symmetric && !is_adopted) {
     madvise(to_pointer(allocation.base), allocation.size,
             allocation.is_shareable || is_shared_ ? MADV_REMOVE : MADV_DONTNEED);
+  }
+}
+
+void AddressSpace::hold_back(const Allocation& freed) {
+  held_back_.push_back(&freed);
+  held_bytes_ += freed.room;
+  while (held_bytes_ - held_back_.front()->room >= kMostHeldBack) {
+    spare_.emplace(held_back_.front()->room, held_back_.front()->base);
+    held_bytes_ -= held_back_.front()->room;
+    held_back_.pop_front();
   }
 }
 

@@ -129,6 +129,7 @@ class AddressSpace {
   Allocation& add_mapping(Allocation& backing, uintptr_t base, uint64_t size);
   void show_in(Allocation& opening, Allocation& part);
   Allocation& add_view(uintptr_t base);
+  void hold_back(const Allocation& freed);
   RegionId take_id();
   Allocation& add(Region region);
 
@@ -137,8 +138,9 @@ class AddressSpace {
   const AddressRange range_;
   std::deque<Allocation> allocations_;
   std::vector<Allocation*> slots_;
-  std::multimap<uint64_t, uintptr_t> spare_;  // Freed ones' bases by their room, oldest first.
-  uint64_t spare_bytes_ = 0;
+  std::deque<const Allocation*> held_back_;  // Freed ones, oldest first.
+  uint64_t held_bytes_ = 0;
+  std::multimap<uint64_t, uintptr_t> spare_;  // The bases of still older ones, by their room.
   OrdinaryMemory* ordinary_ = nullptr;
   struct Remapping {
     uintptr_t base = 0;

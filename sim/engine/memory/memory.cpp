@@ -11,10 +11,13 @@ constexpr size_t kFewWatchers = 16;
 
 // In a run that tracks, Unwritten::copy does this and more.
 void Memory::carry_unwritten(Allocation& allocation, uintptr_t to, uint64_t size,
-                             const Allocation& source, uintptr_t from) const {
+                             const Allocation& source, uintptr_t from) {
   if (unwritten.tracks) return;
   if (source.written().all(from - source.base, size))
     return allocation.written().set(to - allocation.base, size, true);
+  // Shortcuts are only for bytes that are written.
+  ++machine_.port().lds.key;
+  if (allocation.written().is_complete()) screen.close_windows();
   allocation.written().copy(to - allocation.base, size, source.written(), from - source.base);
 }
 

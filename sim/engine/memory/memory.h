@@ -139,7 +139,7 @@ class Memory {
   class Operation;
 
   void carry_unwritten(Allocation& allocation, uintptr_t to, uint64_t size,
-                       const Allocation& source, uintptr_t from) const;
+                       const Allocation& source, uintptr_t from);
   void note_write(Accessor by, Allocation& allocation, uintptr_t address, uint64_t size,
                   const void* data);
   void wake_watchers(const Accessor& by, Allocation& allocation, uint64_t offset, uint64_t size);

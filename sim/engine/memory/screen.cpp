@@ -141,8 +141,10 @@ void Screen::add_use(Watched& watched, Use::Kind kind, Thread by, uint64_t begin
     has_grown = true;
   } else {
     const bool is_full = uses.size() >= kMaxUses;
+    // What one thread of a launch has learnt is not known to the others.
+    const TimeMap& known = (registry[activity].kernel ? by.group().start : by.clock()).before;
     std::erase_if(uses, [&](const Use& use) {
-      if (!is_full || use.kind != kind || !comes_before(use.stamp, by)) return false;
+      if (!is_full || use.kind != kind || !is_known(registry, use.stamp, known)) return false;
       begin = std::min(begin, use.begin);
       end = std::max(end, use.end);
       return true;

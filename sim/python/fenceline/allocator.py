@@ -166,6 +166,8 @@ def _overwrite(earlier: _Memory, size: int, stream: Stream) -> None:
     """PyTorch may give freed memory to a tensor of another size, which here has its own."""
     if earlier.spares().get(earlier.address) is not earlier:
         return
+    if not all(event.query() for event in earlier.events):
+        return
     start, size = ctypes.c_uint64(earlier.address), min(size, earlier.size)
     runtime.here()
     streams.enqueue(stream, lambda: runtime.calls.access(ctypes.byref(start), 1, size, True))

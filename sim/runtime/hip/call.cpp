@@ -31,11 +31,8 @@ constexpr auto kBlindToOrder = std::to_array<std::string_view>({
     "hipGetDeviceCount",
     "hipGetDeviceProperties",
     "hipGetLastError",
-    "hipHostFree",
-    "hipHostMalloc",
     "hipLaunchKernel",
     "hipMalloc",
-    "hipMallocManaged",
     "hipMemcpy",
     "hipMemcpy2D",
     "hipMemcpyAsync",
@@ -59,9 +56,8 @@ constexpr auto kBlindToOrder = std::to_array<std::string_view>({
 static_assert(std::ranges::is_sorted(kBlindToOrder));
 // Those that change who may use memory are so only before there is any work.
 constexpr auto kBlindAtFirst = std::to_array<std::string_view>(
-    {"hipDeviceCanAccessPeer", "hipDeviceEnablePeerAccess", "hipGetSymbolAddress",
-     "hipHostGetDevicePointer", "hipHostRegister", "hipInit", "hipModuleGetFunction",
-     "hipModuleLoad", "hipModuleLoadData"});
+    {"hipDeviceCanAccessPeer", "hipDeviceEnablePeerAccess", "hipGetSymbolAddress", "hipInit",
+     "hipModuleGetFunction", "hipModuleLoad", "hipModuleLoadData"});
 
 bool is_blind_to_order(std::string_view name, const Machine& machine) {
   return std::ranges::binary_search(kBlindToOrder, name) ||

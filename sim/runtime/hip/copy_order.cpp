@@ -79,8 +79,6 @@ Recorded submit_copy(Call& call, Stream& stream, NodeWork work, CopyStyle style)
   const AddressSpace& space = call.machine.memory().address_space;
   const CopySides sides{space.find(copy.to.address), space.find(copy.from.address)};
   bool waits = host_waits(call, sides, std::get<hipMemcpy3DParms>(work.given).kind, style);
-  // Nothing checks what the host does to pageable memory meanwhile.
-  if (!waits && (!sides.to || !sides.from)) call.machine.note_order_observed();
   if (style == CopyStyle::kAsync && on_gpu(sides.to) && !sides.from &&
       copy.extent.width <= kStagingLimit) {
     stage(call, copy);

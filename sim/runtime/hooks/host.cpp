@@ -62,6 +62,7 @@ FENCELINE_EXPORT void fenceline_host_escape(uintptr_t address) {
   Machine* machine = current_machine();
   Allocation* allocation =
       machine ? machine->memory().address_space.find_holding(address, 1) : nullptr;
+  if (allocation) machine->note_order_observed();
   if (allocation && allocation->kind != RegionKind::kDevice)
     allocation->written().set(address - allocation->base,
                               allocation->base + allocation->size - address, true);
