@@ -18,6 +18,7 @@
 #include "sim/compiler/device/foreign_ir.h"
 #include "sim/compiler/device/gpu_layout.h"
 #include "sim/compiler/device/marks.h"
+#include "sim/compiler/device/port_counters.h"
 #include "sim/compiler/device/private_bounds.h"
 #include "sim/compiler/device/quick_checks.h"
 #include "sim/compiler/device/retarget.h"
@@ -165,6 +166,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
     globals.rebind(function);
     follow_unwritten(unit, function);
     quicken_checks(unit, function);
+    keep_counters_in_registers(function);
     return;
   }
   KernelInfo info = describe(unit, function);
@@ -175,6 +177,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   globals.rebind(function);
   Function* twin = follow_unwritten(unit, function);
   quicken_checks(unit, function);
+  keep_counters_in_registers(function);
   KernelInfo of_twin = info;
   Function* entry = make_coroutine(unit, function, info);
   for (const auto& [argument, words] : zip(info.arguments, written_words))

@@ -54,9 +54,11 @@ class LdsScreen {
     return (kKind == ClaimKind::kRead || variable.is_written) &&
            variable.claims.take<kKind>(claimant(thread), offset, size);
   }
-  [[gnu::always_inline]] bool take_quickly(Variable& variable, const Reads& reads) {
+  [[gnu::always_inline]] static bool take_quickly(Variable& variable, const Reads& reads) {
     if (variable.is_written || variable.put_off.size() >= variable.put_off.capacity()) return false;
-    variable.put_off.push_back(reads);
+    // Field by field, since a wide copy would have to wait for the narrow stores.
+    variable.put_off.emplace_back(reads.offset, reads.size, reads.stride, reads.count,
+                                  reads.thread);
     return true;
   }
 
