@@ -178,6 +178,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   Function* twin = follow_unwritten(unit, function);
   quicken_checks(unit, function);
   keep_counters_in_registers(function);
+  finish_before_suspensions(function);
   KernelInfo of_twin = info;
   Function* entry = make_coroutine(unit, function, info);
   for (const auto& [argument, words] : zip(info.arguments, written_words))

@@ -78,6 +78,7 @@ class QuickCheck {
 
   // Leaves the builder where the call belongs.
   void emit_shortcut(bool claims) {
+    auto* staging = dyn_cast_or_null<StoreInst>(call_.getPrevNode());
     BasicBlock* before = call_.getParent();
     slow_ = before->splitBasicBlock(&call_);
     BasicBlock* after = slow_->splitBasicBlock(call_.getNextNode());
@@ -106,6 +107,8 @@ class QuickCheck {
     store_own(builder_, builder_.CreateAdd(load_own(builder_, word, taken), count), taken);
     builder_.CreateBr(after);
     builder_.SetInsertPoint(&call_);
+    if (staging && is_own(*staging) && is_contained(call_.args(), staging->getPointerOperand()))
+      staging->moveBefore(call_.getIterator());
   }
 
   // As Claimant::take does for a piece that no other thread has touched.

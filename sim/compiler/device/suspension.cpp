@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include "sim/compiler/loops/facts.h"
 #include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
@@ -141,6 +142,20 @@ Function* make_coroutine(Unit& unit, Function& kernel, KernelInfo& info) {
   }
   entry->setPresplitCoroutine();
   return entry;
+}
+
+void finish_before_suspensions(Function& kernel) {
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
+  for (Instruction* suspension : instructions_of(kernel)) {
+    const Loop* loop = loops.getLoopFor(suspension->getParent());
+    if (!loop || !loop->getLoopLatch() || !suspension_site(*suspension)) continue;
+    for (const PHINode& phi : loop->getHeader()->phis()) {
+      auto* next = dyn_cast<Instruction>(phi.getIncomingValueForBlock(loop->getLoopLatch()));
+      if (next && next->getType()->isFloatingPointTy() && dominators.dominates(next, suspension))
+        Builder(suspension).CreateIntrinsic(Intrinsic::fake_use, {next});
+    }
+  }
 }
 
 void refuse_suspensions(Unit& unit, Function& function) {

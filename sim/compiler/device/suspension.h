@@ -24,4 +24,8 @@ llvm::Function* make_coroutine(Unit& unit, llvm::Function& kernel, KernelInfo& i
 // A function that was not inlined cannot suspend, so its suspension points are refused.
 void refuse_suspensions(Unit& unit, llvm::Function& function);
 
+// Has what a loop carries computed before it suspends. The optimiser would put that off, and keep
+// all its operands in the frame instead.
+void finish_before_suspensions(llvm::Function& kernel);
+
 }  // namespace fenceline::compiler

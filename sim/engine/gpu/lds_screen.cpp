@@ -28,7 +28,8 @@ bool LdsScreen::take(ClaimKind kind, uint32_t variable, uint32_t thread, uint64_
                      uint64_t size) {
   Variable& own = variables_[variable];
   if (kind != ClaimKind::kRead && !std::exchange(own.is_written, true) &&
-      !std::ranges::all_of(own.put_off, [&](const Reads& reads) { return claim(own, reads); }))
+      !std::ranges::all_of(std::span(own.put_off).first(own.put_off_count),
+                           [&](const Reads& reads) { return claim(own, reads); }))
     return false;
   refine(own, offset | size);
   const Claimant by = claimant(thread);
@@ -38,9 +39,10 @@ bool LdsScreen::take(ClaimKind kind, uint32_t variable, uint32_t thread, uint64_
 
 bool LdsScreen::take(uint32_t variable, const Reads& reads) {
   Variable& own = variables_[variable];
-  if (own.is_written || own.put_off.size() >= kMostPutOff) return claim(own, reads);
-  own.put_off.push_back(reads);
-  return true;
+  if (own.is_written || own.put_off_count == kMostPutOff) return claim(own, reads);
+  if (own.put_off_count == own.put_off.size())
+    own.put_off.resize(std::max<size_t>(kWaveSize, 2 * own.put_off_count));
+  return take_quickly(own, reads);
 }
 
 void LdsScreen::settle() {
@@ -49,7 +51,7 @@ void LdsScreen::settle() {
   for (Variable& variable : variables_) {
     if (starts_again) variable.claims.clear();
     variable.is_written = false;
-    variable.put_off.clear();
+    variable.put_off_count = 0;
   }
 }
 

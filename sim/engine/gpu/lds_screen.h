@@ -30,6 +30,7 @@ class LdsScreen {
     Claims claims;
     bool is_written = false;     // Since the barrier.
     std::vector<Reads> put_off;  // They need claims only if a write follows them.
+    size_t put_off_count = 0;    // The rest are spare, so that adding one makes no call.
   };
 
   // It ends the shortcuts that `screening` allows, whenever it has to.
@@ -55,10 +56,8 @@ class LdsScreen {
            variable.claims.take<kKind>(claimant(thread), offset, size);
   }
   [[gnu::always_inline]] static bool take_quickly(Variable& variable, const Reads& reads) {
-    if (variable.is_written || variable.put_off.size() >= variable.put_off.capacity()) return false;
-    // Field by field, since a wide copy would have to wait for the narrow stores.
-    variable.put_off.emplace_back(reads.offset, reads.size, reads.stride, reads.count,
-                                  reads.thread);
+    if (variable.is_written || variable.put_off_count == variable.put_off.size()) return false;
+    variable.put_off[variable.put_off_count++] = reads;
     return true;
   }
 

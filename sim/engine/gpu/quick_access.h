@@ -69,7 +69,7 @@ class QuickAccess {
     lane_.note_lds_access();
     return variable.contains(reads.lowest() - variable.base, reads.span()) &&
            variable.written->is_complete() &&
-           lds_->take_quickly(
+           LdsScreen::take_quickly(
                variable, {static_cast<uint32_t>(reads.address - variable.base),
                           static_cast<uint32_t>(reads.size), static_cast<int32_t>(reads.stride),
                           static_cast<uint16_t>(reads.count), static_cast<uint16_t>(thread())}) &&
