@@ -62,7 +62,7 @@ struct MachineOptions {
 
   uint32_t gpus = 8;
   uint32_t compute_units = 0;             // 0 means as many as the program's GPU has.
-  uint64_t max_iterations = 200'000'000;  // Of loops, over all threads.
+  uint64_t max_iterations = 200'000'000;  // Of loops that have not ended.
   uint32_t max_seconds = 60;              // Of processor time. 0 means no limit.
   uint32_t hardware_queues = 4;           // On each GPU, for each priority.
   std::vector<Override> overrides;

@@ -48,7 +48,7 @@ void add_common_flags(CLI::App& app, CheckCommand& command) {
              MachineOptions::kMaxHardwareQueues,
              "Hardware queues per GPU, as GPU_MAX_HW_QUEUES (default 4)");
   add_number(app, "--max-iterations", machine.max_iterations, 1, UINT64_MAX,
-             "Loop iterations per schedule, over all threads (default 200000000)");
+             "Loop iterations of unfinished work in a schedule (default 200000000)");
   const std::string seconds = "Processor time per schedule, 0 for no limit (default " +
                               std::to_string(machine.max_seconds) + ")";
   add_number(app, "--max-seconds", machine.max_seconds, 0, UINT32_MAX, seconds.c_str());
