@@ -6,9 +6,9 @@
 #include <array>
 #include <sstream>
 
+#include <cmath>
 #include "sim/support/scratch.h"
 #include "tests/bench/measure.h"
-#include <cmath>
 
 namespace fenceline::bench {
 namespace {
@@ -58,12 +58,13 @@ void build(const std::string& name, const std::string& fenceline = kFenceline,
 void kernels() {
   if (std::string_view(FENCELINE_HIP_CPU_HEADERS).empty())
     return fmt::print("| HIP-CPU was not found in CMAKE_PREFIX_PATH | | |\n");
-  constexpr std::array kNames{"convolution", "gemm", "histogram", "reduce", "softmax",
-                              "spmv", "stencil", "transpose", "triad"};
+  constexpr std::array kNames{"convolution", "gemm",    "histogram", "reduce", "softmax",
+                              "spmv",        "stencil", "transpose", "triad"};
   double product = 1;
   for (const std::string name : kNames) {
     build(name);
-    Command plain = command(FENCELINE_CXX, "-O2 -w -std=c++17 -x c++ " + name + ".hip -o plain -ltbb -I");
+    Command plain =
+        command(FENCELINE_CXX, "-O2 -w -std=c++17 -x c++ " + name + ".hip -o plain -ltbb -I");
     plain.words.emplace_back(FENCELINE_HIP_CPU_HEADERS);
     measure(plain);
     const auto both = measure_in_turns({one_schedule(name, ""), command("./plain", "")}, 11);
@@ -79,7 +80,8 @@ void kernels() {
 void versions() {
   const char* other = std::getenv("FENCELINE_OTHER");
   if (!other) return fmt::print("| FENCELINE_OTHER names no other version | | |\n");
-  const auto compare = [&](const std::string& name, const std::string& own, const std::string& others) {
+  const auto compare = [&](const std::string& name, const std::string& own,
+                           const std::string& others) {
     build(name);
     build(name, other, "_other");
     Command before = one_schedule(name + "_other", others);
@@ -105,8 +107,12 @@ void growth() {
     one.status = name == "race" ? 1 : 0;
     return one;
   };
-  for (const auto& [name, n] : {std::pair{"barrier", 100}, {"lock", 1000}, {"streams", 1000},
-                                {"threads", 1000}, {"allocations", 1000}, {"race", 1000}}) {
+  for (const auto& [name, n] : {std::pair{"barrier", 100},
+                                {"lock", 1000},
+                                {"streams", 1000},
+                                {"threads", 1000},
+                                {"allocations", 1000},
+                                {"race", 1000}}) {
     const auto costs = measure_in_turns({mode(name, 10 * n), mode(name, n)}, 3);
     print_row(fmt::format("`growth {}`: time at {} over time at {}", name, 10 * n, n),
               costs[0].seconds / costs[1].seconds,
@@ -119,12 +125,15 @@ void growth() {
 
 void defaults() {
   build("stencil");
-  const auto costs = measure_in_turns({command(kFenceline, "check stencil"), one_schedule("stencil", "")}, 5);
+  const auto costs =
+      measure_in_turns({command(kFenceline, "check stencil"), one_schedule("stencil", "")}, 5);
   print_times("`stencil`: a default check over one schedule", costs[0], costs[1]);
   const Cost cost = measure(command(
       kFenceline, "run gemm-reduce-scatter --gpus 8 -- --m 1024 --n 1024 --k 1024 --iterations 1"));
-  fmt::print("| The scenario `gemm-reduce-scatter` at 1024 on 8 GPUs, by default | clean | {:.3g} s, {:.0f} MiB |\n",
-             cost.seconds, cost.mib);
+  fmt::print(
+      "| The scenario `gemm-reduce-scatter` at 1024 on 8 GPUs, by default | clean | {:.3g} s, "
+      "{:.0f} MiB |\n",
+      cost.seconds, cost.mib);
 }
 
 void node() {
@@ -207,15 +216,17 @@ struct Group {
   void (*run)();
 };
 
-constexpr std::array kGroups{
-    Group{"kernels", kernels}, Group{"versions", versions}, Group{"growth", growth}, Group{"defaults", defaults},
-    Group{"gemm", gemm}, Group{"node", node}, Group{"ranks", ranks}, Group{"schedules", schedules},
-    Group{"memory", memory}, Group{"compiling", compiling}};
+constexpr std::array kGroups{Group{"kernels", kernels}, Group{"versions", versions},
+                             Group{"growth", growth},   Group{"defaults", defaults},
+                             Group{"gemm", gemm},       Group{"node", node},
+                             Group{"ranks", ranks},     Group{"schedules", schedules},
+                             Group{"memory", memory},   Group{"compiling", compiling}};
 
 void run(const std::vector<std::string_view>& chosen) {
   for (const std::string_view name : chosen) {
     if (std::ranges::count(kGroups, name, &Group::name) == 0)
-      throw std::invalid_argument("there is no group " + std::string(name) + "; see docs/performance.md");
+      throw std::invalid_argument("there is no group " + std::string(name) +
+                                  "; see docs/performance.md");
   }
   const ScratchFolder scratch;
   fs::copy(kSources, scratch.path());

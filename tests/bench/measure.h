@@ -14,7 +14,7 @@ struct Command {
 
 struct Cost {
   double seconds = 0;
-  double mib = 0;  // Resident at once, in its largest process.
+  double mib = 0;      // Resident at once, in its largest process.
   std::string output;  // Its start.
 };
 

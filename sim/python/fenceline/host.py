@@ -31,10 +31,10 @@ def _as_operand(tensor: Any) -> Any:
 
 def run(operation: Any, arguments: Any, options: dict[str, Any]) -> Any:
     written = written_by(operation, arguments, options)
-    work = Computation(operation, *replace(torch.Tensor, _as_operand, (arguments, options)), 0)
+    operands, named = replace(torch.Tensor, _as_operand, (arguments, options))
+    work = Computation(operation, operands, named, runtime.here())
     work.seed = 0 if torch.Tag.nondeterministic_seeded in operation.tags else None
-    runtime.here()
-    masks = work.touch()
+    masks = work.touch() or []
     result = operation(*arguments, **options)
     if masks and written:
         for tensor, mask in zip(written, masks):

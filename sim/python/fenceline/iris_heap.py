@@ -76,14 +76,16 @@ class _Finder:
 
     @staticmethod
     def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
-        change = _CHANGES.get(name.rpartition(".")[2]) if name.startswith("iris.") else None
-        spec: Any = change and importlib.machinery.PathFinder.find_spec(name, path, target)
-        if change and spec:
+        module_name = name.rpartition(".")[2]
+        if not name.startswith("iris.") or module_name not in _CHANGES:
+            return None
+        spec: Any = importlib.machinery.PathFinder.find_spec(name, path, target)
+        if spec:
             execute = spec.loader.exec_module
 
             def execute_and_change(module: Any) -> None:
                 execute(module)
-                change(module)
+                _CHANGES[module_name](module)
 
             spec.loader.exec_module = execute_and_change
         return spec

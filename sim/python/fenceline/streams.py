@@ -248,7 +248,7 @@ def is_capturing(stream: Stream) -> bool:
     return status.value != 0
 
 
-_queued: dict[int, tuple[Callable[[], None], bool]] = {}
+_queued: dict[int, tuple[Callable[[], object], bool]] = {}
 _tokens = itertools.count()
 
 
@@ -265,7 +265,7 @@ _collector += map(ctypes.CFUNCTYPE(None), (gc.disable, gc.enable))
 runtime.calls.set_collector(*_collector)
 
 
-def enqueue(stream: Stream, work: Callable[[], None]) -> None:
+def enqueue(stream: Stream, work: Callable[[], object]) -> None:
     """Runs `work` when the stream comes to it, outside the run. It must raise nothing."""
     token = next(_tokens)
     _queued[token] = work, is_capturing(stream)
