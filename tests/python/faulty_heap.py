@@ -36,7 +36,7 @@ assert iris.locks.is_cuda and iris.locks.zero_().numel() == 304
 
 @triton.jit
 def fill_next_mapping(tensor):
-    tl.store(tensor + 1024, 1)  # <- out-of-bounds/past-end
+    iris.store(tensor + 1024, 1, tl.zeros((), tl.int64))  # <- out-of-bounds/past-end
 
 
 mappings = iris.VMemAllocator(8192)

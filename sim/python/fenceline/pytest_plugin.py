@@ -110,7 +110,7 @@ class Check(pytest.Item):  # type: ignore[misc]
                 getattr(pytest, outcome["ending"])(outcome["reason"])
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self._test["line"], self.name
+        return self.path, self._test["line"], "" if "error" in self._test else self.name
 
 
 def pytest_collection(session: Any) -> bool | None:
