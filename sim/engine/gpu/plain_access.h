@@ -88,6 +88,7 @@ class LaneAccess {
     Allocation* found = usable(address, size);
     // The copy lets the original stay in registers.
     if (!found) return {wavefront.locate(Accessor(by_), address, size, writes), false};
+    if (machine_.memory().screen.is_left_out(*found)) return {found, false};
     return {found, wavefront.screens(writes ? ClaimKind::kWrite : ClaimKind::kRead, by_.thread,
                                      *found, address, size)};
   }

@@ -77,20 +77,21 @@ class Memory {
         observer_(observer),
         strategy_(strategy) {}
 
-  void report(const Access& access) {
+  [[gnu::always_inline]] void report(const Access& access) {
     screen.note(access);
     observer_.on_access(access);
   }
 
   // These report a plain access that the caller then makes itself, unless the screen has taken it.
-  void read(const Accessor& by, Allocation& allocation, uintptr_t address, uint64_t size,
-            bool is_screened = false) {
+  [[gnu::always_inline]] void read(const Accessor& by, Allocation& allocation, uintptr_t address,
+                                   uint64_t size, bool is_screened = false) {
     unwritten.notice(allocation, address - allocation.base, size);
     read_to_copy(by, allocation, address, size, is_screened);
   }
   // For bytes that go straight to `write`, which carries unwritten ones along.
-  void read_to_copy(const Accessor& by, Allocation& allocation, uintptr_t address, uint64_t size,
-                    bool is_screened = false) {
+  [[gnu::always_inline]] void read_to_copy(const Accessor& by, Allocation& allocation,
+                                           uintptr_t address, uint64_t size,
+                                           bool is_screened = false) {
     const uint64_t offset = address - allocation.base;
     if (!is_screened) report({by.thread, by.site, false, &allocation, offset, size});
     if (by.poller && by.poller->recording())
@@ -98,8 +99,9 @@ class Memory {
     if (repetition) show_read(&allocation, address, size, by.site);
   }
   // `data` is the new contents, or null if unknown. `source` is its allocation, if it is in one.
-  void write(const Accessor& by, Allocation& allocation, uintptr_t address, uint64_t size,
-             const void* data, const Allocation* source = nullptr, bool is_screened = false) {
+  [[gnu::always_inline]] void write(const Accessor& by, Allocation& allocation, uintptr_t address,
+                                    uint64_t size, const void* data,
+                                    const Allocation* source = nullptr, bool is_screened = false) {
     if (!is_screened)
       report({by.thread, by.site, true, &allocation, address - allocation.base, size, data});
     if (source) {

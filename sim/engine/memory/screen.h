@@ -79,9 +79,16 @@ class Screen {
     return kernel_ && !is_left_out(allocation) && try_to_take(kind, by, allocation, address, size);
   }
 
+  // Whether it has taken no access to the region, and will take none.
+  bool is_left_out(const Region& region) const {
+    if (!options_.is_on) return true;
+    if (region.kind == RegionKind::kShared)
+      return !static_cast<const Allocation&>(region).is_screened;
+    return raw(region.id) < regions_.size() && regions_[raw(region.id)].is_left_out();
+  }
   // Of each access that the observers see.
   void note(const Access& access) {
-    if (options_.is_on && !is_left_out(*access.region)) check(access);
+    if (!is_left_out(*access.region)) check(access);
   }
   // The observers need all accesses to the region from now on, or all accesses.
   void close(const Region& region, Thread by);
@@ -145,11 +152,6 @@ class Screen {
   }
   uint64_t key() const { return epoch_ << 32 | first_; }
 
-  bool is_left_out(const Region& region) const {
-    if (region.kind == RegionKind::kShared)
-      return !static_cast<const Allocation&>(region).is_screened;
-    return raw(region.id) < regions_.size() && regions_[raw(region.id)].is_left_out();
-  }
   Watched& watched_of(const Region& region);
   bool is_worth_screening(bool claims, Thread by, const Allocation& allocation) const;
   void free_reads(Window& window, Thread by, const Allocation& allocation) const;

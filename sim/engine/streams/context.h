@@ -27,7 +27,7 @@ class GpuContext {
   HardwareQueue& share_queue(HardwareQueue& queue);
   bool has_shared_queue() const { return has_shared_queue_; }
 
-  bool may_access(const Allocation& allocation) const {
+  [[gnu::always_inline]] bool may_access(const Allocation& allocation) const {
     if (allocation.process != process.id) return false;
     if (allocation.is_mapping) return allocation.is_open_to(gpu.id);
     return allocation.device == gpu.id || allocation.is_pinned_or_managed() ||

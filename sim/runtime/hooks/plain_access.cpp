@@ -31,6 +31,8 @@ namespace {
   LaneAccess(*current_machine(), site).copy(to, from, size);
 }
 
+bool may_be_lds() { return current_machine()->quick_lds().screen != nullptr; }
+
 // The site may be known to mean another variable than the one that it hits.
 bool may_be_anywhere(SiteId site) { return current_machine()->sites()[site].shared_variable < 0; }
 
@@ -62,7 +64,8 @@ FENCELINE_EXPORT void fenceline_copy(SiteId site, uintptr_t to, uint64_t size, u
 
 FENCELINE_EXPORT void fenceline_read_global(SiteId site, uintptr_t address, uint64_t size,
                                             abi::Shortcut* shortcut) {
-  if (!quickly().read(address, size, shortcut)) fenceline_read(site, address, size);
+  if (quickly().read(address, size, shortcut)) return;
+  (may_be_lds() ? fenceline_read : read_slowly)(site, address, size);
 }
 
 FENCELINE_EXPORT void fenceline_read_strided_global(SiteId site, uintptr_t address, uint64_t size,
@@ -74,7 +77,8 @@ FENCELINE_EXPORT void fenceline_read_strided_global(SiteId site, uintptr_t addre
 
 FENCELINE_EXPORT void fenceline_write_global(SiteId site, uintptr_t address, uint64_t size,
                                              const void* data, abi::Shortcut* shortcut) {
-  if (!quickly().write(address, size, shortcut)) fenceline_write(site, address, size, data);
+  if (quickly().write(address, size, shortcut)) return;
+  (may_be_lds() ? fenceline_write : write_slowly)(site, address, size, data);
 }
 
 // And in the site's shared variable.
