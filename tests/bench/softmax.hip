@@ -16,7 +16,7 @@ __global__ void softmax(const float* in, float* out) {
   part[t] = sum;
   __syncthreads();
   sum = 0;
-  for (int i = 0; i < 128; ++i) sum += part[i];
+  for (const float one : part) sum += one;
   for (int i = t; i < kWidth; i += 128) out[blockIdx.x * kWidth + i] = expf(row[i]) / sum;
 }
 
