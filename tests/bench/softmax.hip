@@ -16,7 +16,8 @@ __global__ void softmax(const float* in, float* out) {
   part[t] = sum;
   __syncthreads();
   sum = 0;
-  for (const float one : part) sum += one;
+  // NOLINTNEXTLINE(modernize-loop-convert)
+  for (int i = 0; i < 128; ++i) sum += part[i];
   for (int i = t; i < kWidth; i += 128) out[blockIdx.x * kWidth + i] = expf(row[i]) / sum;
 }
 

@@ -12,14 +12,12 @@ __global__ void sweep(const float* in, float* out, int n) {
   out[i] = (in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + 4 * in[i]) / 8;
 }
 
-// A sweep keeps it.
-int plane(int i, int n) { return i % n + i / n; }
-
 int main(int argc, char** argv) {
   const int n = argc > 1 ? std::atoi(argv[1]) : 768;
   const size_t bytes = sizeof(float) * n * n;
   std::vector<float> host(n * n);
-  for (int i = 0; i < n * n; ++i) host[i] = plane(i, n);
+  // NOLINTNEXTLINE(bugprone-integer-division)
+  for (int i = 0; i < n * n; ++i) host[i] = i % n + i / n;  // A plane, which a sweep keeps.
   float *in, *out;
   hipMalloc(&in, bytes);
   hipMalloc(&out, bytes);
@@ -31,5 +29,5 @@ int main(int argc, char** argv) {
   }
   hipMemcpy(host.data(), in, bytes, hipMemcpyDeviceToHost);
   for (int i = 0; i < n * n; ++i)
-    if (host[i] != plane(i, n)) return 1;
+    if (host[i] != i % n + i / n) return 1;  // NOLINT(bugprone-integer-division)
 }
