@@ -5,6 +5,7 @@
     serve ...                                       the same arguments, after that
 """
 
+import gc
 import importlib.metadata
 import os
 import sys
@@ -53,6 +54,7 @@ def start() -> None:
 
 def serve() -> None:
     os.close(int(os.path.basename(os.environ.pop("LD_PRELOAD"))))
+    gc.disable()  # Until the imports are done, which make little garbage.
     from fenceline import worker
 
     worker.serve(*sys.argv[2:])

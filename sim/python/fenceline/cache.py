@@ -59,7 +59,17 @@ class TritonEntries(triton.runtime.cache.CacheManager):  # type: ignore[misc]
         self.put(json.dumps(group), f"{filename}.group")
 
 
+def _describe_triton() -> str:
+    """Stands for Triton's own key, which hashes hundreds of megabytes in every worker."""
+    files = sorted(Path(triton.__file__).parent.rglob("*"))
+    states = [(file, file.stat()) for file in files if file.suffix in (".py", ".so")]
+    facts = [(str(file), state.st_size, state.st_ctime_ns) for file, state in states]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
 def install(folder: Path) -> None:
     global _folder
     _folder = folder
+    description = _describe_triton()
+    triton.runtime.cache.triton_key = lambda: description
     triton.knobs.cache.manager_class = TritonEntries

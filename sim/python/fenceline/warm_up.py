@@ -44,11 +44,11 @@ def run() -> None:
         _use_torch("cpu")
         _use_torch("meta")
     triton.runtime.jit.mangle_type(1)
-    triton.runtime.cache.triton_key()
     argparse.ArgumentParser().add_argument("--name")
     # At its exit, PyTorch would take its table of operations apart.
     for finaliser in getattr(weakref.finalize, "_registry"):
         finaliser.atexit = False
     # A collection would touch, and so copy, every page of each fork.
     gc.freeze()
+    gc.enable()
     _use_huge_pages()
