@@ -52,6 +52,20 @@ void AllCheckers::on_reads(const Access& first, Repeats repeats) {
   });
 }
 
+void AllCheckers::on_wave_access(const WaveAccess& access) {
+  each([&]<class Checker>(Checker& checker) {
+    // As in on_reads.
+    if constexpr (std::is_same_v<decltype(&Checker::on_wave_access),
+                                 decltype(&Observer::on_wave_access)>) {
+      WaveAccess plain = access;
+      plain.first.atomic = nullptr;
+      for (uint32_t i = 0; i < plain.lanes; ++i) checker.on_access(plain.at(i));
+    } else {
+      checker.on_wave_access(access);
+    }
+  });
+}
+
 void AllCheckers::on_count(SiteId site) {
   each([&](auto& checker) { checker.on_count(site); });
 }

@@ -17,9 +17,10 @@ Finding* Findings::find(const FindingKey& key) {
 
 Finding* Findings::add(Kind kind, SiteId first, SiteId second, FindingKey::Variant variant,
                        std::string_view construct) {
-  const auto [known, is_new] =
-      by_sites_.try_emplace({kind, first, second, variant, std::string(construct)}, all_.size());
-  if (is_new) {
+  auto& constructs = by_sites_[{first, second, kind, variant}];
+  auto known = std::ranges::find(constructs, construct, &std::pair<std::string, size_t>::first);
+  if (known == constructs.end()) {
+    known = constructs.emplace(known, construct, all_.size());
     FindingKey key =
         FindingKey::between(kind, path_of(first), path_of(second), variant, std::string(construct));
     if (const Finding* same = find(key)) {

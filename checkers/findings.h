@@ -37,7 +37,10 @@ class Findings : public Describer {
   CallPath path_of(SiteId site) const;
 
   std::vector<Finding> all_;
-  std::map<std::tuple<Kind, SiteId, SiteId, FindingKey::Variant, std::string>, size_t> by_sites_;
+  // A race may occur millions of times, so the text is left out of the first comparison.
+  std::map<std::tuple<SiteId, SiteId, Kind, FindingKey::Variant>,
+           std::vector<std::pair<std::string, size_t>>>
+      by_sites_;
   size_t latest_ = 0;
   std::optional<FindingKey> derailed_by_;
 };

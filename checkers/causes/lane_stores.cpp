@@ -10,11 +10,13 @@ void LaneStores::note(const Access& write) {
   if (thread.wave != latest_.wave || thread.lane < latest_.lane ||
       write.thread.group().now != time_)
     written_ = {};
-  if (thread != latest_ || written_.empty()) counts_.clear();
+  if (thread != latest_ || written_.empty()) {
+    for (auto& [site, count] : counts_) count = 0;
+  }
   latest_ = thread;
   time_ = write.thread.group().now;
 
-  Runs& runs = runs_[{thread.wave, write.site}];
+  Runs& runs = runs_[key_of(thread.wave, write.site)];
   runs.again |= runs.once & lane_bit(thread.lane);
   runs.once |= lane_bit(thread.lane);
 
@@ -30,7 +32,7 @@ void LaneStores::note(const Access& write) {
 }
 
 bool LaneStores::has_run_once(ThreadId thread, SiteId site) const {
-  const auto runs = runs_.find({thread.wave, site});
+  const auto runs = runs_.find(key_of(thread.wave, site));
   return runs != runs_.end() &&
          (runs->second.once & ~runs->second.again & lane_bit(thread.lane)) != 0;
 }

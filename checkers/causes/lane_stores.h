@@ -27,13 +27,15 @@ class LaneStores {
     LaneMask again = 0;
   };
 
+  static uint64_t key_of(WaveId wave, SiteId site) { return uint64_t{raw(wave)} << 32 | raw(site); }
+
   ThreadId latest_;
   Time time_ = 0;
   std::map<SiteId, uint32_t> counts_;  // Of the latest lane, in this stretch.
   std::unordered_map<uintptr_t, std::pair<SiteId, uint32_t>>
       written_;                           // By the lanes before it too.
   std::map<SiteId, uint8_t> collisions_;  // The lowest lane that has collided with a lower one.
-  std::map<std::pair<WaveId, SiteId>, Runs> runs_;
+  std::unordered_map<uint64_t, Runs> runs_;
 };
 
 }  // namespace fenceline

@@ -23,6 +23,19 @@ bool Trace::full() const {
   return is_closed_ || steps.size() + views_ + landmarks.size() > kMaxEntries;
 }
 
+Trace::ThreadLog& Trace::log_of(ThreadId thread) {
+  std::vector<ThreadLog>& lanes = threads_[thread.wave];
+  if (lanes.size() <= thread.lane) lanes.resize(thread.lane == 0 ? 1 : kWaveSize);
+  return lanes[thread.lane];
+}
+
+const Trace::ThreadLog* Trace::find_log(ThreadId thread) const {
+  const auto lanes = threads_.find(thread.wave);
+  return lanes == threads_.end() || lanes->second.size() <= thread.lane
+             ? nullptr
+             : &lanes->second[thread.lane];
+}
+
 void Trace::add_step(Step step) {
   steps_by_group[step.group()].push_back(steps.size());
   if (step.signals()) writers_[step.atomic->wrote] = steps.size();
@@ -40,14 +53,14 @@ void Trace::on_access(const Access& access) {
   if (full()) return;
   const Group& group = access.thread.group();
   const TimeMap& known = access.thread.clock().before;
-  ThreadLog& log = threads_[key_of(access.thread.id())];
+  ThreadLog& log = log_of(access.thread.id());
   if (log.views.empty() || log.views.back().known != known ||
       log.views.back().last_barrier != group.last_barrier) {
     log.views.push_back({group.now, group.last_barrier, known});
     ++views_;
   }
   if (access.atomic) {
-    log.steps.insert(access.site);
+    log.note_step(access.site);
     add_step({now(access.thread, access.site), *access.atomic,
               access.region->origin() + access.offset, region_index(*access.region),
               log.last_site == access.site});
@@ -86,7 +99,7 @@ void Trace::on_fence(const Group& group, const LanesAt& lanes) {
   });
   for_each_lane(lanes.lanes, [&](uint32_t lane) {
     joint.where = {{lanes.wave, static_cast<uint8_t>(lane)}, lanes.site};
-    threads_[key_of(joint.thread())].steps.insert(lanes.site);
+    log_of(joint.thread()).note_step(lanes.site);
     add_step({joint});
   });
 }
@@ -114,10 +127,10 @@ void Trace::on_activity_ended(ActivityId activity) {
 
 Moment Trace::moment(const ThreadAt& where, Time time) const {
   Moment moment{where, time};
-  const auto log = threads_.find(key_of(where.thread));
-  if (log == threads_.end()) return moment;
-  const auto after = std::ranges::upper_bound(log->second.views, time, {}, &View::since);
-  if (after == log->second.views.begin()) return moment;
+  const ThreadLog* log = find_log(where.thread);
+  if (!log) return moment;
+  const auto after = std::ranges::upper_bound(log->views, time, {}, &View::since);
+  if (after == log->views.begin()) return moment;
   moment.last_barrier = std::prev(after)->last_barrier;
   moment.known = std::prev(after)->known;
   return moment;
@@ -143,15 +156,15 @@ std::optional<SiteId> Trace::barrier_between(const Moment& a, const Moment& b, b
 }
 
 bool Trace::has_run(ThreadId thread, SiteId atomic) const {
-  const auto log = threads_.find(key_of(thread));
-  return log != threads_.end() && log->second.steps.contains(atomic);
+  const ThreadLog* log = find_log(thread);
+  return log && log->has_run(atomic);
 }
 
 // Such a fence orders the two within an iteration, so they must be from different ones.
 bool Trace::wave_fence_between(const Moment& a, const Moment& b) const {
-  const auto log = threads_.find(key_of(a.thread()));
-  return a.thread().wave == b.thread().wave && log != threads_.end() &&
-         std::ranges::any_of(log->second.steps, [&](SiteId id) {
+  const ThreadLog* log = find_log(a.thread());
+  return a.thread().wave == b.thread().wave && log &&
+         std::ranges::any_of(log->steps, [&](SiteId id) {
            return !is_atomic(sites[id].op) && stands_between(sites, a, id, b) &&
                   has_run(b.thread(), id);
          });

@@ -121,19 +121,25 @@ class Trace final : public Observer {
     TimeMap known;
   };
   struct ThreadLog {
+    bool has_run(SiteId site) const { return std::ranges::find(steps, site) != steps.end(); }
+    void note_step(SiteId site) {
+      if (!has_run(site)) steps.push_back(site);
+    }
+
     std::vector<View> views;
-    std::set<SiteId> steps;  // The atomics and fences that it has run.
+    std::vector<SiteId> steps;  // The atomics and fences that it has run.
     SiteId last_site = kNoSite;
   };
 
-  static uint64_t key_of(ThreadId thread) { return uint64_t{raw(thread.wave)} << 8 | thread.lane; }
+  ThreadLog& log_of(ThreadId thread);
+  const ThreadLog* find_log(ThreadId thread) const;
   bool full() const;
   bool has_run(ThreadId thread, SiteId atomic) const;
   bool wave_fence_between(const Moment& a, const Moment& b) const;
   void add_step(Step step);
   uint32_t region_index(const Region& region);
 
-  std::unordered_map<uint64_t, ThreadLog> threads_;
+  std::unordered_map<WaveId, std::vector<ThreadLog>> threads_;
   std::unordered_map<StoreId, uint32_t> writers_;
   std::map<ActivityId, std::set<SiteId>> barriers_;
   std::map<RegionKey, uint32_t> region_indices_;

@@ -22,6 +22,9 @@ class DeadlockChecker final : public Observer {
   void on_access(const Access& access) override {
     if (probe_ && access.writes) note_write(access);
   }
+  void on_wave_access(const WaveAccess& access) override {
+    if (probe_) Observer::on_wave_access(access);
+  }
   void on_host_atomic(const Access& access) override { on_access(access); }
   void on_stall(const Stall& stall) override;
   void on_stall_ended() override { stall_.reset(); }

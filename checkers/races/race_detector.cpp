@@ -8,6 +8,43 @@ StridedAccess strided_of(const Access& access, ByteMask bytes) {
   return {bytes, stamp.lanes, stamp.wave, stamp.time, access.site, kLineShift, access.writes};
 }
 
+// Whether each lane's bytes lie in a piece of their own, or in one that all read.
+bool fits_strided(const WaveAccess& access) {
+  const auto piece = static_cast<uint64_t>(access.stride == 0 ? kLineBytes : access.stride);
+  return std::has_single_bit(piece) && piece <= kLineBytes &&
+         access.first.offset % piece + access.first.size <= piece &&
+         (access.stride != 0 || !access.first.writes);
+}
+
+bool has_one_clock(const WaveAccess& access) {
+  const Thread first = access.first.thread;
+  for (uint32_t i = 1; i < access.lanes && !first.group().states.empty(); ++i) {
+    if (Thread(first.group(), first.index() + i).clock().before != first.clock().before)
+      return false;
+  }
+  return true;
+}
+
+// What the lanes from the `first` on do in its line, and how many of them that is.
+std::pair<StridedAccess, uint32_t> part_in_line(const WaveAccess& access, uint32_t first) {
+  const Access own = access.at(first);
+  const uint64_t byte = own.offset % kLineBytes;
+  StridedAccess part = strided_of(own, bytes_from(byte, own.size));
+  if (access.stride == 0) {
+    part.lanes *= first_lanes(access.lanes);
+    return {part, access.lanes};
+  }
+  part.shift = std::countr_zero(static_cast<uint64_t>(access.stride));
+  const uint32_t piece = byte >> part.shift;
+  const uint32_t lanes =
+      std::min<uint32_t>(access.lanes - first, (kLineBytes >> part.shift) - piece);
+  part.lanes = std::rotr(part.lanes, static_cast<int>(piece));
+  // Each round doubles the lanes that it has.
+  for (uint32_t have = 1; have < lanes; have *= 2)
+    part.bytes |= part.bytes << (std::min(have, lanes - have) << part.shift);
+  return {part, lanes};
+}
+
 }  // namespace
 
 void RaceDetector::create(const Region& region) {
@@ -83,6 +120,36 @@ void RaceDetector::check_in_shadow(Watched& watched, const Access& first, Repeat
   } else {
     repeats.for_each(first, [&](const Access& access) { check_range(watched.shadow, access); });
   }
+}
+
+bool RaceDetector::precedes_lanes(const StridedAccess& earlier, ByteMask bytes,
+                                  const StridedAccess& later, Thread thread) {
+  if (earlier.wave != later.wave) return precedes(earlier, bytes, thread);
+  if (earlier.shift == later.shift && earlier.lanes == later.lanes &&
+      std::has_single_bit(later.lanes))
+    return true;
+  const Group& group = thread.group();
+  const Stamp stamp{earlier.lanes_of(bytes), earlier.wave, earlier.time};
+  return group.registry.missed_barrier(stamp, group.last_barrier) == 0 ||
+         group.registry.unknown(stamp, thread.clock().before) == 0;
+}
+
+void RaceDetector::check(const WaveAccess& access) {
+  const Thread thread = access.first.thread;
+  Shadow& shadow = regions_[raw(access.first.region->id)].shadow;
+  uint32_t next = 0;
+  for (const bool fits = fits_strided(access) && has_one_clock(access);
+       fits && next < access.lanes;) {
+    const auto [part, lanes] = part_in_line(access, next);
+    const auto ordered = [&](const StridedAccess& earlier, ByteMask both) {
+      return precedes_lanes(earlier, both, part, thread);
+    };
+    if (!shadow.line_at(access.first.offset + access.stride * next)
+             .try_lanes(part, thread.group(), ordered))
+      break;
+    next += lanes;
+  }
+  for (; next < access.lanes; ++next) check(access.at(next));
 }
 
 std::vector<RacingAccess> RaceDetector::unordered_accesses(const Region& region,

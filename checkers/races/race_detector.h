@@ -23,6 +23,9 @@ class RaceDetector {
       check_in_shadow(watched, first, repeats);
   }
 
+  // In global memory.
+  void check(const WaveAccess& access);
+
   // The accesses to the region that do not happen before `thread`. Atomic ones are left out: a
   // last signal that has been seen cannot happen before anything, yet it is over.
   std::vector<RacingAccess> unordered_accesses(const Region& region, Thread thread) const;
@@ -47,6 +50,9 @@ class RaceDetector {
   bool check_cells(Line& line, const Access& access, uint64_t start, ByteMask bytes,
                    uint64_t scale);
   bool precedes(const StridedAccess& strided, ByteMask bytes, Thread thread);
+  // `thread` is any of the lanes, which all have one clock.
+  bool precedes_lanes(const StridedAccess& earlier, ByteMask bytes, const StridedAccess& later,
+                      Thread thread);
 
   ReportRace report_;
   std::vector<Watched> regions_;

@@ -74,7 +74,10 @@ ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time l
     }
     races_[finding->key] = {race, region, {}, true};
   }
-  ReportedRace& reported = races_[findings_.latest().key];
+  const std::pair sites{race.earlier.where.site, race.later.where.site};
+  ReportedRace*& known = by_sites_[sites];
+  if (!known) known = &races_[findings_.latest().key];
+  ReportedRace& reported = *known;
   // A fix for two threads that are close would not reach those that are further apart.
   const auto reach = [&](const Race& one) {
     const ThreadRegistry& registry = findings_.registry;
@@ -82,7 +85,7 @@ ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time l
                                registry.place_of(one.later.where.thread)),
                       Scope::kWavefront, Scope::kAgent);
   };
-  if (reach(race) > reach(reported.race)) {
+  if (const Scope so_far = reach(reported.race); so_far != Scope::kAgent && reach(race) > so_far) {
     std::vector<Location>& locations = findings_.latest().locations;
     locations[0] = locate(findings_, race.earlier, race.earlier.time);
     locations[1] = locate(findings_, race.later, later_time);

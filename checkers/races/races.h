@@ -35,6 +35,7 @@ class RaceChecker final : public Observer {
   [[gnu::always_inline]] void on_reads(const Access& first, Repeats repeats) override {
     detector_.check(first, repeats);
   }
+  void on_wave_access(const WaveAccess& access) override { detector_.check(access); }
   void on_run_ended() override;
 
   // By the key of their finding.
@@ -50,6 +51,7 @@ class RaceChecker final : public Observer {
   VolatileOrder volatile_order_;
   WeakAccesses weak_;
   std::map<FindingKey, ReportedRace> races_;
+  std::map<std::pair<SiteId, SiteId>, ReportedRace*> by_sites_;  // Keys are slow to compare.
 };
 
 }  // namespace fenceline

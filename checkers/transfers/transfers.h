@@ -41,6 +41,9 @@ class TransferChecker final : public Observer {
   void on_reads(const Access& first, Repeats repeats) override {
     if (regions_.contains(first.region->id)) Observer::on_reads(first, repeats);
   }
+  void on_wave_access(const WaveAccess& access) override {
+    if (regions_.contains(access.first.region->id)) Observer::on_wave_access(access);
+  }
   void on_transfer(const TransferIssue& issue) override;
   void on_quiet(Thread thread) override {
     all_quiets_.join({.transfers = thread.clock().transfers});

@@ -18,7 +18,7 @@ constexpr uint32_t kChipletsPerGpu = 8;
 namespace abi {
 
 // Changes with this file or the manifest, so that a stale executable is refused.
-constexpr uint32_t kVersion = 12;
+constexpr uint32_t kVersion = 13;
 
 // Where allocations live, at the same addresses in every run.
 constexpr uintptr_t kHeapBase = uintptr_t{0x1000} << 32;
@@ -113,6 +113,9 @@ constexpr const char* kLinkedCodeSymbol = "fenceline_linked_code";
 // The iterations that a loop has left, if it does not count them.
 constexpr uint64_t kNoBudget = UINT64_MAX;
 
+// A loop that does not poll yields after this many iterations.
+constexpr int64_t kFuel = 1 << 14;
+
 // Unused bytes before and after each __shared__ variable, where overruns are caught.
 constexpr uint32_t kLdsGap = 512;
 
@@ -166,18 +169,29 @@ struct Port {
   Screening global;
   Screening lds;
   uint64_t shortcuts;  // Accesses that have taken one, and have not been counted yet.
+  // The lanes that run after this one, as a mask over `lanes`. Kernels may go on to them.
+  uint64_t later_lanes;
+  Lane* lanes;
+  uint64_t used_fuel;  // By those that a kernel has gone on from, and given kFuel again.
   Machine* machine;
   std::array<uint8_t, kStagingBytes> staging;  // The value of the store being reported.
 };
 
-// Where one site of a kernel needs no call, for as long as the key is the port's. All those bytes
-// are written.
+// Which of a Shortcut's bytes are written. All are if `missing` is null.
+struct WrittenMarks {
+  uint64_t* missing;  // In their page. Only the runtime may bring it to 0, which ends `bits`.
+  uint64_t* bits;     // One for each byte.
+};
+
+// Where one site of a kernel needs no call, for as long as the key is the port's. Those bytes are
+// all written, if the site reads.
 struct Shortcut {
   uint64_t key;
   uintptr_t start;
   uint64_t starts;   // How many addresses from there an access of the site's size may have.
   uint32_t* claims;  // One for each piece of that size. Reads of global memory leave none.
   uint32_t floor;    // See sim/model/claims.h.
+  WrittenMarks written;
 };
 
 using KernelEntry = void (*)(const void* arguments);

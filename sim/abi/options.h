@@ -33,9 +33,15 @@ enum class Probe : uint8_t {
 
 // What the screen could not show to be free of races.
 struct ScreenDoubt {
-  SiteId memory = kNoSite;    // Where it was allocated, or for LDS its kernel's first site.
-  bool needs_claims = false;  // Reads that left no claim have met a write.
-  bool is_general = false;
+  enum class Kind : uint8_t {
+    kClaims,
+    kUnclaimedReads,  // They have met a write.
+    kCoalesced,       // There is a race, and observers have had accesses out of order.
+    kGeneral,
+  };
+
+  SiteId memory = kNoSite;  // Where it was allocated, or for LDS its kernel's first site.
+  Kind kind = Kind::kClaims;
 };
 
 // They change how fast a run is, and nothing else.
@@ -43,12 +49,18 @@ struct ScreenOptions {
   // For the run that repeats one which has ended with the doubt.
   void avoid(const ScreenDoubt& doubt) {
     constexpr size_t kMostDoubts = 4;
+    using enum ScreenDoubt::Kind;
+    if (doubt.kind == kCoalesced) {
+      coalesces = false;
+      return;
+    }
     const bool is_new = std::ranges::count(claimed, doubt.memory) == 0;
-    (doubt.needs_claims && is_new ? claimed : skipped).push_back(doubt.memory);
-    is_on &= !doubt.is_general && claimed.size() + skipped.size() <= kMostDoubts;
+    (doubt.kind == kUnclaimedReads && is_new ? claimed : skipped).push_back(doubt.memory);
+    is_on &= doubt.kind != kGeneral && claimed.size() + skipped.size() <= kMostDoubts;
   }
 
   bool is_on = true;
+  bool coalesces = true;
   uint64_t least_work = 1 << 16;  // A run that has done less is not worth the risk of repeating it.
   std::vector<SiteId> claimed;
   std::vector<SiteId> skipped;

@@ -102,6 +102,16 @@ Value* emit_if(Builder& builder, Value* condition, function_ref<Value*()> emit) 
   return result;
 }
 
+BasicBlock::iterator gather_locals(Function& function) {
+  BasicBlock& entry = function.front();
+  for (Instruction& instruction : make_early_inc_range(entry)) {
+    const auto* local = dyn_cast<AllocaInst>(&instruction);
+    if (local && local->isStaticAlloca() && local != &entry.front())
+      instruction.moveBefore(entry.begin());
+  }
+  return entry.getFirstNonPHIOrDbgOrAlloca();
+}
+
 std::optional<unsigned> most_threads_of(const Function& kernel) {
   const StringRef bounds = kernel.getFnAttribute("amdgpu-flat-work-group-size").getValueAsString();
   unsigned threads = 0;

@@ -39,6 +39,9 @@ void enter_rare_branch(Builder& builder, llvm::Value* condition);
 llvm::Value* emit_if(Builder& builder, llvm::Value* condition,
                      llvm::function_ref<llvm::Value*()> emit);
 
+// Moves the frame's own locals to the start of the first block, and returns the place after them.
+llvm::BasicBlock::iterator gather_locals(llvm::Function& function);
+
 // In a workgroup, as the kernel was compiled.
 std::optional<unsigned> most_threads_of(const llvm::Function& kernel);
 

@@ -17,6 +17,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "sim/compiler/device/coroutines.h"
+#include "sim/compiler/device/lane_loops.h"
 #include "sim/compiler/host/economy.h"
 #include "sim/compiler/taints/twins.h"
 #include "sim/support/compile_error.h"
@@ -157,8 +159,11 @@ void emit_object(Module& module, const std::filesystem::path& path, Effort effor
   }
   const std::unique_ptr<TargetMachine> target = target_of(module);
   Twins twins(module);
-  Pipeline(target.get()).run("default<O2>", module);
+  Pipeline optimiser(target.get());
+  split_coroutines_early(optimiser.builder);
+  optimiser.run("default<O2>", module);
   guard_host_hooks_in_loops(module);
+  add_lane_loops(module);
   twins.connect();
 
   std::error_code error;

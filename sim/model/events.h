@@ -68,6 +68,23 @@ struct Repeats {
   }
 };
 
+// One plain instruction of neighbouring lanes, each `stride` bytes after the one before. All are
+// inside the region. Memory has changed already, and the bytes that were written are not at hand.
+struct WaveAccess {
+  // Of the lanes that are that many after the first.
+  Access at(uint32_t later) const {
+    Access access = first;
+    access.thread = Thread(first.thread.group(), first.thread.index() + later);
+    access.offset += stride * later;
+    return access;
+  }
+  Access span() const { return Repeats{stride, lanes}.span_of(first); }
+
+  Access first;
+  int64_t stride = 0;
+  uint32_t lanes = 1;
+};
+
 // A SHMEM-style put or get has been issued. The accesses that carry it out are reported too.
 struct TransferIssue {
   struct Buffer {

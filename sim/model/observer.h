@@ -22,6 +22,9 @@ class Observer {
   virtual void on_reads(const Access& first, Repeats repeats) {
     repeats.for_each(first, [&](const Access& access) { on_access(access); });
   }
+  virtual void on_wave_access(const WaveAccess& access) {
+    for (uint32_t i = 0; i < access.lanes; ++i) on_access(access.at(i));
+  }
   // Lanes have made an atomic that the screen has taken.
   virtual void on_count(SiteId /*site*/) {}
   virtual void on_unwritten_use(const UnwrittenUse& /*use*/) {}

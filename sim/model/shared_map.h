@@ -51,6 +51,14 @@ class SharedMap {
     return node->prefix == key ? &node->value() : nullptr;
   }
 
+  // A part of the map that has all of its keys which differ from `key` only in the lowest `bits`.
+  const SharedMap& around(Key key, int bits) const {
+    const SharedMap* part = this;
+    while (part->root_ && part->root_->height > bits)
+      part = (key & part->root_->bit()) != 0 ? &part->root_->high() : &part->root_->low();
+    return *part;
+  }
+
   // The lowest key that is not below `first`.
   std::optional<Key> key_from(Key first) const {
     if (!overlaps(first, UINT64_MAX)) return std::nullopt;
@@ -92,7 +100,7 @@ class SharedMap {
   }
 
  private:
-  static constexpr int kLeavesToRemember = 24;
+  static constexpr int kLeavesToRemember = 96;
   static constexpr int kMemoBits = 11;
   static constexpr size_t kNodesInFlight = 16;
   static constexpr size_t kMaxWaitingDepth = 256;

@@ -34,6 +34,13 @@ bool same_wave_and_site(const Witness& witness, const AtomicAccess& access) {
   return witness.site == access.site && witness.stamp.wave == access.thread.id().wave;
 }
 
+bool lists_reader(const Store& store, const AtomicAccess& access) {
+  return std::ranges::any_of(store.readers, [&](const Witness& reader) {
+    return same_wave_and_site(reader, access) &&
+           (reader.stamp.lanes & access.thread.stamp().lanes) != 0;
+  });
+}
+
 }  // namespace
 
 StoreHistory::StoreHistory(uint64_t value, Releases heads) {
@@ -54,15 +61,15 @@ size_t StoreHistory::oldest_readable(const AtomicAccess& access, const SeqCstOrd
 }
 
 bool StoreHistory::polled(size_t index, const AtomicAccess& access) const {
-  const Store& store = stores_[index];
-  return store.crowded || std::ranges::any_of(store.readers, [&](const Witness& reader) {
-           return same_wave_and_site(reader, access) &&
-                  (reader.stamp.lanes & access.thread.stamp().lanes) != 0;
-         });
+  return stores_[index].crowded || lists_reader(stores_[index], access);
 }
 
 void StoreHistory::acquire(size_t index, const AtomicAccess& access) const {
   acquire_from(stores_[index].heads, access.thread, access.order, access.scope);
+}
+
+bool StoreHistory::has_read(size_t index, const AtomicAccess& access) const {
+  return lists_reader(stores_[index], access);
 }
 
 void StoreHistory::note_read(size_t index, const AtomicAccess& access, SeqCstOrder& seq_cst) {

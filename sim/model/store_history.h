@@ -58,6 +58,9 @@ class StoreHistory {
   // The first half of a load or a read-modify-write: what the thread learns from a store.
   void acquire(size_t index, const AtomicAccess& access) const;
 
+  // Whether it is certain that the thread has, at the same site, and so has learnt all that.
+  bool has_read(size_t index, const AtomicAccess& access) const;
+
   // The second half of a load.
   void note_read(size_t index, const AtomicAccess& access, SeqCstOrder& seq_cst);
 

@@ -235,7 +235,9 @@ void retire(const Group& group, VectorClock& launch) {
   }
 }
 
-VectorClock complete(VectorClock launch, TimelineId stream, GroupId last) {
+VectorClock complete(VectorClock launch, ThreadRegistry& registry, GroupId last) {
+  const TimelineId stream = registry[last].timeline;
+  registry.note_finished(last);
   // A stream's work ends in order.
   FENCELINE_DCHECK(time_at(launch.before, clock_key::finished(stream)) <= raw(last));
   const TimeMap before = launch.before.with(clock_key::finished(stream), raw(last));

@@ -49,6 +49,6 @@ void barrier(Group& group, std::span<const BarrierArrival> waves);
 void retire(const Group& group, VectorClock& launch);
 
 // The clock of a stream whose groups up to `last` have all retired into `launch`.
-VectorClock complete(VectorClock launch, TimelineId stream, GroupId last);
+VectorClock complete(VectorClock launch, ThreadRegistry& registry, GroupId last);
 
 }  // namespace fenceline

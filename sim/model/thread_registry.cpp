@@ -26,9 +26,11 @@ LaneMask ThreadRegistry::left_early(const Stamp& stamp) const {
 
 bool ThreadRegistry::knows_wave(WaveId wave, Time time, const TimeMap& known) const {
   const GroupRecord& group = (*this)[group_of(wave)];
-  return knows_finished(group_of(wave), known) ||
-         time_at(known, clock_key::barrier(group.timeline, group_of(wave))) >= time ||
-         time_at(known, clock_key::wave(group.timeline, wave)) >= time;
+  const uint64_t head = clock_key::barrier(group.timeline, group_of(wave));
+  const TimeMap& family = known.around(head, Later::kFamilyBits);
+  return time_at(family, head) >= time ||
+         time_at(family, clock_key::wave(group.timeline, wave)) >= time ||
+         knows_finished(group_of(wave), known);
 }
 
 LaneMask ThreadRegistry::unknown(const Stamp& stamp, const TimeMap& known) const {
@@ -36,16 +38,18 @@ LaneMask ThreadRegistry::unknown(const Stamp& stamp, const TimeMap& known) const
   const TimelineId timeline = (*this)[group].timeline;
   if (knows_finished(group, known)) return 0;
 
-  Time barrier = time_at(known, clock_key::barrier(timeline, group));
+  const TimeMap& family = known.around(clock_key::barrier(timeline, group), Later::kFamilyBits);
+  Time barrier = time_at(family, clock_key::barrier(timeline, group));
   if ((*this)[group].left_at)
-    barrier = std::max(barrier, time_at(known, clock_key::incomplete_barrier(timeline, group)));
+    barrier = std::max(barrier, time_at(family, clock_key::incomplete_barrier(timeline, group)));
   LaneMask lanes = missed_barrier(stamp, barrier);
-  if (lanes == 0 || time_at(known, clock_key::wave(timeline, stamp.wave)) >= stamp.time) return 0;
+  if (lanes == 0 || time_at(family, clock_key::wave(timeline, stamp.wave)) >= stamp.time) return 0;
 
-  for_each_lane(lanes, [&](uint32_t lane) {
-    const ThreadId thread{stamp.wave, static_cast<uint8_t>(lane)};
-    if (time_at(known, clock_key::thread(timeline, thread)) >= stamp.time) lanes &= ~lane_bit(lane);
-  });
+  const uint64_t first = clock_key::thread(timeline, {stamp.wave, 0});
+  family.for_each(first + first_lane(lanes), first + std::bit_width(lanes) - 1,
+                  [&](uint64_t key, Time time) {
+                    if (time >= stamp.time) lanes &= ~lane_bit(key - first);
+                  });
   return lanes;
 }
 

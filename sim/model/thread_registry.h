@@ -85,12 +85,15 @@ class ThreadRegistry {
     return rank_names.contains(rank) ? rank_names.at(rank) : rank;
   }
 
-  TimelineId add_timeline() { return TimelineId{timelines_++}; }
+  TimelineId add_timeline() {
+    finished_.emplace_back();
+    return static_cast<TimelineId>(finished_.size() - 1);
+  }
   ActivityId add_activity(const Activity& activity);
   GroupId add_group(ActivityId activity, uint64_t index);
 
   bool full() const {
-    return groups_.size() + 1 >= kMaxGroups || timelines_ >= clock_key::kLastTimeline;
+    return groups_.size() + 1 >= kMaxGroups || finished_.size() >= clock_key::kLastTimeline;
   }
 
   size_t activities() const { return activities_.size(); }
@@ -106,8 +109,15 @@ class ThreadRegistry {
     return (*this)[group_of(stamp.wave)].left_at ? left_early(stamp) : 0;
   }
 
+  // Before any clock says so.
+  void note_finished(GroupId group) {
+    GroupId& latest = finished_[raw((*this)[group].timeline)];
+    latest = std::max(latest, group);
+  }
   bool knows_finished(GroupId group, const TimeMap& known) const {
-    return time_at(known, clock_key::finished((*this)[group].timeline)) >= raw(group);
+    const TimelineId timeline = (*this)[group].timeline;
+    return group <= finished_[raw(timeline)] &&
+           time_at(known, clock_key::finished(timeline)) >= raw(group);
   }
   // Whether one entry of `known` covers all lanes of the wavefront up to the time.
   bool knows_wave(WaveId wave, Time time, const TimeMap& known) const;
@@ -118,7 +128,7 @@ class ThreadRegistry {
  private:
   LaneMask left_early(const Stamp& stamp) const;
 
-  uint32_t timelines_ = 0;
+  std::vector<GroupId> finished_;  // The latest of each timeline.
   std::deque<Activity> activities_;
   std::vector<GroupRecord> groups_;  // Entry 0 is nobody.
 };

@@ -26,8 +26,8 @@ bool WrittenBytes::all_in_pages(uint64_t offset, uint64_t size) const {
 
 void WrittenBytes::set_in_pages(uint64_t offset, uint64_t size, bool written) {
   if (pages_.empty()) {
-    pages_.resize((size_ + kPageBytes - 1) / kPageBytes);
-    for (uint64_t i = 0; i < pages_.size() && missing_ != 0; ++i)
+    pages_.resize(page_count());
+    for (uint64_t i = 0; i < pages_.size() && incomplete_ != 0; ++i)
       pages_[i].missing = size_of_page(i);
   }
   for (uint64_t count = 0; size > 0; offset += count, size -= count) {
@@ -36,7 +36,7 @@ void WrittenBytes::set_in_pages(uint64_t offset, uint64_t size, bool written) {
     const uint64_t page_size = size_of_page(offset / kPageBytes);
     const uint64_t all_one_way = written ? 0 : page_size;
     count = std::min(size, kPageBytes - first);
-    missing_ -= page.missing;
+    incomplete_ -= page.missing != 0 ? 1 : 0;
     if (count != page_size && page.missing != all_one_way) {
       if (page.bits.empty())
         page.bits.resize((page_size + kLineBytes - 1) / kLineBytes, written ? 0 : kWholeLine);
@@ -48,12 +48,12 @@ void WrittenBytes::set_in_pages(uint64_t offset, uint64_t size, bool written) {
       });
     }
     if (count == page_size || page.missing == all_one_way) page = {{}, all_one_way};
-    missing_ += page.missing;
+    incomplete_ += page.missing != 0 ? 1 : 0;
   }
 }
 
 bool WrittenBytes::pages_are_blank(uint64_t offset, uint64_t size) const {
-  if (pages_.empty()) return missing_ != 0;
+  if (pages_.empty()) return incomplete_ != 0;
   for (uint64_t index = offset / kPageBytes; index * kPageBytes < offset + size; ++index) {
     if (pages_[index].missing != size_of_page(index)) return false;
   }
@@ -117,7 +117,6 @@ void WrittenBytes::copy_in_page(uint64_t offset, uint64_t size, const WrittenByt
     const ByteMask written = states[line / kLineBytes];
     page.bits[line / kLineBytes] |= written;
     page.missing -= std::popcount(written);
-    missing_ -= std::popcount(written);
   });
 }
 

@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
+#include "sim/abi/abi.h"
 #include "sim/model/byte_mask.h"
 
 namespace fenceline {
@@ -13,15 +15,16 @@ namespace fenceline {
 class WrittenBytes {
  public:
   WrittenBytes() = default;
-  WrittenBytes(uint64_t size, bool written) : size_(size), missing_(written ? 0 : size) {}
+  WrittenBytes(uint64_t size, bool written)
+      : size_(size), incomplete_(written ? 0 : page_count()) {}
 
-  bool is_complete() const { return missing_ == 0; }
+  bool is_complete() const { return incomplete_ == 0; }
   bool all(uint64_t offset, uint64_t size) const {
-    return missing_ == 0 || size == 0 || all_in_pages(offset, size);
+    return incomplete_ == 0 || size == 0 || all_in_pages(offset, size);
   }
   // These two make no call, and may return false where the others would succeed.
   bool all_quickly(uint64_t offset, uint64_t size) const {
-    if (missing_ == 0) return true;
+    if (incomplete_ == 0) return true;
     if (pages_.empty() || offset % kLineBytes + size > kLineBytes) return false;
     const Page& page = pages_[offset / kPageBytes];
     if (page.bits.empty()) return page.missing == 0;
@@ -29,7 +32,7 @@ class WrittenBytes {
            0;
   }
   bool write_quickly(uint64_t offset, uint64_t size) {
-    if (missing_ == 0) return true;
+    if (incomplete_ == 0) return true;
     if (pages_.empty() || offset % kLineBytes + size > kLineBytes) return false;
     Page& page = pages_[offset / kPageBytes];
     if (page.bits.empty()) return page.missing == 0;
@@ -38,14 +41,23 @@ class WrittenBytes {
     if ((bits & mask) != 0 || page.missing == size) return (bits & mask) == mask;
     bits |= mask;
     page.missing -= size;
-    missing_ -= size;
     return true;
+  }
+  // Lets compiled code do as write_quickly does among these bytes, until any become unwritten.
+  std::optional<abi::WrittenMarks> marks_for(uint64_t offset, uint64_t size) {
+    if (incomplete_ == 0) return abi::WrittenMarks{};
+    if (pages_.empty() || offset % kLineBytes != 0 || offset % kPageBytes + size > kPageBytes)
+      return std::nullopt;
+    Page& page = pages_[offset / kPageBytes];
+    if (page.missing == 0) return abi::WrittenMarks{};
+    if (page.bits.empty()) return std::nullopt;
+    return abi::WrittenMarks{&page.missing, &page.bits[offset % kPageBytes / kLineBytes]};
   }
   // Calls back with the offset and size of each longest run of unwritten bytes among these.
   void for_each_gap(uint64_t offset, uint64_t size,
                     const std::function<void(uint64_t, uint64_t)>& visit) const;
   void set(uint64_t offset, uint64_t size, bool written) {
-    if (missing_ != 0 || !written) set_in_pages(offset, size, written);
+    if (incomplete_ != 0 || !written) set_in_pages(offset, size, written);
   }
   // Gives bytes the states of those from `from` in `source`, which may overlap them.
   void copy(uint64_t offset, uint64_t size, const WrittenBytes& source, uint64_t from);
@@ -65,12 +77,13 @@ class WrittenBytes {
   bool pages_are_blank(uint64_t offset, uint64_t size) const;
   // Of at most a line's worth of bytes, the first in the lowest bit.
   ByteMask states_from(uint64_t offset, uint64_t size) const;
+  uint64_t page_count() const { return (size_ + kPageBytes - 1) / kPageBytes; }
   uint64_t size_of_page(uint64_t index) const {
     return std::min(kPageBytes, size_ - index * kPageBytes);
   }
 
   uint64_t size_ = 0;
-  uint64_t missing_ = 0;
+  uint64_t incomplete_ = 0;  // Pages.
   std::vector<Page> pages_;  // Empty until the first change.
 };
 

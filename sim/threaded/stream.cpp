@@ -46,7 +46,7 @@ void Stream::serve() {
     if (const auto* transfer = std::get_if<Command::Transfer>(&command.work)) {
       Group copier(monitor_.registry, *command.activity, 0, 1, known_);
       (*transfer)({copier, 0}, monitor_.registry[*command.activity].site);
-      known_ = complete(known_, timeline, copier.id);
+      known_ = complete(known_, copier.registry, copier.id);
     }
     command.completion->known = known_;
     command.completion->done = true;
@@ -82,7 +82,7 @@ void Stream::run(Lock& lock, const Launch& launch, ActivityId activity) {
   }
   wait(lock, [&] { return resident == 0; });
   started_.reset();
-  known_ = complete(std::move(retired), timeline, last_group);
+  known_ = complete(std::move(retired), monitor_.registry, last_group);
   monitor_.memory.seq_cst.tidy();
 }
 

@@ -5,13 +5,13 @@ namespace fenceline::test {
 
 void Running::read(const void* from, size_t size) const {
   const auto address = std::bit_cast<uintptr_t>(from);
-  if (!QuickAccess(machine, lane).anywhere<ClaimKind::kRead>(address, size))
+  if (!QuickAccess(machine, lane).anywhere<ClaimKind::kRead>(site, address, size))
     LaneAccess(machine, site).read(address, size);
 }
 
 void Running::write(void* to, size_t size, const void* data) const {
   const auto address = std::bit_cast<uintptr_t>(to);
-  if (!QuickAccess(machine, lane).anywhere<ClaimKind::kWrite>(address, size))
+  if (!QuickAccess(machine, lane).anywhere<ClaimKind::kWrite>(site, address, size))
     LaneAccess(machine, site).write(address, size, data);
   std::memcpy(to, data, size);
 }

@@ -68,6 +68,7 @@ class Rig final : private HostProcess, private Observer {
   int unordered_reads = 0;  // Plain ones, which the latest plain write does not happen before.
   std::set<std::pair<SiteId, SiteId>> races;
   uint64_t seen_accesses = 0;
+  uint64_t coalesced_accesses = 0;  // Those that have joined another.
   int run_ends = 0;
 
  private:
@@ -96,8 +97,14 @@ class Rig final : private HostProcess, private Observer {
     }
   }
 
+  void on_wave_access(const WaveAccess& access) override {
+    coalesced_accesses += access.lanes - 1;
+    detector_.check(access);
+  }
+
   RaceDetector detector_{[this](const Access& /*access*/, const Race& race) {
     races.insert(std::minmax(race.earlier.where.site, race.later.where.site));
+    machine.note_race();
   }};
   Image image_;
   ThreadRegistry registry_;

@@ -1,4 +1,5 @@
-// The screen must change nothing but what observers see of accesses that race with nothing.
+// The screen and the coalescer must change nothing but what observers see of accesses that race
+// with nothing.
 #include <rapidcheck.h>
 
 #include <random>
@@ -17,7 +18,7 @@ class RandomProgram {
     for (size_t i = 0; i < arrays_.size(); ++i) {
       Allocation& allocation = rig.allocate(kInts);
       allocation.allocated_at = static_cast<SiteId>(1000 + i);
-      allocation.coarse = true;
+      allocation.coarse = below(3) != 0;
       arrays_[i] = Rig::ints(allocation);
     }
   }
@@ -61,6 +62,7 @@ class RandomProgram {
     for (uint32_t left = 1 + below(4); left > 0; --left) {
       code.push_back(access(threads));
       if (below(2) == 0) code.push_back(syncthreads());
+      if (below(8) == 0) code.push_back(some_lanes_synchronise());
     }
     // The last thread returns early.
     for (size_t i = below(6) == 0 ? 2 + below(3) : code.size(); i < code.size(); ++i)
@@ -68,12 +70,20 @@ class RandomProgram {
     rig_.launch(stream, std::move(code), 1 + below(3), threads);
   }
 
+  Instruction some_lanes_synchronise() {
+    const uint32_t period = 1 + below(3);
+    return only_if([=](const Running& at) { return at.thread() % period == 0; },
+                   atomic(Op::kRmw, Order::kAcqRel, *flag_, 1));
+  }
+
   Instruction access(uint32_t threads) {
     int* const global = below(3) == 0 ? nullptr : some_place();
-    const uint32_t step = below(8) == 0 ? 0 : 1;
+    const uint32_t step = below(8) == 0             ? 0
+                          : global && below(4) == 0 ? std::array{2U, 3U, 16U}[below(3)]
+                                                    : 1;
     const uint32_t shift = below(6) == 0 ? 1 : 0;
     const auto place = [=](const Running& at) {
-      return global ? global + step * (at.workgroup() * threads + at.thread())
+      return global ? global + step * shift + step * (at.workgroup() * threads + at.thread())
                     : &at.shared(step * at.thread() + shift);
     };
     const size_t size = std::array{4, 4, 4, 4, 4, 1, 2, 8}[below(8)];
@@ -95,6 +105,7 @@ class RandomProgram {
   Rig& rig_;
   std::mt19937 random_;
   std::array<int*, 2> arrays_{};
+  int* flag_ = rig_.zeros(1);
 };
 
 struct Seen {
@@ -103,6 +114,7 @@ struct Seen {
   uint64_t steps = 0;
   uint64_t work = 0;
   uint64_t accesses = 0;
+  uint64_t coalesced = 0;
 };
 
 // Repeats the run after each doubt, as a check does.
@@ -110,9 +122,13 @@ Seen run_program(uint32_t seed, ScreenOptions screen) {
   while (true) {
     Rig rig({.gpus = 1, .compute_units = 2, .screen = screen}, seed % kSchedules);
     RandomProgram program(rig, seed);
-    if (rig.completes([&] { program.run(); })) {
-      return {rig.races, program.contents(), rig.machine.scheduler().steps(),
-              rig.machine.budget().work(), rig.seen_accesses};
+    if (rig.completes([&] { program.run(); }) && !rig.machine.memory().screen.doubt) {
+      return {rig.races,
+              program.contents(),
+              rig.machine.scheduler().steps(),
+              rig.machine.budget().work(),
+              rig.seen_accesses,
+              rig.coalesced_accesses};
     }
     screen.avoid(rig.machine.memory().screen.doubt.value());
   }
@@ -122,6 +138,7 @@ TEST(Screen, ChangesNoRaceValueOrStep) {
   uint64_t cases = 0;
   uint64_t racy = 0;
   uint64_t mostly_screened = 0;
+  uint64_t coalesced = 0;
   EXPECT_TRUE(rc::check([&] {
     const uint32_t seed = *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint32_t>());
     const Seen plain = run_program(seed, {.is_on = false});
@@ -133,7 +150,9 @@ TEST(Screen, ChangesNoRaceValueOrStep) {
     ++cases;
     racy += plain.races.empty() ? 0 : 1;
     mostly_screened += screened.accesses < plain.accesses / 2 ? 1 : 0;
+    coalesced += screened.coalesced != 0 ? 1 : 0;
   }));
+  EXPECT_GT(coalesced, cases / 20);
   EXPECT_GT(racy, cases / 5);
   EXPECT_LT(racy, cases * 4 / 5);
   EXPECT_GT(mostly_screened, cases / 3);

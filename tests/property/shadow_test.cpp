@@ -85,7 +85,8 @@ class Patterns {
   void start(Stream& stream, const KernelInfo* kernel, uint64_t groups, uint32_t size) {
     for (const PatternGroup& one : stream.running) retire(*one.group, stream.known);
     if (!stream.running.empty())
-      stream.known = complete(stream.known, stream.timeline, stream.running.back().group->id);
+      stream.known = complete(stream.known, stream.running.back().group->registry,
+                              stream.running.back().group->id);
     stream.running.clear();
     const ActivityId activity =
         registry_.add_activity({.timeline = stream.timeline, .kernel = kernel});

@@ -155,8 +155,8 @@ class Twins {
       for (uint32_t i = 0; i < group.real->size; ++i)
         Reference::join(stream.known.reference, reference_.finish(group.first + i));
     }
-    stream.known.real =
-        complete(stream.known.real, stream.timeline, stream.running.back().real->id);
+    stream.known.real = complete(stream.known.real, stream.running.back().real->registry,
+                                 stream.running.back().real->id);
     stream.running.clear();
     seq_cst_.tidy();
   }

@@ -37,6 +37,19 @@ void Line::restore(const StridedAccess& one, const Group& group) {
   });
 }
 
+void Line::add_lanes(const StridedAccess& several, const Group& group) {
+  FENCELINE_DCHECK(is_well_formed() && !cells_ && several.bytes != 0);
+  if (several.writes) overwrite(several.bytes);
+  for (StridedAccess& strided : strided_) {
+    if (!strided.same_instruction(several) || strided.shift != several.shift ||
+        strided.lanes != several.lanes)
+      continue;
+    strided.bytes |= several.bytes;
+    return;
+  }
+  push(several, false, group);
+}
+
 bool Line::is_well_formed() const {
   if (cells_)
     return strided_.empty() && std::has_single_bit(cells_->size()) && cells_->size() <= kLineBytes;

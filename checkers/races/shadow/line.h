@@ -24,12 +24,15 @@ class Line {
   // access.
   template <class Precedes>
   bool try_strided(const StridedAccess& one, const Group& group, const Precedes& precedes) {
-    if (cells_) return false;
-    for (const StridedAccess& strided : strided_) {
-      const ByteMask both = strided.writes || one.writes ? strided.bytes & one.bytes : 0;
-      if (both != 0 && !precedes(strided, both)) return false;
-    }
+    if (!can_take(one, precedes)) return false;
     add_strided(one, group);
+    return true;
+  }
+  // The same for several lanes, which do not race with each other.
+  template <class Precedes>
+  bool try_lanes(const StridedAccess& several, const Group& group, const Precedes& precedes) {
+    if (!can_take(several, precedes)) return false;
+    add_lanes(several, group);
     return true;
   }
 
@@ -56,6 +59,15 @@ class Line {
  private:
   static constexpr size_t kMaxStrided = 48;
 
+  template <class Precedes>
+  bool can_take(const StridedAccess& later, const Precedes& precedes) const {
+    return !cells_ && std::ranges::all_of(strided_, [&](const StridedAccess& strided) {
+      const ByteMask both = strided.writes || later.writes ? strided.bytes & later.bytes : 0;
+      return both == 0 || precedes(strided, both);
+    });
+  }
+
+  void add_lanes(const StridedAccess& several, const Group& group);
   void add_strided(const StridedAccess& one, const Group& group) {
     FENCELINE_DCHECK(is_well_formed() && !cells_ && one.bytes != 0 &&
                      std::has_single_bit(one.lanes));

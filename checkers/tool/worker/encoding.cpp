@@ -22,9 +22,9 @@ struct MessageFields {
           x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed, x.give_up,
           x.probe, x.ranks, x.screen);
     } else if constexpr (kIs<T, ScreenOptions>) {
-      all(x.is_on, x.least_work, x.claimed, x.skipped);
+      all(x.is_on, x.coalesces, x.least_work, x.claimed, x.skipped);
     } else if constexpr (kIs<T, ScreenDoubt>) {
-      all(x.memory, x.needs_claims, x.is_general);
+      all(x.memory, x.kind);
     } else if constexpr (kIs<T, Override>) {
       all(x.site, x.order, x.scope, x.failure_order);
     } else if constexpr (kIs<T, GiveUp>) {

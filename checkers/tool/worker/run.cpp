@@ -65,6 +65,7 @@ class Run {
   void on_finding(const FindingKey& key) {
     if (current_machine() || key.kind != Kind::kLimit)
       found_by_ms_ = real_milliseconds() - start_ms_;
+    if (key.kind == Kind::kRace || key.kind == Kind::kUseAfterFree) machine_.note_race();
     if (request_.break_at != key) return;
     if (machine_.wavefront() && machine_.wavefront()->in_atomic() && current_machine()) {
       processes_.break_requested = true;

@@ -1,4 +1,6 @@
 // Ballots, shuffles and lane counting, built from the engine's four lane operations.
+#include <llvm/IR/PatternMatch.h>
+
 #include "sim/compiler/builtins/builtin.h"
 #include "sim/compiler/runtime_access.h"
 
@@ -34,8 +36,24 @@ Value* count_bits(BuiltinCall& c, Value* mask) {
   return c.CreateTrunc(c.CreateUnaryIntrinsic(Intrinsic::ctpop, mask), c.type());
 }
 
+constexpr const char* kLowLanes = "fenceline.low_lanes";
+
 template <unsigned Shift>
 Value* count_below(BuiltinCall& c) {
+  // With all bits set, the two halves make the lane's index, as every shuffle needs it.
+  using namespace PatternMatch;
+  if (match(c[0], m_AllOnes())) {
+    Value* lane = emit_lane_index(c);
+    if (Shift == 0) {
+      Value* low = c.CreateBinaryIntrinsic(Intrinsic::umin, lane, c.getInt32(32));
+      low->setName(kLowLanes);
+      return c.CreateAdd(low, c[1]);
+    }
+    Value* low = nullptr;
+    Value* rest = nullptr;
+    if (match(c[1], m_Add(m_Value(low), m_Value(rest))) && low->getName().starts_with(kLowLanes))
+      return c.CreateAdd(lane, rest);
+  }
   Value* mask = c.CreateShl(to_bits(c, c[0]), Shift);
   return c.CreateAdd(count_bits(c, c.CreateAnd(mask, lanes_below(c))), c[1]);
 }

@@ -57,23 +57,18 @@ Role role_on_device(Unit& unit, Instruction& instruction) {
 }
 
 bool has_suspension(const Loop& loop) {
-  return any_of(loop.blocks(), [](const BasicBlock* block) {
-    return any_of(*block, [](const Instruction& one) { return suspension_site(one).has_value(); });
-  });
+  return any_of(make_pointee_range(loop.blocks()), suspends);
 }
 
 // Whether every lane that comes to the back edge has last suspended at one and the same place.
 bool ends_together(const Loop& loop, const LoopFacts& facts) {
-  const auto suspends = [](const BasicBlock* block) {
-    return any_of(*block, [](const Instruction& one) { return suspension_site(one).has_value(); });
-  };
   const DomTreeNode* last = facts.dominators[loop.getLoopLatch()];
-  while (last->getBlock() != loop.getHeader() && !suspends(last->getBlock()))
+  while (last->getBlock() != loop.getHeader() && !suspends(*last->getBlock()))
     last = last->getIDom();
-  return suspends(last->getBlock()) && all_of(loop.blocks(), [&](const BasicBlock* block) {
+  return suspends(*last->getBlock()) && all_of(loop.blocks(), [&](const BasicBlock* block) {
            return !facts.dominators.dominates(last->getBlock(), block) ||
                   (facts.loops.getLoopFor(block) == &loop &&
-                   (block == last->getBlock() || !suspends(block)));
+                   (block == last->getBlock() || !suspends(*block)));
          });
 }
 

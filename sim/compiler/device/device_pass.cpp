@@ -17,6 +17,7 @@
 #include "sim/compiler/device/flatten.h"
 #include "sim/compiler/device/foreign_ir.h"
 #include "sim/compiler/device/gpu_layout.h"
+#include "sim/compiler/device/lane_loops.h"
 #include "sim/compiler/device/marks.h"
 #include "sim/compiler/device/port_counters.h"
 #include "sim/compiler/device/private_bounds.h"
@@ -153,6 +154,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   if (!kernel) refuse_suspensions(unit, function);
   if (kernel) mark_barrier_conditions(unit, function);
 
+  share_casts_of_variables(function);
   normalize_loops(function);
   if (kernel) add_joins(unit, function);
   add_back_edges(unit, function, kernel);
@@ -178,7 +180,6 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   Function* twin = follow_unwritten(unit, function);
   quicken_checks(unit, function);
   keep_counters_in_registers(function);
-  finish_before_suspensions(function);
   KernelInfo of_twin = info;
   Function* entry = make_coroutine(unit, function, info);
   for (const auto& [argument, words] : zip(info.arguments, written_words))
@@ -213,6 +214,7 @@ DeviceSymbols translate_device(Unit& unit, Module& device, const Module& host) {
   }
 
   retarget(device, host);
+  for (const std::string& kernel : symbols.kernels) mark_as_lane_code(*device.getFunction(kernel));
   return symbols;
 }
 

@@ -201,8 +201,24 @@ void DeviceGlobals::finish(DeviceSymbols& symbols) {
   for (GlobalVariable* global : shared_) global->eraseFromParent();
 }
 
+void share_casts_of_variables(Function& function) {
+  std::map<std::pair<Value*, Type*>, Instruction*> casts;
+  for (Instruction* one : instructions_of(function)) {
+    if (!isa<AddrSpaceCastInst>(one) || !isa<GlobalVariable>(one->getOperand(0))) continue;
+    const auto [first, is_new] = casts.try_emplace({one->getOperand(0), one->getType()}, one);
+    if (!is_new) {
+      replace(*one, first->second);
+    } else if (!one->getParent()->isEntryBlock()) {
+      one->moveBefore(function.front().getFirstNonPHIOrDbgOrAlloca());
+      one->dropLocation();
+    }
+  }
+}
+
 int32_t shared_variable_of(const Value* pointer, const Globals& shared) {
-  const auto* global = dyn_cast<GlobalVariable>(getUnderlyingObject(pointer, 0));
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  const auto* global = objects.size() == 1 ? dyn_cast<GlobalVariable>(objects.front()) : nullptr;
   return is_contained(shared, global) ? static_cast<int32_t>(index_in(shared, global)) : -1;
 }
 

@@ -41,6 +41,9 @@ class DeviceGlobals {
   std::vector<llvm::GlobalVariable*> shared_in_helpers_;
 };
 
+// Each use of a variable has a cast of its own, which analyses cannot tell to be the same address.
+void share_casts_of_variables(llvm::Function& function);
+
 // The index in `shared` of the variable that the pointer is derived from, or -1.
 int32_t shared_variable_of(const llvm::Value* pointer,
                            const std::vector<llvm::GlobalVariable*>& shared);

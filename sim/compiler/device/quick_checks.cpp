@@ -45,6 +45,8 @@ class QuickCheck {
         may_inline && fits ? make_shortcut() : ConstantPointerNull::get(builder_.getPtrTy());
     if (!is_strided_ || !in_lds()) arguments.push_back(shortcut_);
     if (may_inline && fits) emit_shortcut(claims);
+    // The original would be computed even where the shortcut is taken.
+    arguments[kCheckSite] = emit_site_id(builder_, local_site_of(*arguments[kCheckSite]));
     call_hook(builder_, (callee_name(call_) + (in_lds() ? "_lds" : "_global")).str(),
               builder_.getVoidTy(), arguments);
     call_.eraseFromParent();
@@ -68,9 +70,12 @@ class QuickCheck {
     return load_own(builder_, type, port_field(builder_, start + offset));
   }
 
+  BasicBlock* new_block() {
+    return BasicBlock::Create(call_.getContext(), "", call_.getFunction(), slow_);
+  }
   // Goes on only if the condition holds, and otherwise to the call.
   void require(Value* condition) {
-    BasicBlock* next = BasicBlock::Create(call_.getContext(), "", call_.getFunction(), slow_);
+    BasicBlock* next = new_block();
     builder_.CreateCondBr(condition, next, slow_,
                           MDBuilder(call_.getContext()).createLikelyBranchWeights());
     builder_.SetInsertPoint(next);
@@ -103,6 +108,7 @@ class QuickCheck {
       require(builder_.CreateICmpULT(builder_.CreateAdd(place, way), starts));
     }
     if (claims) emit_claim(place);
+    if (writes_) mark_as_written(place);
     Value* taken = port_field(builder_, offsetof(abi::Port, shortcuts));
     store_own(builder_, builder_.CreateAdd(load_own(builder_, word, taken), count), taken);
     builder_.CreateBr(after);
@@ -140,6 +146,36 @@ class QuickCheck {
     static_assert(offsetof(abi::Lane, lds_unsettled) == offsetof(abi::Lane, lds_pending) + 1);
     store_own(builder_, builder_.getInt16(0x101),
               lane_field(builder_, offsetof(abi::Lane, lds_pending)));
+  }
+
+  // As WrittenBytes::write_quickly does.
+  void mark_as_written(Value* place) {
+    Type* word = builder_.getInt64Ty();
+    const auto marks = [&](size_t field) {
+      return own(builder_.getPtrTy(), offsetof(abi::Shortcut, written) + field);
+    };
+    BasicBlock* done = new_block();
+    const auto skip_if = [&](Value* condition) {
+      BasicBlock* next = new_block();
+      builder_.CreateCondBr(condition, done, next);
+      builder_.SetInsertPoint(next);
+    };
+    Value* count = marks(offsetof(abi::WrittenMarks, missing));
+    skip_if(builder_.CreateIsNull(count));
+    Value* missing = load_own(builder_, word, count);
+    require(builder_.CreateICmpUGT(missing, builder_.getInt64(size_)));
+    Value* line = builder_.CreateGEP(word, marks(offsetof(abi::WrittenMarks, bits)),
+                                     builder_.CreateLShr(place, 6));
+    Value* mask = builder_.CreateShl(builder_.getInt64(maskTrailingOnes<uint64_t>(size_)),
+                                     builder_.CreateAnd(place, 63));
+    Value* bits = load_own(builder_, word, line);
+    Value* known = builder_.CreateAnd(bits, mask);
+    skip_if(builder_.CreateICmpEQ(known, mask));
+    require(builder_.CreateIsNull(known));
+    store_own(builder_, builder_.CreateOr(bits, mask), line);
+    store_own(builder_, builder_.CreateSub(missing, builder_.getInt64(size_)), count);
+    builder_.CreateBr(done);
+    builder_.SetInsertPoint(done);
   }
 
   CallInst& call_;

@@ -41,7 +41,7 @@ void retarget_function(Function& function) {
   if (coroutine) function.setPresplitCoroutine();
   if (!coroutine && !is_twin(function)) function.setLinkage(GlobalValue::InternalLinkage);
   function.setUWTableKind(UWTableKind::Default);
-  if (has_fused_multiply_add()) function.addFnAttr("target-features", "+avx2,+fma,+f16c");
+  if (has_fused_multiply_add()) function.addFnAttr("target-features", "+avx2,+fma,+f16c,+popcnt");
   for (Instruction* instruction : instructions_of(function)) {
     instruction->dropUnknownNonDebugMetadata(LLVMContext::MD_prof);
     auto* call = dyn_cast<CallInst>(instruction);

@@ -41,10 +41,6 @@ class Hoister {
     if (trips == 0 || trips > abi::kMaxStridedReads + 1) return;
     for (BasicBlock* block : loop_.blocks()) {
       for (Instruction& one : make_early_inc_range(*block)) {
-        // Scalar evolution does not see through the cast that each use of an LDS variable has.
-        bool moved = false;
-        if (isa<AddrSpaceCastInst>(one))
-          loop_.makeLoopInvariant(&one, moved, nullptr, nullptr, &facts_.evolution);
         if (is_read_check(one)) hoist(cast<CallInst>(one));
       }
     }

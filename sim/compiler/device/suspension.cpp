@@ -2,7 +2,6 @@
 
 #include <llvm/IR/Module.h>
 
-#include "sim/compiler/loops/facts.h"
 #include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
@@ -102,6 +101,10 @@ std::optional<LocalSite> suspension_site(const Instruction& instruction) {
   return static_cast<LocalSite>(cast<ConstantInt>(instruction.getOperand(0))->getZExtValue());
 }
 
+bool suspends(const BasicBlock& block) {
+  return any_of(block, [](const Instruction& one) { return suspension_site(one).has_value(); });
+}
+
 Function* make_coroutine(Unit& unit, Function& kernel, KernelInfo& info) {
   Builder builder(kernel.getContext());
   Function* entry = Function::Create(
@@ -109,15 +112,9 @@ Function* make_coroutine(Unit& unit, Function& kernel, KernelInfo& info) {
       GlobalValue::ExternalLinkage, kernel.getName() + ".lane", kernel.getParent());
   entry->setSubprogram(kernel.getSubprogram());
   entry->splice(entry->begin(), &kernel);
-  // Its locals have to stay in the first block.
-  for (Instruction& one : make_early_inc_range(entry->front())) {
-    if (isa<AllocaInst>(one) && cast<AllocaInst>(one).isStaticAlloca() &&
-        &one != &entry->front().front())
-      one.moveBefore(entry->front().begin());
-  }
-  builder.SetInsertPoint(&entry->front(), entry->front().getFirstNonPHIOrDbgOrAlloca());
+  builder.SetInsertPoint(&entry->front(), gather_locals(*entry));
   builder.SetCurrentDebugLocation({});
-  Value* handle = begin_coroutine(builder);
+  Value* handle = any_of(*entry, suspends) ? begin_coroutine(builder) : nullptr;
   unpack_arguments(builder, kernel, entry->getArg(0), info);
   kernel.replaceAllUsesWith(entry);
   kernel.eraseFromParent();
@@ -125,9 +122,12 @@ Function* make_coroutine(Unit& unit, Function& kernel, KernelInfo& info) {
   const std::vector<Instruction*> body = instructions_of(*entry);
   BasicBlock* leave = BasicBlock::Create(builder.getContext(), "leave", entry);
   builder.SetInsertPoint(leave);
-  builder.CreateIntrinsic(
-      Intrinsic::coro_end, {},
-      {handle, builder.getFalse(), ConstantTokenNone::get(builder.getContext())});
+  if (handle) {
+    builder.CreateIntrinsic(
+        Intrinsic::coro_end, {},
+        {handle, builder.getFalse(), ConstantTokenNone::get(builder.getContext())});
+    entry->setPresplitCoroutine();
+  }
   builder.CreateRetVoid();
 
   for (Instruction* instruction : body) {
@@ -140,22 +140,7 @@ Function* make_coroutine(Unit& unit, Function& kernel, KernelInfo& info) {
       instruction->eraseFromParent();
     }
   }
-  entry->setPresplitCoroutine();
   return entry;
-}
-
-void finish_before_suspensions(Function& kernel) {
-  const DominatorTree dominators(kernel);
-  const LoopInfo loops(dominators);
-  for (Instruction* suspension : instructions_of(kernel)) {
-    const Loop* loop = loops.getLoopFor(suspension->getParent());
-    if (!loop || !loop->getLoopLatch() || !suspension_site(*suspension)) continue;
-    for (const PHINode& phi : loop->getHeader()->phis()) {
-      auto* next = dyn_cast<Instruction>(phi.getIncomingValueForBlock(loop->getLoopLatch()));
-      if (next && next->getType()->isFloatingPointTy() && dominators.dominates(next, suspension))
-        Builder(suspension).CreateIntrinsic(Intrinsic::fake_use, {next});
-    }
-  }
 }
 
 void refuse_suspensions(Unit& unit, Function& function) {

@@ -17,15 +17,13 @@ struct Operands {
 // Emits a placeholder for a new site, and returns its 64-bit result.
 llvm::Value* emit_suspension(Unit& unit, Builder& builder, Site site, Operands operands = {});
 std::optional<LocalSite> suspension_site(const llvm::Instruction& instruction);
+bool suspends(const llvm::BasicBlock& block);
 
-// Replaces the kernel by a coroutine that takes a pointer to its packed arguments.
+// Replaces the kernel by a function that takes a pointer to its packed arguments. That is a
+// coroutine, unless it never suspends.
 llvm::Function* make_coroutine(Unit& unit, llvm::Function& kernel, KernelInfo& info);
 
 // A function that was not inlined cannot suspend, so its suspension points are refused.
 void refuse_suspensions(Unit& unit, llvm::Function& function);
-
-// Has what a loop carries computed before it suspends. The optimiser would put that off, and keep
-// all its operands in the frame instead.
-void finish_before_suspensions(llvm::Function& kernel);
 
 }  // namespace fenceline::compiler

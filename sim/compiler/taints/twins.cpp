@@ -49,14 +49,7 @@ void call_twins_from(Function& twin) {
 }
 
 void hand_over(Function& function, Function& twin) {
-  // The frame's own locals have to stay in the first block.
-  BasicBlock& entry = function.front();
-  for (Instruction& instruction : make_early_inc_range(entry)) {
-    const auto* local = dyn_cast<AllocaInst>(&instruction);
-    if (local && local->isStaticAlloca() && local != &entry.front())
-      instruction.moveBefore(entry.begin());
-  }
-  Builder builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+  Builder builder(&function.front(), gather_locals(function));
   if (DISubprogram* source = function.getSubprogram())
     builder.SetCurrentDebugLocation(DILocation::get(function.getContext(), 0, 0, source));
   enter_rare_branch(

@@ -36,6 +36,15 @@ struct Routes {
   uint32_t wave_size;
 };
 
+void gather_all(std::span<abi::Lane> lanes) {
+  std::array<uint64_t, kWaveSize> sent;
+#pragma clang loop unroll(full)
+  for (uint32_t lane = 0; lane < kWaveSize; ++lane) sent[lane] = lanes[lane].value;
+#pragma clang loop unroll(full)
+  for (uint32_t lane = 0; lane < kWaveSize; ++lane)
+    lanes[lane].value = sent[lanes[lane].address % kWaveSize];
+}
+
 void move_taints(const Routes& routes, std::span<ThreadTaints> taints) {
   std::array<abi::Taint, kWaveSize> sent{};
   abi::Taint votes;
@@ -56,6 +65,7 @@ void execute_lane_op(Machine& machine, const LanesAt& active, std::span<abi::Lan
   const Routes routes{machine.sites()[active.site].op, active.lanes, lanes, wave_size};
   if (routes.op == Op::kShare) return share(machine, active.lanes, lanes, taints);
   if (!taints.empty()) move_taints(routes, taints);
+  if (routes.op == Op::kGather && active.lanes == ~LaneMask{0}) return gather_all(lanes);
 
   std::array<uint64_t, kWaveSize> sent{};
   LaneMask votes = 0;

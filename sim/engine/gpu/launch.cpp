@@ -30,6 +30,13 @@ Launch::Launch(Machine& machine, Stream& stream, ActivityId activity, KernelCall
   }
 }
 
+uintptr_t Launch::pointer_in(const Argument& argument, uint64_t offset) const {
+  uintptr_t address = 0;
+  if (offset + sizeof address <= argument.size)
+    std::memcpy(&address, &call.arguments[argument.offset + offset], sizeof address);
+  return address;
+}
+
 void Launch::note_use_of_order() const {
   const KernelInfo& kernel = *call.kernel.info;
   std::optional<uint8_t> size;
@@ -77,10 +84,7 @@ void Launch::describe_to_screen() {
 
   for (const Argument& argument : kernel.arguments) {
     for_each_lane(argument.written_words, [&](uint32_t word) {
-      uintptr_t address = 0;
-      if ((word + 1) * sizeof address > argument.size) return;
-      std::memcpy(&address, &call.arguments[argument.offset + word * sizeof address],
-                  sizeof address);
+      const uintptr_t address = pointer_in(argument, word * sizeof(uintptr_t));
       if (const Allocation* allocation = machine.memory().address_space.find(address))
         screened.written.push_back(allocation->id);
     });
@@ -95,10 +99,7 @@ void Launch::offer(ComputeUnitId unit) {
 void Launch::type_allocations() const {
   const KernelInfo& kernel = *call.kernel.info;
   for (const PassedPointer& pointer : kernel.pointers) {
-    const Argument& argument = kernel.arguments[pointer.argument];
-    uintptr_t address = 0;
-    if (pointer.offset + sizeof address > argument.size) continue;
-    std::memcpy(&address, &call.arguments[argument.offset + pointer.offset], sizeof address);
+    const uintptr_t address = pointer_in(kernel.arguments[pointer.argument], pointer.offset);
     if (Allocation* allocation = machine.memory().address_space.find_holding(address, 1))
       allocation->note_type(address - allocation->base,
                             {call.kernel.module->manifest.types, pointer.pointee});
@@ -135,7 +136,9 @@ void Launch::retire(Workgroup& workgroup) {
   if (finished()) stream.wake();
 }
 
-VectorClock Launch::final_clock() const { return complete(retired_, stream.timeline, last_group_); }
+VectorClock Launch::final_clock() const {
+  return complete(retired_, machine.registry(), last_group_);
+}
 
 void Launch::describe(Stall& stall) const {
   for_each_wavefront([&](const Wavefront& wavefront) { wavefront.describe(stall); });

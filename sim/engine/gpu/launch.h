@@ -43,6 +43,8 @@ class Launch {
   std::vector<bool> screens_variable;  // For each in LDS.
 
  private:
+  // Null if it would lie beyond the argument.
+  uintptr_t pointer_in(const Argument& argument, uint64_t offset) const;
   void type_allocations() const;
   void note_use_of_order() const;
   void describe_to_screen();

@@ -80,7 +80,7 @@ class LaneAccess {
     return true;
   }
 
-  // Also says whether the screen has taken the access.
+  // Also says whether the screen or the coalescer has taken the access.
   [[gnu::always_inline]] std::pair<Allocation*, bool> locate(uintptr_t address, uint64_t size,
                                                              bool writes) const {
     machine_.budget().count_accesses(1);
@@ -88,7 +88,10 @@ class LaneAccess {
     Allocation* found = usable(address, size);
     // The copy lets the original stay in registers.
     if (!found) return {wavefront.locate(Accessor(by_), address, size, writes), false};
-    if (machine_.memory().screen.is_left_out(*found)) return {found, false};
+    Memory& memory = machine_.memory();
+    if (found->kind != RegionKind::kShared && memory.screen.lets_coalesce(*found))
+      return {found, memory.coalescer.add(by_.thread, by_.site, *found, address, size, writes)};
+    if (memory.screen.is_left_out(*found)) return {found, false};
     return {found, wavefront.screens(writes ? ClaimKind::kWrite : ClaimKind::kRead, by_.thread,
                                      *found, address, size)};
   }

@@ -1,5 +1,6 @@
-// The running lane's accesses that need nothing but the screen. Most of a large run passes through
-// here, so all of it is inlined into the hooks that compiled code calls, and none of it calls out.
+// The running lane's accesses that need nothing but the screen or the coalescer. Most of a large
+// run passes through here, so all of it is inlined into the hooks that compiled code calls, and
+// none of it calls out.
 #pragma once
 
 #include "sim/engine/gpu/lds_screen.h"
@@ -46,10 +47,19 @@ class QuickAccess {
   [[gnu::always_inline]] bool write(uintptr_t address, uint64_t size,
                                     abi::Shortcut* shortcut) const {
     const Screen::Window* window = take<ClaimKind::kWrite>(address, size);
-    if (window && shortcut && window->written->is_complete() && window->claims->has_pieces_of(size))
-      *shortcut = {machine_.port().global.key, window->start, window->size - size + 1,
-                   window->claims->data(), window->floor};
+    if (window && shortcut && window->claims->has_pieces_of(size)) {
+      if (const auto marks = window->written->marks_for(window->offset, window->size))
+        *shortcut = {machine_.port().global.key, window->start, window->size - size + 1,
+                     window->claims->data(),     window->floor, *marks};
+    }
     return window && spend(1);
+  }
+
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] bool coalesce(SiteId site, uintptr_t address, uint64_t size) const {
+    return machine_.memory().coalescer.extend(lane_.lane, site, address, size,
+                                              kKind == ClaimKind::kWrite) &&
+           spend(1);
   }
 
   // In the kernel's shared variable of that index.
@@ -58,10 +68,18 @@ class QuickAccess {
                                      abi::Shortcut* shortcut) const {
     if (!lds_ || !take<kKind>((*lds_)[index], address, size)) return false;
     LdsScreen::Variable& variable = (*lds_)[index];
-    if (shortcut && variable.written->is_complete() && variable.claims.has_pieces_of(size))
-      *shortcut = {machine_.port().lds.key, variable.base, variable.size - size + 1,
-                   variable.claims.data(), lds_->first_claim()};
+    if (!shortcut || !variable.claims.has_pieces_of(size)) return spend(1);
+    const auto marks = variable.written->marks_for(0, variable.size);
+    if (marks && (kKind != ClaimKind::kRead || !marks->missing))
+      *shortcut = {machine_.port().lds.key, variable.base,       variable.size - size + 1,
+                   variable.claims.data(),  lds_->first_claim(), *marks};
     return spend(1);
+  }
+  // In any of them.
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] bool somewhere_in_lds(uintptr_t address, uint64_t size) const {
+    LdsScreen::Variable* variable = lds_ ? lds_->find(address) : nullptr;
+    return variable && take<kKind>(*variable, address, size) && spend(1);
   }
   [[gnu::always_inline]] bool read_lds(uint32_t index, const Strided& reads) const {
     if (!lds_ || !reads.is_usual()) return false;
@@ -78,8 +96,8 @@ class QuickAccess {
 
   // In either.
   template <ClaimKind kKind>
-  bool anywhere(uintptr_t address, uint64_t size) const {
-    return take_anywhere<kKind>(address, size) && spend(1);
+  bool anywhere(SiteId site, uintptr_t address, uint64_t size) const {
+    return take_anywhere<kKind>(address, size) ? spend(1) : coalesce<kKind>(site, address, size);
   }
   bool copy(uintptr_t to, uintptr_t from, uint64_t size) const {
     return !machine_.memory().unwritten.tracks && take_anywhere<ClaimKind::kRead>(from, size) &&

@@ -9,8 +9,7 @@
 namespace fenceline {
 namespace {
 
-// A loop that does not poll yields after this many iterations.
-constexpr uint32_t kIterationsPerTurn = 1 << 14;
+constexpr uint32_t kIterationsPerTurn = abi::kFuel;
 // Of the back edges that lanes may skip, they still suspend at one in this many.
 constexpr uint32_t kIterationsPerLook = 64;
 constexpr Nanoseconds kClockTick = 100;
@@ -21,6 +20,20 @@ constexpr bool is_lane_op(Op op) { return op >= Op::kBallot && op <= Op::kFirstL
 // Whether another task can tell, by the values that it reads, when this instruction ran.
 bool is_visible(const Site& site) {
   return is_atomic(site.op) || (site.op == Op::kFence && site.order == Order::kSeqCst);
+}
+
+// Mostly all of a whole wavefront are, which is quicker to tell.
+LaneMask lanes_at(std::span<const abi::Lane> all, LaneMask some, SiteId site) {
+  if (some == ~LaneMask{0}) {
+    uint32_t differences = 0;
+#pragma clang loop unroll(full)
+    for (uint32_t lane = 0; lane < kWaveSize; ++lane) differences |= all[lane].site ^ raw(site);
+    if (differences == 0) return some;
+  }
+  LaneMask there = 0;
+  for_each_lane(some,
+                [&](uint32_t lane) { there |= all[lane].site == raw(site) ? lane_bit(lane) : 0; });
+  return there;
 }
 
 }  // namespace
@@ -56,16 +69,15 @@ void Wavefront::run_lanes(LaneMask mask, const Run& run) {
   if (mask == 0) return;
   prepare_port();
   abi::Port& port = port_;
-  abi::Lane* const lanes = lanes_.data();
-  const uint32_t* const first_site = &lanes[first_lane(mask)].site;
-  uint32_t differences = 0;
+  port.lanes = lanes_.data();
   port.fuel = kIterationsPerTurn;
-  for_each_lane(mask, [&](uint32_t lane) {
-    run(*(port.lane = lanes + lane));
-    differences |= lanes[lane].site ^ *first_site;
-    if (port.fuel != kIterationsPerTurn) [[unlikely]]
-      refuel();
-  });
+  for (port.later_lanes = mask; port.later_lanes != 0;) {
+    port.lane = port.lanes + first_lane(port.later_lanes);
+    port.later_lanes &= port.later_lanes - 1;
+    run(*port.lane);
+    if (port.fuel != kIterationsPerTurn || port.used_fuel != 0) refuel();
+  }
+  machine_.memory().coalescer.flush();
   if (std::exchange(port.private_change, 0) != 0) poller_.invalidate();
   machine_.budget().count_accesses(std::exchange(port.shortcuts, 0));
   if (const uint32_t skipped = std::exchange(port.skipped_back_edges, 0)) {
@@ -73,22 +85,35 @@ void Wavefront::run_lanes(LaneMask mask, const Run& run) {
     own_iterations_ += skipped;
     ++iterations_;
   }
-  together_ = {wave_of(group, index_), differences == 0 ? mask : 0, SiteId{*first_site}};
-  if (differences == 0 && *first_site == 0) live_ &= ~mask;
-  for_each_lane(differences == 0 ? 0 : mask, [&](uint32_t lane) {
-    if (lanes[lane].site == 0) live_ &= ~lane_bit(lane);
-  });
+  note_places(mask);
+}
+
+void Wavefront::note_places(LaneMask moved) {
+  std::erase_if(places_, [&](const Place& one) { return (one.lanes & ~moved) == 0; });
+  for (Place& one : places_) one.lanes &= ~moved;
+  while (moved != 0) {
+    const SiteId site{lanes_[first_lane(moved)].site};
+    const LaneMask there = lanes_at(lanes_, moved, site);
+    moved &= ~there;
+    const auto known = std::ranges::find(places_, site, &Place::site);
+    if (site == kNoSite) {
+      live_ &= ~there;
+    } else if (known != places_.end()) {
+      known->lanes |= there;
+    } else {
+      places_.push_back({there, site, machine_.sites()[site].position});
+    }
+  }
 }
 
 void Wavefront::refuel() {
-  const uint64_t iterations = kIterationsPerTurn - port_.fuel;
-  machine_.budget().count_iterations(iterations);
-  if (port_.fuel <= 0) {
-    own_iterations_ += iterations;
-    spins = kSpinsPerTurn;
-  } else {
-    machine_.budget().excuse_iterations(iterations);
-  }
+  const uint64_t latest = kIterationsPerTurn - port_.fuel;
+  const uint64_t all = latest + std::exchange(port_.used_fuel, 0);
+  const uint64_t unfinished = port_.fuel <= 0 ? latest : 0;
+  machine_.budget().count_iterations(all);
+  machine_.budget().excuse_iterations(all - unfinished);
+  own_iterations_ += unfinished;
+  if (unfinished != 0) spins = kSpinsPerTurn;
   port_.fuel = kIterationsPerTurn;
 }
 
@@ -162,19 +187,16 @@ void Wavefront::step() {
 }
 
 LanesAt Wavefront::earliest(LaneMask candidates) const {
-  if (candidates == together_.lanes && candidates != 0) return together_;
   LanesAt first{wave_of(group, index_), 0, kNoSite};
-  uint32_t position = UINT32_MAX;
-  for_each_lane(candidates, [&](uint32_t lane) {
-    const SiteId site{lanes_[lane].site};
-    if (site == first.site) {
-      first.lanes |= lane_bit(lane);
-    } else if (machine_.sites()[site].position < position) {
-      position = machine_.sites()[site].position;
-      first.lanes = lane_bit(lane);
-      first.site = site;
-    }
-  });
+  std::pair least{UINT32_MAX, uint8_t{0}};
+  for (const Place& place : places_) {
+    const LaneMask lanes = place.lanes & candidates;
+    const std::pair rank{place.position, first_lane(lanes)};
+    if (lanes == 0 || rank >= least) continue;
+    least = rank;
+    first.lanes = lanes;
+    first.site = place.site;
+  }
   return first;
 }
 

@@ -55,6 +55,8 @@ class Wavefront final : public Task {
   Accessor accessor(SiteId site) {
     return {Thread(group_, index_ * kWaveSize + port_.lane->lane), site, &poller_};
   }
+  // For a hook that changes what the lane knows, or frees memory.
+  Thread thread_after_accesses();
   const KernelCall& call() const;
   Workgroup& workgroup() const { return workgroup_; }
   // A number that no other live wavefront of its compute unit has.
@@ -72,6 +74,12 @@ class Wavefront final : public Task {
 
  private:
   enum class Next : uint8_t { kGoOn, kYield, kWait };
+  // The live lanes that stand at a site.
+  struct Place {
+    LaneMask lanes;
+    SiteId site;
+    uint32_t position;
+  };
 
   Lanes together(LaneMask mask) const;
   LanesAt earliest(LaneMask candidates) const;
@@ -82,6 +90,7 @@ class Wavefront final : public Task {
   template <class Run>
   void run_lanes(LaneMask mask, const Run& run);
   void refuel();
+  void note_places(LaneMask moved);
 
   Next advance(bool& acted);
   bool out_of_lockstep() const { return parked_ != 0 && lockstep_ != Lockstep::kStrict; }
@@ -120,7 +129,7 @@ class Wavefront final : public Task {
   LaneMask counting_ = 0;   // Those that are parked in a loop that counts its iterations.
   LaneMask frozen_ = 0;     // Those that are parked before an instruction.
   LaneMask resumable_ = 0;  // Their instruction is done, but they have not gone on yet.
-  LanesAt together_;        // Those that ran last, if they all came to one place.
+  std::vector<Place> places_;
   LanesAt at_barrier_;
   std::optional<uint8_t> slot_;  // Taken when it is first asked for.
   bool running_ = false;

@@ -23,6 +23,11 @@ void Wavefront::make_frames(uint64_t size, uint64_t alignment) {
   for (abi::Lane& lane : lanes_) lane.frame = to_pointer(std::exchange(next, next + frame_size_));
 }
 
+Thread Wavefront::thread_after_accesses() {
+  machine_.memory().coalescer.flush();
+  return accessor(kNoSite).thread;
+}
+
 bool Wavefront::is_private(uintptr_t address, uint64_t size) const {
   const uintptr_t in_frame = address - reinterpret_cast<uintptr_t>(port_.lane->frame);
   if (size <= frame_size_ && in_frame <= frame_size_ - size) return true;

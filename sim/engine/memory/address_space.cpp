@@ -57,7 +57,9 @@ Allocation* AddressSpace::allocate(Region region) {
   const uint64_t body = std::max(round_up(region.size, kSlotBytes), kSlotBytes);
   const auto spare = spare_.lower_bound(body);
   const uint64_t room = spare != spare_.end() ? spare->first : body;
-  region.base = spare != spare_.end() ? spare->second : take_range(body, body, kSlotBytes);
+  region.base = spare != spare_.end()
+                    ? spare->second
+                    : take_range(body, body, region.size >= kHugePage ? kHugePage : kSlotBytes);
   if (region.base == 0) return nullptr;
   if (spare != spare_.end()) spare_.erase(spare);
   Allocation& allocation = add(region);

@@ -7,23 +7,14 @@
 #include <optional>
 #include <set>
 
+#include "sim/engine/memory/atomic_words.h"
 #include "sim/model/region.h"
-#include "sim/model/store_history.h"
 #include "sim/model/written_bytes.h"
 #include "sim/schedule/task.h"
 
 namespace fenceline {
 
-// Atomics are naturally aligned and at most this wide, so two either nest or do not overlap.
-constexpr uint64_t kWordBytes = 8;
-
 inline void* to_pointer(uintptr_t address) { return std::bit_cast<void*>(address); }
-
-struct AtomicWord {
-  uint32_t size = 0;
-  StoreHistory history;
-  uint64_t unwritten_bits = 0;  // Of the value that the history begins with.
-};
 
 struct Allocation : Region {
   struct Watcher {
@@ -32,7 +23,7 @@ struct Allocation : Region {
   };
   struct Signalling {
     // Both by offset.
-    std::map<uint64_t, AtomicWord> words;
+    AtomicWords words;
     std::map<std::pair<uint64_t, TaskId>, Watcher> watchers;
   };
 
@@ -44,6 +35,12 @@ struct Allocation : Region {
   Signalling& signalling() {
     if (!signalling_if_any) signalling_if_any = std::make_shared<Signalling>();
     return *signalling_if_any;
+  }
+
+  // Whether a plain write may have to end a word's history, or wake a task.
+  bool has_signals() const {
+    return signalling_if_any &&
+           !(signalling_if_any->words.empty() && signalling_if_any->watchers.empty());
   }
 
   uint64_t value_at(uint64_t offset, uint32_t bytes) const {

@@ -5,7 +5,7 @@
 namespace fenceline {
 namespace {
 
-using Words = std::map<uint64_t, AtomicWord>;
+using Words = AtomicWords;
 
 // The word that holds the access. Narrower words inside it are merged, keeping their releases.
 Words::iterator word_for(Allocation& allocation, uint64_t offset, uint32_t size,
@@ -13,7 +13,7 @@ Words::iterator word_for(Allocation& allocation, uint64_t offset, uint32_t size,
   Words& words = allocation.signalling().words;
   const uint64_t unwritten_bits = unwritten.scramble(allocation, offset, size);
   Releases heads;
-  auto word = words.lower_bound(offset - offset % kWordBytes);
+  auto word = words.from_word_at(offset);
   while (word != words.end() && word->first < offset + size) {
     const auto& [start, found] = *word;
     if (start + found.size <= offset) {
@@ -28,7 +28,7 @@ Words::iterator word_for(Allocation& allocation, uint64_t offset, uint32_t size,
     }
     word = words.erase(word);
   }
-  return words.emplace_hint(
+  return words.insert(
       word, offset,
       AtomicWord{size, StoreHistory(allocation.value_at(offset, size), std::move(heads)),
                  unwritten_bits});
@@ -196,7 +196,8 @@ class Memory::Operation {
       memory_.machine_.stalls().note_read({by_.thread.id(), by_.site},
                                           store.writer.stamp.first_thread());
     }
-    history_.acquire(index, access_);
+    if (site_.op != Op::kLoad || !history_.has_read(index, access_))
+      history_.acquire(index, access_);
     if (index != newest()) by_.poller->invalidate();
     by_.poller->note_read(allocation_, offset_, site_.size, by_.site);
     if (memory_.repetition)

@@ -15,9 +15,10 @@ void Memory::carry_unwritten(Allocation& allocation, uintptr_t to, uint64_t size
   if (unwritten.tracks) return;
   if (source.written().all(from - source.base, size))
     return allocation.written().set(to - allocation.base, size, true);
-  // Shortcuts are only for bytes that are written.
+  // Shortcuts last only while no byte becomes unwritten.
   ++machine_.port().lds.key;
-  if (allocation.written().is_complete()) screen.close_windows();
+  coalescer.flush();
+  if (allocation.kind != RegionKind::kShared) screen.close_windows();
   allocation.written().copy(to - allocation.base, size, source.written(), from - source.base);
 }
 
@@ -30,7 +31,7 @@ void Memory::note_write(Accessor by, Allocation& allocation, uintptr_t address, 
 
   // A plain write ends the history, and the release sequences, of the words that it touches.
   auto& words = allocation.signalling().words;
-  auto word = words.lower_bound(offset - offset % kWordBytes);
+  auto word = words.from_word_at(offset);
   while (word != words.end() && word->first < offset + size) {
     word = word->first + word->second.size > offset ? words.erase(word) : std::next(word);
   }

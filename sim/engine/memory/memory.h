@@ -6,6 +6,7 @@
 
 #include "sim/abi/options.h"
 #include "sim/engine/memory/address_space.h"
+#include "sim/engine/memory/coalescer.h"
 #include "sim/engine/memory/screen.h"
 #include "sim/engine/memory/unwritten.h"
 #include "sim/engine/poller.h"
@@ -82,7 +83,13 @@ class Memory {
     observer_.on_access(access);
   }
 
-  // These report a plain access that the caller then makes itself, unless the screen has taken it.
+  void report_wave(const WaveAccess& access) {
+    screen.note(access.span());
+    observer_.on_wave_access(access);
+  }
+
+  // These report a plain access that the caller then makes itself, unless the screen or the
+  // coalescer has taken it.
   [[gnu::always_inline]] void read(const Accessor& by, Allocation& allocation, uintptr_t address,
                                    uint64_t size, bool is_screened = false) {
     unwritten.notice(allocation, address - allocation.base, size);
@@ -131,6 +138,7 @@ class Memory {
   void forge(Allocation& allocation, uintptr_t address, uint32_t size, uint64_t value);
 
   Screen screen;
+  Coalescer coalescer{*this};
   AddressSpace address_space;
   Unwritten unwritten;
   SeqCstOrder seq_cst;

@@ -51,6 +51,12 @@ void Screen::close_windows() {
   if (quick_key_ != 0) machine_.port().global.key = quick_key_ = key();
 }
 
+std::pair<uint64_t, uint64_t> Screen::chunk_around(const Region& region, uint64_t offset) {
+  constexpr uint64_t kChunkBytes = uint64_t{1} << kChunkShift;
+  const uint64_t into_chunk = (region.origin() + offset) % kChunkBytes;
+  return {offset - std::min(offset, into_chunk), offset + kChunkBytes - into_chunk};
+}
+
 Screen::Watched& Screen::watched_of(const Region& region) {
   if (regions_.size() <= raw(region.id)) regions_.resize(raw(region.id) + 1);
   return regions_[raw(region.id)];
@@ -85,12 +91,9 @@ void Screen::free_reads(Window& window, Thread by, const Allocation& allocation)
 }
 
 Screen::Window Screen::open(bool writes, Thread by, Allocation& allocation, uintptr_t address) {
-  constexpr uint64_t kChunkBytes = uint64_t{1} << kChunkShift;
-  const uint64_t offset = address - allocation.base;
-  const uint64_t into_chunk = (allocation.origin() + offset) % kChunkBytes;
-  const uint64_t begin = offset - std::min(offset, into_chunk);
-  const uint64_t whole = (allocation.backing ? *allocation.backing : allocation).size;
-  const uint64_t end = std::min(whole, offset + kChunkBytes - into_chunk);
+  const auto [begin, chunk_end] = chunk_around(allocation, address - allocation.base);
+  const uint64_t end =
+      std::min((allocation.backing ? *allocation.backing : allocation).size, chunk_end);
   Window window{.start = allocation.base + begin,
                 .size = static_cast<uint32_t>(std::min(end, allocation.size) - begin),
                 .floor = first_,
@@ -115,10 +118,7 @@ Screen::Window Screen::open(bool writes, Thread by, Allocation& allocation, uint
   if (watched.is_closed) return window;
   if (claims) window.claims = &watched.chunks.try_emplace(begin, end - begin).first->second;
   if (!claims) free_reads(window, by, allocation);
-  const auto& signalling = allocation.signalling_if_any;
-  const bool has_history =
-      signalling && !(signalling->words.empty() && signalling->watchers.empty());
-  window.reach = writes && has_history ? 0 : window.size;
+  window.reach = writes && allocation.has_signals() ? 0 : window.size;
   window.is_open = watched.was_screened = true;
   return window;
 }
@@ -199,15 +199,13 @@ bool Screen::try_to_take(ClaimKind kind, Thread by, Allocation& allocation, uint
 }
 
 void Screen::check_claims(Watched& watched, const Access& access) {
-  constexpr uint64_t kChunkBytes = uint64_t{1} << kChunkShift;
   const uint64_t end = access.offset + access.size;
   for (uint64_t offset = access.offset, part = 0; offset < end; offset += part) {
-    const uint64_t into_chunk = (access.region->origin() + offset) % kChunkBytes;
-    const uint64_t place = std::min(offset, into_chunk);
-    part = std::min(end - offset, kChunkBytes - into_chunk);
-    const auto chunk = watched.chunks.find(offset - place);
+    const auto [begin, chunk_end] = chunk_around(*access.region, offset);
+    part = std::min(end, chunk_end) - offset;
+    const auto chunk = watched.chunks.find(begin);
     if (chunk == watched.chunks.end()) continue;
-    for (const Claim piece : chunk->second.pieces(place, part)) {
+    for (const Claim piece : chunk->second.pieces(offset - begin, part)) {
       if (!has_ended_before(piece, access.thread.clock().before))
         stop_for({access.region->allocated_at});
     }
@@ -226,7 +224,8 @@ void Screen::check(const Access& access) {
     if (!may_conflict || !use.overlaps(access.offset, end) ||
         comes_before(use.stamp, access.thread))
       continue;
-    if (use.kind == Use::Kind::kUnclaimedRead) stop_for({access.region->allocated_at, true});
+    if (use.kind == Use::Kind::kUnclaimedRead)
+      stop_for({access.region->allocated_at, ScreenDoubt::Kind::kUnclaimedReads});
     meets_claims = true;
   }
   if (meets_claims) {
@@ -259,7 +258,7 @@ void Screen::end(const Region& region, Thread by) {
 }
 
 void Screen::note_stall() {
-  if (has_counted_) stop_for({.is_general = true});
+  if (has_counted_) stop_for({.kind = ScreenDoubt::Kind::kGeneral});
 }
 
 void Screen::stop_for(ScreenDoubt found) {

@@ -86,6 +86,11 @@ class Screen {
       return !static_cast<const Allocation&>(region).is_screened;
     return raw(region.id) < regions_.size() && regions_[raw(region.id)].is_left_out();
   }
+  // Whether the running lane's access to global memory, which it has not taken, may be coalesced.
+  bool lets_coalesce(const Region& region) const {
+    return quick_key_ != 0 && options_.coalesces && raw(region.id) < regions_.size() &&
+           regions_[raw(region.id)].is_closed;
+  }
   // Of each access that the observers see.
   void note(const Access& access) {
     if (!is_left_out(*access.region)) check(access);
@@ -152,6 +157,8 @@ class Screen {
   }
   uint64_t key() const { return epoch_ << 32 | first_; }
 
+  // Its first offset, and the one after its last, which may lie beyond the region.
+  static std::pair<uint64_t, uint64_t> chunk_around(const Region& region, uint64_t offset);
   Watched& watched_of(const Region& region);
   bool is_worth_screening(bool claims, Thread by, const Allocation& allocation) const;
   void free_reads(Window& window, Thread by, const Allocation& allocation) const;

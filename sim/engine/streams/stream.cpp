@@ -231,7 +231,7 @@ void Stream::start(Command& command) {
   if (const auto* copy = std::get_if<Copy>(&command.work)) run_copy(machine_, by, *copy);
   if (const auto* fill = std::get_if<Fill>(&command.work)) run_fill(machine_, by, *fill);
   if (const auto* life = std::get_if<Lifetime>(&command.work)) run_lifetime(machine_, by, *life);
-  known_.everywhere = complete(clock, timeline, copier.id);
+  known_.everywhere = complete(clock, copier.registry, copier.id);
   finish();
 }
 
@@ -245,7 +245,7 @@ void Stream::attempt_exchange() {
   if (!exchange_->advance(Thread(*exchanger_, 0), *this)) return;
   VectorClock clock;
   retire(*exchanger_, clock);
-  known_.everywhere = complete(std::move(clock), timeline, exchanger_->id);
+  known_.everywhere = complete(std::move(clock), exchanger_->registry, exchanger_->id);
   exchange_.reset();
   exchanger_.reset();
   finish();

@@ -36,7 +36,7 @@ bool StreamValue::attempt() {
 VectorClock StreamValue::final_clock() const {
   VectorClock clock;
   retire(group_, clock);
-  return complete(std::move(clock), group_.timeline, group_.id);
+  return complete(std::move(clock), group_.registry, group_.id);
 }
 
 void StreamValue::describe(Stall& stall) const {

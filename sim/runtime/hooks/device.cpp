@@ -99,7 +99,7 @@ FENCELINE_EXPORT void fenceline_deallocate(SiteId site, uintptr_t address) {
   }
   machine.strategy().touch({Resource::Kind::kMappings});
   machine.device(allocation->device).set_counted(*allocation, false);
-  machine.memory().address_space.free(*allocation, machine.wavefront()->accessor(site).thread,
+  machine.memory().address_space.free(*allocation, machine.wavefront()->thread_after_accesses(),
                                       site);
 }
 

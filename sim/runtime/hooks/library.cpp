@@ -7,7 +7,7 @@
 namespace fenceline {
 namespace {
 
-Thread lane() { return current_machine()->wavefront()->accessor(kNoSite).thread; }
+Thread lane() { return current_machine()->wavefront()->thread_after_accesses(); }
 
 bool is_removed(SiteId site) { return current_machine()->sites()[site].scope == Scope::kThread; }
 

@@ -31,7 +31,19 @@ namespace {
   LaneAccess(*current_machine(), site).copy(to, from, size);
 }
 
-bool may_be_lds() { return current_machine()->quick_lds().screen != nullptr; }
+[[gnu::noinline]] void read_uncoalesced(SiteId site, uintptr_t address, uint64_t size,
+                                        abi::Shortcut* shortcut) {
+  if (!quickly().read(address, size, shortcut) &&
+      !quickly().somewhere_in_lds<ClaimKind::kRead>(address, size))
+    read_slowly(site, address, size);
+}
+
+[[gnu::noinline]] void write_uncoalesced(SiteId site, uintptr_t address, uint64_t size,
+                                         const void* data, abi::Shortcut* shortcut) {
+  if (!quickly().write(address, size, shortcut) &&
+      !quickly().somewhere_in_lds<ClaimKind::kWrite>(address, size))
+    write_slowly(site, address, size, data);
+}
 
 // The site may be known to mean another variable than the one that it hits.
 bool may_be_anywhere(SiteId site) { return current_machine()->sites()[site].shared_variable < 0; }
@@ -40,7 +52,8 @@ bool may_be_anywhere(SiteId site) { return current_machine()->sites()[site].shar
 
 FENCELINE_EXPORT __attribute__((noinline)) void fenceline_read(SiteId site, uintptr_t address,
                                                                uint64_t size) {
-  if (size != 0 && !(may_be_anywhere(site) && quickly().anywhere<ClaimKind::kRead>(address, size)))
+  if (size != 0 &&
+      !(may_be_anywhere(site) && quickly().anywhere<ClaimKind::kRead>(site, address, size)))
     read_slowly(site, address, size);
 }
 
@@ -51,7 +64,8 @@ FENCELINE_EXPORT void fenceline_read_strided(SiteId site, uintptr_t address, uin
 
 FENCELINE_EXPORT __attribute__((noinline)) void fenceline_write(SiteId site, uintptr_t address,
                                                                 uint64_t size, const void* data) {
-  if (size != 0 && !(may_be_anywhere(site) && quickly().anywhere<ClaimKind::kWrite>(address, size)))
+  if (size != 0 &&
+      !(may_be_anywhere(site) && quickly().anywhere<ClaimKind::kWrite>(site, address, size)))
     write_slowly(site, address, size, data);
 }
 
@@ -64,8 +78,8 @@ FENCELINE_EXPORT void fenceline_copy(SiteId site, uintptr_t to, uint64_t size, u
 
 FENCELINE_EXPORT void fenceline_read_global(SiteId site, uintptr_t address, uint64_t size,
                                             abi::Shortcut* shortcut) {
-  if (quickly().read(address, size, shortcut)) return;
-  (may_be_lds() ? fenceline_read : read_slowly)(site, address, size);
+  if (!quickly().coalesce<ClaimKind::kRead>(site, address, size))
+    read_uncoalesced(site, address, size, shortcut);
 }
 
 FENCELINE_EXPORT void fenceline_read_strided_global(SiteId site, uintptr_t address, uint64_t size,
@@ -77,8 +91,8 @@ FENCELINE_EXPORT void fenceline_read_strided_global(SiteId site, uintptr_t addre
 
 FENCELINE_EXPORT void fenceline_write_global(SiteId site, uintptr_t address, uint64_t size,
                                              const void* data, abi::Shortcut* shortcut) {
-  if (quickly().write(address, size, shortcut)) return;
-  (may_be_lds() ? fenceline_write : write_slowly)(site, address, size, data);
+  if (!quickly().coalesce<ClaimKind::kWrite>(site, address, size))
+    write_uncoalesced(site, address, size, data, shortcut);
 }
 
 // And in the site's shared variable.

@@ -35,7 +35,7 @@ bool Background::is_needed(const Call& call, std::span<const Stretch> bytes) {
 void Background::join(const Call& call) {
   VectorClock clock;
   retire(group_, clock);
-  acquire(call.host.thread(), complete(std::move(clock), group_.timeline, group_.id));
+  acquire(call.host.thread(), complete(std::move(clock), group_.registry, group_.id));
   call.process.state<IdleTimelines>()[call.host.id].push_back(group_.timeline);
 }
 
