@@ -4,7 +4,9 @@
 #include "checkers/causes/early_uses.h"
 #include "checkers/causes/python_words.h"
 #include "checkers/causes/steps.h"
+#include "checkers/hardware/verdicts.h"
 #include "checkers/report/diagrams/diagrams.h"
+#include "sim/abi/gpu_model.h"
 
 namespace fenceline {
 
@@ -21,6 +23,20 @@ AllCheckers::AllCheckers(const SiteTable& sites, const ThreadRegistry& registry,
 void AllCheckers::explain_deadlocks(std::function<void()> on_explained) {
   history_.emplace(findings_.sites, findings_.registry);
   deadlock_.on_explained = std::move(on_explained);
+}
+
+void AllCheckers::judge_races(std::string_view target, Judge judge, bool watches,
+                              std::function<void(const Region&)> on_race) {
+  judge_ = judge;
+  if (target != kMi300x.target) {
+    without_judge_ = HardwareVerdict::Reason::kOtherGpu;
+  } else if (watches) {
+    hardware_.emplace(findings_.sites, findings_.registry);
+  }
+  races_.on_race = [this, on_race = std::move(on_race)](const Region& region, const Race& race) {
+    if (hardware_) hardware_->note_race(race);
+    on_race(region);
+  };
 }
 
 void AllCheckers::on_region_created(const Region& region) {
@@ -90,6 +106,10 @@ void AllCheckers::on_quiet(Thread thread) {
   each([&](auto& checker) { checker.on_quiet(thread); });
 }
 
+void AllCheckers::on_wait(const Group& group, const LanesAt& lanes) {
+  each([&](auto& checker) { checker.on_wait(group, lanes); });
+}
+
 void AllCheckers::on_fence(const Group& group, const LanesAt& lanes) {
   each([&](auto& checker) { checker.on_fence(group, lanes); });
 }
@@ -104,6 +124,10 @@ void AllCheckers::on_barrier_bypassed(const LanesAt& waiting, const LanesAt& oth
 
 void AllCheckers::on_activity_started(ActivityId activity, const VectorClock& start) {
   each([&](auto& checker) { checker.on_activity_started(activity, start); });
+}
+
+void AllCheckers::on_activity_follows(ActivityId activity, const VectorClock& known) {
+  each([&](auto& checker) { checker.on_activity_follows(activity, known); });
 }
 
 void AllCheckers::on_activity_ended(ActivityId activity) {
@@ -149,8 +173,13 @@ void AllCheckers::on_run_ended() {
 std::vector<Finding> AllCheckers::take_findings() {
   diagnose_races(findings_, races_, trace_ ? &*trace_ : nullptr);
   diagnose_early_uses(findings_, transfers_, trace_ ? &*trace_ : nullptr);
+  add_hardware_verdicts(findings_, races_, hardware_ ? &*hardware_ : nullptr, without_judge_);
   std::vector<Finding> all = findings_.take();
-  for (Finding& finding : all) advise_in_python(findings_.sites, finding);
+  for (Finding& finding : all) {
+    advise_in_python(findings_.sites, finding);
+    finding.only_warns |=
+        judge_ == Judge::kGfx942 && finding.on_hardware() == HardwareVerdict::Result::kHolds;
+  }
   if (detail_ != Detail::kSteps) return all;
   for (Finding& finding : all)
     finding.steps =

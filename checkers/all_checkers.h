@@ -3,6 +3,7 @@
 
 #include "checkers/causes/trace.h"
 #include "checkers/coverage.h"
+#include "checkers/hardware/judge.h"
 #include "checkers/incidents.h"
 #include "checkers/memory/bounds.h"
 #include "checkers/memory/captures.h"
@@ -33,10 +34,12 @@ class AllCheckers final : public Observer {
   void on_stray_access(const StrayAccess& access) override;
   void on_transfer(const TransferIssue& issue) override;
   void on_quiet(Thread thread) override;
+  void on_wait(const Group& group, const LanesAt& lanes) override;
   void on_fence(const Group& group, const LanesAt& lanes) override;
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
   void on_barrier_bypassed(const LanesAt& waiting, const LanesAt& others) override;
   void on_activity_started(ActivityId activity, const VectorClock& start) override;
+  void on_activity_follows(ActivityId activity, const VectorClock& known) override;
   void on_activity_ended(ActivityId activity) override;
   void on_stall(const Stall& stall) override;
   void on_stall_ended() override;
@@ -56,6 +59,10 @@ class AllCheckers final : public Observer {
   Diagram draw_history(std::span<const Finding* const> marked) const;
   // Keeps what it takes to explain a deadlock, and calls back when a probe has shown enough.
   void explain_deadlocks(std::function<void()> on_explained);
+  // Before the run. Only gfx942 has a judge, and only one that `watches` can give verdicts.
+  // `on_race` is told of the memory of each race.
+  void judge_races(std::string_view target, Judge judge, bool watches,
+                   std::function<void(const Region&)> on_race);
 
   bool is_probe_cut_short() const { return deadlock_.is_probe_cut_short(); }
   const Coverage& coverage() const { return coverage_; }
@@ -76,6 +83,7 @@ class AllCheckers final : public Observer {
     call(deadlock_);
     call(coverage_);
     if (trace_) call(*trace_);
+    if (hardware_) call(*hardware_);
   }
 
   Findings findings_;
@@ -91,6 +99,9 @@ class AllCheckers final : public Observer {
   DeadlockChecker deadlock_{findings_, races_, history_};
   Coverage coverage_{findings_};
   std::optional<Trace> trace_;
+  std::optional<HardwareJudge> hardware_;
+  HardwareVerdict::Reason without_judge_ = HardwareVerdict::Reason::kNotJudged;
+  Judge judge_ = Judge::kFormal;
   Detail detail_;
   std::map<FindingKey, size_t> ticks_;  // When each finding was made, by its key.
 };

@@ -20,6 +20,10 @@ class Findings : public Describer {
   // The finding that `add` last started or counted.
   Finding& latest() { return all_[latest_]; }
   Finding* find(const FindingKey& key);
+  Finding* find(Kind kind, SiteId first, SiteId second) {
+    return find(FindingKey::between(kind, path_of(first), path_of(second), {}));
+  }
+  std::span<Finding> all() { return all_; }
   // The latest has sent the run astray, so those that start from now on follow from it.
   void derail() {
     if (!derailed_by_) derailed_by_ = latest().key;

@@ -11,7 +11,6 @@
 #include "checkers/causes/same_address.h"
 #include "checkers/causes/time_outs.h"
 #include "checkers/causes/wrong_gpu.h"
-#include "checkers/hardware/notes.h"
 
 namespace fenceline {
 namespace {
@@ -70,8 +69,6 @@ class TraceDiagnosis {
     }
     if (chain) {
       blame_chain(*chain, reversed ? later : earlier, reversed ? earlier : later);
-      add_hardware_notes(finding_,
-                         reliance_of_chain(findings_, trace, *chain, reversed ? later : earlier));
       return true;
     }
     note_barriers(trace, earlier, later);
@@ -218,6 +215,18 @@ class TraceDiagnosis {
   Repairs repairs_;
 };
 
+void diagnose_early_read(const Findings& findings, const Race& race, Finding& finding) {
+  const SiteId read = race.later.where.site;
+  finding.locations[1].culprit = true;
+  finding.faults.push_back(findings.fault_at(Fault::Type::kSynchronization, read));
+  Conclusion(findings, race, finding)
+      .draw(
+          {"read-as-constant", "the GPU's compiler takes the data not to change during the kernel"},
+          fmt::format("read it at {} through a pointer that is neither __restrict__ nor into "
+                      "__constant__ memory, or with an atomic load",
+                      findings.line_of(read)));
+}
+
 }  // namespace
 
 void diagnose_races(Findings& findings, const RaceChecker& races, const Trace* trace) {
@@ -225,8 +234,11 @@ void diagnose_races(Findings& findings, const RaceChecker& races, const Trace* t
   for (const auto& [key, reported] : races.races()) {
     Finding* finding = findings.find(key);
     if (!finding) continue;
+    if (reported.is_read_early) {
+      diagnose_early_read(findings, reported.race, *finding);
+      continue;
+    }
     if (trace && diagnose_time_out(findings, *trace, reported.race, *finding)) continue;
-    add_hardware_notes(*finding, reliance_of_accesses(findings, reported));
     const bool flag = is_plain_flag(reported.race, findings.sites);
     if (trace && !flag && diagnose_same_address(findings, *trace, reported.race, *finding))
       continue;

@@ -152,6 +152,19 @@ void RaceDetector::check(const WaveAccess& access) {
   for (; next < access.lanes; ++next) check(access.at(next));
 }
 
+std::vector<RacingAccess> RaceDetector::writes_unknown_to(const TimeMap& known,
+                                                          const Access& read) {
+  std::vector<RacingAccess> found;
+  for_each_line_of(read.offset, read.size, [&](uint64_t start, ByteMask bytes) {
+    regions_[raw(read.region->id)].shadow.line_at(start).for_each_write(
+        bytes, [&](const Record& write) {
+          if (const LaneMask lanes = read.thread.group().registry.unknown(write.stamp(), known))
+            found.push_back({{{write.wave, first_lane(lanes)}, write.site}, write.time, true});
+        });
+  });
+  return found;
+}
+
 std::vector<RacingAccess> RaceDetector::unordered_accesses(const Region& region,
                                                            Thread thread) const {
   std::vector<RacingAccess> found;

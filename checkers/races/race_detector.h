@@ -29,6 +29,8 @@ class RaceDetector {
   // The accesses to the region that do not happen before `thread`. Atomic ones are left out: a
   // last signal that has been seen cannot happen before anything, yet it is over.
   std::vector<RacingAccess> unordered_accesses(const Region& region, Thread thread) const;
+  // The writes to the bytes that a read has just been checked for, which `known` does not cover.
+  std::vector<RacingAccess> writes_unknown_to(const TimeMap& known, const Access& read);
 
  private:
   struct Watched {

@@ -21,15 +21,34 @@ RaceChecker::RaceChecker(Findings& findings)
     : findings_(findings),
       detector_([this](const Access& access, const Race& race) { report(access, race); }),
       volatile_order_(findings.sites),
-      weak_(findings.sites, volatile_order_,
-            [this](const Region& region, const Race& race, bool loses_update) {
-              record(region, race, race.later.time).equal_values = false;
-              if (loses_update)
-                findings_.latest().notes = {
-                    "an update is lost: another store comes between this thread's volatile read "
-                    "and its "
-                    "store"};
-            }) {}
+      weak_(
+          findings.sites, volatile_order_,
+          [this](const Region& region, const Race& race, bool loses_update) {
+            ReportedRace& reported = record(region, race, race.later.time);
+            reported.equal_values = false;
+            reported.loses_update |= loses_update;
+            if (loses_update)
+              findings_.latest().notes = {
+                  "an update is lost: another store comes between this thread's volatile read "
+                  "and its "
+                  "store"};
+          },
+          [this](const Access& access, const Race& race) { on_race(*access.region, race); }) {}
+
+// Whatever has been written since the kernel began may be missed.
+void RaceChecker::check_early(const Access& read) {
+  const Group& group = read.thread.group();
+  for (const RacingAccess& write : detector_.writes_unknown_to(group.start.before, read)) {
+    const ThreadId writer = write.where.thread;
+    if (writer == read.thread.id() ||
+        read.thread.unordered({lane_bit(writer.lane), writer.wave, write.time}) != 0)
+      continue;
+    const Race race{write, {{read.thread.id(), read.site}, group.now}, read.offset, read.size};
+    ReportedRace& reported = record(*read.region, race, 0);
+    reported.equal_values = false;
+    if (!std::exchange(reported.is_read_early, true)) reported.race = race;
+  }
+}
 
 void RaceChecker::check_weak(const Access& access) {
   Access judged = access;
@@ -52,6 +71,7 @@ void RaceChecker::report(const Access& access, const Race& race) {
       is_atomic_site(race.later) && race.earlier.where.thread.wave == race.later.where.thread.wave)
     return;
   if (volatile_order_.orders(access, race)) return;
+  on_race(region, race);
   ReportedRace& reported = record(region, race, 0);
   reported.equal_values = reported.equal_values && stores_equal_value(access, race);
 }
@@ -85,7 +105,8 @@ ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time l
                                registry.place_of(one.later.where.thread)),
                       Scope::kWavefront, Scope::kAgent);
   };
-  if (const Scope so_far = reach(reported.race); so_far != Scope::kAgent && reach(race) > so_far) {
+  if (const Scope so_far = reach(reported.race);
+      !reported.is_read_early && so_far != Scope::kAgent && reach(race) > so_far) {
     std::vector<Location>& locations = findings_.latest().locations;
     locations[0] = locate(findings_, race.earlier, race.earlier.time);
     locations[1] = locate(findings_, race.later, later_time);
@@ -113,6 +134,7 @@ const char* fix_for_early_free(const Region& region) {
 void RaceChecker::on_region_destroyed(const Region& region, const Thread* by) {
   for (const RacingAccess& access :
        by ? detector_.unordered_accesses(region, *by) : std::vector<RacingAccess>{}) {
+    on_race(region, {access});
     Finding* finding = findings_.add(Kind::kUseAfterFree, access.where.site, region.freed_at);
     if (!finding) continue;
     finding->cause = causes::kMissingHostDependency;

@@ -16,6 +16,8 @@ struct ReportedRace {
   // Of all occurrences. Ranks that run the same code each have the race in a region of their own.
   std::map<RegionKey, ByteSpan> spans;
   bool equal_values = false;
+  bool loses_update = false;
+  bool is_read_early = false;  // The two are ordered in the source, but not in the GPU's code.
 };
 
 class RaceChecker final : public Observer {
@@ -31,17 +33,30 @@ class RaceChecker final : public Observer {
   [[gnu::always_inline]] void on_access(const Access& access) override {
     if (access.atomic && findings_.sites.has_weak_accesses()) return check_weak(access);
     detector_.check(access);
+    if (is_read_early(access)) check_early(access);
   }
   [[gnu::always_inline]] void on_reads(const Access& first, Repeats repeats) override {
+    if (is_read_early(first)) return Observer::on_reads(first, repeats);
     detector_.check(first, repeats);
   }
-  void on_wave_access(const WaveAccess& access) override { detector_.check(access); }
+  void on_wave_access(const WaveAccess& access) override {
+    if (is_read_early(access.first)) return Observer::on_wave_access(access);
+    detector_.check(access);
+  }
   void on_run_ended() override;
 
   // By the key of their finding.
   const std::map<FindingKey, ReportedRace>& races() const { return races_; }
 
+  // Told of each race as it is found, and of each access that races with a free as its `earlier`.
+  std::function<void(const Region&, const Race&)> on_race = [](const Region&, const Race&) {};
+
  private:
+  bool is_read_early(const Access& access) const {
+    return findings_.sites.has_early_reads() && !access.writes &&
+           findings_.sites[access.site].reading.place == RealCode::Place::kEarly;
+  }
+  void check_early(const Access& read);
   void check_weak(const Access& access);
   void report(const Access& access, const Race& race);
   ReportedRace& record(const Region& region, const Race& race, Time later_time);

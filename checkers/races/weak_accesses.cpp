@@ -23,10 +23,12 @@ bool stores_equal_value(const Access& access, const Race& race) {
                      std::bit_cast<const void*>(access.region->base + race.offset), race.size) == 0;
 }
 
-WeakAccesses::WeakAccesses(const SiteTable& sites, VolatileOrder& order, ReportStores report)
+WeakAccesses::WeakAccesses(const SiteTable& sites, VolatileOrder& order, ReportStores report,
+                           ReportRace on_collision)
     : sites_(sites),
       order_(order),
       report_(std::move(report)),
+      on_collision_(std::move(on_collision)),
       stores_([this](const Access& access, const Race& race) { note_collision(access, race); }) {}
 
 bool WeakAccesses::note_read(const Access& access, Word& word) const {
@@ -102,6 +104,7 @@ void WeakAccesses::note_collision(const Access& access, const Race& race) {
   if (in_order || (earlier.atomic && later.atomic) || stores_equal_value(access, race) ||
       order_.orders(access, race))
     return;
+  on_collision_(access, race);
   regions_.at(access.region->id)
       .collisions.try_emplace({earlier.where.site, later.where.site, offset}, race);
 }

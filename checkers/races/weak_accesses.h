@@ -15,7 +15,9 @@ class WeakAccesses {
   using ReportStores =
       std::function<void(const Region& region, const Race& race, bool loses_update)>;
 
-  WeakAccesses(const SiteTable& sites, VolatileOrder& order, ReportStores report);
+  // `on_collision` is told at once of stores that may be reported in the end.
+  WeakAccesses(const SiteTable& sites, VolatileOrder& order, ReportStores report,
+               ReportRace on_collision);
 
   // Returns whether the access is a read of data, which races as a plain one does.
   bool note(const Access& access);
@@ -57,6 +59,7 @@ class WeakAccesses {
   const SiteTable& sites_;
   VolatileOrder& order_;
   ReportStores report_;
+  ReportRace on_collision_;
   RaceDetector stores_;  // Weak stores are plain ones here, and nothing is read.
   std::map<RegionId, Watched> regions_;
 };

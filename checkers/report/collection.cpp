@@ -49,6 +49,14 @@ void merge_fixes(Finding& into, const Finding& other) {
     into.changes.insert(into.changes.end(), other.changes.begin(), other.changes.end());
 }
 
+void join_verdicts(Finding& into, const Finding& other) {
+  if (into.hardware && other.hardware) {
+    into.hardware->join(*other.hardware);
+  } else {
+    into.hardware.reset();
+  }
+}
+
 void merge(Finding& into, Finding other) {
   // One that shows the whole chain from write to read says more than one about the flag alone,
   // as does a deadlock whose cause is known.
@@ -62,15 +70,15 @@ void merge(Finding& into, Finding other) {
   append_new(into.faults, other.faults);
   append_new(into.merged_keys, other.merged_keys);
   append_new(into.merged_keys, {other.key});
-  append_new(into.notes, other.hardware_notes);
-  append_new(into.hardware_notes, other.hardware_notes);
+  join_verdicts(into, other);
   into.count += other.count;
   merge_fixes(into, other);
 }
 
 bool is_same_bug(const Finding& a, const Finding& b) {
-  return a.kind == b.kind && (keys_of(a).contains(b.key) ||
-                              std::ranges::find_first_of(a.faults, b.faults) != a.faults.end());
+  return a.kind == b.kind && a.is_excused() == b.is_excused() &&
+         (keys_of(a).contains(b.key) ||
+          std::ranges::find_first_of(a.faults, b.faults) != a.faults.end());
 }
 
 std::vector<Finding> merged(const std::vector<Finding>& distinct) {
@@ -110,13 +118,15 @@ void blame_races_for_unwritten(std::vector<Finding>& findings) {
              });
     };
     const auto race = std::ranges::find_if(findings, [&](const Finding& one) {
-      return one.kind == Kind::kRace && std::ranges::any_of(one.locations, is_effects_line);
+      return one.kind == Kind::kRace && !one.is_excused() &&
+             std::ranges::any_of(one.locations, is_effects_line);
     });
     if (race != findings.end()) effect.follows = race->key;
   }
 }
 
 bool explains(const Finding& cause, const Finding& effect) {
+  if (cause.is_excused() && !effect.is_excused()) return false;
   if (effect.follows && keys_of(cause).contains(*effect.follows)) return true;
   switch (effect.kind) {
     case Kind::kOutputDiffers: return cause.severity() == Severity::kError;
@@ -132,6 +142,7 @@ bool explains(const Finding& cause, const Finding& effect) {
 }
 
 void absorb(Finding& cause, const Finding& effect) {
+  if (cause.hardware && effect.hardware) cause.hardware->join(*effect.hardware);
   if (effect.kind == Kind::kProgramFailed || effect.kind == Kind::kDeadlock ||
       effect.kind == Kind::kLimit || effect.kind == Kind::kBarrierDivergence) {
     append_new(cause.notes,
@@ -158,9 +169,14 @@ void Collection::add(std::vector<Finding> findings, uint64_t schedule) {
     const auto known = std::ranges::find(distinct_, finding.key, &Finding::key);
     if (known == distinct_.end()) {
       distinct_.push_back(std::move(finding));
-    } else if (known->follows.has_value() && !finding.follows) {
-      *known = std::move(finding);  // It happens on its own too.
+      continue;
     }
+    const bool is_alone = known->follows.has_value() && !finding.follows;
+    if (finding.is_excused() != known->is_excused() ? known->is_excused() : is_alone)
+      std::swap(*known, finding);
+    // It belongs to another schedule.
+    if (finding.hardware) finding.hardware->stale.reset();
+    join_verdicts(*known, finding);
   }
 }
 
@@ -188,8 +204,8 @@ void Collection::conclude(const Acceptance& accepted, Report& report) const {
   blame_races_for_unwritten(kept);
   std::vector<Finding> bugs = merged(kept);
   std::ranges::sort(bugs, {}, [](const Finding& one) {
-    return std::tuple(one.severity(), one.kind, one.cause == causes::kNotReached, one.schedule,
-                      stored_form(one.key));
+    return std::tuple(one.severity(), one.kind, one.cause == causes::kNotReached,
+                      -raw(one.on_hardware()), one.schedule, stored_form(one.key));
   });
   for (size_t i = bugs.size(); i-- > 0;) {
     const auto cause = std::ranges::find_if(

@@ -11,7 +11,8 @@ namespace fenceline {
 
 class Collection {
  public:
-  // Schedules must be added in order. The first to hit a finding is the one that is kept.
+  // Schedules must be added in order. The first to hit a finding is the one that is kept,
+  // with the worst verdict, unless it was excused or only followed from another there.
   void add(std::vector<Finding> findings, uint64_t schedule);
 
   // One finding for each key.

@@ -9,6 +9,7 @@
 
 #include "checkers/report/change.h"
 #include "checkers/report/diagram.h"
+#include "checkers/report/hardware.h"
 #include "checkers/report/identity.h"
 
 namespace fenceline {
@@ -82,14 +83,20 @@ struct Finding {
 
   Severity severity() const { return only_warns ? Severity::kWarning : severity_of(kind); }
 
+  // A finding without a verdict is no better than one that can fail.
+  HardwareVerdict::Result on_hardware() const {
+    return hardware ? hardware->result() : HardwareVerdict::Result::kCanFail;
+  }
+  // The judge in charge has let it pass.
+  bool is_excused() const { return only_warns && on_hardware() == HardwareVerdict::Result::kHolds; }
+
   Kind kind = Kind::kRace;
   bool only_warns = false;
   std::string cause;
   std::string message;
   std::vector<Location> locations;
   std::vector<std::string> notes;
-  // Those of the notes that say which behaviour of the hardware the protocol may be counting on.
-  std::vector<std::string> hardware_notes;
+  std::optional<HardwareVerdict> hardware;  // Every race has one.
   std::vector<std::string> fixes;
   uint64_t count = 1;  // How often it happened in the schedule that found it.
 

@@ -56,6 +56,7 @@ struct Report {
   uint64_t schedules = 0;
   uint64_t seed = 0;
   uint32_t gpus = 0;
+  Judge judge = Judge::kFormal;
   std::optional<Basis> basis;  // The most that any schedule has run. A campaign has none.
   bool interrupted = false;
   std::optional<bool> exhaustive;  // Whether the search finished, if there was one.

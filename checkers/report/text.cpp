@@ -50,6 +50,7 @@ void write(Lines& lines, const Finding& finding) {
       lines, finding.locations, false,
       finding.kind == Kind::kDeadlock ? "  <- the cause" : "  <- the chain breaks here");
   for (const std::string& note : finding.notes) lines.add("  note: {}", note);
+  if (finding.hardware) lines.add("  on MI300X: {}", describe(*finding.hardware));
   for (const std::string& fix : finding.fixes) {
     lines.add("  fix: {}", fix);
     lines.paint_start(Colour::kGreen, "fix");
@@ -86,7 +87,11 @@ std::string summary_of(const Report& report) {
   }
   if (report.exhaustive == false) text += "; the exhaustive search did not finish";
   if (report.interrupted) text += "; interrupted";
-  if (const size_t warnings = report.count(Severity::kWarning))
+  const size_t excused = std::ranges::count_if(report.findings, &Finding::is_excused);
+  if (report.judge == Judge::kGfx942)
+    text += fmt::format("; judged for gfx942, where {} hold{}", counted(excused, "race"),
+                        excused == 1 ? "s" : "");
+  if (const size_t warnings = report.count(Severity::kWarning) - excused)
     text += "; " + counted(warnings, "warning");
   uint64_t suppressed = 0;
   for (const SuppressionUse& use : report.suppressions) suppressed += use.findings;

@@ -13,9 +13,13 @@ struct ManifestFields {
     } else if constexpr (kIs<T, Site>) {
       all(x.op, x.order, x.failure_order, x.scope, x.rmw, x.float_type, x.size, x.is_volatile,
           x.cache_bits, x.role, x.update, x.fenced, x.reduction, x.nontemporal, x.redundant,
-          x.polls, x.awaits, x.counted, x.signal_follows, x.result_ignored, x.in_transfer,
-          x.compiler_wait, x.tallies, x.is_relative, x.is_tested, x.steers_barrier, x.test,
-          x.shared_variable, x.position, x.region_begin, x.text, x.stack);
+          x.polls, x.ends_poll, x.is_voted_on, x.awaits, x.counted, x.signal_follows,
+          x.result_ignored, x.in_transfer, x.compiler_wait, x.tallies, x.is_relative, x.is_tested,
+          x.steers_barrier, x.test, x.reading, x.writing, x.shared_variable, x.position,
+          x.region_begin, x.text, x.stack);
+    } else if constexpr (kIs<T, RealCode>) {
+      all(x.form, x.place, x.nontemporal, x.is_whole, x.is_repeated, x.is_awaited,
+          x.is_awaited_at_once);
     } else if constexpr (kIs<T, ExitTest>) {
       all(x.relation, x.bits, x.read_bits, x.is_signed, x.read_is_signed, x.wraps, x.float_zero);
     } else if constexpr (kIs<T, SharedVariable>) {

@@ -1,7 +1,9 @@
 // The machine to simulate and the limits of one run.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "sim/abi/override.h"
@@ -36,7 +38,7 @@ struct ScreenDoubt {
   enum class Kind : uint8_t {
     kClaims,
     kUnclaimedReads,  // They have met a write.
-    kCoalesced,       // There is a race, and observers have had accesses out of order.
+    kRace,            // Observers have found one, and now need accesses one by one.
     kGeneral,
   };
 
@@ -50,8 +52,8 @@ struct ScreenOptions {
   void avoid(const ScreenDoubt& doubt) {
     constexpr size_t kMostDoubts = 4;
     using enum ScreenDoubt::Kind;
-    if (doubt.kind == kCoalesced) {
-      coalesces = false;
+    if (doubt.kind == kRace) {
+      expects_races = true;
       return;
     }
     const bool is_new = std::ranges::count(claimed, doubt.memory) == 0;
@@ -60,11 +62,23 @@ struct ScreenOptions {
   }
 
   bool is_on = true;
-  bool coalesces = true;
+  bool expects_races = false;  // Nothing is coalesced then, and whoever judges races is watching.
   uint64_t least_work = 1 << 16;  // A run that has done less is not worth the risk of repeating it.
   std::vector<SiteId> claimed;
   std::vector<SiteId> skipped;
 };
+
+// One instruction that is to read what the bytes held before a site last wrote them.
+struct StaleRead {
+  SiteId write = kNoSite;
+  SiteId read = kNoSite;
+  uint32_t wave = 0;  // These two are a WaveId and its group's time.
+  uint32_t time = 0;
+};
+
+// Whose verdict on a race counts.
+enum class Judge : uint8_t { kFormal, kGfx942 };
+constexpr std::array<std::string_view, 2> kJudgeNames{"formal", "gfx942"};
 
 struct MachineOptions {
   static constexpr uint32_t kMaxGpus = 64;
@@ -90,6 +104,8 @@ struct MachineOptions {
   Probe probe = Probe::kNone;
   uint32_t ranks = 0;  // Processes that are started as a launcher would. 0 means a plain start.
   ScreenOptions screen;
+  Judge judge = Judge::kFormal;
+  std::optional<StaleRead> stale;
 };
 
 }  // namespace fenceline

@@ -7,6 +7,7 @@
 #include "sim/abi/abi.h"
 #include "sim/abi/exit_test.h"
 #include "sim/abi/orders.h"
+#include "sim/abi/real_code.h"
 
 namespace fenceline {
 
@@ -140,8 +141,10 @@ struct Site {
   Reduction reduction = Reduction::kNone;
 
   bool nontemporal = false;
-  bool redundant = false;  // A generated store, which several threads may make with one value.
-  bool polls = false;      // The back edge, or a plain access, of a loop that ends on a read.
+  bool redundant = false;    // A generated store, which several threads may make with one value.
+  bool polls = false;        // The back edge, or a plain access, of a loop that ends on a read.
+  bool ends_poll = false;    // Such a read, on whose value the end depends.
+  bool is_voted_on = false;  // A read in a polling loop that has a vote of its lanes.
   bool awaits = false;  // The back edge of a loop that polls an atomic or a query, and may give up.
   bool counted = false;         // The same, if it also counts its iterations towards a limit.
   bool signal_follows = false;  // A back edge after whose loop an atomic write may run.
@@ -155,6 +158,10 @@ struct Site {
   bool is_tested = false;       // An atomic read whose value is the left side of a loop's `test`.
   bool steers_barrier = false;  // A read whose value decides whether, or how often, a barrier runs.
   ExitTest test;                // Of a back edge.
+
+  // Of a kernel's access, when it is built for gfx942.
+  RealCode reading;
+  RealCode writing;
 
   // The kernel's __shared__ variable that the address is derived from, or -1 if not known.
   int32_t shared_variable = -1;

@@ -7,6 +7,7 @@ namespace fenceline::compiler {
 
 constexpr unsigned kGlobalSpace = 1;
 constexpr unsigned kSharedSpace = 3;
+constexpr unsigned kConstantSpace = 4;
 constexpr unsigned kPrivateSpace = 5;
 constexpr unsigned kResourceSpace = 8;  // Of a buffer's descriptor.
 

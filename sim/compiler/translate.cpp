@@ -118,8 +118,7 @@ void translate(const Translation& translation) {
   const DeviceSymbols symbols = device ? translate_device(unit, *device, *host) : DeviceSymbols{};
   instrument_host(unit, *host);
   if (device && Linker::linkModules(*host, std::move(device))) throw CompileError(errors);
-  if (gpu_build)
-    gpu_build->apply_to(unit.manifest.kernels, translation.kind != Translation::Kind::kForeignCode);
+  if (gpu_build) gpu_build->apply_to(unit, translation.kind != Translation::Kind::kForeignCode);
 
   announce_descriptor(translation, *host, add_descriptor(*host, unit.manifest, symbols));
   emit_object(*host, translation.object, effort_for(unit.manifest, *host));

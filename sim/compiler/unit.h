@@ -8,6 +8,7 @@
 #include "sim/compiler/device/data_types.h"
 #include "sim/compiler/driver/source_file.h"
 #include "sim/compiler/ir.h"
+#include "sim/compiler/real_code/graph.h"
 
 namespace fenceline::compiler {
 
@@ -33,6 +34,7 @@ class Unit {
   void emit_unsupported_if(Builder& builder, llvm::Value* condition, const std::string& what);
 
   Manifest manifest;
+  std::vector<Graph> sources;  // Of its kernels.
   DataTypes types{manifest.types};
   std::filesystem::path folder;  // What relative paths in the debug information start from.
 

@@ -142,12 +142,6 @@ bool Machine::speaks_for_all() const {
          std::ranges::all_of(devices_, is_idle);
 }
 
-void Machine::note_race() {
-  if (!memory_.coalescer.has_been_used() || memory_.screen.doubt) return;
-  memory_.screen.doubt = {.kind = ScreenDoubt::Kind::kCoalesced};
-  request_stop();
-}
-
 Allocation& Machine::allocate_or_stop(Region region, const HostProcess* owner) {
   // Libraries that are not instrumented may read it while a GPU writes.
   if (region.kind == RegionKind::kManaged) note_order_observed();

@@ -98,9 +98,6 @@ class Machine {
   // At the end of a run without findings: whether every schedule would do the same.
   bool speaks_for_all() const;
 
-  // A checker has found accesses that nothing orders. The run may have to be repeated to name them.
-  void note_race();
-
   // Counts the events that a host thread in a polling loop might notice, and wakes such threads.
   void note_progress();
   uint64_t progress() const { return progress_; }

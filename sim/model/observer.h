@@ -36,7 +36,8 @@ class Observer {
   // The thread has just completed its GPU's earlier transfers.
   virtual void on_quiet(Thread /*thread*/) {}
 
-  // These two are reported just before they take effect.
+  // These three are reported just before they take effect. The wait is s_waitcnt vmcnt(0).
+  virtual void on_wait(const Group& /*group*/, const LanesAt& /*lanes*/) {}
   virtual void on_fence(const Group& /*group*/, const LanesAt& /*lanes*/) {}
   virtual void on_barrier(const Group& /*group*/, std::span<const LanesAt> /*arrivals*/) {}
   // Live lanes have gone round a barrier at which others of their wavefront stand.
@@ -44,6 +45,8 @@ class Observer {
 
   // A launch, copy or fill begins, knowing `start`.
   virtual void on_activity_started(ActivityId /*activity*/, const VectorClock& /*start*/) {}
+  // Its stream has also waited for what `known` has, though in a way that orders no memory for it.
+  virtual void on_activity_follows(ActivityId /*activity*/, const VectorClock& /*known*/) {}
   virtual void on_activity_ended(ActivityId /*activity*/) {}
 
   // A host thread has waited in a call that names no GPU or stream, and so acts on its current GPU.

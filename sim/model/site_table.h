@@ -22,6 +22,7 @@ class SiteTable {
     for (Site& site : sites) {
       for (uint32_t& frame : site.stack) frame += frames_.size();
       has_cache_bits_ |= site.cache_bits;
+      has_early_reads_ |= site.reading.place == RealCode::Place::kEarly;
       has_weak_accesses_ |= site.is_weak();
       sites_.push_back(std::move(site));
     }
@@ -40,6 +41,7 @@ class SiteTable {
 
   size_t size() const { return sites_.size(); }
   bool has_cache_bits() const { return has_cache_bits_; }
+  bool has_early_reads() const { return has_early_reads_; }
   bool has_weak_accesses() const { return has_weak_accesses_; }
   const Site& operator[](SiteId id) const { return sites_[raw(id)]; }
   Site& operator[](SiteId id) { return sites_[raw(id)]; }
@@ -78,6 +80,7 @@ class SiteTable {
   std::vector<Site> sites_;  // Entry 0 is kNoSite.
   std::vector<Frame> frames_;
   bool has_cache_bits_ = false;
+  bool has_early_reads_ = false;
   bool has_weak_accesses_ = false;
 };
 

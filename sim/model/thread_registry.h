@@ -57,6 +57,7 @@ struct Activity {
   uint32_t rank = 0;           // Of its process.
   bool returns_early = false;  // Its call is no asynchronous one, and yet has not waited for it.
   uint64_t batch = 0;  // The same for the copies of one hipMemcpyBatchAsync, and otherwise 0.
+  bool uses_copy_engine = false;  // A copy within a GPU is a kernel instead.
 
   uint32_t wave_size() const { return kernel ? kernel->wave_size : kWaveSize; }
   // The thread's place in its workgroup, counted without unused lanes.

@@ -102,9 +102,9 @@ class Rig final : private HostProcess, private Observer {
     detector_.check(access);
   }
 
-  RaceDetector detector_{[this](const Access& /*access*/, const Race& race) {
+  RaceDetector detector_{[this](const Access& access, const Race& race) {
     races.insert(std::minmax(race.earlier.where.site, race.later.where.site));
-    machine.note_race();
+    machine.memory().screen.note_race(*access.region);
   }};
   Image image_;
   ThreadRegistry registry_;

@@ -134,6 +134,23 @@ void Line::make_cells(int shift) {
   strided_ = std::vector<StridedAccess>();
 }
 
+void Line::for_each_write(ByteMask bytes, const std::function<void(const Record&)>& visit) const {
+  for (const StridedAccess& one : strided_) {
+    if (one.writes && (one.bytes & bytes) != 0)
+      visit({one.lanes_of(one.bytes & bytes), one.wave, one.time, one.site});
+  }
+  const uint64_t width = cells_ ? kLineBytes / cells_->size() : 0;
+  for (size_t i = 0; cells_ && i < cells_->size(); ++i) {
+    const Cell& cell = (*cells_)[i];
+    if ((bytes & bytes_from(i * width, width)) == 0) continue;
+    if (cell.write.lanes != 0) visit(cell.write);
+    for (size_t k = 0; cell.more && k < cell.more->buckets.size(); ++k) {
+      const Bucket& bucket = cell.more->buckets[k];
+      if (bucket.kind.writes && !bucket.records.empty()) visit(bucket.records.back());
+    }
+  }
+}
+
 void Line::list_unordered(Thread thread, std::vector<RacingAccess>& found) const {
   for (const StridedAccess& strided : strided_) {
     if (thread.group().registry.knows_finished(group_of(strided.wave), thread.clock().before))

@@ -51,6 +51,8 @@ class Line {
       visit((*cells_)[byte >> shift], byte, uint64_t{1} << shift);
   }
 
+  void for_each_write(ByteMask bytes, const std::function<void(const Record&)>& visit) const;
+
   void prefetch() const { __builtin_prefetch(strided_.data(), 1); }
 
   // Adds the plain accesses that do not happen before `thread`.

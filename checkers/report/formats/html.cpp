@@ -89,6 +89,7 @@ class Page {
     if (!finding.diff.empty()) page_.add("<pre class=\"text\">{}</pre>\n", finding.diff);
     if (finding.trial)
       page_.add("<p><b>Rerun with this change:</b> {}</p>\n", describe(*finding.trial));
+    if (finding.hardware) page_.add("<p><b>On MI300X:</b> {}</p>\n", describe(*finding.hardware));
     for (const std::string& note : finding.notes) page_.add("<p><b>Note:</b> {}</p>\n", note);
     if (const Diagram& diagram = finding.diagram; !diagram.marks.empty()) {
       page_.add("<figure>{}</figure>\n",

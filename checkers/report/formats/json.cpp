@@ -62,6 +62,19 @@ Json describe_case(const FuzzedCase& one) {
           {"shrunk", one.shrunk}};
 }
 
+Json describe_hardware(const HardwareVerdict& verdict) {
+  using enum HardwareVerdict::Result;
+  Json json{{"verdict", name(verdict.result())}, {"message", describe(verdict)}};
+  if (verdict.result() == kHolds) {
+    json["assumptions"] = assumptions_of(verdict);
+  } else {
+    json[verdict.result() == kCanFail ? "mechanism" : "reason"] = name(verdict.reason);
+  }
+  if (verdict.shown != HardwareVerdict::Shown::kNotTried)
+    json["stale_value_fails"] = verdict.shown == HardwareVerdict::Shown::kProgramFails;
+  return json;
+}
+
 Json describe_finding(const Finding& finding) {
   Json json{{"kind", name(finding.kind)},
             {"severity", name(finding.severity())},
@@ -72,6 +85,7 @@ Json describe_finding(const Finding& finding) {
             {"fixes", finding.fixes},
             {"count", finding.count},
             {"schedule", finding.schedule}};
+  if (finding.hardware) json["hardware"] = describe_hardware(*finding.hardware);
   if (!finding.diff.empty()) json["diff"] = finding.diff;
   if (finding.trial) {
     json["rerun"] = {{"result", std::array{"clean", "other-findings",
@@ -147,6 +161,7 @@ Json describe_suppression(const SuppressionUse& use) {
 std::string render_json(const Report& report) {
   Json json{{"format", kFormat},
             {"verdict", name(report.verdict())},
+            {"judge", kJudgeNames[raw(report.judge)]},
             {"schedules", report.schedules},
             {"seed", report.seed},
             {"gpus", report.gpus},

@@ -114,6 +114,7 @@ Json fix_of(const Finding& finding) {
 Json result_of(const Finding& finding, const Report& report, const ReadSource& read_source) {
   std::string text = finding.message;
   for (const std::string& note : finding.notes) text += "\nnote: " + note;
+  if (finding.hardware) text += "\non MI300X: " + describe(*finding.hardware);
   for (const std::string& fix : finding.fixes) text += "\nfix: " + fix;
   if (finding.trial) text += "\nrerun with this change: " + describe(*finding.trial);
   if (finding.fuzzed) text += "\ncase: " + describe(*finding.fuzzed);

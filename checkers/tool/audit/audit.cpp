@@ -103,7 +103,9 @@ class Auditor {
   static FindingKey identity_of(const Finding& finding) {
     return finding.severity() == Severity::kWarning ? FindingKey{finding.kind} : finding.key;
   }
-  bool is_new(const Finding& finding) const { return !known_.contains(identity_of(finding)); }
+  bool is_new(const Finding& finding) const {
+    return !finding.is_excused() && !known_.contains(identity_of(finding));
+  }
 
   Audit audit(const std::vector<Target>& targets) {
     Audit audit;
@@ -144,7 +146,9 @@ class Auditor {
       return {{}, whole ? Result::kNoFailure : Result::kInconclusive, report.schedules};
     }
     Finding& first = report.findings.front();
-    const bool shown = first.severity() != Severity::kInconclusive;
+    const bool is_unknown = options_.machine.judge == Judge::kGfx942 &&
+                            first.on_hardware() == HardwareVerdict::Result::kUnknown;
+    const bool shown = first.severity() != Severity::kInconclusive && !is_unknown;
     return {
         {}, shown ? Result::kNeeded : Result::kInconclusive, report.schedules, std::move(first)};
   }

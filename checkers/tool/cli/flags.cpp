@@ -74,6 +74,14 @@ void add_check_flags(CLI::App& app, CheckCommand& command) {
   app.add_flag("--exhaustive", options.exhaustive,
                "Run every schedule that differs, for a small program")
       ->excludes(strategy);
+  app.add_option_function<std::string>(
+         "--judge",
+         [&options](const std::string& name) {
+           options.machine.judge =
+               static_cast<Judge>(std::ranges::find(kJudgeNames, name) - kJudgeNames.begin());
+         },
+         "With gfx942, races that hold on an MI300X are no errors (default formal)")
+      ->check(CLI::IsMember(std::vector<std::string>(kJudgeNames.begin(), kJudgeNames.end())));
   add_number(app, "--time-limit", command.time_limit, 0, UINT32_MAX,
              "Seconds on the clock for the whole check (default: no limit)");
   add_common_flags(app, command);

@@ -46,6 +46,7 @@ CheckResult check(Runner& runner, const CheckOptions& given, const Exploration::
       const Overtime overtime;
       exploration.explain();
     }
+    if (!cut_short) exploration.deliver_stale_values();
     Report report = exploration.conclude();
     // The round before has found more than one that is cut short may have.
     if (round == 0 || !cut_short ||
@@ -58,7 +59,7 @@ CheckResult check(Runner& runner, const CheckOptions& given, const Exploration::
   }
   size_t trials = 0;
   for (Finding& finding : result.report.findings) {
-    if (finding.repair.empty() || !ends || ++trials > kMaxTrials) continue;
+    if (finding.repair.empty() || finding.is_excused() || !ends || ++trials > kMaxTrials) continue;
     const auto trial = try_fix(runner, options, finding, finding.repair);
     if (!trial) continue;
     finding.trial = trial->outcome;

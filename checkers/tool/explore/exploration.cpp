@@ -17,6 +17,11 @@ constexpr size_t kMaxDeadlocksExplained = 8;
 // A rerun keeps a trace.
 constexpr uint64_t kRerunSlowdown = 5;
 constexpr uint64_t kRerunStartMs = 1000;
+constexpr size_t kMaxStaleRuns = 4;
+
+bool has_failed(const RunResult& result) {
+  return !result.reached_exit || result.has(Kind::kProgramFailed);
+}
 
 }  // namespace
 
@@ -61,6 +66,8 @@ void Exploration::explain() {
           brief->schedule != racy[i])
         continue;
       explained.schedule = racy[i];
+      if (explained.hardware && brief->hardware) explained.hardware->join(*brief->hardware);
+      if (explained.hardware && has_failed(result)) explained.hardware->stale.reset();
       *brief = std::move(explained);
     }
     return true;
@@ -73,10 +80,26 @@ void Exploration::explain() {
   }
 }
 
+void Exploration::deliver_stale_values() {
+  size_t runs = 0;
+  for (Finding& finding : collection.distinct()) {
+    if (!finding.hardware || !finding.hardware->stale || stopped_ || ++runs > kMaxStaleRuns)
+      continue;
+    RunRequest stale{machine_, kept.at(finding.schedule)};
+    stale.machine.stale = finding.hardware->stale;
+    stale.machine.screen = {.is_on = false, .expects_races = true};
+    const std::optional<RunResult> result = runner_.run(stale);
+    if (!result || result->stopped || result->has(Severity::kInconclusive)) continue;
+    using enum HardwareVerdict::Shown;
+    finding.hardware->shown = has_failed(*result) ? kProgramFails : kProgramPasses;
+  }
+}
+
 Report Exploration::conclude() const {
   Report report{.schedules = count_,
                 .seed = options_.seed,
                 .gpus = machine_.gpus,
+                .judge = machine_.judge,
                 .basis = basis_,
                 .exhaustive = finished_,
                 .speaks_for_all = speaks_for_all_};
@@ -115,11 +138,9 @@ bool Exploration::take(Schedule schedule, RunResult result, uint64_t total) {
     give_ups_.note(schedule, result);
     compare_with_first(schedule, result);
   }
-  const size_t before = collection.distinct().size();
-  const bool replaces = std::ranges::any_of(
-      collection.distinct(), [](const Finding& one) { return one.follows.has_value(); });
   collection.add(std::move(result.findings), count_);
-  if (count_ == 0 || replaces || collection.distinct().size() > before) kept[count_] = schedule;
+  if (count_ == 0 || std::ranges::count(collection.distinct(), count_, &Finding::schedule) != 0)
+    kept[count_] = schedule;
   options_.progress(version_.stage, ++count_, total);
   return goes_on_;
 }

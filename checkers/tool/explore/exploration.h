@@ -37,6 +37,8 @@ class Exploration {
   void run();
   // Gives races and deadlocks their causes, and crashes their lines.
   void explain();
+  // For races that can fail and have been explained: sees what the program makes of an old value.
+  void deliver_stale_values();
   Report conclude() const;
   // Whether a schedule was stopped from outside. More of them would not end either.
   bool was_stopped() const { return stopped_; }

@@ -60,7 +60,7 @@ std::optional<RepairTrial> try_patch(const Subject& subject, const CheckOptions&
 void offer_edits(const Subject& subject, const CheckOptions& options, Report& report) {
   size_t compilations = 0;
   for (Finding& finding : report.findings) {
-    if (finding.changes.empty() ||
+    if (finding.changes.empty() || finding.is_excused() ||
         (finding.trial && finding.trial->result == RepairTrial::Result::kStillThere))
       continue;
     const Patch patch(finding.changes, read_source_file);

@@ -98,6 +98,7 @@ Report replay(const ReplayFile& saved, bool with_steps, Illustrations wanted) {
   Report report{.program = program_name(saved.subject),
                 .schedules = result ? 1U : 0U,
                 .gpus = saved.machine.gpus,
+                .judge = saved.machine.judge,
                 .interrupted = !result || interrupted()};
   if (!result) return report;
   report.basis = result->basis;

@@ -10,7 +10,8 @@ namespace {
 
 // Format 2 adds schedule.calm_steps, and the machine's hardware_queues, max_threads, max_memory and
 // max_output. Format 3 adds program.input, and the schedule's give_up, peers_catch_up and accepted.
-constexpr uint64_t kFormat = 4;
+// Format 4 adds the machine's ranks, and format 5 its judge.
+constexpr uint64_t kFormat = 5;
 
 Schedule parse_schedule(const JsonFields& fields, uint64_t format) {
   Schedule schedule{fields.text("strategy"), fields.number("seed"), fields.number("variant"),
@@ -54,6 +55,10 @@ MachineOptions parse_machine(const JsonFields& fields, uint64_t format) {
   machine.max_memory = fields.number("max_memory", 0, UINT32_MAX);
   machine.max_output = fields.number("max_output", 0, UINT32_MAX);
   if (format >= 4) machine.ranks = fields.number("ranks", 0, MachineOptions::kMaxRanks);
+  if (format < 5) return machine;
+  const auto* judge = std::ranges::find(kJudgeNames, fields.text("judge"));
+  if (judge == kJudgeNames.end()) fields.fail("judge", "is not a known judge");
+  machine.judge = static_cast<Judge>(judge - kJudgeNames.begin());
   return machine;
 }
 
@@ -88,6 +93,7 @@ std::string format_replay(const ReplayFile& replay) {
                   {"machine",
                    {{"gpus", replay.machine.gpus},
                     {"ranks", replay.machine.ranks},
+                    {"judge", kJudgeNames[raw(replay.machine.judge)]},
                     {"compute_units", replay.machine.compute_units},
                     {"max_iterations", replay.machine.max_iterations},
                     {"max_seconds", replay.machine.max_seconds},

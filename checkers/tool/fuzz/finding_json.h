@@ -38,6 +38,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Location, role, stack, actor, no
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Mark, type, what, named)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Arrow, type, from, to)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Diagram, marks, arrows, left_out)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HardwareVerdict, reason, assumptions, first, second,
+                                                first_writes, second_writes, shown)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RepairTrial, result, schedules)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FuzzedCase, scenario, index, gpus, compute_units,
                                                 hardware_queues, parameters, preemptions,
@@ -55,7 +57,7 @@ struct StoredFinding : Finding {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StoredFinding, kind, only_warns, cause, message,
                                                 locations, notes, fixes, count, key, faults, repair,
                                                 return_addresses, steps, diagram, trial,
-                                                replay_file, fuzzed)
+                                                replay_file, fuzzed, hardware)
 
 inline void to_json(nlohmann::json& out, const Finding& finding) {
   StoredFinding stored{finding, stored_form(finding.key)};

@@ -170,7 +170,9 @@ FENCELINE_EXPORT void fenceline_check_body(const Request* request) {
                   .hardware_queues = given.hardware_queues,
                   .max_threads = given.max_threads,
                   .max_memory = given.max_memory != 0 ? given.max_memory : usable_memory_mib(),
-                  .max_output = given.max_output},
+                  .max_output = given.max_output,
+                  .judge =
+                      given.judge == testing::Judge::kGfx942 ? Judge::kGfx942 : Judge::kFormal},
       .schedules = given.schedules,
       .seed = given.seed,
       .exhaustive = given.exhaustive};
@@ -182,7 +184,9 @@ FENCELINE_EXPORT void fenceline_check_body(const Request* request) {
   const Report report = check(forks, options).report;
   fenceline_port.machine = &outer;
 
-  const auto is_wanted = [&](const Finding& one) { return name(one.kind) == request->kind; };
+  const auto is_wanted = [&](const Finding& one) {
+    return name(one.kind) == request->kind && !one.is_excused();
+  };
   const bool passed = request->kind ? std::ranges::any_of(report.findings, is_wanted)
                                     : report.verdict() == Verdict::kClean;
   request->answer(request->context, passed, render_text(report).c_str());

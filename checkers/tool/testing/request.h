@@ -5,6 +5,8 @@
 
 namespace fenceline::testing {
 
+enum class Judge : uint8_t { kFormal, kGfx942 };
+
 // As the flags of `fenceline check`.
 struct Options {
   uint32_t gpus = 8;
@@ -19,6 +21,7 @@ struct Options {
   uint64_t max_threads = 1'000'000'000;
   uint32_t max_memory = 0;  // 0 for the default.
   uint32_t max_output = 256;
+  Judge judge = Judge::kFormal;
 };
 
 namespace detail {

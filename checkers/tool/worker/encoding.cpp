@@ -20,13 +20,15 @@ struct MessageFields {
     } else if constexpr (kIs<T, MachineOptions>) {
       all(x.gpus, x.compute_units, x.max_iterations, x.max_seconds, x.hardware_queues, x.overrides,
           x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed, x.give_up,
-          x.probe, x.ranks, x.screen);
+          x.probe, x.ranks, x.screen, x.judge, x.stale);
     } else if constexpr (kIs<T, ScreenOptions>) {
-      all(x.is_on, x.coalesces, x.least_work, x.claimed, x.skipped);
+      all(x.is_on, x.expects_races, x.least_work, x.claimed, x.skipped);
     } else if constexpr (kIs<T, ScreenDoubt>) {
       all(x.memory, x.kind);
     } else if constexpr (kIs<T, Override>) {
       all(x.site, x.order, x.scope, x.failure_order);
+    } else if constexpr (kIs<T, StaleRead>) {
+      all(x.write, x.read, x.wave, x.time);
     } else if constexpr (kIs<T, GiveUp>) {
       all(x.wait, x.peers_catch_up);
     } else if constexpr (kIs<T, Schedule>) {
@@ -52,10 +54,13 @@ struct MessageFields {
   template <class T>
   static void list_for_finding(T& x, const auto& all) {
     if constexpr (kIs<T, Finding>) {
-      all(x.kind, x.only_warns, x.cause, x.message, x.locations, x.notes, x.hardware_notes, x.fixes,
+      all(x.kind, x.only_warns, x.cause, x.message, x.locations, x.notes, x.hardware, x.fixes,
           x.count, x.key, x.merged_keys, x.faults, x.follows, x.repair, x.changes,
           x.return_addresses, x.steps, x.diagram, x.schedule, x.trial, x.edits, x.diff,
           x.replay_file, x.fuzzed);
+    } else if constexpr (kIs<T, HardwareVerdict>) {
+      all(x.reason, x.assumptions, x.first, x.second, x.first_writes, x.second_writes, x.stale,
+          x.shown);
     } else if constexpr (kIs<T, Change>) {
       all(x.type, x.stack, x.other, x.op, x.order, x.failure_order, x.scope);
     } else if constexpr (kIs<T, Edit>) {

@@ -33,13 +33,17 @@ class Run {
   Run(LoadedProgram& program, RunRequest request, Deliver deliver, int socket)
       : request_(std::move(request)),
         deliver_(std::move(deliver)),
+        target_(program.image.main_unit().target),
         strategy_(make()),
         checkers_(program.image.sites, registry_, request_.detail,
                   [this](const FindingKey& key) { on_finding(key); }),
         machine_({program.image.sites, registry_, *strategy_, checkers_, fenceline_port,
-                  model_of(program.image.main_unit().target)},
+                  model_of(target_)},
                  request_.machine),
         processes_(machine_, program, [this] { finish(); }, socket) {
+    checkers_.judge_races(
+        target_, request_.machine.judge, request_.machine.screen.expects_races,
+        [this](const Region& region) { machine_.memory().screen.note_race(region); });
     processes_.is_debugged = request_.break_at.has_value();
     if (request_.machine.probe != Probe::kNone)
       checkers_.explain_deadlocks([this] { machine_.request_stop(); });
@@ -65,7 +69,6 @@ class Run {
   void on_finding(const FindingKey& key) {
     if (current_machine() || key.kind != Kind::kLimit)
       found_by_ms_ = real_milliseconds() - start_ms_;
-    if (key.kind == Kind::kRace || key.kind == Kind::kUseAfterFree) machine_.note_race();
     if (request_.break_at != key) return;
     if (machine_.wavefront() && machine_.wavefront()->in_atomic() && current_machine()) {
       processes_.break_requested = true;
@@ -104,6 +107,13 @@ class Run {
     if (!processes_.is_shared()) flush_streams();
     RunResult result{checkers_.take_findings(), machine_.scheduler().steps(),
                      machine_.budget().work(), processes_.reached_exit};
+    if (request_.machine.judge == Judge::kGfx942 && target_ != kMi300x.target) {
+      result.findings.push_back(
+          {.kind = Kind::kUnsupported,
+           .message = "the judge for gfx942 cannot speak for " + target_ +
+                      ", which this program is built for",
+           .key = {Kind::kUnsupported, FindingKey::Variant::kConstruct, {}, {}, "the judge"}});
+    }
     result.needs_tracking = machine_.memory().unwritten.noticed;
     result.has_new_code = processes_.has_new_code;
     result.doubt = machine_.memory().screen.doubt;
@@ -136,6 +146,7 @@ class Run {
 
   RunRequest request_;
   Deliver deliver_;
+  std::string target_;
   const ScriptedStrategy* scripted_ = nullptr;
   bool abandoned_ = false;
   uint64_t start_ms_ = real_milliseconds();
@@ -155,8 +166,10 @@ void start_run(LoadedProgram& program, RunRequest request, Deliver deliver, int 
   machine.garbage_seed = schedule.seed;
   machine.give_up = schedule.give_up;
   // A run that nobody can repeat, or that is to explain something, needs every access.
-  machine.screen.is_on &= socket >= 0 && request.detail == Detail::kBrief && !request.break_at &&
-                          !schedule.policy.empty() && machine.probe == Probe::kNone;
+  const bool is_final = socket < 0 || request.detail != Detail::kBrief || request.break_at ||
+                        machine.probe != Probe::kNone;
+  machine.screen.is_on &= !is_final && !schedule.policy.empty();
+  machine.screen.expects_races |= is_final;
   machine.overrides.insert(machine.overrides.begin(), schedule.accepted.begin(),
                            schedule.accepted.end());
   new Run(program, std::move(request), std::move(deliver), socket);

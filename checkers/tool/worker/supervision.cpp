@@ -30,6 +30,10 @@ void add_last_output(RunResult& result) {
   }
 }
 
+bool is_race(const Finding& finding) {
+  return finding.kind == Kind::kRace || finding.kind == Kind::kUseAfterFree;
+}
+
 }  // namespace
 
 Supervision::Supervision(RunRequest request, Input* input)
@@ -76,6 +80,8 @@ bool Supervision::repeats(const RunResult& result) {
   const bool starts_tracking = result.needs_tracking && !request_.machine.tracks_unwritten;
   if (!starts_tracking && !result.doubt && (!result.has_new_code || first_asked_)) return false;
   request_.machine.tracks_unwritten |= starts_tracking;
+  if (result.doubt && result.doubt->kind == ScreenDoubt::Kind::kRace && !starts_tracking)
+    std::ranges::copy_if(result.findings, std::back_inserter(races_), is_race);
   if (result.doubt) request_.machine.screen.avoid(*result.doubt);
   transcript_.relay();
   transcript_.restart();
@@ -100,6 +106,11 @@ std::optional<RunResult> Supervision::limit() const {
 std::optional<RunResult> Supervision::conclude(std::optional<RunResult> result) {
   transcript_.relay();
   const auto is_stop = [](const Finding& one) { return one.cause == causes::kStopped; };
+  // A file that the first attempt has left may have kept the second from racing.
+  if (!races_.empty() && !(result && std::ranges::any_of(result->findings, is_race))) {
+    if (!result) result = RunResult{.stopped = true};
+    result->findings.insert(result->findings.end(), races_.begin(), races_.end());
+  }
   if (first_asked_ && (!result || std::erase_if(result->findings, is_stop) != 0)) {
     if (!result) result.emplace();
     result->stopped = true;

@@ -26,8 +26,7 @@ class Supervision {
   // It has been asked for long enough.
   bool has_given_up() const;
 
-  // Returns whether the schedule has to start again, as `request` now says, to follow unwritten
-  // values.
+  // Returns whether the schedule has to start again, as `request` now says.
   bool repeats(const RunResult& result);
   // What to make of what was delivered, if anything was. Empty after an interrupt, unless there are
   // findings.
@@ -49,6 +48,7 @@ class Supervision {
   std::optional<Time::time_point> first_asked_;
   Time::time_point last_asked_;
   bool by_interrupt_ = false;
+  std::vector<Finding> races_;  // Of an attempt that has been given up for them.
 };
 
 }  // namespace fenceline

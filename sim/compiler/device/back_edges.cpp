@@ -92,10 +92,23 @@ bool signal_follows(Unit& unit, const Loop& loop) {
 }
 
 // Marks the plain accesses of a loop that carries no state, and so does nothing but wait.
-void mark_plain_polls(Unit& unit, const Loop& loop) {
+void mark_plain_polls(Unit& unit, const Loop& loop,
+                      const SmallPtrSetImpl<const Instruction*>& steering) {
+  bool votes = false;
   for (const BasicBlock* block : loop.blocks()) {
-    for (const Instruction& instruction : *block) {
-      if (const auto site = checked_site(instruction)) unit[*site].polls = true;
+    votes |= any_of(*block, [&](const Instruction& one) {
+      const auto site = suspension_site(one);
+      return site && unit[*site].op == Op::kBallot;
+    });
+  }
+  for (BasicBlock* block : loop.blocks()) {
+    for (Instruction& instruction : *block) {
+      const auto id = checked_site(instruction);
+      if (!id) continue;
+      Site& site = unit[*id];
+      site.polls = true;
+      site.ends_poll = steering.contains(load_after(instruction));
+      site.is_voted_on = votes;
     }
   }
 }
@@ -115,7 +128,7 @@ std::vector<BackEdge> find_back_edges(Unit& unit, Function& function, bool can_s
       edge.waiting = analyze_waiting(*loop, facts.dominators, post_dominators, role_of);
     if (edge.always_suspends) edge.rounds = plan_rounds(unit, *loop, post_dominators, role_of);
     if (edge.waiting.possible && edge.waiting.state.empty() && loop->isInnermost())
-      mark_plain_polls(unit, *loop);
+      mark_plain_polls(unit, *loop, exit_dependencies(*loop, post_dominators, role_of));
     edge.is_optional = !edge.waiting.possible && !edge.waiting.polls && ends_together(*loop, facts);
     edge.signal_follows = edge.waiting.possible && signal_follows(unit, *loop);
     if (!edge.waiting.counters.empty() || (edge.waiting.awaits && edge.waiting.tells_time))

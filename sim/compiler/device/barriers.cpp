@@ -158,9 +158,12 @@ void lower_barriers_and_waits(Unit& unit, Function& function) {
       emit_suspension(unit, builder, {.op = Op::kWaitForLoads}, {.value = call.getOperand(2)});
     if (literal(call, 1) != 0)
       store_own(builder, builder.getInt8(0), lane_field(builder, offsetof(abi::Lane, lds_pending)));
-    if (literal(call, 0) != 0)
+    if (literal(call, 0) != 0 && is_kernel(function)) {
+      emit_suspension(unit, builder, {.op = Op::kWaitForStores});
+    } else if (literal(call, 0) != 0) {
       call_hook(builder, "fenceline_wait_for_stores", builder.getVoidTy(),
                 {unit.emit_site(builder, {.op = Op::kWaitForStores})});
+    }
     call.eraseFromParent();
   });
 }

@@ -25,12 +25,12 @@ BlockSet blocks_with(Function& function, const Test& test) {
 }
 
 // The blocks from which a thread has more than its return left.
-BlockSet blocks_with_work_ahead(Function& function) {
-  BlockSet blocks = blocks_with(function, [](const Instruction& instruction) {
+BlockSet blocks_with_work_ahead(Unit& unit, Function& function) {
+  BlockSet blocks = blocks_with(function, [&](const Instruction& instruction) {
+    if (const auto site = suspension_site(instruction)) return unit[*site].op != Op::kWaitForStores;
     const StringRef callee = callee_name(instruction);
     return isa<CallInst>(instruction) && !callee.starts_with("llvm.") &&
-           !callee.starts_with("__ocml_") && callee != "fenceline_trap" &&
-           callee != "fenceline_wait_for_stores";
+           !callee.starts_with("__ocml_") && callee != "fenceline_trap";
   });
   SmallVector<BasicBlock*> next(blocks.begin(), blocks.end());
   while (!next.empty()) {
@@ -96,7 +96,7 @@ void add_joins(Unit& unit, Function& kernel) {
   if (barriers.empty()) return;
   DominatorTree dominators(kernel);
   const LoopInfo loops(dominators);
-  const BlockSet working = blocks_with_work_ahead(kernel);
+  const BlockSet working = blocks_with_work_ahead(unit, kernel);
 
   ForwardIDFCalculator frontier(dominators);
   frontier.setDefiningBlocks(barriers);

@@ -26,6 +26,7 @@
 #include "sim/compiler/device/saturation.h"
 #include "sim/compiler/device/strided_reads.h"
 #include "sim/compiler/llvm_passes.h"
+#include "sim/compiler/real_code/source_graph.h"
 #include "sim/compiler/runtime_access.h"
 #include "sim/compiler/taints/notes.h"
 #include "sim/compiler/taints/tracking.h"
@@ -146,6 +147,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
                 MathLibraries& libraries, DeviceSymbols& symbols) {
   const bool kernel = is_kernel(function);
   const size_t first_site = unit.manifest.sites.size();
+  if (kernel) unit.sources.push_back(source_graph(function));
   lower_assembly(unit, function);
   lower_barriers_and_waits(unit, function);
   saturate_halves(function);

@@ -1,29 +1,25 @@
 #include "sim/compiler/device/gpu_resources.h"
 
-#include <fstream>
 #include <iostream>
 #include <sstream>
 
+#include "sim/abi/gpu_model.h"
 #include "sim/compiler/driver/target.h"
+#include "sim/compiler/real_code/comparison.h"
 #include "sim/support/compile_error.h"
+#include "sim/support/files.h"
 
 namespace fenceline {
 namespace {
 
 std::vector<std::string> arguments_for(const std::string& bitcode, const Manifest& unit,
                                        const std::string& assembly) {
-  std::vector<std::string> arguments{"--target=amdgcn-amd-amdhsa",
-                                     "-mcpu=" + unit.target,
-                                     "-nogpulib",
-                                     "-O3",
-                                     "-w",
-                                     "-fno-crash-diagnostics",
-                                     "-mllvm",
-                                     "-amdgpu-internalize-symbols",
-                                     "-S",
-                                     "-o",
-                                     assembly,
-                                     bitcode};
+  std::vector<std::string> arguments{
+      "--target=amdgcn-amd-amdhsa", "-mcpu=" + unit.target, "-nogpulib", "-O3", "-w",
+      "-fno-crash-diagnostics", "-mllvm", "-amdgpu-internalize-symbols",
+      // So that no instruction seems to have its neighbour's line.
+      "-mllvm", "-use-unknown-locations=Enable", "-mllvm", "-pick-merged-source-locations", "-S",
+      "-o", assembly, bitcode};
   // Debian's libraries lack the latest GPUs, which can share the code of earlier ones.
   std::string isa = "oclc_isa_version_" + unit.target.substr(3);
   if (!std::filesystem::exists(device_library(isa)))
@@ -46,7 +42,7 @@ GpuBuild::GpuBuild(const std::filesystem::path& device_bitcode, const Manifest& 
     : assembly_(scratch / "gpu.s"),
       clang_(arguments_for(device_bitcode, unit, assembly_), scratch / "gpu.log") {}
 
-void GpuBuild::apply_to(std::vector<KernelInfo>& kernels, bool from_this_clang) {
+void GpuBuild::apply_to(compiler::Unit& unit, bool from_this_clang) {
   if (!clang_.wait()) {
     const std::string messages = clang_.messages();
     // A crash of the back end is not the program's fault: Debian's device libraries are old.
@@ -59,8 +55,12 @@ void GpuBuild::apply_to(std::vector<KernelInfo>& kernels, bool from_this_clang) 
     return;
   }
 
+  const std::string text = read_file(assembly_);
+  if (unit.manifest.target == kMi300x.target)
+    compiler::compare_with_real_code(unit.manifest, unit.sources, text);
+
   // Each kernel's metadata lists its keys alphabetically.
-  std::ifstream assembly(assembly_);
+  std::istringstream assembly(text.substr(std::min(text.rfind("amdhsa.kernels:"), text.size())));
   KernelInfo found;
   for (std::string line; std::getline(assembly, line);) {
     std::string key;
@@ -70,7 +70,7 @@ void GpuBuild::apply_to(std::vector<KernelInfo>& kernels, bool from_this_clang) 
     if (key == ".sgpr_count:") found.scalar_registers = std::stoul(value);
     if (key == ".symbol:") found.symbol = value;
     if (key != ".vgpr_count:") continue;
-    for (KernelInfo& kernel : kernels) {
+    for (KernelInfo& kernel : unit.manifest.kernels) {
       if (kernel.symbol + ".kd" != found.symbol) continue;
       kernel.static_lds = found.static_lds;
       kernel.scalar_registers = found.scalar_registers;

@@ -1,8 +1,9 @@
-// Builds the device code for real, to learn the registers and LDS that decide residency.
+// Builds the device code for real, to learn the registers and LDS that decide residency, and what
+// becomes of each access.
 #pragma once
 
-#include "sim/abi/manifest.h"
 #include "sim/compiler/driver/toolchain.h"
+#include "sim/compiler/unit.h"
 
 namespace fenceline {
 
@@ -13,7 +14,7 @@ class GpuBuild {
            const std::filesystem::path& scratch);
 
   // Waits for the build. Throws CompileError if code from this clang is invalid for the GPU.
-  void apply_to(std::vector<KernelInfo>& kernels, bool from_this_clang);
+  void apply_to(compiler::Unit& unit, bool from_this_clang);
 
  private:
   std::filesystem::path assembly_;

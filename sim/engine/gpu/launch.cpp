@@ -71,7 +71,9 @@ void Launch::describe_to_screen() {
     polls |= site.op == Op::kBackEdge && site.polls;
     uses_results |= counts && !site.result_ignored;
   }
-  screened.only_counts = !orders && !(polls && uses_results);
+  // On hardware, even a relaxed count orders what its readers do next.
+  const bool may_wait = polls || machine.options().screen.expects_races;
+  screened.only_counts = !orders && !(may_wait && uses_results);
   screened.synchronises = kernel.has_atomics && !screened.only_counts;
 
   screens_variable.assign(kernel.shared_variables.size(), true);

@@ -40,7 +40,7 @@ class LaneAccess {
     int64_t last = 0;
     if (!found || count > Repeats::kMaxCount || __builtin_mul_overflow(stride, count - 1, &last) ||
         !found->contains(address + last, size) || by_.poller->recording() ||
-        machine_.memory().repetition)
+        machine_.memory().repetition || machine_.memory().stale)
       return false;
     const Access first{by_.thread, by_.site, false, found, address - found->base, size};
     const Repeats repeats{stride, static_cast<uint32_t>(count)};

@@ -78,6 +78,7 @@ void Wavefront::run_lanes(LaneMask mask, const Run& run) {
     if (port.fuel != kIterationsPerTurn || port.used_fuel != 0) refuel();
   }
   machine_.memory().coalescer.flush();
+  if (auto& stale = machine_.memory().stale) stale->restore();
   if (std::exchange(port.private_change, 0) != 0) poller_.invalidate();
   machine_.budget().count_accesses(std::exchange(port.shortcuts, 0));
   if (const uint32_t skipped = std::exchange(port.skipped_back_edges, 0)) {
@@ -304,6 +305,7 @@ void Wavefront::execute(const LanesAt& lanes) {
   if (is_atomic(op)) return execute_atomic(lanes);
   if (op == Op::kLoadToLds) return load_to_lds(lanes);
   if (op == Op::kWaitForLoads) return;
+  if (op == Op::kWaitForStores) return machine_.memory().wait(together(lanes.lanes), lanes.site);
   if (is_lane_op(op)) return execute_lane_op(machine_, lanes, lanes_, taints_, group_.wave_size);
   if (op == Op::kFence || op == Op::kWaveBarrier) {
     return machine_.memory().fence(together(lanes.lanes), lanes.site);

@@ -156,6 +156,7 @@ void Workgroup::check_barrier() {
   const Time barrier_before = group.last_barrier;
   barrier(group, std::span(arrivals).first(waves));
   const bool is_full = group.last_barrier != barrier_before;
+  if (!is_full) ++group.now;  // Even a bare one parts what comes before it from what follows.
   if (lds_screen && is_full) settle_screen();
   if (is_full && !launch.machine.registry()[group.id].left_at) screen_lds();
   const bool has_bare =

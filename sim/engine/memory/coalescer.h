@@ -12,7 +12,7 @@ class Memory;
 
 // Lanes run one after another, so each lane's nth access is held against the nth of the lane
 // before. No clock changes meanwhile, and so their order decides only which races are found, not
-// whether any is. A run that has coalesced and then finds one is repeated without.
+// whether any is. A run that finds one is repeated without coalescing.
 class Coalescer {
  public:
   explicit Coalescer(Memory& memory) : memory_(memory) {}
@@ -36,8 +36,6 @@ class Coalescer {
   void flush() {
     if (used_ != 0) report_all();
   }
-
-  bool has_been_used() const { return !strides_.empty(); }
 
  private:
   static constexpr size_t kMostStrides = 1 << 12;

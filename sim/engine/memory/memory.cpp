@@ -74,6 +74,13 @@ void Memory::forge(Allocation& allocation, uintptr_t address, uint32_t size, uin
   std::memcpy(to_pointer(address), &value, size);
 }
 
+void Memory::wait(const Lanes& lanes, SiteId site) {
+  const WaveId wave = wave_of(lanes.group.id, lanes.wave);
+  observer_.on_wait(lanes.group, {wave, lanes.mask, site});
+  in_flight.wait(wave);
+  ++lanes.group.now;
+}
+
 void Memory::fence(const Lanes& lanes, SiteId site) {
   const Site& info = sites_[site];
   observer_.on_fence(lanes.group, {wave_of(lanes.group.id, lanes.wave), lanes.mask, site});

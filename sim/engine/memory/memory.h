@@ -8,6 +8,7 @@
 #include "sim/engine/memory/address_space.h"
 #include "sim/engine/memory/coalescer.h"
 #include "sim/engine/memory/screen.h"
+#include "sim/engine/memory/stale_read.h"
 #include "sim/engine/memory/unwritten.h"
 #include "sim/engine/poller.h"
 #include "sim/model/in_flight.h"
@@ -73,6 +74,7 @@ class Memory {
       : screen(machine, options.screen),
         address_space(observer, screen, range),
         unwritten(machine, options.tracks_unwritten, options.garbage_seed),
+        stale(options.stale),
         machine_(machine),
         sites_(sites),
         observer_(observer),
@@ -81,6 +83,8 @@ class Memory {
   [[gnu::always_inline]] void report(const Access& access) {
     screen.note(access);
     observer_.on_access(access);
+    if (stale) [[unlikely]]
+      stale->note(access);
   }
 
   void report_wave(const WaveAccess& access) {
@@ -134,6 +138,8 @@ class Memory {
   uint64_t private_atomic(const Accessor& by, uintptr_t address, AtomicOperands operands);
 
   void fence(const Lanes& lanes, SiteId site);
+  // s_waitcnt vmcnt(0).
+  void wait(const Lanes& lanes, SiteId site);
   // Changes a word in the name of no thread, and tells no observer.
   void forge(Allocation& allocation, uintptr_t address, uint32_t size, uint64_t value);
 
@@ -141,6 +147,7 @@ class Memory {
   Coalescer coalescer{*this};
   AddressSpace address_space;
   Unwritten unwritten;
+  std::optional<StaleValues> stale;
   SeqCstOrder seq_cst;
   StoresInFlight in_flight;
   Repetition* repetition = nullptr;  // Set while a livelock is suspected.

@@ -257,6 +257,18 @@ void Screen::end(const Region& region, Thread by) {
   close_windows();
 }
 
+void Screen::note_race(const Region& region) {
+  if (doubt) return;
+  if (!options_.expects_races) {
+    doubt = {.kind = ScreenDoubt::Kind::kRace};
+  } else if (region.kind != RegionKind::kShared && !is_left_out(region)) {
+    if (watched_of(region).was_screened) doubt = {region.allocated_at};
+    watched_of(region).is_closed = true;
+    close_windows();
+  }
+  if (doubt) machine_.request_stop();
+}
+
 void Screen::note_stall() {
   if (has_counted_) stop_for({.kind = ScreenDoubt::Kind::kGeneral});
 }

@@ -88,7 +88,7 @@ class Screen {
   }
   // Whether the running lane's access to global memory, which it has not taken, may be coalesced.
   bool lets_coalesce(const Region& region) const {
-    return quick_key_ != 0 && options_.coalesces && raw(region.id) < regions_.size() &&
+    return quick_key_ != 0 && !options_.expects_races && raw(region.id) < regions_.size() &&
            regions_[raw(region.id)].is_closed;
   }
   // Of each access that the observers see.
@@ -97,6 +97,8 @@ class Screen {
   }
   // The observers need all accesses to the region from now on, or all accesses.
   void close(const Region& region, Thread by);
+  // A race has been found there, which can be judged only if observers have had every access.
+  void note_race(const Region& region);
   void turn_off() { is_on_ = false; }
   void end(const Region& region, Thread by);
 

@@ -70,6 +70,11 @@ std::optional<ActivityId> Stream::register_activity(const Work& work, SiteId sit
     activity.kind = ActivityKind::kCopy;
     activity.returns_early = copy->returns_early;
     activity.batch = copy->batch;
+    const auto is_here = [&](const Rows& rows) {
+      const Allocation* allocation = machine_.memory().address_space.find(rows.address);
+      return allocation && allocation->device == device && !allocation->is_pinned_or_managed();
+    };
+    activity.uses_copy_engine = !is_here(copy->to) || !is_here(copy->from);
   } else if (const auto* fill = std::get_if<Fill>(&work)) {
     activity.kind = ActivityKind::kFill;
     activity.returns_early = fill->returns_early;
@@ -207,6 +212,12 @@ void Stream::start(Command& command) {
   const CaptureTie& tie = machine_.registry()[*command.activity].tie;
   if (tie.escaped && tie.capture != kNoCapture) machine_.memory().screen.turn_off();
   machine_.observer().on_activity_started(*command.activity, clock);
+  for (const auto& [other, known] : known_.on_device)
+    machine_.observer().on_activity_follows(*command.activity, known);
+  for (const Dependency& one : command.after) {
+    if (one.only_waits)
+      machine_.observer().on_activity_follows(*command.activity, one.on->known.everywhere);
+  }
   if (auto* call = std::get_if<KernelCall>(&command.work)) {
     machine_.livelocks().note_progress();
     context.variables(*call->kernel.module);  // Later steps may be in another process.

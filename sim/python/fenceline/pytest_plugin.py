@@ -37,6 +37,11 @@ def pytest_addoption(parser: Any) -> None:
         help="run each test in N ranks, which share a default process group",
     )
     group.addoption(
+        "--fenceline-judge",
+        choices=["formal", "gfx942"],
+        help="with gfx942, races that hold on an MI300X do not fail a test",
+    )
+    group.addoption(
         "--fenceline-flags",
         default="",
         metavar="FLAGS",
@@ -95,6 +100,8 @@ class Check(pytest.Item):  # type: ignore[misc]
 
     def runtest(self) -> None:
         flags = shlex.split(self.config.option.fenceline_flags)
+        if judge := self.config.option.fenceline_judge:
+            flags.append(f"--judge={judge}")
         if not any(flag.startswith("--replay-dir") for flag in flags):
             name = re.sub(r"\W+", "_", self.nodeid)[-_LONGEST_NAME:]
             name += f"{zlib.crc32(self.nodeid.encode()):x}"

@@ -38,6 +38,7 @@ FENCELINE_EXPORT void fenceline_check_callee(SiteId site, const void* callee) {
   current_machine()->stop();
 }
 
+// In a function that was not inlined, whose lanes cannot wait together.
 FENCELINE_EXPORT void fenceline_wait_for_stores(SiteId site) {
   current_machine()->memory().in_flight.wait(current_machine()->running(site).thread.wave);
 }
