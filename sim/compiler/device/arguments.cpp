@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "sim/compiler/address_spaces.h"
 #include "sim/compiler/device/suspension.h"
 #include "sim/compiler/plain_access.h"
 #include "sim/compiler/unit.h"
@@ -45,6 +46,20 @@ void note_written(const Value* object, const DataLayout& layout, std::vector<uin
 }
 
 }  // namespace
+
+void expose_pointer_arguments(Function& kernel) {
+  for (Instruction* instruction : instructions_of(kernel)) {
+    const auto* number = isa<IntToPtrInst>(instruction)
+                             ? dyn_cast<PtrToIntInst>(instruction->getOperand(0))
+                             : nullptr;
+    auto* argument = number ? dyn_cast<llvm::Argument>(number->getOperand(0)) : nullptr;
+    if (!argument || !in_space(argument->getType(), kGlobalSpace) ||
+        !in_space(instruction->getType(), 0))
+      continue;
+    Builder builder(instruction);
+    replace(*instruction, builder.CreateAddrSpaceCast(argument, instruction->getType()));
+  }
+}
 
 std::vector<uint64_t> written_words_of(Function& kernel) {
   std::vector<uint64_t> words(kernel.arg_size());

@@ -7,6 +7,9 @@ class Function;
 
 namespace fenceline::compiler {
 
+// Clang passes them through integers, which hides what the accesses are derived from.
+void expose_pointer_arguments(llvm::Function& kernel);
+
 // Clang copies a struct argument into a local. If that is only read, the launch's copy serves all
 // work-items.
 void read_arguments_in_place(llvm::Function& kernel);

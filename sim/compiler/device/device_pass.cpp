@@ -147,6 +147,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
                 MathLibraries& libraries, DeviceSymbols& symbols) {
   const bool kernel = is_kernel(function);
   const size_t first_site = unit.manifest.sites.size();
+  if (kernel) expose_pointer_arguments(function);
   if (kernel) unit.sources.push_back(source_graph(function));
   lower_assembly(unit, function);
   lower_barriers_and_waits(unit, function);

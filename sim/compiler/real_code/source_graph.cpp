@@ -31,7 +31,11 @@ class SourceGraph {
  private:
   using enum Node::Kind;
 
-  static const void* exclusive_object(const Value* pointer) {
+  static const void* exclusive_object(const Value* pointer, Instruction& mark) {
+    // That is what is left of a restrict parameter of a function that has been inlined.
+    const LoadInst* load = load_after(mark);
+    if (load && load->hasMetadata(LLVMContext::MD_alias_scope))
+      return load->getMetadata(LLVMContext::MD_alias_scope);
     const Value* object = getUnderlyingObject(pointer, 0);
     const auto* argument = dyn_cast<llvm::Argument>(object);
     return (argument && argument->hasNoAliasAttr()) || in_space(object->getType(), kConstantSpace)
@@ -50,13 +54,13 @@ class SourceGraph {
   }
 
   void add_plain(Node::Kind kind, const Value* pointer, const PlainAccess& access,
-                 const Instruction& mark) {
+                 Instruction& mark) {
     if (!pointer) return;
     Node& node = append(kind, mark);
     const auto* size = dyn_cast<ConstantInt>(access.size);
     node.bytes = size ? size->getLimitedValue(UINT32_MAX) : UINT32_MAX;
     node.nontemporal = access.nontemporal;
-    node.exclusive = exclusive_object(pointer);
+    node.exclusive = exclusive_object(pointer, mark);
   }
 
   void add_coherent(Node::Kind kind, AtomicOrdering order, const Instruction& instruction) {
