@@ -32,6 +32,7 @@ void AllCheckers::judge_races(std::string_view target, Judge judge, bool watches
     without_judge_ = HardwareVerdict::Reason::kOtherGpu;
   } else if (watches) {
     hardware_.emplace(findings_.sites, findings_.registry);
+    hardware_->on_worse_instance = std::bind_front(&RaceChecker::show_instead, &races_);
   }
   races_.on_race = [this, on_race = std::move(on_race)](const Region& region, const Race& race) {
     if (hardware_) hardware_->note_race(race);

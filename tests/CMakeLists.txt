@@ -22,9 +22,13 @@ function(fenceline_test name)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_filter=-${taken})
 endfunction()
 
+fenceline_library(fenceline_test_caches STATIC SOURCES caches LINKS fmt::fmt)
+target_compile_options(fenceline_test_caches PRIVATE -O2)
+
 # The tests that call the code directly. The sanitize preset builds and runs these alone.
 fenceline_test(unit SOURCES unit engine
-  LINKS fenceline_checkers fenceline_engine fenceline_fixes fenceline_reference fenceline_replay_file rapidcheck)
+  LINKS fenceline_checkers fenceline_engine fenceline_fixes fenceline_reference fenceline_replay_file
+    fenceline_test_caches rapidcheck)
 fenceline_test(property SOURCES property LINKS fenceline_checkers fenceline_host rapidcheck)
 if(FENCELINE_ASSERTIONS)
   set(cases 200 500)

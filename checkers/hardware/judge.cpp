@@ -57,7 +57,9 @@ void HardwareJudge::note(Outcomes& outcomes, const Pair& pair, const Ruling& rul
     return;
   }
   outcome = {ruling, pair.first.writes, pair.second.writes, std::nullopt, pair.reported};
-  if (ruling.result() == HardwareVerdict::Result::kCanFail && !pair.second.writes)
+  // Schedules show what comes of two that are unordered, and only in ways that are possible.
+  if (ruling.result() == HardwareVerdict::Result::kCanFail && !pair.second.writes &&
+      ruling.reason != HardwareVerdict::Reason::kUnordered)
     outcome.stale = {first.site, second.site, raw(second.stamp.wave), second.stamp.time};
 }
 
@@ -76,9 +78,26 @@ Ruling HardwareJudge::judge(Watched& watched, const Pair& pair, bool stores_equa
     note(races_judged_, pair, ruling);
   } else {
     if (unordered_.size() == kMostUnordered) settle_unordered();
-    add_to(unordered_);
+    if (add_to(unordered_)) offer_as_example(pair, watched.region);
   }
   return ruling;
+}
+
+// What would mend an instance that holds does nothing for this one.
+void HardwareJudge::offer_as_example(const Pair& pair, const Region& region) const {
+  const SiteId first = pair.first.issued->site;
+  const SiteId second = pair.second.issued->site;
+  const auto has_held = [&](SiteId a, SiteId b) {
+    const auto known = races_judged_.find({a, b});
+    return known != races_judged_.end() && known->second.ruling.holds();
+  };
+  if (pair.first.issued->has_passed_wait || !(has_held(first, second) || has_held(second, first)))
+    return;
+  for (const Race& race : races_) {
+    if (race.earlier.where.site == first &&
+        race.earlier.where.thread.wave == pair.first.stamp().wave)
+      return on_worse_instance(region, race);
+  }
 }
 
 void HardwareJudge::settle_unordered() {

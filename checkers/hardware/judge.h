@@ -45,6 +45,9 @@ class HardwareJudge final : public Observer {
   void on_activity_ended(ActivityId activity) override { views_.end(activity); }
   void on_run_ended() override;
 
+  // Told of a race that nothing orders, between two sites at which another has held.
+  std::function<void(const Region&, const Race&)> on_worse_instance;
+
   // These three hold once the run has ended.
   const Outcomes& races() const { return races_judged_; }
   const Outcomes& frees() const { return frees_judged_; }
@@ -71,6 +74,7 @@ class HardwareJudge final : public Observer {
   bool can_fail(SiteId first, SiteId second) const;
   static void note(Outcomes& outcomes, const Pair& pair, const Ruling& ruling);
   Ruling judge(Watched& watched, const Pair& pair, bool stores_equal);
+  void offer_as_example(const Pair& pair, const Region& region) const;
   void judge_line(Watched& watched, uint64_t index, const Touch& own, const Access& access);
   void judge_outside_kernels(Watched& watched, const Touch& own, const Access& access);
   void record(CacheLine& line, const Touch& own, const Access& access);

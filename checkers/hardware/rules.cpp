@@ -183,7 +183,8 @@ Ruling Rules::judge(const Party& a, const Party& b, const Region& region, bool s
     ruling = as_data(a, b, *view.start, *view.start, region);
     if (!ruling.holds()) ruling = with_code(b, as_data(a, b, view.now, view.fresh, region));
     if (!registry_.knows_finished(a.group(), view.now.issued)) ruling = with_code(a, ruling);
-    if (ruling.reason == Reason::kUnordered) ruling = flag;
+    // Either argument would do.
+    if (is_flag && flag.result() <= ruling.result()) ruling = flag;
   }
   const bool rests_on_pages = ruling.reason != Reason::kUnordered && !outside;
   return region.kind == RegionKind::kManaged && rests_on_pages ? Ruling{Reason::kManagedMemory}
@@ -211,6 +212,8 @@ Ruling Rules::judge_copy(const Party& cacher, const Party& write, const Issued& 
     return {};
   const View& view = *cacher.issued.view;
   if (landed(write, *view.start, region).holds()) return {};
+  // A poll may have missed before it has learnt that.
+  if (is_poll(cacher) && !skips_caches(cacher, region)) return {Reason::kStaleLine};
   return landed(write, view.now, region).holds() ? with_code(cacher, {})
                                                  : Ruling{Reason::kStaleLine};
 }

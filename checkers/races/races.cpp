@@ -46,6 +46,7 @@ void RaceChecker::check_early(const Access& read) {
     const Race race{write, {{read.thread.id(), read.site}, group.now}, read.offset, read.size};
     ReportedRace& reported = record(*read.region, race, 0);
     reported.equal_values = false;
+    reported.is_chosen = true;
     if (!std::exchange(reported.is_read_early, true)) reported.race = race;
   }
 }
@@ -106,15 +107,27 @@ ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time l
                       Scope::kWavefront, Scope::kAgent);
   };
   if (const Scope so_far = reach(reported.race);
-      !reported.is_read_early && so_far != Scope::kAgent && reach(race) > so_far) {
-    std::vector<Location>& locations = findings_.latest().locations;
-    locations[0] = locate(findings_, race.earlier, race.earlier.time);
-    locations[1] = locate(findings_, race.later, later_time);
-    reported.race = race;
-    reported.region = region;
-  }
+      !reported.is_chosen && so_far != Scope::kAgent && reach(race) > so_far)
+    show(findings_.latest(), region, race, later_time);
   reported.spans[RegionKey(region)].add(race.offset, race.size);
   return reported;
+}
+
+void RaceChecker::show(Finding& finding, const Region& region, const Race& race, Time later_time) {
+  finding.locations[0] = locate(findings_, race.earlier, race.earlier.time);
+  finding.locations[1] = locate(findings_, race.later, later_time);
+  ReportedRace& reported = races_.at(finding.key);
+  reported.race = race;
+  reported.region = region;
+}
+
+void RaceChecker::show_instead(const Region& region, const Race& race) {
+  const auto known = by_sites_.find({race.earlier.where.site, race.later.where.site});
+  if (known == by_sites_.end() || !known->second->spans.contains(RegionKey(region)) ||
+      std::exchange(known->second->is_chosen, true))
+    return;
+  if (Finding* finding = findings_.find(Kind::kRace, known->first.first, known->first.second))
+    show(*finding, region, race, 0);
 }
 
 namespace {

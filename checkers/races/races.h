@@ -18,6 +18,7 @@ struct ReportedRace {
   bool equal_values = false;
   bool loses_update = false;
   bool is_read_early = false;  // The two are ordered in the source, but not in the GPU's code.
+  bool is_chosen = false;      // No other occurrence takes its place.
 };
 
 class RaceChecker final : public Observer {
@@ -45,6 +46,9 @@ class RaceChecker final : public Observer {
   }
   void on_run_ended() override;
 
+  // Makes an occurrence that it has just found the one to explain, unless it has been told another.
+  void show_instead(const Region& region, const Race& race);
+
   // By the key of their finding.
   const std::map<FindingKey, ReportedRace>& races() const { return races_; }
 
@@ -60,6 +64,7 @@ class RaceChecker final : public Observer {
   void check_weak(const Access& access);
   void report(const Access& access, const Race& race);
   ReportedRace& record(const Region& region, const Race& race, Time later_time);
+  void show(Finding& finding, const Region& region, const Race& race, Time later_time);
 
   Findings& findings_;
   RaceDetector detector_;

@@ -61,13 +61,23 @@ Words flags_of(const fs::path& file) {
              : Words{};
 }
 
-// Removes and returns the word that a note on the hardware must have, if there is one.
-std::string take_note_word(Words& words) {
-  const std::string prefix = "note=";
+// Removes and returns the expectation for MI300X, if there is one.
+std::string take_hardware(Words& words) {
+  const std::string prefix = "hardware=";
   if (!words.back().starts_with(prefix)) return "";
   const std::string word = words.back().substr(prefix.size());
   words.pop_back();
   return word;
+}
+
+std::string hardware_of(const nlohmann::json& finding) {
+  const nlohmann::json& hardware = finding.at("hardware");
+  std::string word = hardware["verdict"];
+  for (const char* field : {"mechanism", "reason"}) {
+    if (hardware.contains(field)) word += "/" + hardware[field].get<std::string>();
+  }
+  for (const std::string& one : hardware.value("assumptions", Words{})) word += "/" + one;
+  return word + (hardware.value("stale_value_fails", false) ? "!" : "");
 }
 
 int status_for(const std::string& kind, const std::string& cause) {
@@ -123,7 +133,7 @@ void expect_true_fix(const Case& one, const nlohmann::json& finding, const Words
 TEST_P(Programs, MeetsItsExpectation) {
   const Case& one = GetParam();
   Words words = split_words(one.expectation);
-  const std::string note = take_note_word(words);
+  const std::string hardware = take_hardware(words);
   const size_t slash = words.front().find('/');
   const std::string kind = words.front().substr(0, slash);
   const std::string cause = slash == std::string::npos ? "" : words.front().substr(slash + 1);
@@ -153,9 +163,7 @@ TEST_P(Programs, MeetsItsExpectation) {
   for (const int line : one.culprits)
     EXPECT_TRUE(names_line(blamed, one.file, line)) << "culprit " << line;
 
-  const bool has_note =
-      std::regex_search(finding.dump(), std::regex("outside the model: [^\"]*" + note));
-  if (!note.empty()) EXPECT_TRUE(has_note);
+  if (!hardware.empty()) EXPECT_EQ(hardware_of(finding), hardware);
   expect_true_fix(one, finding, {words.begin() + 1, words.end()});
 }
 

@@ -66,15 +66,19 @@ struct Kernel::LaneFrame {
 Kernel::Kernel(Machine& machine, SiteTable& sites, Code code)
     : machine_(machine), code_(std::move(code)) {
   std::vector<Site> own;
+  std::vector<Frame> frames;
   for (const Instruction& instruction : code_) {
     own.push_back(instruction.site);
     own.back().position = own.size();
     own.back().region_begin = own.size() - instruction.back;
+    if (instruction.line == 0) continue;
+    own.back().stack = {static_cast<uint32_t>(frames.size())};
+    frames.push_back({.file = "kernel", .line = instruction.line});
   }
   info = {.name = "kernel",
           .shared_variables = {{"shared", abi::kLdsGap, kSharedInts * sizeof(int)}},
           .has_atomics = true,
-          .first_site = raw(sites.add(std::move(own), {})),
+          .first_site = raw(sites.add(std::move(own), std::move(frames))),
           .sites = static_cast<uint32_t>(code_.size())};
 }
 

@@ -33,7 +33,8 @@ struct Instruction {
   std::function<void(const Running&)> body = [](const Running&) {};
   // Lanes for which this is false go past it.
   std::function<bool(const Running&)> guard = [](const Running&) { return true; };
-  size_t back = 0;  // A back edge leads this many instructions back.
+  size_t back = 0;    // A back edge leads this many instructions back.
+  uint32_t line = 0;  // For findings, if it is not 0.
 };
 using Code = std::vector<Instruction>;
 

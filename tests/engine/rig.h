@@ -5,7 +5,7 @@
 
 #include <list>
 
-#include "checkers/races/race_detector.h"
+#include "checkers/all_checkers.h"
 #include "sim/schedule/seeded.h"
 #include "tests/engine/kernel.h"
 
@@ -14,10 +14,13 @@ namespace fenceline::test {
 // It hosts the machine, with one host thread, and keeps what the engine reports.
 class Rig final : private HostProcess, private Observer {
  public:
+  enum class Checks : uint8_t { kOwn, kAll };  // With kAll, it keeps nothing, and has `checkers`.
+
   // `schedule` is an index into the default mix.
-  explicit Rig(MachineOptions options = {}, uint64_t schedule = 0)
+  explicit Rig(MachineOptions options = {}, uint64_t schedule = 0, Checks checks = Checks::kOwn)
       : strategy_(make_strategy(schedule_at(schedule, 0, ""))),
-        machine({image_.sites, registry_, *strategy_, *this, port_}, std::move(options), kRange) {
+        machine({image_.sites, registry_, *strategy_, observer_for(checks), port_},
+                std::move(options), kRange) {
     machine.start(*this);
     HostProcess& process = *this;
     for (const Device& gpu : machine.devices())
@@ -62,6 +65,8 @@ class Rig final : private HostProcess, private Observer {
     return std::get<Fact>(incidents.at(0).fact);
   }
 
+  bool repeats_after_race = false;  // The run then stops with a doubt, as that of a check does.
+
   std::vector<Incident> incidents;
   std::vector<StrayAccess::Why> strays;
   std::optional<Stall> stall;
@@ -75,6 +80,11 @@ class Rig final : private HostProcess, private Observer {
   struct RunEnded {};
   // The usual one is taken under AddressSanitizer.
   static constexpr AddressRange kRange{uintptr_t{0x2000} << 32, uintptr_t{1} << 36};
+
+  Observer& observer_for(Checks checks) {
+    if (checks == Checks::kOwn) return *this;
+    return checkers.emplace(image_.sites, registry_, Detail::kBrief, [](const FindingKey&) {});
+  }
 
   void pass_turn(const HostThread* /*self*/, Task& /*next*/) override { FAIL(); }
   void start_thread(void* (* /*routine*/)(void*), void* /*argument*/) override { FAIL(); }
@@ -104,7 +114,7 @@ class Rig final : private HostProcess, private Observer {
 
   RaceDetector detector_{[this](const Access& access, const Race& race) {
     races.insert(std::minmax(race.earlier.where.site, race.later.where.site));
-    machine.memory().screen.note_race(*access.region);
+    if (repeats_after_race) machine.memory().screen.note_race(*access.region);
   }};
   Image image_;
   ThreadRegistry registry_;
@@ -114,6 +124,7 @@ class Rig final : private HostProcess, private Observer {
   std::list<Kernel> kernels_;
 
  public:
+  std::optional<AllCheckers> checkers;
   Machine machine;
 
  private:

@@ -121,6 +121,7 @@ struct Seen {
 Seen run_program(uint32_t seed, ScreenOptions screen) {
   while (true) {
     Rig rig({.gpus = 1, .compute_units = 2, .screen = screen}, seed % kSchedules);
+    rig.repeats_after_race = true;
     RandomProgram program(rig, seed);
     if (rig.completes([&] { program.run(); }) && !rig.machine.memory().screen.doubt) {
       return {rig.races,

@@ -3,7 +3,8 @@
 // CASE(name, "expectation") is read by tests/end_to_end/programs_test.cpp. The expectation is
 // "clean", or the kind of the one finding and optionally "/cause", followed by any flags for the
 // check. The finding must name every line whose comment has "<-" and the case's name, and blame it
-// if a "!" follows the name. A last word "note=WORD" asks for a note on the hardware that has WORD.
+// if a "!" follows the name. A last word "hardware=VERDICT/DETAIL..." gives the verdict on MI300X
+// with its mechanism, reason or assumptions, and a "!" if the stale value fails the program.
 // A file's first line may give the compiler's flags, after "// flags: ".
 #pragma once
 

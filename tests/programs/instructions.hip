@@ -74,7 +74,7 @@ CASE(cache_bits_with_fences, "clean") { hand_over(kFence, kFence); }
 CASE(cache_bits_release_nothing, "race/missing-release") {
   hand_over([] __device__ {}, kFence);
 }
-CASE(wait_is_no_release, "race/missing-release note=s_waitcnt") {
+CASE(wait_is_no_release, "race/missing-release hardware=can-fail/dirty!") {
   hand_over([] __device__ { wait_for_stores(); }, kFence);
 }
 
@@ -264,7 +264,7 @@ CASE(unknown_scope, "unsupported") {
   });
 }
 
-CASE(packet_by_nontemporal_store, "race/plain-flag note=nontemporal") {
+CASE(packet_by_nontemporal_store, "race/plain-flag hardware=can-fail/dirty") {
   auto* packet = zeros<uint64_t>();
   launch(0, 1, 1, [=] __device__ {
     __builtin_nontemporal_store(uint64_t{1} << 32 | 7, packet);  // <- packet_by_nontemporal_store
@@ -275,7 +275,7 @@ CASE(packet_by_nontemporal_store, "race/plain-flag note=nontemporal") {
   });
 }
 
-CASE(narrow_poll_of_uncached_memory, "race/scope-too-narrow note=uncached") {
+CASE(narrow_poll_of_uncached_memory, "race/scope-too-narrow hardware=holds/SPX") {
   (void)zeros();
   int* flag = nullptr;
   (void)hipExtMallocWithFlags(reinterpret_cast<void**>(&flag), sizeof(int),

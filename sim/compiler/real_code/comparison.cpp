@@ -107,11 +107,27 @@ class Comparison {
     }
   }
 
+  // One that has lost its place in an inlined function has that of the call.
+  const Nodes& copies_at_call(const Key& key) {
+    for (Key call = key; call.first.size() > 1;) {
+      call.first.erase(call.first.begin());
+      if (gpu_[call].empty() || !source_[call].empty() || !can_afford(1)) continue;
+      const auto is_lost_there = [&](const auto& entry) {
+        const auto& [place, kind] = entry.first;
+        return kind == key.second && place.size() > call.first.size() &&
+               std::equal(call.first.rbegin(), call.first.rend(), place.rbegin()) &&
+               gpu_[entry.first].empty();
+      };
+      return std::ranges::count_if(source_.copies, is_lost_there) == 1 ? gpu_[call] : gpu_[key];
+    }
+    return gpu_[key];
+  }
+
   // An access that has been merged with the one beside it has that one's place.
-  const Nodes& copies_of(const Key& key) const {
+  const Nodes& copies_of(const Key& key) {
     if (!gpu_[key].empty() || source_[key].empty()) return gpu_[key];
     const Node& own = source_.graph[source_[key].front()];
-    for (const Graph* direction : {&source_.graph, &backwards_}) {
+    for (const Graph* direction : {&source_.graph, &std::as_const(backwards_)}) {
       for (Nodes next = (*direction)[source_[key].front()].next; next.size() == 1;
            next = (*direction)[next.front()].next) {
         const Node& other = source_.graph[next.front()];
@@ -122,7 +138,7 @@ class Comparison {
           return copies;
       }
     }
-    return gpu_[key];
+    return copies_at_call(key);
   }
 
   // Where an exclusive load may have gone, if not into a scalar load or above everything.
