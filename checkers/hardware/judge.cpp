@@ -117,7 +117,12 @@ void HardwareJudge::judge_line(Watched& watched, uint64_t index, const Touch& ow
   const auto look_at = [&](const Touch& earlier) {
     if (!is_formal_race(earlier, own, access.thread) || can_fail(earlier.issued->site, access.site))
       return true;
-    const Pair pair{earlier, own, reported, index};
+    Pair pair{earlier, own, reported, index};
+    const LineBytes both = earlier.bytes & own.bytes;
+    pair.first.has_been_read = earlier.writes && is_atomic(sites_[earlier.issued->site].op) &&
+                               both >> first_byte(both) >> earlier.size == 0 &&
+                               views_.has_been_read(index * kCacheLineBytes + first_byte(both),
+                                                    earlier.stamp(), *own.issued);
     const Ruling ruling =
         judge(watched, pair, earlier.writes && leaves_as_is(access, index, earlier.bytes));
     if (!ruling.holds()) return false;

@@ -131,7 +131,7 @@ Ruling Rules::as_flag(const Party& a, const Party& b, const Region& region) cons
 }
 
 Ruling Rules::as_data(const Party& a, const Party& b, const Progress& now, const Progress& fresh,
-                      const Region& region) const {
+                      const Region& region, bool has_been_read) const {
   if (!has_issued(a, now)) return {Reason::kUnordered};
   for (const Party* one : {&a, &b}) {
     if (const auto ruling = outside_kernels(*one)) return *ruling;
@@ -144,6 +144,8 @@ Ruling Rules::as_data(const Party& a, const Party& b, const Progress& now, const
   if (a.group() == b.group()) return {};
   if (!a.writes) return done(a, now);
   Ruling ruling = landed(a, now, region);
+  if (!ruling.holds() && has_been_read && writes_through(a, region))
+    ruling = Ruling{}.assuming(Assumption::kAck);
   if (!ruling.holds() || b.writes || landed(a, fresh, region).holds()) return ruling;
   if (skips_caches(b, region)) return is_plain(b) ? ruling.assuming(Assumption::kCode) : ruling;
   if (code_of(b).form == RealCode::Form::kNotFound && site_of(b).nontemporal)
@@ -181,7 +183,8 @@ Ruling Rules::judge(const Party& a, const Party& b, const Region& region, bool s
     const View& view = *b.issued.view;
     // What holds from the start of a kernel on does so wherever the compiler puts the access.
     ruling = as_data(a, b, *view.start, *view.start, region);
-    if (!ruling.holds()) ruling = with_code(b, as_data(a, b, view.now, view.fresh, region));
+    if (!ruling.holds())
+      ruling = with_code(b, as_data(a, b, view.now, view.fresh, region, a.has_been_read));
     if (!registry_.knows_finished(a.group(), view.now.issued)) ruling = with_code(a, ruling);
     // Either argument would do.
     if (is_flag && flag.result() <= ruling.result()) ruling = flag;
@@ -214,8 +217,9 @@ Ruling Rules::judge_copy(const Party& cacher, const Party& write, const Issued& 
   if (landed(write, *view.start, region).holds()) return {};
   // A poll may have missed before it has learnt that.
   if (is_poll(cacher) && !skips_caches(cacher, region)) return {Reason::kStaleLine};
-  return landed(write, view.now, region).holds() ? with_code(cacher, {})
-                                                 : Ruling{Reason::kStaleLine};
+  const bool follows_poll = write.has_been_read && &cacher.issued == &read;
+  return follows_poll || landed(write, view.now, region).holds() ? with_code(cacher, {})
+                                                                 : Ruling{Reason::kStaleLine};
 }
 
 }  // namespace fenceline

@@ -15,6 +15,7 @@ struct Party {
   bool writes = false;
   uint64_t size = 0;  // Of one lane's access.
   bool is_aligned = true;
+  bool has_been_read = false;  // An atomic write, by a read that comes before the other party.
 };
 
 struct Ruling {
@@ -76,7 +77,7 @@ class Rules {
   Ruling as_flag(const Party& a, const Party& b, const Region& region) const;
   Ruling as_packet(const Party& store, const Party& poll) const;
   Ruling as_data(const Party& a, const Party& b, const Progress& now, const Progress& fresh,
-                 const Region& region) const;
+                 const Region& region, bool has_been_read = false) const;
   Ruling in_one_wavefront(const Party& a, const Party& b) const;
   Ruling with_code(const Party& one, Ruling ruling) const;
 

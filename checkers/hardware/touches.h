@@ -8,9 +8,15 @@ namespace fenceline {
 constexpr uint64_t kCacheLineBytes = 128;
 using LineBytes = unsigned __int128;
 
+inline uint64_t first_byte(LineBytes bytes) {
+  const auto low = static_cast<uint64_t>(bytes);
+  return low != 0 ? std::countr_zero(low)
+                  : 64 + std::countr_zero(static_cast<uint64_t>(bytes >> 64));
+}
+
 // What one instruction of a kernel has done to one cache line.
 struct Touch {
-  Party party() const { return {*issued, writes, size, is_aligned}; }
+  Party party() const { return {*issued, writes, size, is_aligned, has_been_read}; }
   Stamp stamp() const { return {lanes, issued->stamp.wave, issued->stamp.time}; }
 
   std::shared_ptr<const Issued> issued;
@@ -19,6 +25,7 @@ struct Touch {
   uint32_t size = 0;
   bool writes = false;
   bool is_aligned = true;
+  bool has_been_read = false;  // Only as the first of a pair.
 };
 
 // Those that a later access could race with.

@@ -15,8 +15,8 @@ void add_outcomes(Findings& findings, Kind kind, const HardwareJudge::Outcomes& 
     if (!finding && !is_atomic(findings.sites[sites.first].op))
       finding = findings.find(kind, outcome.reported.first, outcome.reported.second);
     if (!finding) continue;
-    const bool can_be_shown = findings.sites[sites.second].position != 0 &&
-                              findings.sites[sites.second].op == Op::kAccess;
+    const Site& read = findings.sites[sites.second];
+    const bool can_be_shown = read.position != 0 && read.op == Op::kAccess && !read.ends_poll;
     add_verdict(*finding,
                 {outcome.ruling.reason, outcome.ruling.assumptions, findings.line_of(sites.first),
                  findings.line_of(sites.second), outcome.first_writes, outcome.second_writes,

@@ -77,6 +77,20 @@ std::shared_ptr<const View> Views::view_of(Thread thread) {
   return View::starting_with(progress);
 }
 
+bool Views::has_been_read(uintptr_t address, const Stamp& write, const Issued& later) const {
+  const auto word = readings_.find(address);
+  if (word == readings_.end()) return false;
+  const auto has_got = [&](const Reading& one) {
+    return registry_.knows_wave(write.wave, write.time, one.writes);
+  };
+  const auto own = word->second.find(later.stamp.wave);
+  return (own != word->second.end() && has_got(own->second)) ||
+         std::ranges::any_of(word->second, [&](const auto& one) {
+           return registry_.knows_wave(one.first, one.second.at, later.view->now.issued) &&
+                  has_got(one.second);
+         });
+}
+
 void Views::change(Wave& wave, const std::function<void(View&)>& edit) {
   View view = *wave.view;
   edit(view);
@@ -145,6 +159,8 @@ void Views::read_flag(Wave& wave, const Access& access, const Message& message) 
     running_[registry_[group.id].activity].gains.join(message.progress);
   }
   const bool is_used = !site.result_ignored;
+  if (const Stamp own = access.thread.stamp(); is_used && activity.kernel)
+    readings_[access.region->origin() + access.offset][own.wave] = {own.time, message.writes};
   const bool has_returned =
       !activity.kernel || site.is_volatile || site.reading.is_awaited_at_once ||
       (is_used && site.role == ReadRole::kPoll) ||
@@ -203,7 +219,11 @@ void Views::publish(const Wave& wave, const Access& access) {
   // A wavefront's accesses to LDS are carried out in order.
   if (access.region->kind == RegionKind::kShared)
     progress.in_lds = with_wave(progress.in_lds, own.stamp.wave, own.at);
-  if (const Message* read = message_read_by(access)) progress.join(read->progress);
+  if (const Message* read = message_read_by(access)) {
+    progress.join(read->progress);
+    message.writes = read->writes;
+  }
+  message.writes = with_wave(message.writes, own.stamp.wave, own.stamp.time);
   std::vector<Message>& latest = messages_[word_at(access)];
   if (latest.size() == kMostMessages) latest.erase(latest.begin());
   latest.push_back(std::move(message));

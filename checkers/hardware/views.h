@@ -32,6 +32,8 @@ class Views {
   void barrier(const Group& group, std::span<const LanesAt> arrivals);
 
   std::shared_ptr<const View> view_of(Thread thread);
+  // Whether a read that comes before `later` has got this atomic write to that address.
+  bool has_been_read(uintptr_t address, const Stamp& write, const Issued& later) const;
 
  private:
   struct Wave {
@@ -52,6 +54,11 @@ class Views {
     Progress progress;
     Progress fresh;  // For its own workgroup.
     GroupId group;
+    TimeMap writes;  // Those to its word that it stands for.
+  };
+  struct Reading {
+    Time at = 0;
+    TimeMap writes;
   };
   // What a stream or a host thread has learnt from flags, up to an event of its own.
   struct Gains {
@@ -80,6 +87,7 @@ class Views {
   std::unordered_map<ActivityId, Running> running_;
   std::map<TimelineId, std::vector<Gains>> gains_;
   std::unordered_map<uintptr_t, std::vector<Message>> messages_;  // The latest, for each 8 bytes.
+  std::unordered_map<uintptr_t, std::map<WaveId, Reading>> readings_;  // Each wavefront's latest.
   std::pair<WaveId, Wave*> latest_{};
 };
 

@@ -143,8 +143,8 @@ struct Site {
   bool nontemporal = false;
   bool redundant = false;    // A generated store, which several threads may make with one value.
   bool polls = false;        // The back edge, or a plain access, of a loop that ends on a read.
-  bool ends_poll = false;    // Such a read, on whose value the end depends.
-  bool is_voted_on = false;  // A read in a polling loop that has a vote of its lanes.
+  bool ends_poll = false;    // A plain read that a loop repeats until its value suits it.
+  bool is_voted_on = false;  // The same, if the loop has a vote of its lanes.
   bool awaits = false;  // The back edge of a loop that polls an atomic or a query, and may give up.
   bool counted = false;         // The same, if it also counts its iterations towards a limit.
   bool signal_follows = false;  // A back edge after whose loop an atomic write may run.

@@ -95,6 +95,8 @@ class Author {
     perhaps_end_kernel();
     perhaps_pass_within_workgroup();
     perhaps_fence(Order::kAcquire);
+    if (one_in(8)) add({Step::Op::kLoad, holder_, flag, counts ? 2 : 1});
+    if (one_in(8)) add({Step::Op::kStore, holder_, flag, 0});
   }
 
   std::mt19937 random_;

@@ -22,7 +22,7 @@ TEST(UsersTests, PassAndFailWithTheReport) {
 
   const Outcome passing = run("Assertions.*");
   EXPECT_EQ(passing.status, 0) << passing.out << passing.err;
-  EXPECT_THAT(passing.out, HasSubstr("[  PASSED  ] 5 tests."));
+  EXPECT_THAT(passing.out, HasSubstr("[  PASSED  ] 6 tests."));
 
   const Outcome plain = run("Failing.Plainly");
   EXPECT_EQ(plain.status, 1);

@@ -36,7 +36,7 @@ TEST(LitmusTable, IsWhatTheExhaustiveSearchProduces) {
 // The simulator stands in for a GPU that is weaker than the table says.
 TEST(LitmusTable, AnOutcomeOutsideItFails) {
   const Workspace workspace;
-  for (const char* name : {"litmus.hip", "batch.h", "tests.h"}) {
+  for (const char* name : {"litmus.hip", "batch.h", "tests.h", "assumptions.h", "probes.h"}) {
     workspace.write(
         name, std::regex_replace(read_text(source_path("scenarios/litmus") / name),
                                  std::regex("0b00, Order::kSeqCst"), "0b00, Order::kRelaxed"));
@@ -51,6 +51,42 @@ TEST(LitmusTable, AnOutcomeOutsideItFails) {
     EXPECT_THAT(finding["message"].get<std::string>(),
                 testing::ContainsRegex("^store-buffering/(relaxed|acq-rel)/.* gave 00"));
   }
+}
+
+// The hardware verdicts of a probe's races, the worst first.
+std::vector<json> verdicts_on(const std::string& probe) {
+  const Outcome outcome = Workspace().check(
+      split_words(kLitmus + " --gpus 2 --schedules 4 --judge gfx942 -- --probe " + probe));
+  std::vector<json> verdicts;
+  for (const json& finding : outcome.report["findings"]) verdicts.push_back(finding["hardware"]);
+  return verdicts;
+}
+
+TEST(LitmusProbes, EachRestsOnItsAssumptionAndItsControlCanFail) {
+  for (const std::string probe :
+       {"ACK/uncached", "ACK/probed", "FLUSH", "BOUNDARY/stream", "BOUNDARY/graph", "COLD/own",
+        "COLD/peer", "WHOLE16", "WHOLE64"}) {
+    SCOPED_TRACE(probe);
+    EXPECT_THAT(verdicts_on(probe).at(0)["assumptions"].get<Words>(),
+                testing::Contains(probe.substr(0, probe.find('/'))));
+    const json control = verdicts_on(probe + " control").at(0);
+    EXPECT_EQ(control["verdict"], "can-fail");
+    EXPECT_TRUE(control.value("stale_value_fails", control["mechanism"] == "torn"));
+  }
+  EXPECT_EQ(verdicts_on("agent-updates-are-atomic").at(0)["reason"], "agent-update");
+  EXPECT_EQ(verdicts_on("uncached-loads-miss-l1").at(0)["mechanism"], "stale-line");
+}
+
+// The simulator gives each plain load the latest value, so that most controls cannot fail in it.
+TEST(LitmusProbes, NoneIsConfirmedUnlessItsControlFails) {
+  const Workspace workspace;
+  const std::string flags =
+      " --schedules 1 -- --only assumptions --rounds 1 --troupes 1 --json own.json";
+  EXPECT_THAT(workspace.check(split_words(kLitmus + " --gpus 2" + flags)).out,
+              testing::HasSubstr("ACK/uncached: not settled; 0 wrong values in 32 rounds"));
+  EXPECT_EQ(json::parse(workspace.read("own.json"))["verdict"], "inconclusive");
+  workspace.check(split_words(kLitmus + " --gpus 1" + flags));
+  EXPECT_EQ(json::parse(workspace.read("own.json"))["findings"].at(0)["cause"], "no-gpu");
 }
 
 }  // namespace

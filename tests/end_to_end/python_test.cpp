@@ -144,11 +144,11 @@ TEST_F(Python, PytestGivesEachTestItsOwnVerdict) {
   const Outcome outcome =
       work_.run({"env", path, kInterpreter, "-m", "pytest", "-v", "-rs", "--own=1", "--fenceline",
                  "--fenceline-ranks=2", "--continue-on-collection-errors",
-                 "--fenceline-flags=--schedules 1"});
+                 "--fenceline-flags=--schedules 1", "--fenceline-judge=gfx942"});
   EXPECT_EQ(outcome.status, 1) << outcome.err;
-  for (const char* text :
-       {"test_hangs FAILED", "test_sums[2] PASSED", "test_sums[3] FAILED", "error: deadlock",
-        "assert 2.0 == 3", "gloo is not wanted", "test_broken.py ERROR", "no_such_module"})
+  for (const char* text : {"test_hangs FAILED", "test_sums[2] PASSED", "test_sums[3] FAILED",
+                           "error: deadlock", "assert 2.0 == 3", "gloo is not wanted",
+                           "test_broken.py ERROR", "no_such_module", "judged for gfx942"})
     EXPECT_THAT(outcome.out, testing::HasSubstr(text));
 }
 

@@ -88,6 +88,10 @@ TEST(Gallery, EachBugIsOneFindingWithItsCauseAndLine) {
     const nlohmann::json& finding = outcome.report["findings"][0];
     EXPECT_EQ(finding["kind"], bug.kind);
     EXPECT_EQ(finding["cause"], bug.cause);
+    // Neither of these two has failed on a GPU.
+    if (bug.kind == "race")
+      EXPECT_EQ(finding["hardware"]["verdict"] == "holds",
+                bug.name == "bug/agent-scope" || bug.name == "bug/no-acquire");
     const auto file =
         source_path("scenarios/" + std::regex_replace(bug.name, std::regex("-"), "_") + ".hip");
     // An oracle does not know where a result went wrong, and a missing edge is in a program's data.

@@ -56,6 +56,13 @@ TEST(Assertions, TellCleanFromFaulty) {
   EXPECT_TRUE(says(is_clean([] { fill_with(64); }, {.max_threads = 1}), "max-threads"));
 }
 
+TEST(Assertions, TakeAJudge) {
+  constexpr fenceline::testing::Options kOnMi300x{
+      .gpus = 1, .schedules = 4, .judge = fenceline::testing::Judge::kGfx942};
+  EXPECT_TRUE(is_clean([] { fill_with(65); }, kOnMi300x));  // The two store equal values.
+  EXPECT_TRUE(finds("deadlock", hang, kOnMi300x));
+}
+
 TEST(Assertions, SeeWhatGoesWrongInTheBody) {
   EXPECT_TRUE(says(is_clean([] { fill_with(63); }, kSmall), "world.read(slots, 64)[63]"));
   EXPECT_TRUE(says(is_clean([] { throw Error("no luck"); }, kSmall), "no luck"));

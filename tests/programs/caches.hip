@@ -98,6 +98,26 @@ CASE(narrow_poll_of_flag, "race hardware=can-fail/stale-flag") {
   launch(1, 1, 1, [=] __device__ { post<kRelaxed>(flag); });
   launch(0, 1, 1, [=] __device__ { await<kRelaxed, __HIP_MEMORY_SCOPE_WORKGROUP>(flag); });
 }
+CASE(flag_is_reset_after_the_poll, "race hardware=holds/SPX/ACK/CODE") {
+  int* flag = zeros();
+  launch(1, 1, 1, [=] __device__ { post<kRelaxed>(flag); });
+  launch(0, 1, 1, [=] __device__ {
+    await<kRelaxed>(flag);
+    *flag = 0;
+  });
+}
+CASE(last_workgroup_resets_the_count, "race hardware=holds/SPX/ACK/CODE") {
+  int* count = zeros();
+  launch(0, 8, 1, [=] __device__ {
+    if (atomicAdd(count, 1) == 7) *count = 0;
+  });
+}
+CASE(count_is_reset_too_early, "race hardware=can-fail/unordered") {
+  int* count = zeros();
+  launch(0, 8, 1, [=] __device__ {
+    if (atomicAdd(count, 1) == 6) *count = 0;
+  });
+}
 CASE(agent_updates_across_gpus, "race hardware=unknown/agent-update") {
   int* count = zeros();
   for (const int gpu : {0, 1}) launch(gpu, 1, 1, [=] __device__ { atomicAdd(count, 1); });
@@ -109,6 +129,45 @@ CASE(equal_stores, "race hardware=holds/SPX") {
 CASE(different_stores, "race hardware=can-fail/unordered") {
   int* winner = zeros();
   launch(0, 4, 1, [=] __device__ { *winner = blockIdx.x; });
+}
+
+// It has three findings, so tests/end_to_end/judge_test.cpp checks it.
+const bool kHasAllVerdicts = cases()
+                                 .emplace("all_verdicts",
+                                          [] {
+                                            equal_stores();
+                                            agent_updates_across_gpus();
+                                            different_stores();
+                                          })
+                                 .second;
+
+// As in RCCL's LL128: the last lane of every four has the flag, and the poll may give up.
+CASE(packets_with_a_vote, "race hardware=holds/SPX/WHOLE64/CODE") {
+  auto* packets = reinterpret_cast<uint64_t*>(uncached_zeros(4 * 64));
+  launch(1, 1, 64, [=] __device__ {
+    for (int half = 0; half < 2; ++half)
+      __builtin_nontemporal_store(uint64_t{1}, packets + half * 64 + threadIdx.x);
+  });
+  launch(0, 1, 64, [=] __device__ {
+    bool is_missing = true;
+    for (uint64_t spins = 0; __any(is_missing) != 0 && spins < UINT64_MAX; ++spins) {
+      kNothing();
+      is_missing = false;
+      for (int half = 0; half < 2; ++half) {
+        const uint64_t seen = __builtin_nontemporal_load(packets + half * 64 + threadIdx.x);
+        is_missing |= threadIdx.x % 4 == 3 && seen == 0;
+      }
+    }
+  });
+}
+CASE(poll_that_the_compiler_hoists, "race hardware=unknown/no-code") {
+  int* flag = uncached_zeros(2);
+  launch(1, 1, 1, [=] __device__ { post<kRelaxed>(flag); });
+  launch(0, 1, 1, [=] __device__ {
+    int polls = 0;
+    while (__builtin_nontemporal_load(flag + threadIdx.x) == 0 && polls < 1000) ++polls;
+    flag[1] = polls;
+  });
 }
 
 // Two GPUs read each other's input between relaxed barriers, and then fill it again.

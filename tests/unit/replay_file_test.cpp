@@ -78,6 +78,13 @@ TEST(ReplayFile, Format3KeepsInputGiveUpAndRepairs) {
   EXPECT_EQ(again.schedule.accepted, replay.schedule.accepted);
 }
 
+TEST(ReplayFile, KeepsItsJudgeWhichWasOnceAlwaysFormal) {
+  ReplayFile replay = parse_replay(std::string(kFormat2), "r");
+  EXPECT_EQ(replay.machine.judge, Judge::kFormal);
+  replay.machine.judge = Judge::kGfx942;
+  EXPECT_EQ(parse_replay(format_replay(replay), "r").machine.judge, Judge::kGfx942);
+}
+
 TEST(ReplayFile, NamesTheLineAndWhatIsWrong) {
   const std::vector<std::array<std::string, 3>> edits{
       {"\"gpus\": 2", "\"gpus\": 0", "r:6: machine.gpus must be from 1 to 64"},

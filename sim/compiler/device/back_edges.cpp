@@ -1,6 +1,7 @@
 #include "sim/compiler/device/back_edges.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/PostDominators.h>
 
 #include "sim/compiler/device/suspension.h"
@@ -91,9 +92,21 @@ bool signal_follows(Unit& unit, const Loop& loop) {
   });
 }
 
-// Marks the plain accesses of a loop that carries no state, and so does nothing but wait.
-void mark_plain_polls(Unit& unit, const Loop& loop,
+bool moves_with(const Loop& loop, const Value* address) {
+  SmallSetVector<const Value*, 8> parts;
+  parts.insert(address);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const auto* part = dyn_cast<Instruction>(parts[i]);
+    if (!part || !loop.contains(part)) continue;
+    if (isa<PHINode>(part) && part->getParent() == loop.getHeader()) return true;
+    parts.insert_range(part->operand_values());
+  }
+  return false;
+}
+
+void mark_plain_polls(Unit& unit, const Loop& loop, const Waiting& waiting,
                       const SmallPtrSetImpl<const Instruction*>& steering) {
+  const bool only_waits = waiting.possible && waiting.state.empty() && loop.isInnermost();
   bool votes = false;
   for (const BasicBlock* block : loop.blocks()) {
     votes |= any_of(*block, [&](const Instruction& one) {
@@ -106,9 +119,14 @@ void mark_plain_polls(Unit& unit, const Loop& loop,
       const auto id = checked_site(instruction);
       if (!id) continue;
       Site& site = unit[*id];
-      site.polls = true;
-      site.ends_poll = steering.contains(load_after(instruction));
-      site.is_voted_on = votes;
+      site.polls |= only_waits;
+      const LoadInst* load = load_after(instruction);
+      // A loop that counts may only be reading its bound, unless it takes care to miss L1.
+      if (!steering.contains(load) || !(waiting.possible || site.nontemporal) ||
+          moves_with(loop, load->getPointerOperand()))
+        continue;
+      site.ends_poll = true;
+      site.is_voted_on |= votes;
     }
   }
 }
@@ -127,8 +145,9 @@ std::vector<BackEdge> find_back_edges(Unit& unit, Function& function, bool can_s
     if (can_suspend)
       edge.waiting = analyze_waiting(*loop, facts.dominators, post_dominators, role_of);
     if (edge.always_suspends) edge.rounds = plan_rounds(unit, *loop, post_dominators, role_of);
-    if (edge.waiting.possible && edge.waiting.state.empty() && loop->isInnermost())
-      mark_plain_polls(unit, *loop, exit_dependencies(*loop, post_dominators, role_of));
+    if (edge.waiting.possible || edge.waiting.polls)
+      mark_plain_polls(unit, *loop, edge.waiting,
+                       exit_dependencies(*loop, post_dominators, role_of));
     edge.is_optional = !edge.waiting.possible && !edge.waiting.polls && ends_together(*loop, facts);
     edge.signal_follows = edge.waiting.possible && signal_follows(unit, *loop);
     if (!edge.waiting.counters.empty() || (edge.waiting.awaits && edge.waiting.tells_time))

@@ -96,11 +96,21 @@ class Comparison {
   void note_neighbours(const Graph& direction, uint32_t index, bool pins, Neighbours& into) {
     const Graph& source = source_.graph;
     if (!can_afford(2)) return;
+    // A store is not made ahead of the branch that leads to it.
+    std::set<uint32_t> before_branch;
+    for (uint32_t one = index; source[one].next.size() == 1 &&
+                               (one == index || !synchronises(source[one])) &&
+                               before_branch.insert(source[one].next.front()).second;)
+      one = source[one].next.front();
+    const auto may_move = [&](uint32_t one) {
+      return &direction != &source || source[one].kind != Node::Kind::kStore ||
+             before_branch.contains(one);
+    };
     for (const bool exclusive : {false, true}) {
       if (pins && !exclusive) continue;
       first_after(direction, {index}, [&](uint32_t next) {
         const Node& node = source[next];
-        if (is_plain(node) && (node.exclusive != nullptr) == exclusive)
+        if (is_plain(node) && (node.exclusive != nullptr) == exclusive && may_move(next))
           into[key_of(node)].insert(key_of(source[index]));
         return synchronises(node) || (node.kind == Node::Kind::kFence && !exclusive);
       });

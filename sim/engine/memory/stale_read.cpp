@@ -17,8 +17,9 @@ void StaleValues::note(const Access& access) {
   const Stamp stamp = access.thread.stamp();
   if (access.site != wanted_.read || raw(stamp.wave) != wanted_.wave || stamp.time != wanted_.time)
     return;
+  // Each is given once, or a loop could read it for ever.
   for (auto one = old_.lower_bound(origin); one != old_.end() && one->first < origin + access.size;
-       ++one) {
+       one = old_.erase(one)) {
     std::byte& now = bytes[one->first - origin];
     displaced_.emplace_back(&now, std::exchange(now, one->second));
   }
