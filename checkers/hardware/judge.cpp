@@ -119,7 +119,8 @@ void HardwareJudge::judge_line(Watched& watched, uint64_t index, const Touch& ow
       return true;
     Pair pair{earlier, own, reported, index};
     const LineBytes both = earlier.bytes & own.bytes;
-    pair.first.has_been_read = earlier.writes && is_atomic(sites_[earlier.issued->site].op) &&
+    pair.first.has_been_read = !access.atomic && earlier.writes &&
+                               is_atomic(sites_[earlier.issued->site].op) &&
                                both >> first_byte(both) >> earlier.size == 0 &&
                                views_.has_been_read(index * kCacheLineBytes + first_byte(both),
                                                     earlier.stamp(), *own.issued);

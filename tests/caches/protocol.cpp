@@ -95,6 +95,7 @@ class Author {
     perhaps_end_kernel();
     perhaps_pass_within_workgroup();
     perhaps_fence(Order::kAcquire);
+    if (flags_ > 1) return;
     if (one_in(8)) add({Step::Op::kLoad, holder_, flag, counts ? 2 : 1});
     if (one_in(8)) add({Step::Op::kStore, holder_, flag, 0});
   }
@@ -109,7 +110,14 @@ class Author {
 
 }  // namespace
 
-Protocol Protocol::generate(uint32_t seed) { return Author(seed).write(); }
+// The few that are longer would take most of the time.
+Protocol Protocol::generate(uint32_t seed) {
+  constexpr size_t kMostSteps = 14;
+  for (std::mt19937 seeds(seed);;) {
+    if (Protocol protocol = Author(seeds()).write(); protocol.steps.size() <= kMostSteps)
+      return protocol;
+  }
+}
 
 int Protocol::final_value(int word) const {
   using enum Step::Op;

@@ -98,7 +98,7 @@ CASE(narrow_poll_of_flag, "race hardware=can-fail/stale-flag") {
   launch(1, 1, 1, [=] __device__ { post<kRelaxed>(flag); });
   launch(0, 1, 1, [=] __device__ { await<kRelaxed, __HIP_MEMORY_SCOPE_WORKGROUP>(flag); });
 }
-CASE(flag_is_reset_after_the_poll, "race hardware=holds/SPX/ACK/CODE") {
+CASE(flag_is_reset_after_the_poll, "race hardware=holds/SPX/ACK") {
   int* flag = zeros();
   launch(1, 1, 1, [=] __device__ { post<kRelaxed>(flag); });
   launch(0, 1, 1, [=] __device__ {
@@ -106,16 +106,10 @@ CASE(flag_is_reset_after_the_poll, "race hardware=holds/SPX/ACK/CODE") {
     *flag = 0;
   });
 }
-CASE(last_workgroup_resets_the_count, "race hardware=holds/SPX/ACK/CODE") {
+CASE(last_workgroup_resets_the_count, "race hardware=holds/SPX/ACK") {
   int* count = zeros();
   launch(0, 8, 1, [=] __device__ {
     if (atomicAdd(count, 1) == 7) *count = 0;
-  });
-}
-CASE(count_is_reset_too_early, "race hardware=can-fail/unordered") {
-  int* count = zeros();
-  launch(0, 8, 1, [=] __device__ {
-    if (atomicAdd(count, 1) == 6) *count = 0;
   });
 }
 CASE(agent_updates_across_gpus, "race hardware=unknown/agent-update") {

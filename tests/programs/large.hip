@@ -252,3 +252,65 @@ CASE(more_is_freed_than_has_addresses, "use-after-free --schedules 1") {
   (void)hipMalloc(&next, size_t{65} << 30);
   launch(0, 1, 1, [=] __device__ { *stale = 1; });  // <- more_is_freed_than_has_addresses
 }
+
+// Data that crosses a barrier in global memory is not screened, and its accesses are coalesced.
+template <class Then>
+void exchange_and(Then then) {
+  int* data = on_gpu();
+  launch_all([=] __device__ {
+    data[own()] = own();
+    __syncthreads();
+    then(data, data[own() ^ 64]);  // <- a_write_among_coalesced_reads a_trap_after_a_coalesced_race
+  });
+}
+
+CASE(a_write_among_coalesced_reads, "race/missing-barrier --schedules 1") {
+  exchange_and([] __device__(int* data, int seen) {
+    if (own() == kLate) data[own()] = seen;  // <- a_write_among_coalesced_reads
+  });
+}
+
+CASE(a_trap_after_a_coalesced_race, "race --schedules 1") {
+  exchange_and([] __device__(int* data, int seen) {
+    if (own() == kLate) data[own()] = seen;  // <- a_trap_after_a_coalesced_race
+    if (own() == kLate + 64) __builtin_trap();
+  });
+}
+
+CASE(first_writes_leave_a_gap, "uninitialized --schedules 1") {
+  int* data = on_gpu(0);
+  int* out = on_gpu();
+  launch_all([=] __device__ {
+    if (own() != kLate) data[own()] = 1;
+  });
+  launch_all([=] __device__ { out[own()] = 100 / data[own()]; });  // <- first_writes_leave_a_gap
+}
+
+CASE(first_writes_cover_only_their_bytes, "uninitialized --schedules 1") {
+  int* data = on_gpu(0);
+  int* out = on_gpu();
+  launch_all([=] __device__ { *reinterpret_cast<short*>(data + own()) = 1; });
+  launch_all([=] __device__ {
+    out[own()] = own() == kLate ? 100 / data[own()] : 0;  // <- first_writes_cover_only_their_bytes
+  });
+}
+
+CASE(an_update_of_an_unwritten_word, "uninitialized --schedules 1") {
+  int* data = on_gpu(kCount - 1);
+  launch_all([=] __device__ {
+    data[own()] = 100 / (data[own()] + 1);  // <- an_update_of_an_unwritten_word
+  });
+}
+
+CASE(a_range_over_lds_that_is_rewritten, "race/missing-barrier --schedules 1") {
+  int* out = on_gpu();
+  launch_all([=] __device__ {
+    __shared__ int tile[256];
+    tile[threadIdx.x] = 1;
+    __syncthreads();
+    int sum = 0;
+    for (const int one : tile) sum += one;  // <- a_range_over_lds_that_is_rewritten
+    if (own() == kLate) tile[255] = sum;    // <- a_range_over_lds_that_is_rewritten
+    out[own()] = sum;
+  });
+}
