@@ -94,14 +94,18 @@ __device__ bool holds(T seen, Compare compare, T value) {
 }
 
 // An acquire empties the caches of its compute unit, so only the last poll has one.
-template <AtomicInteger T>
-__device__ T poll(const Heap& heap, const T* flag, Compare compare, T value) {
+template <AtomicInteger T, class Suits>
+__device__ T poll(const Heap& heap, const T* flag, Suits suits) {
   offset_in(heap, flag);
   T seen;
-  while (!holds(seen = backend::load<Order::kRelaxed, Scope::kSystem>(flag), compare, value))
-    backend::pause();
+  while (!suits(seen = backend::load<Order::kRelaxed, Scope::kSystem>(flag))) backend::pause();
   backend::acquire_from_system();  // Pairs with the release in send().
   return seen;
+}
+
+template <AtomicInteger T>
+__device__ T poll(const Heap& heap, const T* flag, Compare compare, T value) {
+  return poll(heap, flag, [=](T seen) { return holds(seen, compare, value); });
 }
 
 }  // namespace detail

@@ -33,6 +33,7 @@ Recipe split_k_recipe(const char* name, const Gemm& gemm, Rank rank, int ranks) 
   } else {
     recipe.stages = {stage(split_k_fused<T>, Role::kMultiply)};
     recipe.flags = recipe.context.tiles.count();
+    recipe.context.signals_in_call = ranks;
     recipe.scratch_matrices = 1;
   }
   return recipe;
@@ -90,6 +91,7 @@ struct GemmAllReduce {
       recipe.stages = {stage(split_k_ring<T>, Role::kMultiply)};
       recipe.output.symmetric = true;
       recipe.flags = 2 * recipe.context.tiles.count();
+      recipe.context.signals_in_call = 1;
       recipe.scratch_matrices = 2;
     }
     return recipe;

@@ -32,10 +32,11 @@ struct Context {
 
   Heap heap;
   int gemm_workgroups = 0;
-  // Which call of its plan this is, from 1. Flags hold it, so that they never need a reset.
-  uint64_t call = 0;
-  // These are symmetric.
+  int signals_in_call = 1;  // That each flag gets.
+  // These are symmetric. The counts only grow, so nothing is reset and a graph can repeat a call.
   uint64_t* barriers = nullptr;  // Two words for each workgroup.
+  uint64_t* due =
+      nullptr;  // For each workgroup of this kernel, what flags reach in its latest call.
   uint64_t* flags = nullptr;
   void* scratch = nullptr;
   int scratch_rows = 0;  // Of one of its matrices.

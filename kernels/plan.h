@@ -24,6 +24,7 @@ class Plan {
 
   // Enqueues one call, and returns without waiting. Every rank makes the same calls in the same
   // order, and each call of a plan must be ordered after the one before it, as in one stream.
+  // It may be captured into a graph, each launch of which is then a call.
   //
   // To its own rank it is like any kernel: no peer touches its matrices before the stream reaches
   // it, or after it has ended. Symmetric matrices are at the same place, with the same stride, on

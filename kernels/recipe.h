@@ -58,6 +58,7 @@ struct Recipe {
   int comm_tiles = 0;           // More communicating workgroups than this would be idle.
 
   size_t flags = 0;
+  bool flags_are_locks = false;  // And not counts.
   int scratch_matrices = 0;
   size_t scratch_element = sizeof(float);
 };

@@ -73,6 +73,7 @@ struct AllReduce {
       case Variant::kSpinlock:
         use(all_reduce_spinlock<T>);
         recipe.flags = recipe.context.tiles.count();
+        recipe.flags_are_locks = true;
         recipe.scratch_matrices = 1;
         break;
       case Variant::kOneShot:

@@ -36,13 +36,14 @@ class UntypedPlan {
   void check_matrix(const char* name, const Matrix& matrix, const Operand& operand,
                     device::Caller caller) const;
   size_t extent(const Matrix& matrix) const;
-  void launch(const Launch& launch, hipStream_t stream, Context& job, device::Caller caller) const;
+  void launch(size_t stage, hipStream_t stream, Context& job, device::Caller caller) const;
 
   device::World& world_;
   Recipe recipe_;
   size_t element_bytes_;
   std::vector<Launch> launches_;
   std::shared_ptr<Ledger> ledger_;  // The same one on every rank.
+  uint64_t enqueued_ = 0;           // A call that a graph replays counts once.
   hipEvent_t fork_ = nullptr;
   hipEvent_t join_ = nullptr;
 };

@@ -46,6 +46,7 @@ fenceline_hip_unit(objects gemms
   collectives/gemm_reduce_scatter.hip)
 
 fenceline_hip_unit(objects faulty_collectives
+  bug/calls_counted_on_host.hip
   bug/completion_flags_not_reset.hip
   bug/grid_not_resident.hip
   bug/no_entry_barrier.hip

@@ -39,14 +39,14 @@ KernelCallers& kernel_callers() {
 
 void hip_cpu::launch(const char* name, dim3 grid, dim3 block, size_t lds_bytes, hipStream_t stream,
                      std::function<void()> kernel) {
-  threaded::launch({name,
-                    {grid.x, grid.y, grid.z},
-                    {block.x, block.y, block.z},
-                    static_cast<uint32_t>(lds_bytes),
-                    std::move(kernel),
-                    run_workgroup,
-                    [] { Tile::this_tile().barrier(); }},
-                   own(stream));
+  const threaded::Launch launch{name,
+                                {grid.x, grid.y, grid.z},
+                                {block.x, block.y, block.z},
+                                static_cast<uint32_t>(lds_bytes),
+                                std::move(kernel),
+                                run_workgroup,
+                                [] { Tile::this_tile().barrier(); }};
+  (void)enqueue(stream, [=](hipStream_t in) { threaded::launch(launch, own(in)); });
 }
 
 hipError_t hip_cpu::launch_by_address(const void* kernel, dim3 grid, dim3 block, void** arguments,

@@ -21,8 +21,8 @@ __device__ void compute_columns(const Job<T>& job, Workgroups workgroups) {
       __syncthreads();  // So that thread 0's release covers the whole tile.
       if (threadIdx.x != 0) return;
       // Pairs with the await in scatter_finished.
-      device::atomic_store<Order::kRelease, Scope::kAgent>(job.heap, job.flags + tile, job.call,
-                                                           job.heap.rank);
+      device::atomic_store<Order::kRelease, Scope::kAgent>(job.heap, job.flags + tile,
+                                                           job.due[blockIdx.x], job.heap.rank);
     }
   });
 }
@@ -43,7 +43,7 @@ __device__ void scatter_columns(const Job<T>& job, Workgroups workgroups, MakeRe
 template <class T>
 __device__ void scatter_finished(const Job<T>& job, Workgroups workgroups) {
   // Pairs with the release in compute_columns.
-  scatter_columns(job, workgroups, [&](int tile) { await(job.heap, job.flags + tile, job.call); });
+  scatter_columns(job, workgroups, [&](int tile) { await_call(job, job.flags + tile); });
 }
 
 // Bulk-synchronous: these two follow each other in one stream.
@@ -71,17 +71,20 @@ __global__ void all_scatter_fused(Job<T> job) {
 // These two run side by side in two streams.
 template <class T>
 __global__ void all_scatter_producer(Job<T> job) {
+  count_call(job);
   compute_columns<true>(job, Workgroups::whole_grid());
 }
 
 template <class T>
 __global__ void all_scatter_consumer(Job<T> job) {
+  count_call(job);
   scatter_finished(job, Workgroups::whole_grid());
 }
 
 // The same two roles in one kernel.
 template <class T>
 __global__ void all_scatter_specialized(Job<T> job) {
+  count_call(job);
   const Workgroups grid = Workgroups::whole_grid();
   if (grid.index < job.gemm_workgroups) {
     compute_columns<true>(job, {grid.index, job.gemm_workgroups});

@@ -35,6 +35,7 @@ __global__ void gather_gemm_pull(Job<T> job) {
 // needed at the end: A is read only here, and every push into the inbox is waited for.
 template <class T>
 __global__ void gather_gemm_push(Job<T> job) {
+  count_call(job);
   const Heap& heap = job.heap;
   const Workgroups workgroups = Workgroups::whole_grid();
   const Tile<T> inbox = job.template scratch_matrix<T>();
@@ -57,7 +58,7 @@ __global__ void gather_gemm_push(Job<T> job) {
   for_each_tile(job, workgroups, [&](int tile) {
     multiply_shares(job, tile, [&](Rank from, Share columns) {
       // Pairs with that sender's signal above.
-      await(heap, flag(from, job.tiles.corner(tile).row / height), job.call);
+      await_call(job, flag(from, job.tiles.corner(tile).row / height));
       return inbox.part(0, columns.first, job.m, columns.count);
     });
   });

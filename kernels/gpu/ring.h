@@ -16,10 +16,11 @@ __device__ void ring_all_reduce(const Job<T>& job, Workgroups workgroups, const 
   const Heap& heap = job.heap;
   const Rank next = heap.neighbor(1);
   const int last = heap.ranks - 1;
+  count_call(job);
 
   const auto add_own = [&](int tile, int step) {
     const Tile<float> so_far = job.tiles.cut(job.template scratch_matrix<float>(), tile);
-    if (step > 0) await(heap, job.flags + 2 * tile, job.call);  // The previous rank's signal below.
+    if (step > 0) await_call(job, job.flags + 2 * tile);  // The previous rank's signal below.
     for_each_strip(so_far, [&](PartialSums& strip) {
       if (step > 0) strip.add(so_far);
       strip.add(job.tiles.cut(input, tile));
@@ -36,7 +37,7 @@ __device__ void ring_all_reduce(const Job<T>& job, Workgroups workgroups, const 
     if (step == last) {
       __syncthreads();  // Other threads have written what this one sends.
     } else {
-      await(heap, job.flags + 2 * tile + 1, job.call);  // The previous rank's signal below.
+      await_call(job, job.flags + 2 * tile + 1);  // The previous rank's signal below.
     }
     if (step == 2 * last) return;
     const Tile<T> result = job.tiles.cut(job.output, tile);

@@ -53,10 +53,11 @@ __device__ void produce_partials(const Job<T>& job, Workgroups workgroups) {
 template <class T>
 __device__ void sum_partials(const Job<T>& job, Workgroups workgroups) {
   const Heap& heap = job.heap;
+  count_call(job);
   for_each_tile(job, workgroups, [&](int tile) {
     const Share rows = rows_in_tile_for(job, tile, heap.rank);
     if (rows.count <= 0) return;
-    await(heap, job.flags + tile, job.call * heap.ranks);  // Every rank's produce_partials.
+    await_call(job, job.flags + tile);  // Every rank's produce_partials.
     const int left = job.tiles.corner(tile).column;
     const int output_row = rows.first - rows_for(job, heap.rank).first;
     sum_over_ranks(

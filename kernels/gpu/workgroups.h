@@ -33,13 +33,25 @@ __device__ void for_each_owned_tile(const Context& job, Workgroups workgroups, V
       });
 }
 
-// Acquires for the whole workgroup. Pairs with a signal, or another release of that flag.
-__device__ inline void await(const Heap& heap, const uint64_t* flag, uint64_t value) {
+// Acquires for the whole workgroup. Pairs with a signal, or another release of that flag. Only
+// thread 0's `count` matters, and the flag may wrap around on its way there.
+__device__ inline void await(const Heap& heap, const uint64_t* flag, uint64_t count) {
   if (threadIdx.x == 0) {
-    device::shmem::wait_until(heap, device::Thread{}, flag, device::shmem::Compare::kGreaterOrEqual,
-                              value);
+    device::shmem::detail::poll(
+        heap, flag, [=](uint64_t seen) { return static_cast<int64_t>(seen - count) >= 0; });
   }
   __syncthreads();  // Passes the acquire on to the other threads.
+}
+
+// Once in a kernel, before it uses flags. The host cannot count its calls, since a graph repeats
+// the same arguments.
+__device__ inline void count_call(const Context& job) {
+  if (threadIdx.x == 0) job.due[blockIdx.x] += job.signals_in_call;
+}
+
+// For all of this call's signals to that flag.
+__device__ inline void await_call(const Context& job, const uint64_t* flag) {
+  await(job.heap, flag, threadIdx.x == 0 ? job.due[blockIdx.x] : 0);
 }
 
 // Releases the whole workgroup's accesses to the ranks that `wanted` picks, by adding 1 to a flag
@@ -68,7 +80,7 @@ __device__ inline void barrier_across_ranks(const Context& job, Workgroups workg
   uint64_t* so_far = arrivals + 1;
   signal_all(job.heap, arrivals);
   // An early arrival for the next barrier may stand in for a late one: its rank has seen them all.
-  await(job.heap, arrivals, threadIdx.x == 0 ? ++*so_far * job.heap.ranks : 0);
+  await(job.heap, arrivals, threadIdx.x == 0 ? * so_far += job.heap.ranks : 0);
 }
 
 }  // namespace fenceline::kernels::detail

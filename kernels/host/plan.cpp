@@ -15,6 +15,16 @@ using std::to_string;
 // The world's stream for second stages. Programs number theirs from 0.
 constexpr int kSideStream = -1;
 
+// So close to wrapping around that every plan does in its first two calls, and not in its
+// 2^64th.
+constexpr uint64_t kFirstCount = UINT64_MAX - 1;
+
+bool is_capturing(hipStream_t stream, Caller caller) {
+  hipStreamCaptureStatus status{};
+  check(hipStreamIsCapturing(stream, &status), caller);
+  return status != hipStreamCaptureStatusNone;
+}
+
 std::string shape(int rows, int columns) { return to_string(rows) + " x " + to_string(columns); }
 
 size_t whole_chunks(size_t bytes) { return (bytes + kChunkBytes - 1) / kChunkBytes * kChunkBytes; }
@@ -69,8 +79,13 @@ void UntypedPlan::allocate(Caller caller) {
   Context& context = recipe_.context;
   const size_t barriers =
       2 * static_cast<size_t>(std::ranges::max(launches_, {}, &Launch::workgroups).workgroups);
-  context.barriers = world_.zeros<uint64_t>(barriers + recipe_.flags, caller);
-  context.flags = context.barriers + barriers;
+  size_t counts = barriers;
+  for (const Launch& launch : launches_) counts += launch.workgroups;
+  context.barriers = world_.generate<uint64_t>(
+      counts + recipe_.flags,
+      [&](size_t i) { return i >= counts && recipe_.flags_are_locks ? 0 : kFirstCount; }, caller);
+  context.due = context.barriers + barriers;
+  context.flags = context.barriers + counts;
   if (recipe_.scratch_matrices == 0) return;
 
   const size_t row_bytes = whole_chunks(context.scratch_columns * recipe_.scratch_element);
@@ -112,8 +127,9 @@ void UntypedPlan::check_matrix(const char* name, const Matrix& matrix, const Ope
   }
 }
 
-void UntypedPlan::launch(const Launch& launch, hipStream_t stream, Context& job,
-                         Caller caller) const {
+void UntypedPlan::launch(size_t stage, hipStream_t stream, Context& job, Caller caller) const {
+  const Launch& launch = launches_[stage];
+  job.due = recipe_.context.due + (stage == 0 ? 0 : launches_[0].workgroups);
   void* argument = &job;
   world_.dawdle();
   check(hipLaunchKernel(launch.kernel, dim3(launch.workgroups), dim3(recipe_.config.threads),
@@ -147,7 +163,7 @@ void UntypedPlan::check_matrices(const Matrix& a, const Matrix& b, const Matrix&
       digest = device::random_value<uint32_t>(value, digest, 0, UINT32_MAX);
     }
   }
-  if (!ledger_->agrees(recipe_.context.call + 1, digest)) {
+  if (!ledger_->agrees(enqueued_ + 1, digest)) {
     recipe_.refuse("a symmetric matrix at " + place +
                    " has another place in the heap, or another stride, than on another rank");
   }
@@ -157,7 +173,7 @@ void UntypedPlan::enqueue(hipStream_t stream, Context& job, const Matrix& a, con
                           const Matrix& output, Caller caller) {
   if (!recipe_.context.barriers) recipe_.refuse("its plan has been freed");
   check_matrices(a, b, output, caller);
-  ++recipe_.context.call;
+  ++enqueued_;
   job = recipe_.context;
   if (recipe_.zeroes_output && output.stride == output.columns) {
     check(hipMemsetAsync(const_cast<void*>(output.data), 0, extent(output), stream), caller);
@@ -166,16 +182,17 @@ void UntypedPlan::enqueue(hipStream_t stream, Context& job, const Matrix& a, con
                            output.columns * element_bytes_, output.rows, stream),
           caller);
   }
-  if (!recipe_.stages_overlap) {
-    for (const Launch& one : launches_) launch(one, stream, job, caller);
+  // A graph may run its branches one after the other, in any order.
+  if (!recipe_.stages_overlap || is_capturing(stream, caller)) {
+    for (size_t stage = 0; stage < launches_.size(); ++stage) launch(stage, stream, job, caller);
     return;
   }
   // The producer never waits and goes first, so it does no harm if the two streams share a queue.
   hipStream_t side = world_.stream(kSideStream);
   check(hipEventRecord(fork_, stream), caller);
-  launch(launches_[0], stream, job, caller);
+  launch(0, stream, job, caller);
   check(hipStreamWaitEvent(side, fork_, 0), caller);
-  launch(launches_[1], side, job, caller);
+  launch(1, side, job, caller);
   check(hipEventRecord(join_, side), caller);
   check(hipStreamWaitEvent(stream, join_, 0), caller);
 }

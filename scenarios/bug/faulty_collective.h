@@ -23,10 +23,13 @@ struct Shape {
   int workgroups = 2;
   size_t lds_bytes = 0;
   int iterations = 2;
+  Launching launching = Launching::kDirect;
 };
 
-template <class T>
-void run_faulty(Run& run, Collective collective, void (*kernel)(Job<T>), Shape shape = {}) {
+// A kernel that has a second parameter gets the host's count of its launches there.
+template <class T, class... Count>
+void run_faulty(Run& run, Collective collective, void (*kernel)(Job<T>, Count...),
+                Shape shape = {}) {
   World& world = run.world;
   const Dtype dtype = std::is_same_v<T, float> ? Dtype::kFp32 : Dtype::kBf16;
   const Problem problem{collective, dtype, Data::kAlternating, world.size(), kRows,
@@ -39,18 +42,21 @@ void run_faulty(Run& run, Collective collective, void (*kernel)(Job<T>), Shape s
   job.tile_k = kConfig.tile_k;
   job.heap = world.heap();
   job.barriers = world.zeros<uint64_t>(2 * static_cast<size_t>(shape.workgroups));
+  job.due = world.zeros<uint64_t>(shape.workgroups);
   job.flags = world.zeros<uint64_t>(job.tiles.count());
   job.scratch = world.zeros<float>(size_t{kRows} * kColumns);
   job.scratch_rows = kRows;
   job.scratch_stride = job.scratch_columns = kColumns;
 
-  exercise<T>(run, problem, shape.iterations, 0,
+  uint64_t launches = 0;
+  exercise<T>(run, problem, {.iterations = shape.iterations, .launching = shape.launching},
               [&](hipStream_t stream, Tile<T> a, Tile<T> b, Tile<T> output) {
                 job.a = a;
                 job.b = b;
                 job.output = output;
-                ++job.call;
-                FENCELINE_LAUNCH(kernel, shape.workgroups, kThreads, shape.lds_bytes, stream, job);
+                ++launches;
+                FENCELINE_LAUNCH(kernel, shape.workgroups, kThreads, shape.lds_bytes, stream, job,
+                                 Count{launches}...);
               });
 }
 

@@ -7,8 +7,8 @@ using namespace faulty_collective;
 
 __global__ void all_reduce(Job<float> job) {
   const Workgroups workgroups = Workgroups::whole_grid();
-  if (workgroups.index < workgroups.size - 1)
-    return await(job.heap, job.flags, job.call);  // Fault.
+  count_call(job);
+  if (workgroups.index < workgroups.size - 1) return await_call(job, job.flags);  // Fault.
   barrier_across_ranks(job, workgroups);
   sum_over_ranks(job.heap, job.a, job.output);
   barrier_across_ranks(job, workgroups);

@@ -18,6 +18,8 @@ inline const Integer kM{"m", "Rows", 13, {1, 1 << 14}};
 inline const Integer kN{"n", "Columns", 19, {1, 1 << 14}};
 inline const Integer kK{"k", "Terms in each product", 29, {1, 1 << 14}};
 inline const Integer kIterations{"iterations", "Calls, back to back", 3, {1, 1000}};
+inline const Choice kLaunch{
+    "launch", "How calls are enqueued", Launching::kDirect, {"direct", "graph", "mixed"}};
 inline const Choice kData{"data", "Inputs", Data::kAlternating, {"alternating", "exact", "random"}};
 inline const Integer kPadding{"padding", "Unused elements after each row", 0, {0, 64}};
 inline const Integer kTileM{"tile-m", "Rows of a tile, or 0 to choose", 0, {0, 512}};
@@ -86,8 +88,8 @@ Definition collective_scenario(const char* name, const char* summary,
   constexpr bool kGemm = kMultiplies<decltype(SetUp(std::declval<Arguments>()).operation)>;
   own.insert(own.end(), {&kDtype, &kM, &kN});
   if (kGemm) own.insert(own.end(), {&kK, &kTileK, &kGemmWorkgroups});
-  own.insert(own.end(), {&kIterations, &kData, &kPadding, &kTileM, &kTileN, &kCommWorkgroups,
-                         &kSwizzle, &kXcds, &kThreads});
+  own.insert(own.end(), {&kIterations, &kLaunch, &kData, &kPadding, &kTileM, &kTileN,
+                         &kCommWorkgroups, &kSwizzle, &kXcds, &kThreads});
 
   const auto refuse = [](const Arguments& arguments) {
     return with_dtype(arguments[kDtype], [&]<class T>(T) {
@@ -106,7 +108,7 @@ Definition collective_scenario(const char* name, const char* summary,
     with_dtype(run[kDtype], [&]<class T>(T) {
       const auto setup = SetUp(run);
       kernels::Plan<T> plan(run.world, setup.operation);
-      exercise<T>(run, setup.problem, run[kIterations], run[kPadding],
+      exercise<T>(run, setup.problem, {run[kIterations], run[kPadding], run[kLaunch]},
                   [&](hipStream_t stream, Tile<T> a, Tile<T> b, Tile<T> output) {
                     plan.run(stream, a, b, output);
                   });

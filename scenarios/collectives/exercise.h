@@ -3,6 +3,7 @@
 
 #include <fenceline/scenario/scenario.h>
 
+#include "launcher.h"
 #include "problem.h"
 
 namespace fenceline::scenario {
@@ -49,10 +50,18 @@ size_t bytes_to_exercise(const Problem& problem, int iterations, int padding) {
   return elements * (iterations + 1) * sizeof(T);
 }
 
+struct Routine {
+  int iterations = 1;
+  int padding = 0;
+  Launching launching = Launching::kDirect;
+};
+
 // `call(stream, a, b, output)` enqueues the collective. Between calls the stream itself overwrites
 // the inputs and the output, and the host never waits, so the collective alone keeps ranks in step.
 template <class T, class Call>
-void exercise(Run& run, const Problem& problem, int iterations, int padding, Call call) {
+void exercise(Run& run, const Problem& problem, const Routine& routine, Call call) {
+  const int iterations = routine.iterations;
+  const int padding = routine.padding;
   World& world = run.world;
   const int rank = world.rank().index();
   const Buffer<T> of_a(problem, Operand::kA, rank, padding);
@@ -74,12 +83,15 @@ void exercise(Run& run, const Problem& problem, int iterations, int padding, Cal
   T* output = world.empty<T>(of_output.size());
 
   hipStream_t stream = world.stream();
+  Launcher launcher(world, stream, routine.launching, [&] {
+    call(stream, of_a.matrix(input), of_b.matrix(weights), of_output.matrix(output));
+  });
   for (int iteration = 0; iteration < iterations; ++iteration) {
     T* result = results + iteration * of_output.size();
     of_a.copy(input, every_a + iteration * of_a.size(), stream);
     of_b.copy(weights, every_b + iteration * of_b.size(), stream);
     of_output.copy(output, result, stream);
-    call(stream, of_a.matrix(input), of_b.matrix(weights), of_output.matrix(output));
+    launcher.enqueue();
     of_output.copy(result, output, stream);
     of_a.copy(every_a + iteration * of_a.size(), input, stream);
     of_b.copy(every_b + iteration * of_b.size(), weights, stream);
@@ -96,9 +108,7 @@ void exercise(Run& run, const Problem& problem, int iterations, int padding, Cal
     expect("input", of_a, every_a, input_of(problem, Operand::kA, rank, iteration));
     expect("B", of_b, every_b, input_of(problem, Operand::kB, rank, iteration));
   }
-  run.time(std::max(of_a.size(), of_output.size()) * sizeof(T), [&] {
-    call(stream, of_a.matrix(input), of_b.matrix(weights), of_output.matrix(output));
-  });
+  run.time(std::max(of_a.size(), of_output.size()) * sizeof(T), [&] { launcher.enqueue(); });
 }
 
 }  // namespace fenceline::scenario

@@ -8,6 +8,7 @@ namespace fenceline::test {
 namespace {
 
 const Words kTypes{"fp16", "bf16", "fp32"};
+const Words kLaunches{"direct", "graph", "mixed"};
 
 template <class Test>
 void for_each_variant(Test test) {
@@ -16,13 +17,14 @@ void for_each_variant(Test test) {
   }
 }
 
-// In the sample, the types take turns.
+// In the sample, the types take turns, and so do direct calls and graphs.
 TEST(Variants, AreCleanAndRightOnEveryNumberOfGpus) {
   size_t turn = 0;
   for_each_variant([&](const std::string& name, const std::string& variant) {
     for (const int gpus : {1, 2, 3, 4, 8}) {
       for (size_t type = 0; type < kTypes.size(); ++type) {
-        const std::string flags = variant + " --dtype " + kTypes[type];
+        const std::string flags = variant + " --dtype " + kTypes[type] + " --launch " +
+                                  kLaunches[(type + turn / kTypes.size()) % kLaunches.size()];
         if (is_whole_sweep()) {
           expect_clean(name, gpus, flags, 64);
         } else if (type == turn % kTypes.size()) {

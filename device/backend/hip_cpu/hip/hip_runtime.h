@@ -4,6 +4,7 @@
 
 #include_next <hip/hip_runtime.h>
 
+#include "../graphs.h"
 #include "sim/threaded/calls.h"
 
 enum hipDeviceAttribute_t {
@@ -73,11 +74,12 @@ inline hipError_t allocate_with(void** memory, size_t bytes, unsigned /*flags*/)
 inline hipError_t deallocate(void* memory) { return call<threaded::deallocate>(memory); }
 inline hipError_t copy(void* to, const void* from, size_t bytes, hipMemcpyKind /*kind*/,
                        hipStream_t stream = nullptr) {
-  return call<threaded::copy>(to, from, bytes, own(stream));
+  return enqueue(stream, [=](hipStream_t in) { threaded::copy(to, from, bytes, own(in)); });
 }
 inline hipError_t fill_rows(void* to, size_t pitch, int byte, size_t width, size_t height,
                             hipStream_t stream) {
-  return call<threaded::fill>(to, pitch, byte, width, height, own(stream));
+  return enqueue(stream,
+                 [=](hipStream_t in) { threaded::fill(to, pitch, byte, width, height, own(in)); });
 }
 inline hipError_t fill(void* to, int byte, size_t bytes, hipStream_t stream = nullptr) {
   return fill_rows(to, 0, byte, bytes, 1, stream);
@@ -90,6 +92,7 @@ inline hipError_t retire_stream(hipStream_t stream) {
   return call<threaded::retire_stream>(own(stream));
 }
 inline hipError_t wait_in(hipStream_t stream, hipEvent_t event, unsigned /*flags*/) {
+  if (is_captured(stream)) return hipErrorInvalidValue;
   return call<threaded::wait_in>(own(stream), own(event));
 }
 inline hipError_t make_event(hipEvent_t* event, unsigned /*flags*/) {
@@ -97,6 +100,7 @@ inline hipError_t make_event(hipEvent_t* event, unsigned /*flags*/) {
 }
 inline hipError_t destroy(hipEvent_t event) { return call<threaded::destroy>(own(event)); }
 inline hipError_t record(hipEvent_t event, hipStream_t stream = nullptr) {
+  if (is_captured(stream)) return hipErrorInvalidValue;
   return call<threaded::record>(own(event), own(stream));
 }
 inline hipError_t synchronize_gpu() { return call<threaded::synchronize_gpu>(); }
