@@ -111,6 +111,10 @@ void AllCheckers::on_wait(const Group& group, const LanesAt& lanes) {
   each([&](auto& checker) { checker.on_wait(group, lanes); });
 }
 
+void AllCheckers::on_vote(const LanesAt& lanes, LaneMask votes) {
+  each([&](auto& checker) { checker.on_vote(lanes, votes); });
+}
+
 void AllCheckers::on_fence(const Group& group, const LanesAt& lanes) {
   each([&](auto& checker) { checker.on_fence(group, lanes); });
 }

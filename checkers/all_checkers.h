@@ -35,6 +35,7 @@ class AllCheckers final : public Observer {
   void on_transfer(const TransferIssue& issue) override;
   void on_quiet(Thread thread) override;
   void on_wait(const Group& group, const LanesAt& lanes) override;
+  void on_vote(const LanesAt& lanes, LaneMask votes) override;
   void on_fence(const Group& group, const LanesAt& lanes) override;
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;
   void on_barrier_bypassed(const LanesAt& waiting, const LanesAt& others) override;

@@ -119,8 +119,7 @@ void HardwareJudge::judge_line(Watched& watched, uint64_t index, const Touch& ow
       return true;
     Pair pair{earlier, own, reported, index};
     const LineBytes both = earlier.bytes & own.bytes;
-    pair.first.has_been_read = !access.atomic && earlier.writes &&
-                               is_atomic(sites_[earlier.issued->site].op) &&
+    pair.first.has_been_read = !access.atomic && !sites_[access.site].ends_poll && earlier.writes &&
                                both >> first_byte(both) >> earlier.size == 0 &&
                                views_.has_been_read(index * kCacheLineBytes + first_byte(both),
                                                     earlier.stamp(), *own.issued);
@@ -130,7 +129,7 @@ void HardwareJudge::judge_line(Watched& watched, uint64_t index, const Touch& ow
     if (!ruling.is_flag && line.has_lost_some)
       note(races_judged_, pair, {HardwareVerdict::Reason::kTooLong});
     if (ruling.is_flag && !access.writes && !is_atomic(sites_[earlier.issued->site].op))
-      views_.learn(access.thread, *earlier.issued);
+      views_.learn(access, *earlier.issued);
     return !ruling.is_flag;
   };
   const bool is_plain_write = access.writes && !access.atomic;
@@ -199,6 +198,7 @@ void HardwareJudge::on_access(const Access& access) {
             .size = static_cast<uint32_t>(std::min<uint64_t>(access.size, UINT32_MAX)),
             .writes = access.writes,
             .is_aligned = address % std::bit_ceil(std::min<uint64_t>(access.size, 16)) == 0};
+  if (sites_[access.site].is_voted_on) packets_.poll(access);
   judge_outside_kernels(watched, own, access);
   for_each_cache_line(address, access.size, [&](uint64_t index, LineBytes bytes) {
     own.bytes = bytes;
@@ -272,6 +272,11 @@ void HardwareJudge::on_stray_access(const StrayAccess& access) {
 void HardwareJudge::on_run_ended() {
   settle_unordered();
   for (auto& [id, watched] : regions_) settle_cold(watched);
+  for (auto& [sites, outcome] : races_judged_) {
+    if (outcome.ruling.holds() && outcome.ruling.is_flag &&
+        packets_.is_too_wide(outcome.first_writes ? sites.second : sites.first))
+      outcome.ruling = {HardwareVerdict::Reason::kTorn};
+  }
   // Such a finding may be one with an access that has really come after the free.
   if (has_used_freed_) frees_judged_.clear();
 }

@@ -1,6 +1,7 @@
 // Judges every instance of every race by what an MI300X does.
 #pragma once
 
+#include "checkers/hardware/packets.h"
 #include "checkers/hardware/touches.h"
 #include "checkers/hardware/views.h"
 #include "checkers/races/shadow/cells.h"
@@ -32,6 +33,7 @@ class HardwareJudge final : public Observer {
   void on_region_settled(const Region& region) override { forget(region); }
   void on_stray_access(const StrayAccess& access) override;
   void on_wait(const Group& group, const LanesAt& lanes) override { views_.wait(group, lanes); }
+  void on_vote(const LanesAt& lanes, LaneMask votes) override { packets_.vote(lanes, votes); }
   void on_fence(const Group& group, const LanesAt& lanes) override { views_.fence(group, lanes); }
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override {
     views_.barrier(group, arrivals);
@@ -87,6 +89,7 @@ class HardwareJudge final : public Observer {
   const ThreadRegistry& registry_;
   Views views_;
   Rules rules_;
+  Packets packets_;
   std::vector<Race> races_;
   std::unordered_map<RegionId, Watched> regions_;
   std::vector<Pair> unordered_;  // Unless their lanes have only run ahead of a wait.

@@ -10,7 +10,7 @@ namespace fenceline {
 // Each clock is a set of accesses. Atomics and fences have no meaning here but their instructions.
 struct Progress {
   // What happens before a kernel, under the memory model, has got all the way.
-  static Progress all_of(const TimeMap& known) { return {known, known, known, known}; }
+  static Progress all_of(const TimeMap& known) { return {known, known, known, known, known}; }
 
   bool operator==(const Progress&) const = default;
   void join(const Progress& other) {
@@ -20,12 +20,13 @@ struct Progress {
   }
 
   TimeMap issued;
+  TimeMap passed;   // Their wavefront has since come to a barrier or an atomic write.
   TimeMap done;     // An s_waitcnt vmcnt has covered them.
   TimeMap flushed;  // So has a write-back of their L2.
   TimeMap in_lds;   // Those to LDS have been carried out.
 
-  static constexpr std::array kClocks{&Progress::issued, &Progress::done, &Progress::flushed,
-                                      &Progress::in_lds};
+  static constexpr std::array kClocks{&Progress::issued, &Progress::passed, &Progress::done,
+                                      &Progress::flushed, &Progress::in_lds};
 };
 
 struct View {

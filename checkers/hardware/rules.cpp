@@ -55,14 +55,19 @@ bool Rules::is_in(const Party& one, const TimeMap& clock) const {
   return covers(clock, one, is_atomic ? one.issued.stamp.time + 1 : one.issued.at);
 }
 
+// By the compiler's own waits, before the signal that has told of it. That may be a plain store.
+bool Rules::is_awaited(const Party& one, const Progress& progress) const {
+  return is_in(one, progress.passed) ? code_of(one).is_awaited
+                                     : code_of(one).is_awaited_before_stores;
+}
+
 Ruling Rules::done(const Party& one, const Progress& progress) const {
   if (registry_.knows_finished(one.group(), progress.done))
     return Ruling{}.assuming(Assumption::kBoundary);
   if (is_in(one, progress.done)) return {};
-  // What has been issued before a wavefront's own signal is awaited by its next.
   const bool is_behind = is_in(one, progress.issued);
   if (is_behind && (site_of(one).is_volatile || is_poll(one))) return {};
-  if (is_behind && code_of(one).is_awaited) return Ruling{}.assuming(Assumption::kCode);
+  if (is_behind && is_awaited(one, progress)) return Ruling{}.assuming(Assumption::kCode);
   if (is_in(one, progress.flushed)) return Ruling{}.assuming(Assumption::kFlush);
   const bool may_be_awaited = !one.writes && code_of(one).form != RealCode::Form::kVector;
   return {may_be_awaited ? Reason::kNoCode : Reason::kInFlight};
@@ -105,8 +110,7 @@ Ruling Rules::as_packet(const Party& store, const Party& poll) const {
     if (!code.is_whole) return {Reason::kTorn};
   }
   const uint64_t size = std::min(store.size, poll.size);
-  if (!store.is_aligned || !poll.is_aligned || size > kWidestAccess ||
-      (is_plain(poll) && poll.size > store.size))
+  if (!store.is_aligned || !poll.is_aligned || size > kWidestAccess || poll.size > store.size)
     return {Reason::kTorn};
   Ruling ruling = with_code(store, Ruling{.is_flag = true}.assuming(Assumption::kCode));
   if (size > kUntornBytes) ruling = ruling.assuming(Assumption::kWhole16);
@@ -132,14 +136,14 @@ Ruling Rules::as_flag(const Party& a, const Party& b, const Region& region) cons
 
 Ruling Rules::as_data(const Party& a, const Party& b, const Progress& now, const Progress& fresh,
                       const Region& region, bool has_been_read) const {
-  if (!has_issued(a, now)) return {Reason::kUnordered};
+  if (!has_been_read && !has_issued(a, now)) return {Reason::kUnordered};
   for (const Party* one : {&a, &b}) {
     if (const auto ruling = outside_kernels(*one)) return *ruling;
   }
   if (region.kind == RegionKind::kShared) {
-    if (covers(now.in_lds, a, a.issued.at) || site_of(a).is_volatile) return {};
+    if (has_been_read || covers(now.in_lds, a, a.issued.at)) return {};
     if (code_of(a).form != RealCode::Form::kVector) return {Reason::kNoCode};
-    return code_of(a).is_awaited ? Ruling{}.assuming(Assumption::kCode) : Ruling{Reason::kInFlight};
+    return is_awaited(a, now) ? Ruling{}.assuming(Assumption::kCode) : Ruling{Reason::kInFlight};
   }
   if (a.group() == b.group()) return {};
   if (!a.writes) return done(a, now);
@@ -166,7 +170,8 @@ Ruling Rules::with_code(const Party& one, Ruling ruling) const {
   const RealCode& code = code_of(one);
   if (code.place == RealCode::Place::kEarly) return {Reason::kCompiler};
   if (code.form == RealCode::Form::kScalar) return {Reason::kScalarLoad};
-  if (code.place == RealCode::Place::kUnsure) return {Reason::kNoCode};
+  if (code.place == RealCode::Place::kUnsure || code.place == RealCode::Place::kOnce)
+    return {Reason::kNoCode};
   return code.place == RealCode::Place::kKept ? ruling.assuming(Assumption::kCode) : ruling;
 }
 

@@ -15,7 +15,7 @@ struct Party {
   bool writes = false;
   uint64_t size = 0;  // Of one lane's access.
   bool is_aligned = true;
-  bool has_been_read = false;  // An atomic write, by a read that comes before the other party.
+  bool has_been_read = false;  // A write, by a poll that comes before the other party.
 };
 
 struct Ruling {
@@ -70,6 +70,7 @@ class Rules {
   bool covers(const TimeMap& clock, const Party& one, Time time) const;
   bool has_issued(const Party& one, const Progress& progress) const;
   bool is_in(const Party& one, const TimeMap& clock) const;
+  bool is_awaited(const Party& one, const Progress& progress) const;
   Ruling done(const Party& one, const Progress& progress) const;
   Ruling landed(const Party& write, const Progress& progress, const Region& region) const;
 

@@ -1,12 +1,10 @@
 #include "checkers/hardware/views.h"
 
-#include "sim/model/store_history.h"
-
 namespace fenceline {
 namespace {
 
-// Two words of four bytes may each have a full history.
-constexpr size_t kMostMessages = 2 * StoreHistory::kMaxStores;
+// A word's history is much shorter, but a store stays in it while later ones go in before it.
+constexpr size_t kMostMessages = 64;
 
 uintptr_t word_at(const Access& access) { return (access.region->origin() + access.offset) / 8; }
 
@@ -145,8 +143,16 @@ void Views::acquire(Wave& wave, WaveId id, Time time, Scope scope) {
 const Views::Message* Views::message_read_by(const Access& access) const {
   const auto word = access.atomic->reads ? messages_.find(word_at(access)) : messages_.end();
   if (word == messages_.end()) return nullptr;
-  const auto found = std::ranges::find(word->second, access.atomic->read_from, &Message::store);
+  const auto found = std::ranges::find_if(word->second, [&](const Message& one) {
+    return std::ranges::count(one.stores, access.atomic->read_from) != 0;
+  });
   return found == word->second.end() ? nullptr : &*found;
+}
+
+void Views::note_reading(const Access& read, const TimeMap& writes) {
+  const Stamp own = read.thread.stamp();
+  for (uint64_t i = 0; i < read.size; i += 4)
+    readings_[read.region->origin() + read.offset + i][own.wave] = {own.time, writes};
 }
 
 void Views::read_flag(Wave& wave, const Access& access, const Message& message) {
@@ -159,11 +165,11 @@ void Views::read_flag(Wave& wave, const Access& access, const Message& message) 
     running_[registry_[group.id].activity].gains.join(message.progress);
   }
   const bool is_used = !site.result_ignored;
-  if (const Stamp own = access.thread.stamp(); is_used && activity.kernel)
-    readings_[access.region->origin() + access.offset][own.wave] = {own.time, message.writes};
+  if (is_used && activity.kernel) note_reading(access, message.writes);
   const bool has_returned =
-      !activity.kernel || site.is_volatile || site.reading.is_awaited_at_once ||
-      (is_used && site.role == ReadRole::kPoll) ||
+      !activity.kernel || site.is_volatile ||
+      (is_used && (site.reading.is_awaited_at_once || site.role == ReadRole::kPoll ||
+                   site.reading.form == RealCode::Form::kNotFound)) ||
       (acquires(access.atomic->order) && access.atomic->scope >= Scope::kAgent);
   if (!has_returned)
     return (site.reading.is_awaited ? wave.awaited : wave.pending).join(message.progress);
@@ -188,7 +194,10 @@ std::shared_ptr<const Issued> Views::begin_atomic(Wave& wave, const Access& acce
     if (site.op != Op::kLoad && releases(site.order))
       release(wave, group, stamp.wave, access.atomic->scope);
   }
-  if (const Message* message = message_read_by(access)) read_flag(wave, access, *message);
+  // A volatile read of data does not vouch for the write that it happens to get.
+  const bool is_data = sites_[access.site].is_weak() && sites_[access.site].role == ReadRole::kData;
+  if (const Message* message = is_data ? nullptr : message_read_by(access))
+    read_flag(wave, access, *message);
   const std::shared_ptr<const View> view = view_of(access.thread);
   if (is_new || wave.atomic->stamp.time != stamp.time || wave.atomic->view != view)
     wave.atomic = std::make_shared<Issued>(Issued{stamp, access.site, began, false, view});
@@ -213,9 +222,20 @@ std::shared_ptr<const Issued> Views::begin(const Access& access) {
 
 void Views::publish(const Wave& wave, const Access& access) {
   const Issued& own = *wave.atomic;
-  Message message{access.atomic->wrote, own.view->now, own.view->fresh, group_of(own.stamp.wave)};
+  std::vector<Message>& latest = messages_[word_at(access)];
+  const Issued* last = latest.empty() ? nullptr : latest.back().by.get();
+  if (!access.atomic->reads && last && last->stamp.wave == own.stamp.wave && last->at == own.at &&
+      last->site == own.site)
+    return latest.back().stores.push_back(access.atomic->wrote);
+  Message message{wave.atomic,
+                  {access.atomic->wrote},
+                  own.view->now,
+                  own.view->fresh,
+                  group_of(own.stamp.wave)};
   Progress& progress = message.progress;
+  const bool are_same = progress.passed == progress.issued;
   progress.issued = with_wave(progress.issued, own.stamp.wave, own.at);
+  progress.passed = are_same ? progress.issued : with_wave(progress.passed, own.stamp.wave, own.at);
   // A wavefront's accesses to LDS are carried out in order.
   if (access.region->kind == RegionKind::kShared)
     progress.in_lds = with_wave(progress.in_lds, own.stamp.wave, own.at);
@@ -224,7 +244,6 @@ void Views::publish(const Wave& wave, const Access& access) {
     message.writes = read->writes;
   }
   message.writes = with_wave(message.writes, own.stamp.wave, own.stamp.time);
-  std::vector<Message>& latest = messages_[word_at(access)];
   if (latest.size() == kMostMessages) latest.erase(latest.begin());
   latest.push_back(std::move(message));
 }
@@ -242,7 +261,9 @@ void Views::finish(const Access& access) {
 }
 
 // Of the store's own stretch, nothing is sure to have been issued before it.
-void Views::learn(Thread reader, const Issued& store) {
+void Views::learn(const Access& poll, const Issued& store) {
+  const Thread reader = poll.thread;
+  note_reading(poll, with_wave({}, store.stamp.wave, store.stamp.time));
   Progress progress = store.view->now;
   progress.issued = with_wave(progress.issued, store.stamp.wave, store.stamp.time - 1);
   running_[registry_[reader.group().id].activity].gains.join(progress);
@@ -279,6 +300,7 @@ void Views::barrier(const Group& group, std::span<const LanesAt> arrivals) {
   }
   const uint64_t key = clock_key::barrier(group.timeline, group.id);
   all.now.issued = all.now.issued.with(key, group.now);
+  all.now.passed = all.now.passed.with(key, group.now);
   // A wavefront ends only once its accesses to LDS have.
   if (std::ranges::all_of(
           arrivals, [&](const LanesAt& one) { return one.lanes == 0 || sites_[one.site].fenced; }))

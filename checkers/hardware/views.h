@@ -25,14 +25,14 @@ class Views {
   // For an atomic, afterwards.
   void finish(const Access& access);
   // A poll has seen a plain store.
-  void learn(Thread reader, const Issued& store);
+  void learn(const Access& poll, const Issued& store);
 
   void wait(const Group& group, const LanesAt& lanes);
   void fence(const Group& group, const LanesAt& lanes);
   void barrier(const Group& group, std::span<const LanesAt> arrivals);
 
   std::shared_ptr<const View> view_of(Thread thread);
-  // Whether a read that comes before `later` has got this atomic write to that address.
+  // Whether a read that comes before `later` has got this write to that address.
   bool has_been_read(uintptr_t address, const Stamp& write, const Issued& later) const;
 
  private:
@@ -50,7 +50,8 @@ class Views {
     Progress gains;  // From flags.
   };
   struct Message {
-    StoreId store;
+    std::shared_ptr<const Issued> by;
+    std::vector<StoreId> stores;  // Of its lanes.
     Progress progress;
     Progress fresh;  // For its own workgroup.
     GroupId group;
@@ -80,6 +81,7 @@ class Views {
   std::shared_ptr<const Issued> begin_atomic(Wave& wave, const Access& access);
   const Message* message_read_by(const Access& access) const;
   void read_flag(Wave& wave, const Access& access, const Message& message);
+  void note_reading(const Access& read, const TimeMap& writes);
   void publish(const Wave& wave, const Access& access);
 
   const SiteTable& sites_;

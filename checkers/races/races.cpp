@@ -35,10 +35,26 @@ RaceChecker::RaceChecker(Findings& findings)
           },
           [this](const Access& access, const Race& race) { on_race(*access.region, race); }) {}
 
+bool RaceChecker::is_missed_by_first(const Access& read, const std::vector<RacingAccess>& writes) {
+  const Stamp own = read.thread.stamp();
+  auto& [first, found] = first_reads_.try_emplace({own.wave, read.site}).first->second;
+  if (first == 0) first = own.time;
+  bool is_missed = false;
+  for (const RacingAccess& write : writes) {
+    if (first == own.time) found.emplace(write.where.thread.wave, write.time);
+    is_missed |= !found.contains({write.where.thread.wave, write.time});
+  }
+  return is_missed;
+}
+
 // Whatever has been written since the kernel began may be missed.
 void RaceChecker::check_early(const Access& read) {
   const Group& group = read.thread.group();
-  for (const RacingAccess& write : detector_.writes_unknown_to(group.start.before, read)) {
+  const std::vector<RacingAccess> writes = detector_.writes_unknown_to(group.start.before, read);
+  if (findings_.sites[read.site].reading.place == RealCode::Place::kOnce &&
+      !is_missed_by_first(read, writes))
+    return;
+  for (const RacingAccess& write : writes) {
     const ThreadId writer = write.where.thread;
     if (writer == read.thread.id() ||
         read.thread.unordered({lane_bit(writer.lane), writer.wave, write.time}) != 0)

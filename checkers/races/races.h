@@ -1,6 +1,8 @@
 // Reports races, and accesses that race with the freeing of their memory.
 #pragma once
 
+#include <set>
+
 #include "checkers/findings.h"
 #include "checkers/races/race_detector.h"
 #include "checkers/races/weak_accesses.h"
@@ -58,8 +60,9 @@ class RaceChecker final : public Observer {
  private:
   bool is_read_early(const Access& access) const {
     return findings_.sites.has_early_reads() && !access.writes &&
-           findings_.sites[access.site].reading.place == RealCode::Place::kEarly;
+           findings_.sites[access.site].reading.place >= RealCode::Place::kOnce;
   }
+  bool is_missed_by_first(const Access& read, const std::vector<RacingAccess>& writes);
   void check_early(const Access& read);
   void check_weak(const Access& access);
   void report(const Access& access, const Race& race);
@@ -70,6 +73,10 @@ class RaceChecker final : public Observer {
   RaceDetector detector_;
   VolatileOrder volatile_order_;
   WeakAccesses weak_;
+  // For a read that is made once: when its wavefront came to it first, and the writes that it
+  // found.
+  std::map<std::pair<WaveId, SiteId>, std::pair<Time, std::set<std::pair<WaveId, Time>>>>
+      first_reads_;
   std::map<FindingKey, ReportedRace> races_;
   std::map<std::pair<SiteId, SiteId>, ReportedRace*> by_sites_;  // Keys are slow to compare.
 };

@@ -13,7 +13,7 @@ namespace litmus {
 
 struct Probe {
   using Kernel = void (*)(Pairs);
-  enum class Launches : uint8_t { kOne, kEachRound, kGraphEachRound };
+  enum class Launches : uint8_t { kOne, kEachRound, kEachRoundInOneGraph };
 
   std::string_view name;
   unsigned memory;  // As hipExtMallocWithFlags takes it.
@@ -22,7 +22,8 @@ struct Probe {
   Kernel reader;
   int words = kProbeThreads;  // Of each pair's data; with 0, a line for each round.
   Launches launches = Launches::kOne;
-  bool is_question = false;  // The judge takes the worse answer, so neither refutes it.
+  bool is_question = false;         // The judge takes the worse answer, so neither refutes it.
+  bool has_cached_control = false;  // Which differs in nothing but its memory.
 };
 
 constexpr unsigned kCoarse = hipDeviceMallocDefault;
@@ -36,7 +37,7 @@ inline const std::array kProbes{
     Probe{"BOUNDARY/stream", kCoarse, 1, signal_alone, read_each_round<__ATOMIC_RELAXED>,
           kProbeThreads, Probe::Launches::kEachRound},
     Probe{"BOUNDARY/graph", kCoarse, 1, signal_alone, read_each_round<__ATOMIC_RELAXED>,
-          kProbeThreads, Probe::Launches::kGraphEachRound},
+          kProbeThreads, Probe::Launches::kEachRoundInOneGraph},
     Probe{"COLD/own", kFine, 0, walk_lines<true>, walk_lines<false>, 0},
     Probe{"COLD/peer", kFine, 1, walk_lines<true>, walk_lines<false>, 0},
     Probe{"WHOLE16", kUncached, 0, write_packets, poll_packets<1>, kProbeThreads * kPacketWords},
@@ -50,9 +51,10 @@ inline const std::array kProbes{
     Probe{.name = "uncached-loads-miss-l1",
           .memory = kUncached,
           .owner = 1,
-          .writer = write_and_wait<true>,
+          .writer = write_and_wait<false>,
           .reader = read_each_round<__ATOMIC_RELAXED>,
-          .is_question = true},
+          .is_question = true,
+          .has_cached_control = true},
 };
 
 // One run of a probe, on memory of its own.
@@ -68,13 +70,14 @@ class Trial {
       check(hipStreamCreate(&streams_[gpu]));
     }
     const int words = probe.words != 0 ? probe.words : rounds * kLineWords;
-    pairs_ = {.data = zeros(probe.owner, probe.memory, words),
+    const bool is_cached = is_control && probe.has_cached_control;
+    pairs_ = {.data = zeros(probe.owner, is_cached ? kFine : probe.memory, words),
               .ready = zeros(0, kUncached, kLineWords),
               .taken = zeros(1, kUncached, kLineWords),
               .wrong = zeros(0, kFine, 1),
               .data_words = words,
               .last = rounds,
-              .is_control = is_control};
+              .is_control = is_control && !is_cached};
   }
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
@@ -84,16 +87,9 @@ class Trial {
   }
 
   int count_wrong_values() {
-    if (probe_.launches == Probe::Launches::kOne) {
-      launch(0, {probe_.reader}, pairs_);
-      launch(1, {probe_.writer}, pairs_);
-    }
-    for (Pairs one = pairs_; probe_.launches != Probe::Launches::kOne && one.first <= pairs_.last;
-         ++one.first) {
-      one.last = one.first;
-      launch(0, {probe_.reader}, one);
-      launch(1, {write_alone, probe_.writer}, one);
-    }
+    launch(0, {probe_.reader});
+    if (probe_.launches == Probe::Launches::kOne) launch(1, {probe_.writer});
+    if (probe_.launches != Probe::Launches::kOne) launch(1, {write_alone, probe_.writer});
     for (hipStream_t stream : streams_) check(hipStreamSynchronize(stream));
     for (hipGraphExec_t graph : graphs_) check(hipGraphExecDestroy(graph));
     int wrong = 0;
@@ -114,13 +110,16 @@ class Trial {
     return static_cast<int*>(memory);
   }
 
-  void launch(int gpu, std::initializer_list<Probe::Kernel> kernels, const Pairs& pairs) {
-    const bool is_graph = probe_.launches == Probe::Launches::kGraphEachRound;
+  void launch(int gpu, std::initializer_list<Probe::Kernel> kernels) {
+    const bool is_graph = probe_.launches == Probe::Launches::kEachRoundInOneGraph;
     hipStream_t stream = streams_[gpu];
     check(hipSetDevice(gpu));
     if (is_graph) check(hipStreamBeginCapture(stream, hipStreamCaptureModeThreadLocal));
-    for (const Probe::Kernel kernel : kernels)
-      hipLaunchKernelGGL(kernel, workgroups_, kProbeThreads, 0, stream, pairs);
+    for (Pairs one = pairs_; one.first <= pairs_.last; one.first = one.last + 1) {
+      if (probe_.launches != Probe::Launches::kOne) one.last = one.first;
+      for (const Probe::Kernel kernel : kernels)
+        hipLaunchKernelGGL(kernel, workgroups_, kProbeThreads, 0, stream, one);
+    }
     check(hipGetLastError());
     if (!is_graph) return;
     hipGraph_t graph = nullptr;

@@ -19,7 +19,7 @@ struct ManifestFields {
           x.region_begin, x.text, x.stack);
     } else if constexpr (kIs<T, RealCode>) {
       all(x.form, x.place, x.nontemporal, x.is_whole, x.is_repeated, x.is_awaited,
-          x.is_awaited_at_once);
+          x.is_awaited_before_stores, x.is_awaited_at_once);
     } else if constexpr (kIs<T, ExitTest>) {
       all(x.relation, x.bits, x.read_bits, x.is_signed, x.read_is_signed, x.wraps, x.float_zero);
     } else if constexpr (kIs<T, SharedVariable>) {

@@ -144,7 +144,7 @@ struct Site {
   bool redundant = false;    // A generated store, which several threads may make with one value.
   bool polls = false;        // The back edge, or a plain access, of a loop that ends on a read.
   bool ends_poll = false;    // A plain read that a loop repeats until its value suits it.
-  bool is_voted_on = false;  // The same, if the loop has a vote of its lanes.
+  bool is_voted_on = false;  // The same, if the loop has a vote of its lanes; and that vote.
   bool awaits = false;  // The back edge of a loop that polls an atomic or a query, and may give up.
   bool counted = false;         // The same, if it also counts its iterations towards a limit.
   bool signal_follows = false;  // A back edge after whose loop an atomic write may run.

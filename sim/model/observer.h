@@ -40,6 +40,8 @@ class Observer {
   virtual void on_wait(const Group& /*group*/, const LanesAt& /*lanes*/) {}
   virtual void on_fence(const Group& /*group*/, const LanesAt& /*lanes*/) {}
   virtual void on_barrier(const Group& /*group*/, std::span<const LanesAt> /*arrivals*/) {}
+  // A ballot in a loop that polls with plain reads.
+  virtual void on_vote(const LanesAt& /*lanes*/, LaneMask /*votes*/) {}
   // Live lanes have gone round a barrier at which others of their wavefront stand.
   virtual void on_barrier_bypassed(const LanesAt& /*waiting*/, const LanesAt& /*others*/) {}
 

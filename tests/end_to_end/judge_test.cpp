@@ -17,6 +17,14 @@ class Judged : public testing::Test {
         split_words(command + " " + kProgram + " --schedules 8 --json report.json -- " + which));
   }
 
+  static Words verdicts_of(const std::string& which) {
+    Words verdicts;
+    const Outcome outcome = run("check", which);
+    for (const json& finding : outcome.report["findings"])
+      verdicts.push_back(finding["hardware"]["verdict"]);
+    return verdicts;
+  }
+
   static inline const Workspace kWorkspace;
 };
 
@@ -37,11 +45,12 @@ TEST_F(Judged, OnlyARaceThatHoldsIsExcusedAndOnlyOnRequest) {
 }
 
 TEST_F(Judged, RacesThatCanFailComeFirst) {
-  Words verdicts;
-  const Outcome outcome = run("check", "all_verdicts");
-  for (const json& finding : outcome.report["findings"])
-    verdicts.push_back(finding["hardware"]["verdict"]);
-  EXPECT_EQ(verdicts, (Words{"can-fail", "unknown", "holds"}));
+  EXPECT_EQ(verdicts_of("all_verdicts"), (Words{"can-fail", "unknown", "holds"}));
+}
+
+TEST_F(Judged, APlainFlagOrdersItsOwnBytesAndNoOthers) {
+  EXPECT_EQ(verdicts_of("signal_by_plain_store").at(0), "can-fail");
+  EXPECT_EQ(run("check --judge gfx942", "clear_what_was_polled").status, 0);
 }
 
 TEST_F(Judged, AReplayKeepsItsJudge) {

@@ -112,6 +112,61 @@ CASE(last_workgroup_resets_the_count, "race hardware=holds/SPX/ACK") {
     if (atomicAdd(count, 1) == 7) *count = 0;
   });
 }
+CASE(last_workgroup_by_increment, "race hardware=holds/SPX/FLUSH/CODE") {
+  int* parts = zeros(4);
+  auto* count = zeros<unsigned>();
+  launch(0, 4, 1, [=] __device__ {
+    parts[blockIdx.x] = 1;
+    __threadfence();
+    if (atomicInc(count, 4) != 3) return;
+    kNothing();
+    for (int part = 0; part < 4; ++part) assert(kNontemporal(parts + part + threadIdx.x) == 1);
+  });
+}
+CASE(every_lane_stores_the_flag, "race hardware=holds/SPX/FLUSH/COLD") {
+  int* data = zeros(64);
+  int* flag = zeros();
+  launch(1, 1, 64, [=] __device__ {
+    data[threadIdx.x] = 1;
+    __syncthreads();
+    post(flag);
+  });
+  launch(0, 1, 64, [=] __device__ {
+    await<kRelaxed>(flag);
+    kNothing();
+    assert(data[threadIdx.x] == 1);
+  });
+}
+CASE(another_wavefront_signals, "race hardware=can-fail/in-flight!") {
+  int* data = uncached_zeros(1);
+  int* flag = zeros();
+  launch(1, 1, kThreads, [=] __device__ {
+    __shared__ int done;
+    if (threadIdx.x == 0) done = 0;
+    __syncthreads();
+    if (__builtin_amdgcn_readfirstlane(threadIdx.x / 64) == 0) {
+      if (threadIdx.x != 0) return;
+      *data = 1;
+      post<kRelease, __HIP_MEMORY_SCOPE_WORKGROUP>(&done);
+    } else if (threadIdx.x == 64) {
+      await<kAcquire, __HIP_MEMORY_SCOPE_WORKGROUP>(&done);
+      post<kRelaxed>(flag);
+    }
+  });
+  launch(0, 1, 1, [=] __device__ {
+    await(flag);
+    assert(*data == 1);
+  });
+}
+CASE(volatile_lds_and_a_bare_barrier, "race hardware=can-fail/in-flight") {
+  int* out = zeros(kThreads);
+  launch(0, 1, kThreads, [=] __device__ {
+    __shared__ volatile int tile[kThreads];
+    tile[threadIdx.x] = 1;
+    __builtin_amdgcn_s_barrier();
+    out[threadIdx.x] = tile[threadIdx.x ^ 64];
+  });
+}
 CASE(agent_updates_across_gpus, "race hardware=unknown/agent-update") {
   int* count = zeros();
   for (const int gpu : {0, 1}) launch(gpu, 1, 1, [=] __device__ { atomicAdd(count, 1); });
@@ -125,7 +180,30 @@ CASE(different_stores, "race hardware=can-fail/unordered") {
   launch(0, 4, 1, [=] __device__ { *winner = blockIdx.x; });
 }
 
-// It has three findings, so tests/end_to_end/judge_test.cpp checks it.
+// These have several findings, so tests/end_to_end/judge_test.cpp checks them.
+void signal_by_plain_store() {
+  int* data = uncached_zeros(1);
+  int* flag = uncached_zeros(1);
+  launch(1, 1, 1, [=] __device__ {
+    *data = 1;
+    __threadfence_block();
+    __builtin_nontemporal_store(1, flag);
+  });
+  launch(0, 1, 1, [=] __device__ {
+    await(flag);
+    assert(*data == 1);
+  });
+}
+void clear_what_was_polled() {
+  int* word = uncached_zeros(1);
+  launch(1, 1, 1, [=] __device__ { __builtin_nontemporal_store(7, word); });
+  launch(0, 1, 1, [=] __device__ {
+    while (kNontemporal(word + threadIdx.x) == 0) kNothing();
+    *word = 0;
+  });
+}
+const bool kHasPlainSignal = cases().emplace("signal_by_plain_store", signal_by_plain_store).second;
+const bool kHasClearing = cases().emplace("clear_what_was_polled", clear_what_was_polled).second;
 const bool kHasAllVerdicts = cases()
                                  .emplace("all_verdicts",
                                           [] {
@@ -135,11 +213,12 @@ const bool kHasAllVerdicts = cases()
                                           })
                                  .second;
 
-// As in RCCL's LL128: the last lane of every four has the flag, and the poll may give up.
-CASE(packets_with_a_vote, "race hardware=holds/SPX/WHOLE64/CODE") {
-  auto* packets = reinterpret_cast<uint64_t*>(uncached_zeros(4 * 64));
+// As in RCCL's LL128: the last of every few lanes has the flag, and the poll may give up.
+template <int Lanes>
+void send_packets() {
+  auto* packets = reinterpret_cast<uint64_t*>(uncached_zeros(size_t{4} * 64));
   launch(1, 1, 64, [=] __device__ {
-    for (int half = 0; half < 2; ++half)
+    for (size_t half = 0; half < 2; ++half)
       __builtin_nontemporal_store(uint64_t{1}, packets + half * 64 + threadIdx.x);
   });
   launch(0, 1, 64, [=] __device__ {
@@ -147,10 +226,26 @@ CASE(packets_with_a_vote, "race hardware=holds/SPX/WHOLE64/CODE") {
     for (uint64_t spins = 0; __any(is_missing) != 0 && spins < UINT64_MAX; ++spins) {
       kNothing();
       is_missing = false;
-      for (int half = 0; half < 2; ++half) {
+      for (size_t half = 0; half < 2; ++half) {
         const uint64_t seen = __builtin_nontemporal_load(packets + half * 64 + threadIdx.x);
-        is_missing |= threadIdx.x % 4 == 3 && seen == 0;
+        is_missing |= threadIdx.x % Lanes == Lanes - 1 && seen == 0;
       }
+    }
+  });
+}
+
+CASE(a_flag_for_64_bytes, "race hardware=holds/SPX/WHOLE64/CODE") { send_packets<8>(); }
+CASE(a_flag_for_128_bytes, "race hardware=can-fail/torn") { send_packets<16>(); }
+CASE(packet_in_two_stores, "race hardware=can-fail/torn") {
+  int* packet = uncached_zeros(2);
+  launch(1, 1, 1, [=] __device__ {
+    for (int half = 1; half >= 0; --half) {
+      __builtin_nontemporal_store(1, packet + half);
+      kWait();
+    }
+  });
+  launch(0, 1, 1, [=] __device__ {
+    while (__hip_atomic_load(reinterpret_cast<uint64_t*>(packet), kRelaxed, kSystem) >> 32 == 0) {
     }
   });
 }
@@ -236,3 +331,53 @@ CASE(uniform_read_through_restrict, "race/read-as-constant hardware=can-fail/com
   publish_factors(scale_twice);
 }
 CASE(uniform_read_without_restrict, "clean") { publish_factors(scale_twice_unrestricted); }
+
+// The first round does not wait, and another load through the same pointer stays in the loop.
+__global__ void add_in_rounds(const int* __restrict__ in, int* flags, int* __restrict__ out,
+                              int rounds) {
+  for (int round = 0; round < rounds; ++round) {
+    if (round > 0) await(flags, round);
+    const int first = in[threadIdx.x];  // <- read_is_hoisted_from_its_loop
+    out[round] = first + in[1 + round + threadIdx.x];
+    post(flags + 1, round + 1);
+  }
+}
+
+void add_while_written(int word) {
+  int* in = zeros(8);
+  int* flags = zeros(2);
+  int* out = zeros(2);
+  launch(1, 1, 1, [=] __device__ {
+    await(flags + 1);
+    in[word] = 1;  // <- read_is_hoisted_from_its_loop
+    post(flags);
+  });
+  (void)hipSetDevice(0);
+  add_in_rounds<<<1, 1>>>(in, flags, out, 2);
+  finish_all();
+}
+
+CASE(read_is_hoisted_from_its_loop, "race/read-as-constant") { add_while_written(0); }
+CASE(read_stays_in_its_loop, "clean") { add_while_written(2); }
+
+// One load is unused, the last step has none, and one is hoisted only as far as the first barrier.
+__global__ void scan(int* __restrict__ sums, int* __restrict__ factors, int rounds) {
+  sums[threadIdx.x] = factors[threadIdx.x] = 1;
+  __syncthreads();
+  [[maybe_unused]] const int unused = sums[threadIdx.x ^ 64];
+#pragma unroll
+  for (unsigned step = 1; step <= kThreads; step *= 2) {
+    __syncthreads();
+    const int left = threadIdx.x >= step && step < kThreads ? sums[threadIdx.x - step] : 0;
+    __syncthreads();
+    sums[threadIdx.x] += left;
+  }
+  for (int round = 0; round < rounds; ++round) {
+    sums[threadIdx.x] *= factors[threadIdx.x ^ 64];
+    __syncthreads();
+  }
+}
+
+CASE(restrict_within_a_workgroup, "clean") {
+  scan<<<1, kThreads>>>(zeros(kThreads), zeros(kThreads), 2);
+}

@@ -18,6 +18,7 @@ constexpr size_t kMaxDeadlocksExplained = 8;
 constexpr uint64_t kRerunSlowdown = 5;
 constexpr uint64_t kRerunStartMs = 1000;
 constexpr size_t kMaxStaleRuns = 4;
+constexpr uint64_t kLeastStaleIterations = 1'000'000;
 
 bool has_failed(const RunResult& result) {
   return !result.reached_exit || result.has(Kind::kProgramFailed);
@@ -87,6 +88,10 @@ void Exploration::deliver_stale_values() {
       continue;
     RunRequest stale{machine_, kept.at(finding.schedule)};
     stale.machine.stale = finding.hardware->stale;
+    // The old value may make a loop endless.
+    const uint64_t enough = kLeastStaleIterations + 2 * most_work_;
+    if (machine_.max_iterations == 0 || machine_.max_iterations > enough)
+      stale.machine.max_iterations = enough;
     stale.machine.screen = {.is_on = false, .expects_races = true};
     const std::optional<RunResult> result = runner_.run(stale);
     if (!result || result->stopped || result->has(Severity::kInconclusive)) continue;
@@ -127,6 +132,7 @@ bool Exploration::take(Schedule schedule, RunResult result, uint64_t total) {
              (!result.livelocked || !options_.accepted.rules.empty());
   reached_exit_ |= result.reached_exit && schedule.give_up.wait == 0;
   stopped_ |= result.stopped;
+  most_work_ = std::max(most_work_, result.work);
   // The others are likely to read the same unwritten bytes, and to raise the same doubts.
   if (count_ == 0) {
     machine_.tracks_unwritten = result.tracked;

@@ -66,6 +66,7 @@ class Exploration {
   bool reached_exit_ = false;
   bool goes_on_ = true;
   bool speaks_for_all_ = false;
+  uint64_t most_work_ = 0;  // Of one schedule.
   bool stopped_ = false;
   Basis basis_;
   GiveUps give_ups_;

@@ -1,7 +1,6 @@
 #include "sim/compiler/device/back_edges.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/PostDominators.h>
 
 #include "sim/compiler/device/suspension.h"
@@ -92,27 +91,15 @@ bool signal_follows(Unit& unit, const Loop& loop) {
   });
 }
 
-bool moves_with(const Loop& loop, const Value* address) {
-  SmallSetVector<const Value*, 8> parts;
-  parts.insert(address);
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const auto* part = dyn_cast<Instruction>(parts[i]);
-    if (!part || !loop.contains(part)) continue;
-    if (isa<PHINode>(part) && part->getParent() == loop.getHeader()) return true;
-    parts.insert_range(part->operand_values());
-  }
-  return false;
-}
-
 void mark_plain_polls(Unit& unit, const Loop& loop, const Waiting& waiting,
                       const SmallPtrSetImpl<const Instruction*>& steering) {
   const bool only_waits = waiting.possible && waiting.state.empty() && loop.isInnermost();
-  bool votes = false;
+  std::vector<LocalSite> votes;
   for (const BasicBlock* block : loop.blocks()) {
-    votes |= any_of(*block, [&](const Instruction& one) {
+    for (const Instruction& one : *block) {
       const auto site = suspension_site(one);
-      return site && unit[*site].op == Op::kBallot;
-    });
+      if (site && unit[*site].op == Op::kBallot) votes.push_back(*site);
+    }
   }
   for (BasicBlock* block : loop.blocks()) {
     for (Instruction& instruction : *block) {
@@ -126,7 +113,8 @@ void mark_plain_polls(Unit& unit, const Loop& loop, const Waiting& waiting,
           moves_with(loop, load->getPointerOperand()))
         continue;
       site.ends_poll = true;
-      site.is_voted_on |= votes;
+      site.is_voted_on |= !votes.empty();
+      for (const LocalSite vote : votes) unit[vote].is_voted_on = true;
     }
   }
 }

@@ -1,5 +1,6 @@
 #include "sim/compiler/loops/waiting.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -93,6 +94,18 @@ SmallPtrSet<const Instruction*, 16> exit_dependencies(Loop& loop,
   Slice slice(loop, post_dominators, role_of);
   slice.add_exits();
   return slice.members();
+}
+
+bool moves_with(const Loop& loop, const Value* address) {
+  SmallSetVector<const Value*, 8> parts;
+  parts.insert(address);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const auto* part = dyn_cast<Instruction>(parts[i]);
+    if (!part || !loop.contains(part)) continue;
+    if (isa<PHINode>(part) && part->getParent() == loop.getHeader()) return true;
+    parts.insert_range(part->operand_values());
+  }
+  return false;
 }
 
 Value* emit_unchanged(Builder& builder, const Waiting& waiting, BasicBlock* latch) {

@@ -35,6 +35,9 @@ Waiting analyze_waiting(llvm::Loop& loop, const llvm::DominatorTree& dominators,
 llvm::SmallPtrSet<const llvm::Instruction*, 16> exit_dependencies(
     llvm::Loop& loop, const llvm::PostDominatorTree& post_dominators, RoleOf role_of);
 
+// Whether the address depends on what one iteration hands to the next.
+bool moves_with(const llvm::Loop& loop, const llvm::Value* address);
+
 // At the end of `latch`: whether the next iteration starts in the state that this one did, counters
 // aside.
 llvm::Value* emit_unchanged(Builder& builder, const Waiting& waiting, llvm::BasicBlock* latch);

@@ -66,7 +66,7 @@ struct Indexed {
 class Comparison {
  public:
   Comparison(const Graph& source, const Graph& gpu)
-      : source_(source), gpu_(gpu), awaited_(find_awaited(gpu)) {
+      : source_(source), gpu_(gpu), awaited_(find_awaited(with_atomics_marked())) {
     for (uint32_t i = 0; i < source.size(); ++i) {
       for (const uint32_t next : source[i].next) backwards_[next].next.push_back(i);
       if (is_plain(source[i]) && source[i].kind == Node::Kind::kLoad && source[i].exclusive)
@@ -87,6 +87,24 @@ class Comparison {
 
  private:
   using Neighbours = std::map<Key, std::set<Key>>;
+
+  // Atomics on LDS and at wavefront scope have no cache bits. If one is not found, any store may be
+  // it.
+  Graph with_atomics_marked() const {
+    const auto is_atomic = [&](const Key& key) {
+      return !source_[key].empty() && source_.graph[source_[key].front()].is_coherent;
+    };
+    const bool is_any_lost = std::ranges::any_of(source_.copies, [&](const auto& one) {
+      return one.first.second == Node::Kind::kStore && is_atomic(one.first) &&
+             gpu_[one.first].empty();
+    });
+    Graph marked = gpu_.graph;
+    for (Node& node : marked) {
+      if (node.kind == Node::Kind::kStore)
+        node.is_coherent |= source_[key_of(node)].empty() ? is_any_lost : is_atomic(key_of(node));
+    }
+    return marked;
+  }
 
   bool can_afford(uint64_t searches) {
     return (effort_ += searches * (source_.graph.size() + gpu_.graph.size())) <= kMostEffort;
@@ -162,26 +180,52 @@ class Comparison {
     return all;
   }
 
-  bool is_early(const Key& key, const Nodes& copies) {
+  // Whether any synchronisation in the GPU's code can come before one of these.
+  bool follows_synchronisation(const Nodes& some) {
+    if (!after_synchronisation_) {
+      Nodes all;
+      for (uint32_t i = 0; i < gpu_.graph.size(); ++i) {
+        const Node& node = gpu_.graph[i];
+        if (node.kind != Node::Kind::kWait &&
+            (synchronises(node) || node.kind == Node::Kind::kCall))
+          all.push_back(i);
+      }
+      after_synchronisation_.emplace();
+      first_after(gpu_.graph, all, [&](uint32_t one) {
+        after_synchronisation_->insert(one);
+        return false;
+      });
+    }
+    return std::ranges::any_of(some,
+                               [&](uint32_t one) { return after_synchronisation_->contains(one); });
+  }
+
+  // What has become of a load that the compiler may take to be constant, if it has gone ahead.
+  std::optional<RealCode::Place> place_if_moved(const Key& key, const Nodes& copies) {
     const Node& load = source_.graph[source_[key].front()];
-    if (load.kind != Node::Kind::kLoad || !load.exclusive || !before_.contains(key)) return false;
-    if (copies.empty() && !gpu_[{key.first, Node::Kind::kScalarLoad}].empty()) return true;
-    const Nodes candidates = copies.empty() ? stand_ins_for(load) : copies;
-    return std::ranges::any_of(before_.at(key), [&](const Key& sync) {
-      constexpr unsigned kEntryToAccess = 1U << 1;
-      const bool always_comes_first =
-          can_afford(3 + gpu_[sync].size()) &&
-          (source_.successions(source_[key], source_[sync]) & kEntryToAccess) == 0;
-      return always_comes_first && std::ranges::any_of(gpu_[sync], [&](uint32_t copy) {
-               return !gpu_.reaches(copy, candidates);
-             });
-    });
+    if (load.kind != Node::Kind::kLoad || !load.exclusive || load.is_dead || !before_.contains(key))
+      return std::nullopt;
+    if (copies.empty() && !gpu_[{key.first, Node::Kind::kScalarLoad}].empty())
+      return RealCode::Place::kEarly;
+    const auto is_found = [&](const Key& sync) { return !gpu_[sync].empty(); };
+    if (!std::ranges::any_of(before_.at(key), is_found) || !can_afford(1 + before_.at(key).size()))
+      return std::nullopt;
+    const bool is_gone = copies.empty() || (copies.size() == 1 && !gpu_.reaches(copies[0], copies));
+    const auto is_repeated_with_it = [&](const Key& sync) {
+      return source_.reaches(source_[key].front(), source_[sync]) &&
+             (gpu_[sync].size() > 1 || (is_found(sync) && gpu_.reaches(gpu_[sync][0], gpu_[sync])));
+    };
+    if (!follows_synchronisation(copies.empty() ? stand_ins_for(load) : copies))
+      return RealCode::Place::kEarly;
+    if (load.repeats && is_gone && std::ranges::any_of(before_.at(key), is_repeated_with_it))
+      return RealCode::Place::kOnce;
+    return std::nullopt;
   }
 
   RealCode::Place place_of(const Key& key, const Nodes& copies) {
     using enum RealCode::Place;
     if (source_[key].empty() || !can_afford(0)) return kUnsure;
-    if (is_early(key, copies)) return kEarly;
+    if (const auto moved = place_if_moved(key, copies)) return *moved;
     std::set<Key> neighbours;
     for (const Neighbours* side : {&before_, &after_}) {
       if (side->contains(key)) neighbours.insert(side->at(key).begin(), side->at(key).end());
@@ -209,6 +253,7 @@ class Comparison {
     code.nontemporal = all([&](uint32_t one) { return gpu_.graph[one].nontemporal; });
     code.is_whole = all([&](uint32_t one) { return gpu_.graph[one].bytes >= bytes; });
     code.is_awaited = all([&](uint32_t one) { return awaited_.before_signals[one]; });
+    code.is_awaited_before_stores = all([&](uint32_t one) { return awaited_.before_stores[one]; });
     code.is_awaited_at_once = all([&](uint32_t one) { return awaited_.at_once[one]; });
     code.is_repeated =
         polls && key.second == Node::Kind::kLoad && can_afford(copies.size()) &&
@@ -224,6 +269,7 @@ class Comparison {
   Neighbours after_;
   std::map<const void*, Nodes> exclusive_loads_;
   std::map<std::pair<Key, bool>, RealCode> known_;
+  std::optional<std::set<uint32_t>> after_synchronisation_;
   uint64_t effort_ = 0;
 };
 

@@ -41,6 +41,8 @@ struct Node {
   bool acquires = false;
   bool releases = false;
   const void* exclusive = nullptr;  // The restrict argument or constant that it reads or writes.
+  bool is_dead = false;             // Such a load, whose value nothing uses.
+  bool repeats = false;             // One that each iteration of its loop makes at one address.
 
   // In the GPU's code. A flat access has both.
   bool in_global = false;

@@ -1,11 +1,14 @@
 #include "sim/compiler/real_code/source_graph.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 
 #include "sim/compiler/address_spaces.h"
 #include "sim/compiler/device/marks.h"
+#include "sim/compiler/loops/waiting.h"
 
 namespace fenceline::compiler {
 
@@ -15,7 +18,7 @@ namespace {
 
 class SourceGraph {
  public:
-  explicit SourceGraph(Function& kernel) {
+  explicit SourceGraph(Function& kernel) : dominators_(kernel), loops_(dominators_) {
     DenseMap<const BasicBlock*, uint32_t> starts;
     for (const BasicBlock& block : kernel) starts.try_emplace(&block, starts.size());
     graph.resize(starts.size());
@@ -61,6 +64,13 @@ class SourceGraph {
     node.bytes = size ? size->getLimitedValue(UINT32_MAX) : UINT32_MAX;
     node.nontemporal = access.nontemporal;
     node.exclusive = exclusive_object(pointer, mark);
+    if (kind != kLoad || !node.exclusive) return;
+    const LoadInst* load = load_after(mark);
+    node.is_dead = !access.to && (!load || load->use_empty());
+    const Loop* loop = loops_.getLoopFor(mark.getParent());
+    const BasicBlock* latch = loop ? loop->getLoopLatch() : nullptr;
+    node.repeats =
+        latch && dominators_.dominates(mark.getParent(), latch) && !moves_with(*loop, pointer);
   }
 
   void add_coherent(Node::Kind kind, AtomicOrdering order, const Instruction& instruction) {
@@ -121,6 +131,8 @@ class SourceGraph {
     }
   }
 
+  DominatorTree dominators_;
+  LoopInfo loops_;
   uint32_t last_ = 0;
 };
 

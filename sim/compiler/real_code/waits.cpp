@@ -18,6 +18,8 @@ bool signals(const Node& node) {
          (node.is_access() && node.kind != Node::Kind::kLoad && node.is_coherent);
 }
 
+bool may_signal(const Node& node) { return signals(node) || node.kind == Node::Kind::kStore; }
+
 bool may_depend(const Node& node) {
   return signals(node) || (node.is_access() && !node.is_coherent);
 }
@@ -37,7 +39,7 @@ std::vector<uint32_t> needed_after(const Graph& graph, Counter counter,
     if (node.kind == Node::Kind::kCall) return 0;
     uint32_t most = 0;
     for (const uint32_t next : node.next) most = std::max(most, needed[next]);
-    if (node.*counter.left && !belongs_to_acquire(graph, node))
+    if (node.*counter.left && (too_late == may_depend || !belongs_to_acquire(graph, node)))
       return std::min(most, *(node.*counter.left));
     return node.*counter.counts && most != 0 && most != kNever ? most - 1 : most;
   };
@@ -67,7 +69,8 @@ std::vector<bool> awaited_before(const Graph& graph, bool (*too_late)(const Node
 }  // namespace
 
 Awaited find_awaited(const Graph& gpu) {
-  return {awaited_before(gpu, signals), awaited_before(gpu, may_depend)};
+  return {awaited_before(gpu, signals), awaited_before(gpu, may_signal),
+          awaited_before(gpu, may_depend)};
 }
 
 }  // namespace fenceline::compiler

@@ -8,6 +8,7 @@ namespace fenceline::compiler {
 // For each node, as RealCode has them.
 struct Awaited {
   std::vector<bool> before_signals;
+  std::vector<bool> before_stores;
   std::vector<bool> at_once;
 };
 

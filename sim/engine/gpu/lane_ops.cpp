@@ -73,6 +73,7 @@ void execute_lane_op(Machine& machine, const LanesAt& active, std::span<abi::Lan
     sent[routes.to(lane)] = lanes[lane].value;
     if (lanes[lane].value != 0) votes |= lane_bit(lane);
   });
+  if (machine.sites()[active.site].is_voted_on) machine.observer().on_vote(active, votes);
   for_each_lane(active.lanes, [&](uint32_t lane) {
     const uint32_t source = routes.from(lane);
     lanes[lane].value = routes.op == Op::kBallot ? votes : sent[source];
