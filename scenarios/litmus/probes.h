@@ -60,7 +60,7 @@ __global__ void write_and_wait(Pairs pairs) {
 
 // FLUSH. The release is the compiler's own, and its wavefront has stored nothing. Its scope is all
 // that the memory model objects to.
-__global__ void write_and_release(Pairs pairs) {
+static __global__ void write_and_release(Pairs pairs) {
   for (int round = pairs.first; round <= pairs.last; ++round) {
     constexpr int kFirstWave = 64;
     if (threadIdx.x >= kFirstWave) {
@@ -86,10 +86,10 @@ __global__ void read_each_round(Pairs pairs) {
 }
 
 // BOUNDARY. Only the end of the first kernel writes back, and only the reader's start invalidates.
-__global__ void write_alone(Pairs pairs) {
+static __global__ void write_alone(Pairs pairs) {
   if (!pairs.is_control) pairs.own_data()[threadIdx.x] = pairs.first;
 }
-__global__ void signal_alone(Pairs pairs) {
+static __global__ void signal_alone(Pairs pairs) {
   if (pairs.is_control) pairs.own_data()[threadIdx.x] = pairs.first;
   Pairs::post<__ATOMIC_RELAXED>(pairs.ready, pairs.first);
   Pairs::await<__ATOMIC_RELAXED>(pairs.taken, pairs.first);
@@ -118,7 +118,7 @@ __global__ void walk_lines(Pairs pairs) {
 // WHOLE16 and WHOLE64. The last word of each `Lanes` packets is their flag.
 using Packet = int __attribute__((ext_vector_type(kPacketWords)));
 
-__global__ void write_packets(Pairs pairs) {
+static __global__ void write_packets(Pairs pairs) {
   Packet* packet = reinterpret_cast<Packet*>(pairs.own_data()) + threadIdx.x;
   for (int round = pairs.first; round <= pairs.last; ++round) {
     if (pairs.is_control) {
