@@ -2,3 +2,4 @@
 #pragma once
 
 #include "barrier.h"
+#include "group.h"

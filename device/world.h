@@ -1,11 +1,13 @@
-// The host side: ranks as threads, one for each GPU, and their symmetric heap.
+// The host side: ranks as threads or processes, one for each GPU, and their symmetric heap.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <typeinfo>
 #include <vector>
 
+#include "bytes.h"
 #include "error.h"
 #include "heap.h"
 #include "random.h"
@@ -23,6 +25,7 @@ struct WorldOptions {
   bool share_gpus = false;
   // Unless it is 0, ranks are delayed at random, and `empty` memory starts as garbage.
   uint64_t stress_seed = 0;
+  int seconds_to_join = 120;  // For which processes wait for each other at the start.
 };
 
 // The most ranks that one GPU gets in a world of this size.
@@ -30,12 +33,38 @@ int ranks_per_gpu(int ranks);
 
 class World;
 
+namespace detail {
+
+class Rendezvous;
+struct RankPlace;
+struct WorldState;
+
+void run_rank(const WorldOptions& options, Rendezvous& rendezvous, const RankPlace& place,
+              const std::function<void(World&)>& body);
+WorldState& state_of(World& world);
+
+}  // namespace detail
+
 // Runs `body` on a thread for each rank, with GPU r current on rank r.
 //
 // If a rank throws, the others get an Error from their next collective call, and run_world throws
 // the first failure. A kernel that waits for the failed rank cannot be stopped, so if a rank has
 // still not ended after `seconds_after_failure`, the failure is printed and the process exits.
 void run_world(const WorldOptions& options, const std::function<void(World&)>& body);
+
+struct Launched {
+  Rank rank;
+  int ranks = 0;
+};
+
+// What a launcher has told this process, if one has started it.
+std::optional<Launched> launched();
+
+// As run_world, but each of a launcher's processes is one rank, and runs `body` on the calling
+// thread. They must be on one machine. It returns, or throws the first failure, once all have
+// ended.
+void join_world(const WorldOptions& options, const std::function<void(World&)>& body,
+                Caller caller = Caller::current());
 
 // One rank's handle. Every rank must make the same collective calls in the same order; if they
 // differ, all ranks get an Error that names both, and the call has no effect.
@@ -58,12 +87,28 @@ class World {
   // other ranks.
   void barrier(Caller caller = Caller::current());
 
-  // Collective. Returns the root's value on every rank. It does not wait for the GPU.
+  // Collective. Returns the root's value on every rank. It does not wait for the GPU. Between
+  // processes, the type must be trivially copyable, a vector of such, or a string.
   template <class T>
   T broadcast(const T& value, Rank root, Caller caller = Caller::current()) {
-    std::shared_ptr<const void> offer;
-    if (root == rank()) offer = std::make_shared<T>(value);
-    return *static_cast<const T*>(share(offer, typeid(T), root, caller).get());
+    const bool is_root = root == rank();
+    if constexpr (detail::Portable<T>) {
+      return detail::from_bytes<T>(
+          share_bytes(is_root ? detail::to_bytes(value) : "", typeid(T), root, caller));
+    } else {
+      return *static_cast<const T*>(
+          share_object(is_root ? std::make_shared<T>(value) : nullptr, typeid(T), root, caller)
+              .get());
+    }
+  }
+
+  // Collective. Returns every rank's value, by rank. It does not wait for the GPU either.
+  template <detail::Portable T>
+  std::vector<T> gather(const T& value, Caller caller = Caller::current()) {
+    std::vector<T> values;
+    for (const std::string& bytes : gather_bytes(detail::to_bytes(value), typeid(T), caller))
+      values.push_back(detail::from_bytes<T>(bytes));
+    return values;
   }
 
   // Collective. Throws on every rank unless all give the same words, such as "uses 4 slots".
@@ -137,13 +182,15 @@ class World {
   }
 
  private:
-  friend void run_world(const WorldOptions& options, const std::function<void(World&)>& body);
+  friend void detail::run_rank(const WorldOptions& options, detail::Rendezvous& rendezvous,
+                               const detail::RankPlace& place,
+                               const std::function<void(World&)>& body);
+  friend detail::WorldState& detail::state_of(World& world);
 
   // A vector of bool holds bits.
   template <class T>
   using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
-  struct State;
   struct Request {
     const std::type_info& type;
     size_t element_bytes;
@@ -151,18 +198,21 @@ class World {
     bool zeroed = false;
   };
 
-  World(const Heap& heap, State& state) : heap_(heap), state_(state) {}
+  World(const Heap& heap, detail::WorldState& state) : heap_(heap), state_(state) {}
 
   void* allocate(const Request& request, const std::function<void(void*)>& fill, Caller caller);
-  std::shared_ptr<const void> share(std::shared_ptr<const void> offer, const std::type_info& type,
-                                    Rank root, Caller caller);
+  std::string share_bytes(std::string bytes, const std::type_info& type, Rank root, Caller caller);
+  std::shared_ptr<const void> share_object(std::shared_ptr<const void> object,
+                                           const std::type_info& type, Rank root, Caller caller);
+  std::vector<std::string> gather_bytes(std::string bytes, const std::type_info& type,
+                                        Caller caller);
   static size_t count_steps(int64_t start, int64_t end, int64_t step, Caller caller);
   static size_t count_steps(double start, double end, double step, Caller caller);
   static void copy_now(void* to, const void* from, size_t bytes, Caller caller);
   void synchronize_and_copy(void* to, const void* from, size_t bytes, Caller caller);
 
   Heap heap_;
-  State& state_;
+  detail::WorldState& state_;
 };
 
 }  // namespace fenceline::device

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../device/backend/backend.h"
-#include "../device/world.h"
+#include "../device/group.h"
 #include "untyped_plan.h"
 
 namespace fenceline::kernels {
@@ -14,12 +14,13 @@ class Plan {
                 "the collectives sum in fp32, so they take Half, Bfloat16 and float only");
 
  public:
-  // Collective. Throws an Error that says why, if the operation cannot run on this GPU.
+  // Collective over the whole world, though each group plans an operation of its own. Throws an
+  // Error that says why, if the operation cannot run on this GPU.
   template <class Operation>
-  Plan(device::World& world, const Operation& operation,
+  Plan(const device::Group& group, const Operation& operation,
        device::Caller caller = device::Caller::current())
       : plan_(std::make_unique<detail::UntypedPlan>(
-            world, detail::Recipes::of<T>(operation, world.rank(), world.size()), typeid(T),
+            group, detail::Recipes::of<T>(operation, group.rank(), group.size()), typeid(T),
             sizeof(T), caller)) {}
 
   // Enqueues one call, and returns without waiting. Every rank makes the same calls in the same
@@ -56,7 +57,7 @@ template <class T, class Operation>
 std::string objection(const Operation& operation, int ranks) {
   try {
     detail::Recipe recipe = detail::Recipes::of<T>(operation, Rank(0), ranks);
-    detail::size_launches(recipe);
+    detail::size_launches(recipe, ranks);
     return {};
   } catch (const device::Error& error) {
     return error.what();

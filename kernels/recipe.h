@@ -46,6 +46,7 @@ struct Recipe {
   std::string choices;  // All besides the sizes and the config on which the ranks must agree.
   Config config;
   int ranks;
+  int ranks_per_gpu = 1;  // Of the whole world.
   Context context;
 
   Operand a;
@@ -79,6 +80,6 @@ struct Launch {
 
 // One for each stage, on the current GPU. Throws unless all that wait for each other are resident
 // together. Sets the context's `gemm_workgroups`.
-std::vector<Launch> size_launches(Recipe& recipe);
+std::vector<Launch> size_launches(Recipe& recipe, int ranks_in_world);
 
 }  // namespace fenceline::kernels::detail

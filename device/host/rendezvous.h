@@ -1,59 +1,51 @@
-// Where the ranks' threads meet for a collective call, and learn of each other's ends.
+// Where ranks meet for a collective call, and learn of each other's ends.
 #pragma once
 
-#include <condition_variable>
+#include <chrono>
 #include <memory>
-#include <mutex>
-#include <optional>
+#include <string>
 #include <vector>
 
-#include "../error.h"
+#include "ledger.h"
 
 namespace fenceline::device::detail {
+
+using RankMask = uint64_t;
+
+constexpr RankMask first_ranks(int count) { return ~RankMask{0} >> (64 - count); }
 
 class Rendezvous {
  public:
   struct Call {
-    std::string what;  // Must be the same on every rank: "allocates 8 x float".
-    Caller caller;
-    std::shared_ptr<const void> offer;
+    RankMask members = 0;
+    std::string what;  // Must be the same on all of them: "allocates 8 x float".
+    std::string place;
+    std::string bytes;
+    std::shared_ptr<const void> object;  // From at most one of them, and only between threads.
   };
-
-  explicit Rendezvous(int ranks) : calls_(ranks), ended_(ranks) {}
-
-  // Waits for every rank, and returns what one of them offered. Throws on every rank if their
-  // calls differ, or if one has left.
-  std::shared_ptr<const void> arrive_and_wait(int rank, Call call);
-
-  // The rank will make no more calls. `failure` is empty if it has simply returned.
-  void leave(int rank, const std::string& failure);
-  // Its GPU has finished too.
-  void end(int rank);
-
+  struct Meeting {
+    std::vector<std::string> bytes;  // Of each member.
+    std::shared_ptr<const void> object;
+  };
   struct Outcome {
     std::string failure;     // The first, or empty.
     std::vector<int> stuck;  // The ranks that have not ended.
   };
+
+  virtual ~Rendezvous() = default;
+
+  // Waits for the members. Throws on all of them if their calls differ, if one has left, or if any
+  // rank has failed.
+  virtual std::shared_ptr<const Meeting> arrive_and_wait(int rank, Call call) = 0;
+  // The rank will make no more calls. `failure` is empty if it has simply returned.
+  virtual void leave(int rank, const std::string& failure) = 0;
+  // Its GPU has finished too.
+  virtual void end(int rank) = 0;
   // Waits until all ranks have ended, but no longer than this after a failure.
-  Outcome await_end(std::chrono::seconds patience);
+  virtual Outcome await_end(std::chrono::seconds patience) = 0;
 
- private:
-  void conclude();
-
-  std::mutex mutex_;
-  std::condition_variable met_;
-  std::condition_variable ending_;
-
-  std::vector<Call> calls_;
-  size_t arrived_ = 0;
-  uint64_t meetings_ = 0;
-  // Of the latest meeting. The next cannot replace them until every rank has looked.
-  std::string disagreement_;
-  std::shared_ptr<const void> offer_;
-
-  std::optional<int> first_to_leave_;
-  std::string failure_;
-  std::vector<bool> ended_;
+  virtual Ledger& ledger() = 0;
+  virtual bool spans_processes() const = 0;
 };
 
 }  // namespace fenceline::device::detail

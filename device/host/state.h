@@ -6,21 +6,23 @@
 #include "rendezvous.h"
 #include "streams.h"
 
-namespace fenceline::device {
+namespace fenceline::device::detail {
 
-struct World::State {
+struct WorldState {
   // Waits for the rank's work.
   void synchronize(Caller caller) const;
   // Completes its puts and gets too.
   void drain(Caller caller) const;
 
-  detail::Rendezvous& rendezvous;
-  detail::Allocator allocator;
+  Rendezvous& rendezvous;
+  Allocator allocator;
   size_t spread;
   bool shares_gpu;
   uint64_t stress_seed;
-  detail::Streams streams;
+  Streams streams;
+  std::vector<char*> bases;
   uint64_t delays = 0;
+  uint64_t plans = 0;  // Made so far.
 };
 
-}  // namespace fenceline::device
+}  // namespace fenceline::device::detail

@@ -12,15 +12,36 @@ namespace {
   throw Error("arange at " + detail::place_of(caller) + " never reaches its end");
 }
 
+auto meet(World& world, detail::Rendezvous::Call call, Caller caller) {
+  call.members = detail::first_ranks(world.size());
+  call.place = detail::place_of(caller);
+  auto meeting =
+      detail::state_of(world).rendezvous.arrive_and_wait(world.rank().index(), std::move(call));
+  world.dawdle();
+  return meeting;
+}
+
+auto meet_to_broadcast(World& world, detail::Rendezvous::Call call, const std::type_info& type,
+                       Rank root, Caller caller) {
+  const std::string what = call.what =
+      "broadcasts " + detail::name_of(type) + " from rank " + std::to_string(root.index());
+  auto meeting = meet(world, std::move(call), caller);
+  if (root.index() >= 0 && root.index() < world.size()) return meeting;
+  throw Error("the world " + what + " at " + detail::place_of(caller) + ", but has only " +
+              std::to_string(world.size()) + " ranks");
+}
+
 }  // namespace
 
+detail::WorldState& detail::state_of(World& world) { return world.state_; }
+
 // Another rank's kernel on the same GPU may be waiting for what this rank has yet to launch.
-void World::State::synchronize(Caller caller) const {
+void detail::WorldState::synchronize(Caller caller) const {
   if (!shares_gpu) return check(hipDeviceSynchronize(), caller);
   streams.synchronize(caller);
 }
 
-void World::State::drain(Caller caller) const {
+void detail::WorldState::drain(Caller caller) const {
   synchronize(caller);
   detail::backend::note_quiet();
 }
@@ -46,20 +67,30 @@ void World::barrier(Caller caller) {
   agree("calls barrier", caller);
 }
 
-void World::agree(const std::string& what, Caller caller) {
-  state_.rendezvous.arrive_and_wait(rank().index(), {what, caller});
-  dawdle();
+void World::agree(const std::string& what, Caller caller) { meet(*this, {.what = what}, caller); }
+
+std::string World::share_bytes(std::string bytes, const std::type_info& type, Rank root,
+                               Caller caller) {
+  return meet_to_broadcast(*this, {.bytes = std::move(bytes)}, type, root, caller)
+      ->bytes[root.index()];
 }
 
-std::shared_ptr<const void> World::share(std::shared_ptr<const void> offer,
-                                         const std::type_info& type, Rank root, Caller caller) {
-  const std::string what =
-      "broadcasts " + detail::name_of(type) + " from rank " + std::to_string(root.index());
-  offer = state_.rendezvous.arrive_and_wait(rank().index(), {what, caller, std::move(offer)});
-  dawdle();
-  if (offer) return offer;
-  throw Error("the world " + what + " at " + detail::place_of(caller) + ", but has only " +
-              std::to_string(size()) + " ranks");
+std::shared_ptr<const void> World::share_object(std::shared_ptr<const void> object,
+                                                const std::type_info& type, Rank root,
+                                                Caller caller) {
+  if (state_.rendezvous.spans_processes()) {
+    throw Error(
+        "broadcast at " + detail::place_of(caller) + " cannot send " + detail::name_of(type) +
+        " to other processes; it takes trivially copyable types, vectors of those, and strings");
+  }
+  return meet_to_broadcast(*this, {.object = std::move(object)}, type, root, caller)->object;
+}
+
+std::vector<std::string> World::gather_bytes(std::string bytes, const std::type_info& type,
+                                             Caller caller) {
+  return meet(*this, {.what = "gathers " + detail::name_of(type), .bytes = std::move(bytes)},
+              caller)
+      ->bytes;
 }
 
 // Each rank fills its copy before the meeting, so that no peer's first signal can be wiped out.

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "../../device/host/state.h"
 #include "../untyped_plan.h"
-#include "ledger.h"
 
 namespace fenceline::kernels::detail {
 namespace {
@@ -33,18 +33,20 @@ uintptr_t address_of(const Matrix& matrix) { return reinterpret_cast<uintptr_t>(
 
 }  // namespace
 
-UntypedPlan::UntypedPlan(device::World& world, Recipe recipe, const std::type_info& type,
+UntypedPlan::UntypedPlan(const device::Group& group, Recipe recipe, const std::type_info& type,
                          size_t element_bytes, Caller caller)
-    : world_(world),
+    : group_(group),
+      world_(group.world()),
       recipe_(std::move(recipe)),
       element_bytes_(element_bytes),
-      launches_(size_launches(recipe_)) {
-  recipe_.context.heap = world.heap();
+      launches_(size_launches(recipe_, world_.size())) {
+  recipe_.context.heap = group.heap();
   // Ranks that share a GPU make their streams before any of them has a kernel that waits.
-  if (recipe_.stages_overlap) (void)world.stream(kSideStream);
+  if (recipe_.stages_overlap) (void)world_.stream(kSideStream);
   require_agreement(type, caller);
-  ledger_ = world.broadcast(std::make_shared<Ledger>(), Rank(0), caller);
   allocate(caller);
+  name_ = device::detail::state_of(world_).plans++ * device::kMaxRanks +
+          group.rank_in_world(Rank(0)).index();
   if (!recipe_.stages_overlap) return;
   for (hipEvent_t* event : {&fork_, &join_})
     check(hipEventCreateWithFlags(event, hipEventDisableTiming), caller);
@@ -72,7 +74,12 @@ void UntypedPlan::require_agreement(const std::type_info& type, Caller caller) {
         {"threads", config.threads}}) {
     own += std::string(", ") + name + " " + to_string(value);
   }
-  world_.agree("plans " + own, caller);
+  group_.agree("plans " + own, caller);
+}
+
+// The heap is symmetric across groups too.
+size_t UntypedPlan::most_of(size_t count, Caller caller) const {
+  return group_.size() == world_.size() ? count : std::ranges::max(world_.gather(count, caller));
 }
 
 void UntypedPlan::allocate(Caller caller) {
@@ -82,17 +89,17 @@ void UntypedPlan::allocate(Caller caller) {
   size_t counts = barriers;
   for (const Launch& launch : launches_) counts += launch.workgroups;
   context.barriers = world_.generate<uint64_t>(
-      counts + recipe_.flags,
+      most_of(counts + recipe_.flags, caller),
       [&](size_t i) { return i >= counts && recipe_.flags_are_locks ? 0 : kFirstCount; }, caller);
   context.due = context.barriers + barriers;
   context.flags = context.barriers + counts;
-  if (recipe_.scratch_matrices == 0) return;
 
   const size_t row_bytes = whole_chunks(context.scratch_columns * recipe_.scratch_element);
   context.scratch_stride = static_cast<int64_t>(row_bytes / recipe_.scratch_element);
+  const size_t bytes = most_of(row_bytes * context.scratch_rows * recipe_.scratch_matrices, caller);
+  if (bytes == 0) return;
   try {
-    context.scratch =
-        world_.empty<char>(row_bytes * context.scratch_rows * recipe_.scratch_matrices, caller);
+    context.scratch = world_.empty<char>(bytes, caller);
   } catch (const device::Error&) {
     free(caller);
     throw;
@@ -116,7 +123,7 @@ void UntypedPlan::check_matrix(const char* name, const Matrix& matrix, const Ope
   };
   if (matrix.rows != operand.rows || matrix.columns != operand.columns) {
     refuse("is " + shape(matrix.rows, matrix.columns) + ", and rank " +
-           to_string(world_.rank().index()) + " needs " + shape(operand.rows, operand.columns));
+           to_string(group_.rank().index()) + " needs " + shape(operand.rows, operand.columns));
   }
   if (operand.rows == 0) return;
   if (!matrix.data) refuse("is null");
@@ -163,7 +170,8 @@ void UntypedPlan::check_matrices(const Matrix& a, const Matrix& b, const Matrix&
       digest = device::random_value<uint32_t>(value, digest, 0, UINT32_MAX);
     }
   }
-  if (!ledger_->agrees(enqueued_ + 1, digest)) {
+  const auto call = device::random_value<uint64_t>(name_, enqueued_, 0, UINT64_MAX);
+  if (!device::detail::state_of(world_).rendezvous.ledger().agrees(call, digest)) {
     recipe_.refuse("a symmetric matrix at " + place +
                    " has another place in the heap, or another stride, than on another rank");
   }

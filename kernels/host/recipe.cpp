@@ -39,8 +39,7 @@ size_t lds_for_slices(const Recipe& recipe) {
 
 // Those of a GPU that are one rank's.
 int compute_units(const Recipe& recipe) {
-  return std::max(
-      attribute(hipDeviceAttributeMultiprocessorCount) / device::ranks_per_gpu(recipe.ranks), 1);
+  return std::max(attribute(hipDeviceAttributeMultiprocessorCount) / recipe.ranks_per_gpu, 1);
 }
 
 // However the two kernels' workgroups are mixed on a CU, there is room for this many.
@@ -116,7 +115,8 @@ void Recipe::set_tiles(int rows, int columns) {
   comm_tiles = context.tiles.count();
 }
 
-std::vector<Launch> size_launches(Recipe& recipe) {
+std::vector<Launch> size_launches(Recipe& recipe, int ranks_in_world) {
+  recipe.ranks_per_gpu = device::ranks_per_gpu(ranks_in_world);
   std::vector<Launch> launches;
   for (const Stage& stage : recipe.stages) {
     launches.push_back(
@@ -124,7 +124,7 @@ std::vector<Launch> size_launches(Recipe& recipe) {
   }
   const int units = compute_units(recipe);
   int comm = std::min(recipe.config.comm_workgroups, recipe.comm_tiles);
-  if (device::ranks_per_gpu(recipe.ranks) > 1) comm = std::min(comm, divide_up(units, 2));
+  if (recipe.ranks_per_gpu > 1) comm = std::min(comm, divide_up(units, 2));
   int& gemm = recipe.context.gemm_workgroups = recipe.config.gemm_workgroups;
   if (gemm == 0) {
     const bool shared = recipe.stages_overlap || recipe.stages.front().role == Role::kBoth;

@@ -23,6 +23,14 @@ const Definition& take_scenario(const Catalog& catalog, Words& words) {
   return found->second;
 }
 
+// In the simulator only -n counts. Elsewhere, a lone process keeps its threads.
+std::optional<device::Launched> launched_as_rank() {
+  const char* simulated = std::getenv("FENCELINE_RANKS");
+  if (simulated && simulated == std::string_view("0")) return std::nullopt;
+  const auto own = device::launched();
+  return simulated || (own && own->ranks > 1) ? own : std::nullopt;
+}
+
 Command parse_arguments(const Definition& scenario, const Words& words) {
   const Integer ranks = ranks_parameter(scenario);
   const Integer stress = stress_parameter();
@@ -42,6 +50,13 @@ Command parse_arguments(const Definition& scenario, const Words& words) {
 
   Conditions conditions{values.extract(&ranks).mapped(), values.extract(&stress).mapped(),
                         values.extract(&timed).mapped()};
+  if (const auto own = launched_as_rank()) {
+    if (conditions.ranks != 0 && conditions.ranks != own->ranks)
+      throw Error("--ranks differs from the " + std::to_string(own->ranks) + " processes that run");
+    conditions.ranks = parse_value(ranks, std::to_string(own->ranks));
+    conditions.process = own->rank.index();
+    return {{}, &scenario, conditions, std::move(values)};
+  }
   const int present = device::detail::count_gpus();
   if (conditions.ranks == 0)
     conditions.ranks = std::clamp(present, scenario.least_ranks, device::kMaxRanks);

@@ -53,16 +53,23 @@ void answer_query(const std::string& file, const Words& words) {
 size_t run_once(const Definition& scenario, const Arguments& arguments, int number) {
   const detail::Conditions& conditions = arguments.conditions();
   const bool delays = conditions.stress != 0 && conditions.timed_calls == 0;
+  const device::WorldOptions options{
+      .ranks = arguments.ranks(),
+      .heap_bytes = scenario.heap_bytes / device::ranks_per_gpu(arguments.ranks()),
+      .share_gpus = conditions.stress != 0,
+      .stress_seed = delays ? number + uint64_t{1} : 0};
   std::vector<size_t> compared(arguments.ranks());
-  device::run_world({.ranks = arguments.ranks(),
-                     .heap_bytes = scenario.heap_bytes / device::ranks_per_gpu(arguments.ranks()),
-                     .share_gpus = conditions.stress != 0,
-                     .stress_seed = delays ? number + uint64_t{1} : 0},
-                    [&](device::World& world) {
-                      Run run(arguments, world);
-                      scenario.body(run);
-                      compared[world.rank().index()] = run.values_compared();
-                    });
+  const auto body = [&](device::World& world) {
+    Run run(arguments, world);
+    scenario.body(run);
+    compared[world.rank().index()] = run.values_compared();
+    if (conditions.process) compared = world.gather(run.values_compared());
+  };
+  if (conditions.process) {
+    device::join_world(options, body);
+  } else {
+    device::run_world(options, body);
+  }
   const size_t total = std::accumulate(compared.begin(), compared.end(), size_t{0});
   if (total == 0)
     throw Error(scenario.name + " compared no value with an oracle; call Run::expect");
@@ -71,15 +78,17 @@ size_t run_once(const Definition& scenario, const Arguments& arguments, int numb
 
 void run(const detail::Command& command) {
   const detail::Conditions& conditions = command.conditions;
+  const bool speaks = conditions.process.value_or(0) == 0;
   size_t total = 0;
   for (int number = 0; number < std::max(conditions.stress, 1); ++number) {
     const auto [arguments, choices] = command.arguments(number);
-    if (conditions.stress != 0) {
+    if (conditions.stress != 0 && speaks) {
       std::printf("%s%d%s\n", detail::kRunMark, number + 1, choices.c_str());
       std::fflush(stdout);
     }
     total += run_once(*command.scenario, arguments, number);
   }
+  if (!speaks) return;
   if (conditions.stress != 0) {
     const int gpus = device::detail::count_gpus();
     std::printf("%s%d\n", detail::kEndMark, std::min(gpus, conditions.ranks));

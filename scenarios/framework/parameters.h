@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,7 @@ struct Conditions {
   int ranks = 1;
   int stress = 0;
   int timed_calls = 0;
+  std::optional<int> process;  // The rank that this one is, if a launcher has started several.
 };
 
 }  // namespace detail

@@ -49,6 +49,19 @@ TEST(Variants, AreCleanAndRightWithOtherConfigs) {
   });
 }
 
+TEST(Variants, AreCleanAndRightAsProcesses) {
+  size_t turn = 0;
+  for_each_variant([&](const std::string& name, const std::string& variant) {
+    for (const int ranks : {1, 2, 3, 4, 8}) {
+      if (!is_whole_sweep() && std::cmp_not_equal(ranks, 2 + turn % 2)) continue;
+      expect_clean(fmt::format("{} -n {}", name, ranks), ranks,
+                   variant + " --launch " + kLaunches[(turn + ranks) % kLaunches.size()],
+                   is_whole_sweep() ? 11 : 1);
+    }
+    ++turn;
+  });
+}
+
 TEST(Variants, CompareEveryElementOfEveryIteration) {
   const Outcome outcome = Workspace().fenceline(
       split_words("run all-gather --gpus 3 --schedules 1 -- --m 5 --n 7 --iterations 4"));

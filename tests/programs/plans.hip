@@ -121,3 +121,42 @@ CASE(one_rank_makes_one_call_more, "deadlock") {
       plan.run(nullptr, matrix(x), matrix(x + 24));
   });
 }
+
+// Five ranks, as groups of three and two, and then of two, two and one. Rank r has 2^r.
+void sum_in_groups(World& world) {
+  const int own = world.rank().index();
+  const Group tensors(world, own / 3);
+  const Group experts(world, own % 3);
+  Plan<float> first(
+      tensors,
+      AllReduce{kSum.m, kSum.n, own < 3 ? AllReduce::Variant::kRing : kSum.variant, kSum.config});
+  Plan<float> second(experts, kSum);
+  float* x = world.full<float>(24, static_cast<float>(1 << own));
+  float* y = world.empty<float>(24);
+  first.run(world.stream(), matrix(x), matrix(y));
+  assert(world.read(y, 24) == std::vector<float>(24, own < 3 ? 7 : 24));
+  second.run(world.stream(), matrix(y), matrix(x));
+  assert(world.read(x, 24) == std::vector<float>(24, own == 2 ? 7 : 31));
+  assert(experts.rank_in_world(experts.rank()) == world.rank());
+  // One group's calls are no business of another's.
+  if (own < 3) first.run(world.stream(), matrix(x), matrix(y));
+  first.free();
+  tensors.free();
+}
+
+CASE(groups_of_threads, "clean --schedules 11") { with_ranks(5, sum_in_groups); }
+CASE(groups_of_processes, "clean -n 5 --schedules 3") { join_world({}, sum_in_groups); }
+
+CASE(processes_pass_different_matrices, "clean -n 2 --schedules 3") {
+  join_world({}, [](World& world) {
+    Plan<float> plan(world, kSum);
+    const std::array inputs{world.zeros<float>(24), world.zeros<float>(24)};
+    float* output = world.empty<float>(24);
+    if (world.rank() == Rank(0)) plan.run(world.stream(), matrix(inputs[0]), matrix(output));
+    world.agree("has let rank 0 go first");
+    if (world.rank() == Rank(0)) return;
+    assert(fails_with("another place in the heap",
+                      [&] { plan.run(world.stream(), matrix(inputs[1]), matrix(output)); }));
+    plan.run(world.stream(), matrix(inputs[0]), matrix(output));
+  });
+}

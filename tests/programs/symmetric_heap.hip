@@ -237,3 +237,104 @@ CASE(tile_forms_do_not_synchronize, "race/missing-barrier") {
     if (threadIdx.x == 64) m.out[0] = m.inbox[0];
   });
 }
+
+// Rank 0 of each pair writes to rank 1 of it, which reads after a barrier.
+template <class Meet>
+void send_within_pairs(World& world, Meet meet) {
+  Memory memory = allocate(world);
+  const Group pair(world, world.rank().index() % 2);
+  const shmem::Barrier barrier(world);
+  memory.heap = pair.heap();
+  launch_on(world, memory, 1, [] __device__(Memory own) {
+    if (own.is(0)) store(own.heap, own.inbox, 7, Rank(1));  // <- a_group_without_its_barrier
+  });
+  meet(pair, barrier, memory);
+  launch_on(world, memory, 1, [] __device__(Memory own) {
+    own.out[0] = own.inbox[0];  // <- a_group_without_its_barrier
+  });
+  assert(world.read(memory.out, 1)[0] == 7 * pair.rank().index());
+}
+
+CASE(a_groups_barrier_on_the_host, "clean --schedules 11") {
+  with_ranks(4, [](World& world) {
+    send_within_pairs(world, [&](const Group& pair, auto /*barrier*/, Memory /*memory*/) {
+      for (int left = world.rank().index() % 2; left >= 0; --left) pair.barrier();
+    });
+  });
+}
+
+CASE(a_groups_barrier_in_a_kernel, "clean -n 4 --schedules 3") {
+  join_world({}, [](World& world) {
+    send_within_pairs(world, [&](const Group& /*pair*/, shmem::Barrier barrier, Memory memory) {
+      launch_on(world, memory, 1, [=] __device__(Memory own) { barrier.wait(own.heap, Thread{}); });
+    });
+  });
+}
+
+CASE(a_group_without_its_barrier, "race -n 4 --schedules 3") {
+  join_world({}, [](World& world) {
+    send_within_pairs(world, [](const Group& /*pair*/, auto /*barrier*/, Memory /*memory*/) {});
+  });
+}
+
+CASE(ranks_wait_in_different_groups, "clean --schedules 11") {
+  with_ranks(3, [](World& world) {
+    const Group group(world, world.rank() == Rank(2) ? 1 : 0);
+    assert(fails_with("rank 0 calls barrier with ranks 0, 1 at",
+                      [&] { (world.rank() == Rank(0) ? group : Group(world)).barrier(); }));
+    assert(fails_with("no rank 2 in a group", [&] { (void)group.rank_in_world(Rank(2)); }));
+    world.barrier();
+  });
+}
+
+CASE(processes_share_values_and_errors, "clean -n 3 --schedules 3") {
+  for (int again = 0; again < 2; ++again) {
+    join_world({}, [](World& world) {
+      const int own = world.rank().index();
+      assert(world.gather(std::string(own, 'x')) == (std::vector<std::string>{"", "x", "xx"}));
+      const std::vector<int> large(1 << 17, own);
+      assert(world.broadcast(large, Rank(2)) == std::vector<int>(large.size(), 2));
+      assert(fails_with("cannot send", [&] { world.broadcast(std::make_shared<int>(), Rank(0)); }));
+      assert(fails_with("but rank 1 allocates 1 x int", [&] { world.empty<int>(own); }));
+    });
+  }
+  assert(fails_with("rank 1 failed: no luck", [] {
+    join_world({}, [](World& world) {
+      if (world.rank() == Rank(1)) throw Error("no luck");
+      world.barrier();
+    });
+  }));
+}
+
+CASE(a_process_never_joins, "clean -n 3 --schedules 3") {
+  if (launched().value().rank == Rank(1)) return;
+  assert(fails_with("have not joined the world: 1", [] { join_world({}, [](World&) {}); }));
+}
+
+CASE(a_process_ends_in_the_world, "clean -n 3 --schedules 3") {
+  assert(fails_with("rank 2 failed: its process has ended", [] {
+    join_world({}, [](World& world) {
+      world.barrier();
+      if (world.rank() == Rank(2)) std::_Exit(0);
+      world.agree("goes on");
+    });
+  }));
+}
+
+CASE(a_launchers_variables_are_checked, "clean --schedules 1") {
+  const auto join = [] { join_world({}, [](World&) {}); };
+  assert(fails_with("needs a launcher", join));
+  setenv("WORLD_SIZE", "2", 1);
+  setenv("RANK", "2", 1);
+  assert(fails_with("RANK is '2', and must be from 0 to 1", join));
+  setenv("LOCAL_WORLD_SIZE", "1", 1);
+  assert(fails_with("must be on one machine", join));
+}
+
+CASE(a_process_overruns_a_peers_allocation, "out-of-bounds/past-end -n 2 --schedules 1") {
+  join_world({}, [](World& world) {
+    launch_on(world, allocate(world), 1, [] __device__(Memory own) {
+      store(own.heap, own.inbox + Memory::kCount, 1, own.heap.neighbor(1));
+    });
+  });
+}

@@ -94,6 +94,9 @@ void enter_run(Process& process) {
 
 // As with mpirun, only the first has standard input.
 void start_ranks(uint32_t count) {
+  // For the device library. A launcher's own variables may be meant for fenceline itself.
+  setenv("FENCELINE_WORLD", std::to_string(getpid()).c_str(), 1);
+  setenv("FENCELINE_RANKS", std::to_string(count).c_str(), 1);
   if (count == 0) return;
   forks_a_rank = true;
   for (uint32_t rank = 1; rank < count; ++rank) {

@@ -133,6 +133,12 @@ inline hipError_t synchronize_gpu() { return call<threaded::synchronize_gpu>(); 
 #define hipStreamSynchronize fenceline::hip_cpu::wait_for<hipStream_t>
 #define hipStreamWaitEvent fenceline::hip_cpu::wait_in
 
+// Its memory is one process's own.
+#define hipIpcMemHandle_t uintptr_t
+#define hipIpcGetMemHandle(handle, memory) hipErrorInvalidValue
+#define hipIpcOpenMemHandle(memory, handle, flags) hipErrorInvalidValue
+#define hipIpcCloseMemHandle(memory) static_cast<void>(memory)
+
 #undef hipLaunchKernelGGL
 #define hipLaunchKernelGGL(kernel, grid, block, lds_bytes, stream, ...)                       \
   fenceline::hip_cpu::launch(#kernel, grid, block, lds_bytes, stream,                         \
