@@ -134,10 +134,16 @@ inline hipError_t synchronize_gpu() { return call<threaded::synchronize_gpu>(); 
 #define hipStreamWaitEvent fenceline::hip_cpu::wait_in
 
 // Its memory is one process's own.
-#define hipIpcMemHandle_t uintptr_t
-#define hipIpcGetMemHandle(handle, memory) hipErrorInvalidValue
-#define hipIpcOpenMemHandle(memory, handle, flags) hipErrorInvalidValue
-#define hipIpcCloseMemHandle(memory) static_cast<void>(memory)
+struct hipIpcMemHandle_t {};
+constexpr unsigned hipIpcMemLazyEnablePeerAccess = 1;
+inline hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* /*handle*/, void* /*memory*/) {
+  return hipErrorInvalidValue;
+}
+inline hipError_t hipIpcOpenMemHandle(void** /*memory*/, hipIpcMemHandle_t /*handle*/,
+                                      unsigned /*flags*/) {
+  return hipErrorInvalidValue;
+}
+inline hipError_t hipIpcCloseMemHandle(void* /*memory*/) { return hipErrorInvalidValue; }
 
 #undef hipLaunchKernelGGL
 #define hipLaunchKernelGGL(kernel, grid, block, lds_bytes, stream, ...)                       \
