@@ -67,11 +67,11 @@ TEST(Stress, RanksThatShareGpusAreCleanInTheSimulator) {
 
 TEST(Stress, TakesEveryOpenChoiceInTurn) {
   const Outcome outcome = Workspace().fenceline(split_words(
-      "run all-gather --gpus 1 --schedules 1 -- --stress 4 --dtype fp32 --timed-calls 2"));
-  EXPECT_THAT(
-      outcome.out,
-      HasSubstr("stress run 2 --variant pull --data alternating\ntimed: 988 bytes a rank in "));
-  EXPECT_THAT(outcome.out, HasSubstr("stress run 3 --variant push --data exact\n"));
+      "run all-gather --gpus 1 --schedules 1 -- --stress 7 --dtype fp32 --timed-calls 2"));
+  EXPECT_THAT(outcome.out, HasSubstr("stress run 2 --variant pull --launch direct --data "
+                                     "alternating\ntimed: 988 bytes a rank in "));
+  EXPECT_THAT(outcome.out, HasSubstr("run 3 --variant push --launch graph --data alternating\n"));
+  EXPECT_THAT(outcome.out, HasSubstr("run 7 --variant push --launch direct --data exact\n"));
 }
 
 TEST(Stress, RefusesALaterChoiceBeforeTheFirstRun) {
