@@ -8,6 +8,8 @@
 
 namespace fenceline::device {
 
+constexpr int kMaxRanks = 64;
+
 // No integer converts to a rank, so a count or an index cannot be passed in its place.
 class Rank {
  public:

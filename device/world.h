@@ -14,8 +14,6 @@
 
 namespace fenceline::device {
 
-constexpr int kMaxRanks = 64;
-
 struct WorldOptions {
   int ranks = 0;  // 0 for one on every GPU.
   size_t heap_bytes = size_t{1} << 30;

@@ -1,6 +1,7 @@
 // Collectives that move data unchanged. W is the number of ranks.
 #pragma once
 
+#include "gpu/all_to_all_v.h"
 #include "gpu/exchange.h"
 #include "plan.h"
 
@@ -17,10 +18,9 @@ Recipe exchange_recipe(const char* name, int m, int n, Direction direction, cons
   Recipe recipe(name, {m, n}, config, ranks);
   recipe.choose(direction);
   recipe.set_tiles(m, n);
-  recipe.a = {m, n, !push};
-  recipe.output = {m, n, push};
-  recipe.stages = {
-      stage<T>(push ? exchange<T, true> : exchange<T, false>, Stage::Role::kCommunicate)};
+  recipe.a() = {m, n, !push};
+  recipe.output() = {m, n, push};
+  recipe.stages = {stage(push ? exchange<T, true> : exchange<T, false>)};
   return recipe;
 }
 
@@ -41,7 +41,7 @@ struct AllGather {
   template <class T>
   detail::Recipe recipe(Rank /*rank*/, int ranks) const {
     detail::Recipe recipe = detail::exchange_recipe<T>("all-gather", m, n, variant, config, ranks);
-    recipe.output.rows = recipe.times_ranks('m', m);
+    recipe.output().rows = recipe.times_ranks("m", m);
     recipe.context.route = {.destination_rows = m};
     return recipe;
   }
@@ -62,8 +62,38 @@ struct AllToAll {
   template <class T>
   detail::Recipe recipe(Rank /*rank*/, int ranks) const {
     detail::Recipe recipe = detail::exchange_recipe<T>("all-to-all", m, n, variant, config, ranks);
-    recipe.a.columns = recipe.output.columns = recipe.times_ranks('n', n);
+    recipe.a().columns = recipe.output().columns = recipe.times_ranks("n", n);
     recipe.context.route = {.source_columns = n, .destination_columns = n};
+    return recipe;
+  }
+};
+
+// Each rank sends each rank as many rows of its (m, n) input as its counts on the GPU say.
+struct AllToAllV {
+  using Variant = detail::Direction;
+
+  int m = 0;
+  int n = 0;
+  Variant variant = Variant::kPush;
+  Config config = {};
+  int capacity = 0;  // Rows of the output. 0 for W * m, which any counts fit.
+
+ private:
+  friend detail::Recipes;
+
+  template <class T>
+  detail::Recipe recipe(Rank /*rank*/, int ranks) const {
+    using namespace detail;
+    const bool push = variant == Variant::kPush;
+    Recipe recipe("all-to-all-v", {m, n}, config, ranks);
+    const int most = recipe.times_ranks("m", m);
+    const int rows = capacity == 0 ? most : recipe.require_size("capacity", capacity);
+    recipe.choose(variant);
+    recipe.choices += " with capacity " + std::to_string(rows);
+    recipe.set_tiles(push ? m : rows, n);
+    recipe.takes = "AllToAllVOperands";
+    recipe.operands = {{m, n, !push}, {1, ranks, true}, {rows, n, push}, {1, ranks}};
+    recipe.stages = {stage(push ? all_to_all_v<T, true> : all_to_all_v<T, false>)};
     return recipe;
   }
 };

@@ -15,9 +15,8 @@ template <class Gemm>
 Recipe gemm_recipe(const char* name, const Gemm& gemm, int ranks) {
   Recipe recipe(name, {gemm.m, gemm.n, gemm.k}, gemm.config, ranks);
   recipe.choose(gemm.variant);
-  recipe.a = {gemm.m, gemm.k};
-  recipe.b = {gemm.k, gemm.n};
-  recipe.output = {gemm.m, gemm.n};
+  recipe.operands = {{gemm.m, gemm.k}, {gemm.k, gemm.n}, {gemm.m, gemm.n}};
+  recipe.takes = "A, B and the output";
   return recipe;
 }
 
@@ -25,11 +24,11 @@ Recipe gemm_recipe(const char* name, const Gemm& gemm, int ranks) {
 template <class T, class Gemm>
 Recipe split_k_recipe(const char* name, const Gemm& gemm, Rank rank, int ranks) {
   Recipe recipe = gemm_recipe(name, gemm, ranks);
-  recipe.a.columns = recipe.b.rows = recipe.split('k', gemm.k, rank).count;
+  recipe.a().columns = recipe.b().rows = recipe.split("k", gemm.k, rank).count;
   recipe.set_tiles(gemm.m, gemm.n);
   if (gemm.variant == Gemm::Variant::kAtomic) {
     recipe.stages = {stage(split_k_atomic<T>, Role::kMultiply)};
-    recipe.output.symmetric = recipe.zeroes_output = true;
+    recipe.output().symmetric = recipe.zeroes_output = true;
   } else {
     recipe.stages = {stage(split_k_fused<T>, Role::kMultiply)};
     recipe.flags = recipe.context.tiles.count();
@@ -59,11 +58,10 @@ struct GemmReduceScatter {
   detail::Recipe recipe(Rank rank, int ranks) const {
     using namespace detail;
     Recipe recipe = split_k_recipe<T>("gemm-reduce-scatter", *this, rank, ranks);
-    recipe.output.rows = recipe.split('m', m, rank).count;
+    recipe.output().rows = recipe.split("m", m, rank).count;
     recipe.context.scatters_rows = true;
     if (variant == Variant::kTwoStream) {
-      recipe.stages = {stage(split_k_producer<T>, Role::kMultiply),
-                       stage(split_k_consumer<T>, Role::kCommunicate)};
+      recipe.stages = {stage(split_k_producer<T>, Role::kMultiply), stage(split_k_consumer<T>)};
       recipe.stages_overlap = true;
     }
     return recipe;
@@ -89,7 +87,7 @@ struct GemmAllReduce {
     Recipe recipe = split_k_recipe<T>("gemm-all-reduce", *this, rank, ranks);
     if (variant == Variant::kRing) {
       recipe.stages = {stage(split_k_ring<T>, Role::kMultiply)};
-      recipe.output.symmetric = true;
+      recipe.output().symmetric = true;
       recipe.flags = 2 * recipe.context.tiles.count();
       recipe.context.signals_in_call = 1;
       recipe.scratch_matrices = 2;
@@ -115,19 +113,18 @@ struct GemmAllScatter {
   detail::Recipe recipe(Rank rank, int ranks) const {
     using namespace detail;
     Recipe recipe = gemm_recipe("gemm-all-scatter", *this, ranks);
-    recipe.b.columns = recipe.split('n', n, rank).count;
-    recipe.output.symmetric = true;
+    recipe.b().columns = recipe.split("n", n, rank).count;
+    recipe.output().symmetric = true;
     recipe.set_tiles(m, divide_up(n, ranks));
     recipe.flags = recipe.context.tiles.count();
     switch (variant) {
       case Variant::kBulkSynchronous:
-        recipe.stages = {stage(all_scatter_gemm<T>, Role::kMultiply),
-                         stage(all_scatter_send<T>, Role::kCommunicate)};
+        recipe.stages = {stage(all_scatter_gemm<T>, Role::kMultiply), stage(all_scatter_send<T>)};
         break;
       case Variant::kFused: recipe.stages = {stage(all_scatter_fused<T>, Role::kMultiply)}; break;
       case Variant::kProducerConsumer:
         recipe.stages = {stage(all_scatter_producer<T>, Role::kMultiply),
-                         stage(all_scatter_consumer<T>, Role::kCommunicate)};
+                         stage(all_scatter_consumer<T>)};
         recipe.stages_overlap = true;
         break;
       case Variant::kSpecialized: recipe.stages = {stage(all_scatter_specialized<T>, Role::kBoth)};
@@ -153,11 +150,11 @@ struct AllGatherGemm {
   detail::Recipe recipe(Rank rank, int ranks) const {
     using namespace detail;
     Recipe recipe = gemm_recipe("all-gather-gemm", *this, ranks);
-    recipe.a.columns = recipe.split('k', k, rank).count;
+    recipe.a().columns = recipe.split("k", k, rank).count;
     recipe.set_tiles(m, n);
     if (variant == Variant::kPull) {
       recipe.stages = {stage(gather_gemm_pull<T>, Role::kMultiply)};
-      recipe.a.symmetric = true;
+      recipe.a().symmetric = true;
       return recipe;
     }
     recipe.stages = {stage(gather_gemm_push<T>, Role::kMultiply)};

@@ -1,13 +1,14 @@
 // The argument of every kernel.
 #pragma once
 
+#include "operands.h"
+#include "shapes.h"
 #include "tile_map.h"
 
 namespace fenceline::kernels {
 
 using device::Heap;
 using device::Rank;
-using device::Tile;
 
 namespace detail {
 
@@ -29,14 +30,15 @@ struct Context {
   Route route;
   Dealing dealing = Dealing::kRuns;
   bool scatters_rows = false;  // Each rank ends with its share of a sum's rows, not with all.
+  Moe moe;
+  Attention attention;
 
   Heap heap;
   int gemm_workgroups = 0;
   int signals_in_call = 1;  // That each flag gets.
   // These are symmetric. The counts only grow, so nothing is reset and a graph can repeat a call.
   uint64_t* barriers = nullptr;  // Two words for each workgroup.
-  uint64_t* due =
-      nullptr;  // For each workgroup of this kernel, what flags reach in its latest call.
+  uint64_t* due = nullptr;       // For each workgroup, what flags reach in its latest call.
   uint64_t* flags = nullptr;
   void* scratch = nullptr;
   int scratch_rows = 0;  // Of one of its matrices.
@@ -50,12 +52,13 @@ struct Context {
   }
 };
 
+template <class OperandSet>
+struct JobOn : Context, OperandSet {};
+
 template <class T>
-struct Job : Context {
-  Tile<const T> a;  // The input, where there is only one.
-  Tile<const T> b;
-  Tile<T> output;
-};
+using Job = JobOn<Operands<T>>;
+
+constexpr int kMaxThreads = 1024;
 
 // A GEMM's threads each sum a square of this many rows and columns.
 constexpr int kPatch = 4;

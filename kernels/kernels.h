@@ -1,6 +1,8 @@
-// All collectives and fused GEMMs.
+// All operations.
 #pragma once
 
+#include "attention.h"
 #include "exchanges.h"
+#include "experts.h"
 #include "gemms.h"
 #include "reductions.h"

@@ -21,7 +21,7 @@ class Plan {
        device::Caller caller = device::Caller::current())
       : plan_(std::make_unique<detail::UntypedPlan>(
             group, detail::Recipes::of<T>(operation, group.rank(), group.size()), typeid(T),
-            sizeof(T), caller)) {}
+            caller)) {}
 
   // Enqueues one call, and returns without waiting. Every rank makes the same calls in the same
   // order, and each call of a plan must be ordered after the one before it, as in one stream.
@@ -30,10 +30,15 @@ class Plan {
   // To its own rank it is like any kernel: no peer touches its matrices before the stream reaches
   // it, or after it has ended. Symmetric matrices are at the same place, with the same stride, on
   // every rank.
+  template <template <class> class OperandSet>
+  void run(hipStream_t stream, const OperandSet<T>& operands,
+           device::Caller caller = device::Caller::current()) {
+    detail::JobOn<OperandSet<T>> job{{}, operands};
+    plan_->enqueue(stream, job, typeid(operands), operands.matrices(), caller);
+  }
   void run(hipStream_t stream, Tile<const T> a, Tile<const T> b, Tile<T> output,
            device::Caller caller = device::Caller::current()) {
-    detail::Job<T> job{{}, a, b, output};
-    plan_->enqueue(stream, job, erase(a), erase(b), erase(output), caller);
+    run(stream, detail::Operands<T>{a, b, output}, caller);
   }
   void run(hipStream_t stream, Tile<const T> input, Tile<T> output,
            device::Caller caller = device::Caller::current()) {
@@ -44,20 +49,16 @@ class Plan {
   void free(device::Caller caller = device::Caller::current()) { plan_->free(caller); }
 
  private:
-  static detail::Matrix erase(Tile<const T> tile) {
-    return {tile.data, tile.rows, tile.columns, tile.stride};
-  }
-
   std::unique_ptr<detail::UntypedPlan> plan_;
 };
 
 // Why the operation cannot run with that many ranks on this machine's GPUs, or nothing. It needs no
-// world.
+// world. For a group, give the world's size too.
 template <class T, class Operation>
-std::string objection(const Operation& operation, int ranks) {
+std::string objection(const Operation& operation, int ranks, int ranks_in_world = 0) {
   try {
     detail::Recipe recipe = detail::Recipes::of<T>(operation, Rank(0), ranks);
-    detail::size_launches(recipe, ranks);
+    detail::size_launches(recipe, std::max(ranks, ranks_in_world));
     return {};
   } catch (const device::Error& error) {
     return error.what();

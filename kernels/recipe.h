@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <typeinfo>
 #include <vector>
 
 #include "../device/backend/host.h"
@@ -10,7 +11,7 @@
 namespace fenceline::kernels::detail {
 
 struct Operand {
-  int rows = 0;  // None for the B of an operation that has no B.
+  int rows = 0;
   int columns = 0;
   bool symmetric = false;  // Peers access it.
 };
@@ -20,26 +21,32 @@ struct Stage {
 
   const void* kernel = nullptr;
   Role role = Role::kCommunicate;
+  const std::type_info* operands = nullptr;
 };
 
-template <class T>
-Stage stage(void (*kernel)(Job<T>), Stage::Role role) {
-  return {device::detail::backend::address_of(kernel), role};
+template <class OperandSet>
+Stage stage(void (*kernel)(JobOn<OperandSet>), Stage::Role role = Stage::Role::kCommunicate) {
+  return {device::detail::backend::address_of(kernel), role, &typeid(OperandSet)};
 }
 
 struct Recipe {
   // Throws for sizes that are not positive or are too large, and for a config that is no good.
   Recipe(std::string name, const std::vector<int>& sizes, const Config& config, int ranks);
 
+  // Both return the value, or throw if it is outside what kernels can index.
+  int require(const std::string& what, int64_t value, int least, int most) const;
+  int require_size(const std::string& what, int64_t value) const;
   // Throws unless every rank gets some of the dimension.
-  Share split(char dimension, int total, Rank rank) const;
+  Share split(const std::string& dimension, int total, Rank rank) const;
   // Throws if the product does not fit.
-  int times_ranks(char dimension, int size) const;
+  int times_ranks(const std::string& dimension, int64_t size) const;
   template <class Variant>
   void choose(Variant variant) {
     choices = "variant " + std::to_string(static_cast<int>(variant));
   }
   void set_tiles(int rows, int columns);
+  // One matrix, in place of any number of (m, n).
+  void set_scratch(int rows, int columns);
   [[noreturn]] void refuse(const std::string& why) const;
 
   std::string name;
@@ -49,9 +56,12 @@ struct Recipe {
   int ranks_per_gpu = 1;  // Of the whole world.
   Context context;
 
-  Operand a;
-  Operand b;
-  Operand output;
+  // In the order of their set's matrices(). The three functions are for Operands.
+  std::vector<Operand> operands{Operand{}, Operand{}};
+  Operand& a() { return operands.front(); }
+  Operand& b() { return operands[1]; }
+  Operand& output() { return operands.back(); }
+  std::string takes = "one input and the output";  // For the error when a call gives others.
   bool zeroes_output = false;
 
   std::vector<Stage> stages;

@@ -44,14 +44,25 @@ fenceline_hip_unit(objects gemms
   collectives/gemm_all_reduce.hip
   collectives/gemm_all_scatter.hip
   collectives/gemm_reduce_scatter.hip)
+fenceline_hip_unit(objects serving
+  serving/all_reduce_rmsnorm.hip
+  serving/all_to_all_v.hip
+  serving/experts.hip
+  serving/flash_decode.hip)
 
 fenceline_hip_unit(objects faulty_collectives
   bug/calls_counted_on_host.hip
   bug/completion_flags_not_reset.hip
+  bug/counts_read_too_early.hip
+  bug/dropped_token_combined.hip
   bug/grid_not_resident.hip
+  bug/idle_rank_never_signals.hip
   bug/no_entry_barrier.hip
   bug/no_exit_barrier.hip
+  bug/norm_overwritten.hip
   bug/output_zeroed_while_peers_add.hip
+  bug/packets_in_one_inbox.hip
+  bug/partials_not_rescaled.hip
   bug/relaxed_unlock.hip
   bug/slices_overwritten.hip
   bug/sums_in_bf16.hip
@@ -61,9 +72,14 @@ fenceline_hip_unit(objects faulty_collectives
 
 # The references are ordinary C++, so that the simulator runs them at full speed.
 fenceline_library(fenceline_reference STATIC SOURCES
+  collectives/contents.cpp
   collectives/inputs.cpp
   collectives/reference.cpp
   generated/program.cpp
+  serving/decoding.cpp
+  serving/normalizing.cpp
+  serving/routing.cpp
+  serving/uneven_exchange.cpp
   LINKS fenceline_host)
 
 fenceline_hip_program(fenceline-scenarios ${objects} $<TARGET_FILE:fenceline_reference>)

@@ -1,4 +1,4 @@
-// Five ways to leave the sum of all inputs in every output.
+// Ways to leave the sum of all inputs in every output. packets.h has one more.
 #pragma once
 
 #include "ring.h"
@@ -78,16 +78,10 @@ __global__ void all_reduce_one_shot(Job<T> job) {
 
 template <class T>
 __global__ void all_reduce_two_shot(Job<T> job) {
-  const Heap& heap = job.heap;
   const Workgroups workgroups = Workgroups::whole_grid();
   barrier_across_ranks(job, workgroups);  // Every input is ready, and every output is free.
   for_each_owned_tile(job, workgroups, [&](int tile) {
-    const Tile<T> output = job.tiles.cut(job.output, tile);
-    for_each_strip(output, [&](PartialSums& strip) {
-      strip.add_every_ranks(heap, job.tiles.cut(job.a, tile));
-      for (int step = 0; step < heap.ranks; ++step)
-        strip.store(translate(heap, output, heap.neighbor(step)));
-    });
+    sum_to_all_ranks(job.heap, job.tiles.cut(job.a, tile), job.tiles.cut(job.output, tile));
   });
   barrier_across_ranks(job, workgroups);  // Every input has been read, and every output written.
 }

@@ -13,14 +13,22 @@ class PartialSums {
   __device__ PartialSums(int row, int column, int columns)
       : row_(row), column_(column), mask_(device::Chunk<uint16_t>::first(columns - column)) {}
 
+  __device__ int row() const { return row_; }
+
   template <class T>
-  __device__ void add(const Tile<T>& tile) {
-    using Chunk = device::Chunk<std::remove_const_t<T>>;
-    for (int first = 0; first < kSize; first += Chunk::kSize) {
-      const Chunk chunk = Chunk::load(tile.at(row_, column_) + first, mask_ >> first);
-      for (int i = 0; i < Chunk::kSize; ++i)
-        sums_[first + i] += static_cast<float>(chunk.values[i]);
-    }
+  __device__ void add(const Tile<T>& tile, float factor = 1) {
+    update(tile, [=](float sum, float value) { return sum + factor * value; });
+  }
+
+  template <class T>
+  __device__ void multiply(const Tile<T>& tile) {
+    update(tile, [](float sum, float value) { return sum * value; });
+  }
+
+  __device__ float sum_of_squares() const {
+    float squares = 0;
+    for (const float sum : sums_) squares += sum * sum;
+    return squares;
   }
 
   // In the same order on every rank, so that all of them get the same bits.
@@ -39,6 +47,16 @@ class PartialSums {
   }
 
  private:
+  template <class T, class Update>
+  __device__ void update(const Tile<T>& tile, Update updated) {
+    using Chunk = device::Chunk<std::remove_const_t<T>>;
+    for (int first = 0; first < kSize; first += Chunk::kSize) {
+      const Chunk chunk = Chunk::load(tile.at(row_, column_) + first, mask_ >> first);
+      for (int i = 0; i < Chunk::kSize; ++i)
+        sums_[first + i] = updated(sums_[first + i], static_cast<float>(chunk.values[i]));
+    }
+  }
+
   int row_;
   int column_;
   uint32_t mask_;
@@ -62,6 +80,16 @@ __device__ void sum_over_ranks(const Heap& heap, const Tile<In>& symmetric,
   for_each_strip(symmetric, [&](PartialSums& strip) {
     strip.add_every_ranks(heap, symmetric);
     strip.store(output);
+  });
+}
+
+// Both tiles are symmetric.
+template <class In, class Out>
+__device__ void sum_to_all_ranks(const Heap& heap, const Tile<In>& input, const Tile<Out>& output) {
+  for_each_strip(output, [&](PartialSums& strip) {
+    strip.add_every_ranks(heap, input);
+    for (int step = 0; step < heap.ranks; ++step)
+      strip.store(translate(heap, output, heap.neighbor(step)));
   });
 }
 

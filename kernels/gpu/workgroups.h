@@ -24,6 +24,12 @@ __device__ void for_each_tile(const Context& job, Workgroups workgroups, Visit v
   job.tiles.deal(job.tiles.count(), workgroups.index, workgroups.size, visit);
 }
 
+// For work that is not tiles. A workgroup has the same numbers on every rank.
+template <class Visit>
+__device__ void for_each_below(int count, Workgroups workgroups, Visit visit) {
+  for (int number = workgroups.index; number < count; number += workgroups.size) visit(number);
+}
+
 template <class Visit>
 __device__ void for_each_owned_tile(const Context& job, Workgroups workgroups, Visit visit) {
   job.tiles.deal(
@@ -80,7 +86,7 @@ __device__ inline void barrier_across_ranks(const Context& job, Workgroups workg
   uint64_t* so_far = arrivals + 1;
   signal_all(job.heap, arrivals);
   // An early arrival for the next barrier may stand in for a late one: its rank has seen them all.
-  await(job.heap, arrivals, threadIdx.x == 0 ? * so_far += job.heap.ranks : 0);
+  await(job.heap, arrivals, threadIdx.x == 0 ? (*so_far += job.heap.ranks) : 0);
 }
 
 }  // namespace fenceline::kernels::detail

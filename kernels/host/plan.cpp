@@ -31,14 +31,30 @@ size_t whole_chunks(size_t bytes) { return (bytes + kChunkBytes - 1) / kChunkByt
 
 uintptr_t address_of(const Matrix& matrix) { return reinterpret_cast<uintptr_t>(matrix.data); }
 
+size_t extent(const Matrix& matrix) {
+  return ((matrix.rows - 1) * matrix.stride + matrix.columns) * matrix.element_bytes;
+}
+
+bool overlap(const Matrix& a, const Matrix& b) {
+  return address_of(a) < address_of(b) + extent(b) && address_of(b) < address_of(a) + extent(a);
+}
+
+void enqueue_zeroing(const Matrix& matrix, hipStream_t stream, Caller caller) {
+  void* const data = const_cast<void*>(matrix.data);
+  check(matrix.stride == matrix.columns
+            ? hipMemsetAsync(data, 0, extent(matrix), stream)
+            : hipMemset2DAsync(data, matrix.stride * matrix.element_bytes, 0,
+                               matrix.columns * matrix.element_bytes, matrix.rows, stream),
+        caller);
+}
+
 }  // namespace
 
 UntypedPlan::UntypedPlan(const device::Group& group, Recipe recipe, const std::type_info& type,
-                         size_t element_bytes, Caller caller)
+                         Caller caller)
     : group_(group),
       world_(group.world()),
       recipe_(std::move(recipe)),
-      element_bytes_(element_bytes),
       launches_(size_launches(recipe_, world_.size())) {
   recipe_.context.heap = group.heap();
   // Ranks that share a GPU make their streams before any of them has a kernel that waits.
@@ -111,21 +127,15 @@ void UntypedPlan::free(Caller caller) {
   world_.free(std::exchange(recipe_.context.scratch, nullptr), caller);
 }
 
-size_t UntypedPlan::extent(const Matrix& matrix) const {
-  return matrix.rows == 0 ? 0
-                          : ((matrix.rows - 1) * matrix.stride + matrix.columns) * element_bytes_;
-}
-
-void UntypedPlan::check_matrix(const char* name, const Matrix& matrix, const Operand& operand,
-                               Caller caller) const {
+void UntypedPlan::check_matrix(const Matrix& matrix, const Operand& operand, Caller caller) const {
   const auto refuse = [&](const std::string& why) {
-    recipe_.refuse(std::string(name) + " at " + device::detail::place_of(caller) + " " + why);
+    recipe_.refuse(std::string(matrix.name) + " at " + device::detail::place_of(caller) + " " +
+                   why);
   };
   if (matrix.rows != operand.rows || matrix.columns != operand.columns) {
     refuse("is " + shape(matrix.rows, matrix.columns) + ", and rank " +
            to_string(group_.rank().index()) + " needs " + shape(operand.rows, operand.columns));
   }
-  if (operand.rows == 0) return;
   if (!matrix.data) refuse("is null");
   if (matrix.stride < matrix.columns) refuse("has a stride below its width");
   const Heap::Layout& heap = world_.heap().layout;
@@ -144,30 +154,23 @@ void UntypedPlan::launch(size_t stage, hipStream_t stream, Context& job, Caller 
         caller);
 }
 
-void UntypedPlan::check_matrices(const Matrix& a, const Matrix& b, const Matrix& output,
-                                 Caller caller) const {
+void UntypedPlan::check_matrices(const std::vector<Matrix>& matrices, Caller caller) const {
   const std::string place = device::detail::place_of(caller);
-  if ((recipe_.b.rows == 0) != (b.rows == 0)) {
-    recipe_.refuse("run at " + place + " needs " + (b.rows == 0 ? "A, B" : "one input") +
-                   " and the output");
-  }
-  check_matrix(recipe_.b.rows == 0 ? "the input" : "A", a, recipe_.a, caller);
-  check_matrix("B", b, recipe_.b, caller);
-  check_matrix("the output", output, recipe_.output, caller);
-  for (const Matrix* input : {&a, &b}) {
-    if (address_of(*input) < address_of(output) + extent(output) &&
-        address_of(output) < address_of(*input) + extent(*input)) {
-      recipe_.refuse("the output at " + place +
-                     " overlaps an input, or has rows between an input's");
+  uint32_t digest = 0;
+  for (size_t i = 0; i < matrices.size(); ++i) {
+    const Matrix& matrix = matrices[i];
+    check_matrix(matrix, recipe_.operands[i], caller);
+    if (!recipe_.operands[i].symmetric) continue;
+    for (const uint64_t value :
+         {address_of(matrix) - world_.heap().layout.own, static_cast<uint64_t>(matrix.stride)}) {
+      digest = device::random_value<uint32_t>(value, digest, 0, UINT32_MAX);
     }
   }
-
-  uint32_t digest = 0;
-  for (const auto& [matrix, operand] : {std::pair{&a, &recipe_.a}, {&output, &recipe_.output}}) {
-    if (!operand->symmetric) continue;
-    for (const uint64_t value :
-         {address_of(*matrix) - world_.heap().layout.own, static_cast<uint64_t>(matrix->stride)}) {
-      digest = device::random_value<uint32_t>(value, digest, 0, UINT32_MAX);
+  for (const Matrix& written : matrices) {
+    for (const Matrix& other : matrices) {
+      if (!written.is_written || &other == &written || !overlap(written, other)) continue;
+      recipe_.refuse(written.name + (" at " + place) + " overlaps " + other.name +
+                     ", or one has rows between the other's");
     }
   }
   const auto call = device::random_value<uint64_t>(name_, enqueued_, 0, UINT64_MAX);
@@ -177,19 +180,15 @@ void UntypedPlan::check_matrices(const Matrix& a, const Matrix& b, const Matrix&
   }
 }
 
-void UntypedPlan::enqueue(hipStream_t stream, Context& job, const Matrix& a, const Matrix& b,
-                          const Matrix& output, Caller caller) {
+void UntypedPlan::enqueue(hipStream_t stream, Context& job, const std::type_info& operands,
+                          const std::vector<Matrix>& matrices, Caller caller) {
   if (!recipe_.context.barriers) recipe_.refuse("its plan has been freed");
-  check_matrices(a, b, output, caller);
+  if (operands != *recipe_.stages.front().operands || matrices.size() != recipe_.operands.size())
+    recipe_.refuse("run at " + device::detail::place_of(caller) + " needs " + recipe_.takes);
+  check_matrices(matrices, caller);
   ++enqueued_;
   job = recipe_.context;
-  if (recipe_.zeroes_output && output.stride == output.columns) {
-    check(hipMemsetAsync(const_cast<void*>(output.data), 0, extent(output), stream), caller);
-  } else if (recipe_.zeroes_output) {
-    check(hipMemset2DAsync(const_cast<void*>(output.data), output.stride * element_bytes_, 0,
-                           output.columns * element_bytes_, output.rows, stream),
-          caller);
-  }
+  if (recipe_.zeroes_output) enqueue_zeroing(matrices.back(), stream, caller);
   // A graph may run its branches one after the other, in any order.
   if (!recipe_.stages_overlap || is_capturing(stream, caller)) {
     for (size_t stage = 0; stage < launches_.size(); ++stage) launch(stage, stream, job, caller);

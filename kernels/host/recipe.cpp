@@ -15,7 +15,6 @@ constexpr int kMaxDimension = 1 << 28;
 constexpr int kMaxTiles = 1 << 24;
 constexpr int kMaxTileSide = 1 << 14;
 constexpr int kMaxWorkgroups = 1 << 20;
-constexpr int kMaxThreads = 1024;
 
 int attribute(hipDeviceAttribute_t which) {
   int gpu = 0;
@@ -69,15 +68,10 @@ void require_resident(const Recipe& recipe, const std::vector<Launch>& together)
 
 Recipe::Recipe(std::string name, const std::vector<int>& sizes, const Config& config, int ranks)
     : name(std::move(name)), config(config), ranks(ranks) {
-  const auto require = [&](const std::string& what, int value, int least, int most) {
-    if (value >= least && value <= most) return value;
-    refuse(what + " is " + to_string(value) + ", and must be from " + to_string(least) + " to " +
-           to_string(most));
-  };
   require("the number of ranks", ranks, 1, device::kMaxRanks);
-  context.m = require("m", sizes.at(0), 1, kMaxDimension);
-  context.n = require("n", sizes.at(1), 1, kMaxDimension);
-  if (sizes.size() > 2) context.k = require("k", sizes[2], 1, kMaxDimension);
+  if (!sizes.empty()) context.m = require_size("m", sizes[0]);
+  if (sizes.size() > 1) context.n = require_size("n", sizes[1]);
+  if (sizes.size() > 2) context.k = require_size("k", sizes[2]);
   require("tile_m", config.tile_m, 1, kMaxTileSide);
   require("tile_n", config.tile_n, 1, kMaxTileSide);
   context.tile_k = require("tile_k", config.tile_k, 1, kMaxTileSide);
@@ -94,17 +88,33 @@ void Recipe::refuse(const std::string& why) const {
   throw device::Error(name + " cannot run: " + why);
 }
 
-Share Recipe::split(char dimension, int total, Rank rank) const {
+int Recipe::require(const std::string& what, int64_t value, int least, int most) const {
+  if (value >= least && value <= most) return static_cast<int>(value);
+  refuse(what + " is " + to_string(value) + ", and must be from " + to_string(least) + " to " +
+         to_string(most));
+}
+
+int Recipe::require_size(const std::string& what, int64_t value) const {
+  return require(what, value, 1, kMaxDimension);
+}
+
+Share Recipe::split(const std::string& dimension, int total, Rank rank) const {
   if (total < ranks)
-    refuse(dimension + (" is " + to_string(total)) + ", too few to split among " +
-           to_string(ranks) + " ranks");
+    refuse(dimension + " is " + to_string(total) + ", too few to split among " + to_string(ranks) +
+           " ranks");
   return share_of(total, rank, ranks);
 }
 
-int Recipe::times_ranks(char dimension, int size) const {
+int Recipe::times_ranks(const std::string& dimension, int64_t size) const {
   if (size > kMaxDimension / ranks)
-    refuse(dimension + (" times the ranks is more than " + to_string(kMaxDimension)));
-  return size * ranks;
+    refuse(dimension + " times the ranks is more than " + to_string(kMaxDimension));
+  return static_cast<int>(size) * ranks;
+}
+
+void Recipe::set_scratch(int rows, int columns) {
+  context.scratch_rows = rows;
+  context.scratch_columns = columns;
+  scratch_matrices = 1;
 }
 
 void Recipe::set_tiles(int rows, int columns) {
@@ -129,15 +139,16 @@ std::vector<Launch> size_launches(Recipe& recipe, int ranks_in_world) {
   if (gemm == 0) {
     const bool shared = recipe.stages_overlap || recipe.stages.front().role == Role::kBoth;
 
-    gemm = std::clamp(shared ? std::max(units - comm, units / 2) : units, 1,
-                      recipe.context.tiles.count());
+    gemm = std::max(1, std::min(shared ? std::max(units - comm, units / 2) : units,
+                                recipe.context.tiles.count()));
   }
   for (size_t i = 0; i < launches.size(); ++i) {
     const Role role = recipe.stages[i].role;
     launches[i].workgroups =
         (role != Role::kMultiply ? comm : 0) + (role != Role::kCommunicate ? gemm : 0);
     // A GEMM that a second kernel follows waits for nobody.
-    if (i + 1 == launches.size()) require_resident(recipe, {launches[i]});
+    if (role != Role::kMultiply || i + 1 == launches.size())
+      require_resident(recipe, {launches[i]});
   }
   if (recipe.stages_overlap) require_resident(recipe, launches);
   return launches;

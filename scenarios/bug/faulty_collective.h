@@ -5,7 +5,7 @@
 #include <fenceline/kernels/gpu/multiply.h>
 #include <fenceline/kernels/gpu/sums.h>
 
-#include "../collectives/exercise.h"
+#include "../collectives/collective.h"
 
 namespace faulty_collective {
 
@@ -16,7 +16,7 @@ using namespace fenceline::kernels::detail;
 constexpr int kRows = 20;
 constexpr int kColumns = 12;
 constexpr int kDepth = 64;
-constexpr int kThreads = 64;
+constexpr int kWorkgroupSize = 64;
 constexpr Config kConfig{.tile_m = 8, .tile_n = 8, .tile_k = 4};
 
 struct Shape {
@@ -32,8 +32,8 @@ void run_faulty(Run& run, Collective collective, void (*kernel)(Job<T>, Count...
                 Shape shape = {}) {
   World& world = run.world;
   const Dtype dtype = std::is_same_v<T, float> ? Dtype::kFp32 : Dtype::kBf16;
-  const Problem problem{collective, dtype, Data::kAlternating, world.size(), kRows,
-                        kColumns,   kDepth};
+  const Problem problem{
+      {dtype, Data::kAlternating, world.size()}, collective, kRows, kColumns, kDepth};
 
   Job<T> job;
   job.m = kRows;
@@ -48,16 +48,15 @@ void run_faulty(Run& run, Collective collective, void (*kernel)(Job<T>, Count...
   job.scratch_rows = kRows;
   job.scratch_stride = job.scratch_columns = kColumns;
 
+  Exercise exercise(run, {.iterations = shape.iterations, .launching = shape.launching},
+                    contents_of(problem, world.rank().index()));
+  static_cast<Operands<T>&>(job) = operands_of<T>(problem, exercise);
   uint64_t launches = 0;
-  exercise<T>(run, problem, {.iterations = shape.iterations, .launching = shape.launching},
-              [&](hipStream_t stream, Tile<T> a, Tile<T> b, Tile<T> output) {
-                job.a = a;
-                job.b = b;
-                job.output = output;
-                ++launches;
-                FENCELINE_LAUNCH(kernel, shape.workgroups, kThreads, shape.lds_bytes, stream, job,
-                                 Count{launches}...);
-              });
+  exercise.run([&](hipStream_t stream) {
+    ++launches;
+    FENCELINE_LAUNCH(kernel, shape.workgroups, kWorkgroupSize, shape.lds_bytes, stream, job,
+                     Count{launches}...);
+  });
 }
 
 template <class T>

@@ -21,7 +21,7 @@ void body(Run& run) {
   int per_unit = 0;
   check(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
   check(hipDeviceGetAttribute(&lds, hipDeviceAttributeMaxSharedMemoryPerBlock, 0));
-  check(hipOccupancyMaxActiveBlocksPerMultiprocessor(&per_unit, all_reduce, kThreads, lds));
+  check(hipOccupancyMaxActiveBlocksPerMultiprocessor(&per_unit, all_reduce, kWorkgroupSize, lds));
   run_faulty(run, Collective::kAllReduce, all_reduce,
              {.workgroups = units * per_unit + 1, .lds_bytes = static_cast<size_t>(lds)});
 }

@@ -8,8 +8,8 @@ using namespace faulty_collective;
 __global__ void all_reduce(Job<Bfloat16> job) {
   const Workgroups workgroups = Workgroups::whole_grid();
   barrier_across_ranks(job, workgroups);
-  for (int i = workgroups.index * kThreads + threadIdx.x; i < job.m * job.n;
-       i += workgroups.size * kThreads) {
+  for (int i = workgroups.index * kWorkgroupSize + threadIdx.x; i < job.m * job.n;
+       i += workgroups.size * kWorkgroupSize) {
     Bfloat16 sum(0.0F);
     for (int rank = 0; rank < job.heap.ranks; ++rank)
       sum += load(job.heap, job.a.data + i, Rank(rank));

@@ -9,8 +9,8 @@ using fenceline::kernels::AllGather;
 
 const Choice kVariant{"variant", "Algorithm", AllGather{}.variant, {"push", "pull"}};
 
-Setup<AllGather> from(const Arguments& arguments) {
-  return set_up<AllGather>(arguments, Collective::kAllGather, kVariant);
+auto from(const Arguments& arguments, const Inputs& inputs) {
+  return set_up<AllGather>(arguments, inputs, Collective::kAllGather, kVariant);
 }
 
 const Scenario kScenario(collective_scenario<from>("all-gather",

@@ -9,8 +9,8 @@ using fenceline::kernels::AllGatherGemm;
 
 const Choice kVariant{"variant", "Algorithm", AllGatherGemm{}.variant, {"pull", "push"}};
 
-Setup<AllGatherGemm> from(const Arguments& arguments) {
-  return set_up<AllGatherGemm>(arguments, Collective::kAllGatherGemm, kVariant);
+auto from(const Arguments& arguments, const Inputs& inputs) {
+  return set_up<AllGatherGemm>(arguments, inputs, Collective::kAllGatherGemm, kVariant);
 }
 
 const Scenario kScenario(collective_scenario<from>(

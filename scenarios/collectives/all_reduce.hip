@@ -10,10 +10,10 @@ using fenceline::kernels::AllReduce;
 const Choice kVariant{"variant",
                       "Algorithm",
                       AllReduce{}.variant,
-                      {"atomic", "spinlock", "one-shot", "two-shot", "ring"}};
+                      {"atomic", "spinlock", "one-shot", "two-shot", "ring", "low-latency"}};
 
-Setup<AllReduce> from(const Arguments& arguments) {
-  return set_up<AllReduce>(arguments, Collective::kAllReduce, kVariant);
+auto from(const Arguments& arguments, const Inputs& inputs) {
+  return set_up<AllReduce>(arguments, inputs, Collective::kAllReduce, kVariant);
 }
 
 const Scenario kScenario(collective_scenario<from>("all-reduce", "Every rank gets the sum",

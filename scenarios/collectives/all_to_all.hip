@@ -9,8 +9,8 @@ using fenceline::kernels::AllToAll;
 
 const Choice kVariant{"variant", "Algorithm", AllToAll{}.variant, {"push", "pull"}};
 
-Setup<AllToAll> from(const Arguments& arguments) {
-  return set_up<AllToAll>(arguments, Collective::kAllToAll, kVariant);
+auto from(const Arguments& arguments, const Inputs& inputs) {
+  return set_up<AllToAll>(arguments, inputs, Collective::kAllToAll, kVariant);
 }
 
 const Scenario kScenario(collective_scenario<from>(

@@ -10,9 +10,9 @@ using fenceline::kernels::Broadcast;
 const Choice kVariant{"variant", "Algorithm", Broadcast{}.variant, {"push", "pull"}};
 const Integer kRoot{"root", "The sender, modulo the number of ranks", 1, {0, kMaxRanks - 1}};
 
-Setup<Broadcast> from(const Arguments& arguments) {
-  Setup setup = set_up<Broadcast>(arguments, Collective::kBroadcast, kVariant);
-  setup.problem.root = arguments[kRoot] % arguments.ranks();
+auto from(const Arguments& arguments, const Inputs& inputs) {
+  Setup setup = set_up<Broadcast>(arguments, inputs, Collective::kBroadcast, kVariant);
+  setup.problem.root = arguments[kRoot] % inputs.ranks;
   setup.operation.root = Rank(setup.problem.root);
   return setup;
 }

@@ -1,114 +1,131 @@
-// Calls a collective several times in a row, and compares every output with the reference.
+// Calls an operation several times in a row, and compares all its matrices with their contents.
 #pragma once
 
 #include <fenceline/scenario/scenario.h>
 
+#include <algorithm>
+
+#include "contents.h"
 #include "launcher.h"
-#include "problem.h"
 
 namespace fenceline::scenario {
 
-// The memory of one operand, and of what it holds in each iteration.
-template <class T>
-class Buffer {
- public:
-  Buffer(const Problem& problem, Operand operand, int rank, int padding)
-      : extent_(extent_of(problem, operand, rank)),
-        stride_(extent_.most_columns + padding),
-        size_(extent_.most_rows * stride_) {}
+struct Routine {
+  // The elements of a matrix's memory.
+  size_t room_for(const Extent& extent) const {
+    return static_cast<size_t>(extent.most_rows) * (extent.most_columns + padding);
+  }
 
-  size_t size() const { return size_; }
-  Tile<T> matrix(T* memory) const {
-    return {memory, extent_.rows, extent_.columns, static_cast<int64_t>(stride_)};
+  int iterations = 1;
+  int padding = 0;
+  Launching launching = Launching::kDirect;
+  bool in_groups = false;  // Whose matrices may differ in size.
+};
+
+// A scenario allocates its matrices itself, so that reports give them their names.
+class Exercise {
+ public:
+  Exercise(Run& run, const Routine& routine, std::vector<Contents> contents)
+      : world(run.world), run_(run), routine_(routine) {
+    for (Contents& one : contents) {
+      size_t room = routine.room_for(one.extent);
+      if (routine.in_groups) room = std::ranges::max(world.gather(room));
+      matrices_.push_back({std::move(one), room});
+    }
+  }
+
+  // Elements to allocate.
+  size_t room(const std::string& name) { return named(name).room; }
+
+  // Collective. Every matrix must be given its memory.
+  template <class T>
+  Tile<T> matrix(const std::string& name, T* memory) {
+    Matrix& matrix = named(name);
+    const Extent& extent = matrix.contents.extent;
+    std::vector<float> values;
+    T* every_iteration = world.generate<T>(routine_.iterations * matrix.room, [&](size_t i) {
+      if (i % matrix.room == 0) values = before(matrix, static_cast<int>(i / matrix.room));
+      return at(extent, i % matrix.room, values);
+    });
+    matrix.memory = memory;
+    matrix.every_iteration = reinterpret_cast<char*>(every_iteration);
+    matrix.bytes = matrix.room * sizeof(T);
+    matrix.compare = [=, this, &matrix](int iteration) {
+      const std::vector<Within> expected = after(matrix, iteration);
+      run_.expect("iteration " + std::to_string(iteration) + "'s " + name,
+                  every_iteration + iteration * matrix.room, matrix.room,
+                  [&](size_t i) { return at(matrix.contents.extent, i, expected); });
+    };
+    return {memory, extent.rows, extent.columns, extent.most_columns + routine_.padding};
+  }
+
+  // Between calls the stream itself overwrites every matrix, and the host never waits, so the
+  // operation alone keeps ranks in step.
+  void run(const std::function<void(hipStream_t)>& enqueue) {
+    hipStream_t stream = world.stream();
+    Launcher launcher(world, stream, routine_.launching, [&] { enqueue(stream); });
+    for (int iteration = 0; iteration < routine_.iterations; ++iteration) {
+      for (const Matrix& matrix : matrices_) {
+        check(hipMemcpyAsync(matrix.memory, matrix.saved(iteration), matrix.bytes,
+                             hipMemcpyDeviceToDevice, stream));
+      }
+      launcher.enqueue();
+      for (const Matrix& matrix : matrices_) {
+        check(hipMemcpyAsync(matrix.saved(iteration), matrix.memory, matrix.bytes,
+                             hipMemcpyDeviceToDevice, stream));
+      }
+    }
+    for (int iteration = 0; iteration < routine_.iterations; ++iteration) {
+      for (const Matrix& matrix : matrices_) matrix.compare(iteration);
+    }
+    run_.time(std::ranges::max(matrices_, {}, &Matrix::bytes).bytes, [&] { launcher.enqueue(); });
+  }
+
+  World& world;
+
+ private:
+  struct Matrix {
+    char* saved(int iteration) const { return every_iteration + iteration * bytes; }
+
+    Contents contents;
+    size_t room = 0;
+    size_t bytes = 0;
+    void* memory = nullptr;
+    char* every_iteration = nullptr;  // What it holds before each call, and then what it did after.
+    std::function<void(int)> compare;
+  };
+
+  Matrix& named(const std::string& name) {
+    for (Matrix& matrix : matrices_) {
+      if (matrix.contents.name == name) return matrix;
+    }
+    throw Error("the scenario has no matrix named " + name);
+  }
+
+  static std::vector<float> before(const Matrix& matrix, int iteration) {
+    const Contents& contents = matrix.contents;
+    return contents.before ? contents.before(iteration)
+                           : std::vector<float>(contents.extent.size(), kUntouched);
+  }
+
+  static std::vector<Within> after(const Matrix& matrix, int iteration) {
+    return matrix.contents.after ? matrix.contents.after(iteration)
+                                 : exactly(before(matrix, iteration));
   }
 
   // Element `i` of the memory, given the matrix row by row.
   template <class Value>
-  Value at(size_t i, const std::vector<Value>& matrix) const {
-    const auto rows = static_cast<size_t>(extent_.rows);
-    const auto columns = static_cast<size_t>(extent_.columns);
-    return i / stride_ < rows && i % stride_ < columns ? matrix[i / stride_ * columns + i % stride_]
-                                                       : Value{kUntouched};
+  Value at(const Extent& extent, size_t i, const std::vector<Value>& matrix) const {
+    const auto columns = static_cast<size_t>(extent.columns);
+    const size_t stride = extent.most_columns + routine_.padding;
+    return i % stride < columns && i / stride * columns < matrix.size()
+               ? matrix[i / stride * columns + i % stride]
+               : Value{kUntouched};
   }
 
-  void copy(T* to, const T* from, hipStream_t stream) const {
-    check(hipMemcpyAsync(to, from, size_ * sizeof(T), hipMemcpyDeviceToDevice, stream));
-  }
-
- private:
-  Extent extent_;
-  size_t stride_;
-  size_t size_;
+  Run& run_;
+  Routine routine_;
+  std::vector<Matrix> matrices_;
 };
-
-template <class T>
-size_t bytes_to_exercise(const Problem& problem, int iterations, int padding) {
-  size_t elements = 0;
-  for (const Operand operand : {Operand::kA, Operand::kB, Operand::kOutput}) {
-    elements += Buffer<T>(problem, operand, 0, padding).size();
-  }
-  return elements * (iterations + 1) * sizeof(T);
-}
-
-struct Routine {
-  int iterations = 1;
-  int padding = 0;
-  Launching launching = Launching::kDirect;
-};
-
-// `call(stream, a, b, output)` enqueues the collective. Between calls the stream itself overwrites
-// the inputs and the output, and the host never waits, so the collective alone keeps ranks in step.
-template <class T, class Call>
-void exercise(Run& run, const Problem& problem, const Routine& routine, Call call) {
-  const int iterations = routine.iterations;
-  const int padding = routine.padding;
-  World& world = run.world;
-  const int rank = world.rank().index();
-  const Buffer<T> of_a(problem, Operand::kA, rank, padding);
-  const Buffer<T> of_b(problem, Operand::kB, rank, padding);
-  const Buffer<T> of_output(problem, Operand::kOutput, rank, padding);
-  const auto stage = [&](const Buffer<T>& buffer, Operand operand) {
-    std::vector<float> matrix;
-    return world.generate<T>(iterations * buffer.size(), [&](size_t i) {
-      if (i % buffer.size() == 0)
-        matrix = input_of(problem, operand, rank, static_cast<int>(i / buffer.size()));
-      return buffer.at(i % buffer.size(), matrix);
-    });
-  };
-  T* every_a = stage(of_a, Operand::kA);
-  T* every_b = stage(of_b, Operand::kB);
-  T* results = world.full<T>(iterations * of_output.size(), static_cast<T>(kUntouched));
-  T* input = world.empty<T>(of_a.size());
-  T* weights = world.empty<T>(of_b.size());
-  T* output = world.empty<T>(of_output.size());
-
-  hipStream_t stream = world.stream();
-  Launcher launcher(world, stream, routine.launching, [&] {
-    call(stream, of_a.matrix(input), of_b.matrix(weights), of_output.matrix(output));
-  });
-  for (int iteration = 0; iteration < iterations; ++iteration) {
-    T* result = results + iteration * of_output.size();
-    of_a.copy(input, every_a + iteration * of_a.size(), stream);
-    of_b.copy(weights, every_b + iteration * of_b.size(), stream);
-    of_output.copy(output, result, stream);
-    launcher.enqueue();
-    of_output.copy(result, output, stream);
-    of_a.copy(every_a + iteration * of_a.size(), input, stream);
-    of_b.copy(every_b + iteration * of_b.size(), weights, stream);
-  }
-
-  for (int iteration = 0; iteration < iterations; ++iteration) {
-    const auto expect = [&](const char* name, const Buffer<T>& buffer, const T* all,
-                            const auto& matrix) {
-      run.expect("iteration " + std::to_string(iteration) + "'s " + name,
-                 all + iteration * buffer.size(), buffer.size(),
-                 [&](size_t i) { return buffer.at(i, matrix); });
-    };
-    expect("output", of_output, results, expected_output(problem, rank, iteration));
-    expect("input", of_a, every_a, input_of(problem, Operand::kA, rank, iteration));
-    expect("B", of_b, every_b, input_of(problem, Operand::kB, rank, iteration));
-  }
-  run.time(std::max(of_a.size(), of_output.size()) * sizeof(T), [&] { launcher.enqueue(); });
-}
 
 }  // namespace fenceline::scenario

@@ -1,7 +1,9 @@
-// Facts about a problem that its inputs and its reference both need.
+// The types' precision, and how far rounding can move a value.
 #pragma once
 
-#include "problem.h"
+#include <cmath>
+
+#include "contents.h"
 
 namespace fenceline::scenario {
 
@@ -11,21 +13,15 @@ constexpr int digits_of(Dtype dtype) {
 }
 constexpr int lowest_exponent_of(Dtype dtype) { return dtype == Dtype::kFp16 ? -14 : -126; }
 
-inline bool is_gemm(const Problem& problem) {
-  return problem.collective >= Collective::kGemmReduceScatter;
+// The relative error of `roundings` roundings in a row is at most this.
+inline double growth(Dtype dtype, double roundings) {
+  return std::expm1(roundings * std::log1p(std::ldexp(1.0, -digits_of(dtype))));
 }
 
-inline bool scatters_rows(const Problem& problem) {
-  return problem.collective == Collective::kGemmReduceScatter ||
-         (problem.collective == Collective::kReduceScatter && !problem.dealing);
-}
-
-inline bool is_exact(const Problem& problem, int iteration) {
-  return problem.data == Data::kAlternating ? iteration % 2 == 0 : problem.data == Data::kExact;
-}
-
-inline int start_of_share(const Problem& problem, int total, int rank) {
-  return static_cast<int>(int64_t{rank} * total / problem.ranks);
+// The most error of a value of that size that is `in_fp32` out, and is then rounded to the type.
+inline double error_in(Dtype dtype, double size, double in_fp32, int roundings = 1) {
+  const double underflow = std::ldexp(1.0, lowest_exponent_of(dtype) - digits_of(dtype));
+  return in_fp32 + growth(dtype, roundings) * (std::abs(size) + in_fp32) + roundings * underflow;
 }
 
 }  // namespace fenceline::scenario

@@ -10,8 +10,8 @@ using fenceline::kernels::GemmAllReduce;
 const Choice kVariant{
     "variant", "Algorithm", GemmAllReduce{}.variant, {"atomic", "one-shot", "ring"}};
 
-Setup<GemmAllReduce> from(const Arguments& arguments) {
-  return set_up<GemmAllReduce>(arguments, Collective::kGemmAllReduce, kVariant);
+auto from(const Arguments& arguments, const Inputs& inputs) {
+  return set_up<GemmAllReduce>(arguments, inputs, Collective::kGemmAllReduce, kVariant);
 }
 
 const Scenario kScenario(collective_scenario<from>(

@@ -12,8 +12,8 @@ const Choice kVariant{"variant",
                       GemmAllScatter{}.variant,
                       {"bulk-synchronous", "fused", "producer-consumer", "specialized"}};
 
-Setup<GemmAllScatter> from(const Arguments& arguments) {
-  return set_up<GemmAllScatter>(arguments, Collective::kGemmAllScatter, kVariant);
+auto from(const Arguments& arguments, const Inputs& inputs) {
+  return set_up<GemmAllScatter>(arguments, inputs, Collective::kGemmAllScatter, kVariant);
 }
 
 const Scenario kScenario(collective_scenario<from>(

@@ -10,8 +10,8 @@ using fenceline::kernels::GemmReduceScatter;
 const Choice kVariant{
     "variant", "Algorithm", GemmReduceScatter{}.variant, {"atomic", "fused", "two-stream"}};
 
-Setup<GemmReduceScatter> from(const Arguments& arguments) {
-  return set_up<GemmReduceScatter>(arguments, Collective::kGemmReduceScatter, kVariant);
+auto from(const Arguments& arguments, const Inputs& inputs) {
+  return set_up<GemmReduceScatter>(arguments, inputs, Collective::kGemmReduceScatter, kVariant);
 }
 
 const Scenario kScenario(collective_scenario<from>(

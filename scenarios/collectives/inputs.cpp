@@ -1,16 +1,12 @@
 // The shapes and values of a problem's matrices.
-#include <algorithm>
 #include <cmath>
 
-#include "formats.h"
+#include "problem.h"
 
 namespace fenceline::scenario {
 namespace {
 
 using enum Collective;
-
-// The exact inputs' sums stay below this too, so that kUntouched is never a right answer.
-constexpr int kLargestExactSum = 1 << 15;
 
 // One dimension: all of it, or a share that differs between ranks.
 struct Side {
@@ -18,50 +14,12 @@ struct Side {
   int most;
 };
 
-uint64_t seed_of(Operand operand, int rank, int iteration) {
-  return (static_cast<uint64_t>(iteration) * device::kMaxRanks + rank) * 2 +
-         static_cast<int>(operand);
-}
-
-// Integers other than 0, so that every term shows in its sum. Where k is too long for that even
-// with ones, each row of A keeps only every few columns.
-std::vector<float> exact_values(const Problem& problem, Operand operand, int rank, int iteration) {
-  const int limit = std::min(1 << std::min(digits_of(problem.dtype), 30), kLargestExactSum);
-  const bool sums = problem.collective == kReduceScatter || problem.collective == kAllReduce;
-  int largest = sums ? limit / problem.ranks : limit;
-  int spacing = 1;
-  if (is_gemm(problem)) {
-    spacing = kernels::detail::divide_up(problem.k, limit);
-    largest = static_cast<int>(std::sqrt(limit / kernels::detail::divide_up(problem.k, spacing)));
-  }
-  const Extent extent = extent_of(problem, operand, rank);
-  const int first_k =
-      problem.collective == kGemmAllScatter ? 0 : start_of_share(problem, problem.k, rank);
-
-  std::vector<float> values(static_cast<size_t>(extent.rows) * extent.columns);
-  for (size_t i = 0; i < values.size(); ++i) {
-    const size_t diagonal = i / extent.columns + i % extent.columns + first_k + iteration;
-    if (operand == Operand::kA && diagonal % spacing != 0) continue;
-    const int value =
-        device::random_value(seed_of(operand, rank, iteration), i, -largest, largest - 1);
-    values[i] = static_cast<float>(value < 0 ? value : value + 1);
-  }
-  return values;
-}
-
 }  // namespace
-
-float round_to(Dtype dtype, double value) {
-  if (value == 0) return 0;
-  const int exponent =
-      std::max(std::ilogb(value), lowest_exponent_of(dtype)) + 1 - digits_of(dtype);
-  return static_cast<float>(std::ldexp(std::nearbyint(std::ldexp(value, -exponent)), exponent));
-}
 
 Extent extent_of(const Problem& problem, Operand operand, int rank) {
   const auto whole = [](int size) { return Side{size, size}; };
   const auto share = [&](int size) {
-    return Side{start_of_share(problem, size, rank + 1) - start_of_share(problem, size, rank),
+    return Side{problem.start_of_share(size, rank + 1) - problem.start_of_share(size, rank),
                 kernels::detail::divide_up(size, problem.ranks)};
   };
   const Collective what = problem.collective;
@@ -70,8 +28,8 @@ Extent extent_of(const Problem& problem, Operand operand, int rank) {
   Side columns = whole(what == kAllToAll ? problem.n * problem.ranks : problem.n);
   if (operand == Operand::kOutput) {
     if (what == kAllGather) rows = whole(problem.m * problem.ranks);
-    if (scatters_rows(problem)) rows = share(problem.m);
-  } else if (!is_gemm(problem)) {
+    if (problem.scatters_rows()) rows = share(problem.m);
+  } else if (!problem.is_gemm()) {
     if (operand == Operand::kB) return {};
   } else if (operand == Operand::kA) {
     columns = what == kGemmAllScatter ? whole(problem.k) : share(problem.k);
@@ -82,13 +40,26 @@ Extent extent_of(const Problem& problem, Operand operand, int rank) {
   return {rows.size, columns.size, rows.most, columns.most};
 }
 
+// Where k is too long for exact sums even of ones, each row of A keeps only every few columns.
 std::vector<float> input_of(const Problem& problem, Operand operand, int rank, int iteration) {
-  if (is_exact(problem, iteration)) return exact_values(problem, operand, rank, iteration);
+  const int limit = problem.largest_exact();
+  const bool sums = problem.collective == kReduceScatter || problem.collective == kAllReduce;
+  int largest = sums ? limit / problem.ranks : limit;
+  int spacing = 1;
+  if (problem.is_gemm()) {
+    spacing = kernels::detail::divide_up(problem.k, limit);
+    largest = static_cast<int>(std::sqrt(limit / kernels::detail::divide_up(problem.k, spacing)));
+  }
   const Extent extent = extent_of(problem, operand, rank);
-  std::vector<float> values(static_cast<size_t>(extent.rows) * extent.columns);
+  std::vector<float> values =
+      problem.values(static_cast<int>(operand), rank, iteration, extent.size(), largest);
+  if (operand != Operand::kA || !problem.are_exact(iteration)) return values;
+
+  const int first_k =
+      problem.collective == kGemmAllScatter ? 0 : problem.start_of_share(problem.k, rank);
   for (size_t i = 0; i < values.size(); ++i) {
-    values[i] = round_to(problem.dtype,
-                         device::random_value(seed_of(operand, rank, iteration), i, -1.0, 1.0));
+    if ((i / extent.columns + i % extent.columns + first_k + iteration) % spacing != 0)
+      values[i] = 0;
   }
   return values;
 }

@@ -3,9 +3,10 @@
 #pragma once
 
 #include <fenceline/kernels/tile_map.h>
-#include <fenceline/scenario/run.h>
 
 #include <optional>
+
+#include "contents.h"
 
 namespace fenceline::scenario {
 
@@ -21,17 +22,14 @@ enum class Collective {
   kAllGatherGemm,
 };
 
-enum class Dtype { kFp16, kBf16, kFp32 };
+struct Problem : Inputs {
+  bool is_gemm() const { return collective >= Collective::kGemmReduceScatter; }
+  bool scatters_rows() const {
+    return collective == Collective::kGemmReduceScatter ||
+           (collective == Collective::kReduceScatter && !dealing);
+  }
 
-// Exact inputs are small integers whose every partial sum the type holds, so results must be equal.
-// Random ones use all of the type's digits, and results must lie within the rounding bound.
-enum class Data { kAlternating, kExact, kRandom };
-
-struct Problem {
   Collective collective = Collective::kAllReduce;
-  Dtype dtype = Dtype::kFp32;
-  Data data = Data::kAlternating;
-  int ranks = 1;
   int m = 1;
   int n = 1;
   int k = 1;
@@ -41,22 +39,11 @@ struct Problem {
   kernels::Config config;
 };
 
-// A rank's matrix, inside memory that has the same size and stride on every rank.
-struct Extent {
-  int rows = 0;
-  int columns = 0;
-  int most_rows = 0;
-  int most_columns = 0;
-};
-
 enum class Operand { kA, kB, kOutput };
-
-// What an output holds before each call, and wherever the call must not write.
-constexpr float kUntouched = -49152;
 
 Extent extent_of(const Problem& problem, Operand operand, int rank);
 
-// Row by row, and exactly representable in the problem's type. They differ by rank and iteration.
+// Row by row.
 std::vector<float> input_of(const Problem& problem, Operand operand, int rank, int iteration);
 
 using InputOf = std::function<std::vector<float>(Operand operand, int rank)>;
@@ -66,7 +53,7 @@ std::vector<Within> expected_output(const Problem& problem, int rank, int iterat
                                     const InputOf& inputs);
 std::vector<Within> expected_output(const Problem& problem, int rank, int iteration);
 
-// To nearest, and ties to even.
-float round_to(Dtype dtype, double value);
+// "output", "input" and, for a GEMM, "B".
+std::vector<Contents> contents_of(const Problem& problem, int rank);
 
 }  // namespace fenceline::scenario

@@ -10,8 +10,8 @@ using fenceline::kernels::ReduceScatter;
 const Choice kVariant{
     "variant", "Algorithm", ReduceScatter{}.variant, {"rows", "tiles", "tiles-round-robin"}};
 
-Setup<ReduceScatter> from(const Arguments& arguments) {
-  Setup setup = set_up<ReduceScatter>(arguments, Collective::kReduceScatter, kVariant);
+auto from(const Arguments& arguments, const Inputs& inputs) {
+  Setup setup = set_up<ReduceScatter>(arguments, inputs, Collective::kReduceScatter, kVariant);
   using fenceline::kernels::detail::Dealing;
   using enum ReduceScatter::Variant;
   if (arguments[kVariant] == kTiles) setup.problem.dealing = Dealing::kRuns;

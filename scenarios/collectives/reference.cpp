@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "formats.h"
+#include "problem.h"
 
 namespace fenceline::scenario {
 namespace {
@@ -20,21 +21,13 @@ struct Sum {
   }
 };
 
-// The relative error of `roundings` roundings in a row is at most this.
-double growth(Dtype dtype, double roundings) {
-  return std::expm1(roundings * std::log1p(std::ldexp(1.0, -digits_of(dtype))));
-}
-
 // In any order, a term passes through one multiplication and at most k + W additions in fp32. The
 // sum is then rounded to the type once; or each rank's part is, and those are added in the type.
 double bound_of(const Problem& problem, const Sum& sum) {
   const double in_fp32 =
-      growth(Dtype::kFp32, (is_gemm(problem) ? problem.k + 1 : 0) + problem.ranks) * sum.terms;
-  const int roundings = problem.sums_in_dtype ? problem.ranks : 1;
-  const double rounded = (problem.sums_in_dtype ? sum.partials : std::abs(sum.value)) + in_fp32;
-  const double underflow =
-      std::ldexp(1.0, lowest_exponent_of(problem.dtype) - digits_of(problem.dtype));
-  return in_fp32 + growth(problem.dtype, roundings) * rounded + roundings * underflow;
+      growth(Dtype::kFp32, (problem.is_gemm() ? problem.k + 1 : 0) + problem.ranks) * sum.terms;
+  return problem.sums_in_dtype ? error_in(problem.dtype, sum.partials, in_fp32, problem.ranks)
+                               : error_in(problem.dtype, sum.value, in_fp32);
 }
 
 class Reference {
@@ -44,10 +37,10 @@ class Reference {
         rank_(rank),
         inputs_(inputs),
         extent_(extent_of(problem, Operand::kOutput, rank)),
-        first_row_(scatters_rows(problem) ? start_of_share(problem, problem.m, rank) : 0),
+        first_row_(problem.scatters_rows() ? problem.start_of_share(problem.m, rank) : 0),
         sums_(static_cast<size_t>(extent_.rows) * extent_.columns) {
     for (int from = 0; from < problem.ranks; ++from) {
-      if (is_gemm(problem)) {
+      if (problem.is_gemm()) {
         add_product(from);
       } else {
         add_input(from);
@@ -85,8 +78,8 @@ class Reference {
     const std::vector<float> b = inputs_(Operand::kB, gathers ? rank_ : from);
     const size_t depth = extent_of(problem_, Operand::kA, from).columns;
     const size_t width = extent_of(problem_, Operand::kB, from).columns;
-    const size_t first_k = gathers ? start_of_share(problem_, problem_.k, from) : 0;
-    const size_t first_column = scatters ? start_of_share(problem_, problem_.n, from) : 0;
+    const size_t first_k = gathers ? problem_.start_of_share(problem_.k, from) : 0;
+    const size_t first_column = scatters ? problem_.start_of_share(problem_.n, from) : 0;
 
     for (int row = 0; row < extent_.rows; ++row) {
       std::vector<double> values(width);
@@ -131,7 +124,7 @@ void blank_others_tiles(const Problem& problem, int rank, std::vector<Within>& o
 
 std::vector<Within> expected_output(const Problem& problem, int rank, int iteration,
                                     const InputOf& inputs) {
-  const bool rounds = problem.collective >= kReduceScatter && !is_exact(problem, iteration);
+  const bool rounds = problem.collective >= kReduceScatter && !problem.are_exact(iteration);
   const Reference reference(problem, rank, inputs);
   std::vector<Within> output;
   output.reserve(reference.sums().size());
@@ -145,6 +138,19 @@ std::vector<Within> expected_output(const Problem& problem, int rank, int iterat
   return expected_output(problem, rank, iteration, [&](Operand operand, int from) {
     return input_of(problem, operand, from, iteration);
   });
+}
+
+std::vector<Contents> contents_of(const Problem& problem, int rank) {
+  const auto input = [&](const char* name, Operand operand) -> Contents {
+    return {name, extent_of(problem, operand, rank),
+            std::bind_front(input_of, problem, operand, rank)};
+  };
+  std::vector<Contents> all{
+      {"output", extent_of(problem, Operand::kOutput, rank), nullptr,
+       [=](int iteration) { return expected_output(problem, rank, iteration); }},
+      input("input", Operand::kA)};
+  if (problem.is_gemm()) all.push_back(input("B", Operand::kB));
+  return all;
 }
 
 }  // namespace fenceline::scenario

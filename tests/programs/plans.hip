@@ -59,7 +59,7 @@ CASE(bad_matrices_are_refused, "clean --schedules 2") {
       return fails_with(words, [&] { plan.run(nullptr, input, output); });
     };
     assert(fails("is 3 x 6, and rank", matrix(x, 3), matrix(x + 24)));
-    assert(fails("overlaps an input", matrix(x), matrix(x + 23)));
+    assert(fails("overlaps the input", matrix(x), matrix(x + 23)));
     assert(fails("is not in the symmetric heap", matrix(on_gpu(24)), matrix(x)));
     assert(fails("is null", matrix(x), matrix(nullptr)));
     assert(fails("stride below its width", {x, 4, 6, 5}, matrix(x + 24)));

@@ -33,13 +33,12 @@ bool is_rejected(const Problem& problem, const std::function<Output(int)>& outpu
 // 256.
 void for_each_problem(const std::function<void(const Problem&)>& test) {
   for (int index = 0; index < 9 * 3 * 2 * 2 * 2; ++index) {
-    Problem problem{static_cast<Collective>(index % 9),
-                    static_cast<Dtype>(index / 9 % 3),
-                    index / 27 % 2 == 0 ? Data::kExact : Data::kRandom,
-                    8,
-                    17,
-                    9,
-                    index / 54 % 2 == 0 ? 29 : 300};
+    Problem problem{
+        {static_cast<Dtype>(index / 9 % 3), index / 27 % 2 == 0 ? Data::kExact : Data::kRandom, 8},
+        static_cast<Collective>(index % 9),
+        17,
+        9,
+        index / 54 % 2 == 0 ? 29 : 300};
     const bool other_form = index / 108 == 1;
     problem.root = 3;
     problem.config = {.tile_m = kTile, .tile_n = kTile};
