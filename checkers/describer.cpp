@@ -49,7 +49,7 @@ std::string assigned_name(const Frame& frame) {
   if (std::ranges::count(line, '=') != 1) return {};
   line = line.substr(0, line.find_first_of("[="));
   line = line.substr(0, line.find_last_not_of(' ') + 1);
-  return std::string(line.substr(line.find_last_of(" *&.>") + 1));
+  return line.ends_with(')') ? "" : std::string(line.substr(line.find_last_of(" *&.>") + 1));
 }
 
 // The same for Python, as in `self.flags = torch.zeros(count, device="cuda")`.

@@ -16,6 +16,7 @@ namespace {
 using StalledWait = StalledWaits::Wait;
 
 constexpr size_t kMaxListed = 8;
+constexpr size_t kMaxCompared = 128;
 
 SiteId site_of(const Stall& stall, const StalledWaits& waits) {
   if (!waits.each().empty()) return std::ranges::min(waits.each(), {}, &StalledWait::key).key;
@@ -129,6 +130,15 @@ std::vector<StalledWait> DeadlockChecker::first_to_blame(const StalledWaits& wai
       roots.push_back(wait);
   }
   if (roots.empty()) roots = waits.all();
+  if (history_ && roots.size() <= kMaxCompared) {
+    const WordCauses words(findings_, *stall_, waits, *history_);
+    std::vector<StalledWait> first = roots;
+    std::erase_if(first, [&](const StalledWait& wait) {
+      return std::ranges::any_of(
+          roots, [&](const StalledWait& other) { return words.lacks_share_of(wait, other); });
+    });
+    if (!first.empty()) roots = std::move(first);
+  }
   std::ranges::sort(roots, {}, [&](const StalledWait& wait) {
     return std::tuple(!wait.word, findings_.registry[wait.activity].device == kHost, wait.poll);
   });

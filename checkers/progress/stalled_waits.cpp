@@ -79,13 +79,19 @@ std::string StalledWaits::describe(const Wait& wait) const {
   const Stall::Word& word = *wait.word;
   const WordFormat format = wait.format();
   std::string text = "waits for ";
+  if (wait.reads_packet()) text += fmt::format("the low {} bits of ", wait.test.read_bits);
   text += word.region ? findings_.describe_word(*word.region, word.offset, word.size)
                       : "a host variable";
   text += wait.test.is_known() ? fmt::format(" to be {} {}", name(wait.test.relation),
                                              format.wanted(wait.poll->wanted))
                                : " to change";
-  text += word.keeps_changing ? "; the waiting loops only pass it through the same values"
-                              : "; it holds " + format(word.value);
+  if (word.keeps_changing) {
+    text += "; the waiting loops only pass it through the same values";
+  } else if (wait.reads_packet()) {
+    text += "; they hold " + format.wanted(static_cast<uint64_t>(wait.test.left(word.value)));
+  } else {
+    text += "; it holds " + format(word.value);
+  }
   if (wait.threads > 1) text += fmt::format(" ({} threads wait here)", wait.threads);
   return text;
 }

@@ -22,6 +22,8 @@ class StalledWaits {
       return test.relation == Relation::kEqual && poll->wanted != 0 &&
              test.distance(word->value, poll->wanted) > 0;
     }
+    // It tests only the low part of the word. The rest may be data.
+    bool reads_packet() const { return test.is_known() && test.read_bits < 8 * word->size; }
     WordFormat format() const {
       return {word->region ? &*word->region : nullptr, word->offset, word->size, test};
     }

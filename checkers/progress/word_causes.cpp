@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <ranges>
 #include <set>
 #include <span>
@@ -137,6 +138,27 @@ std::optional<Explanation> WordCauses::wrapped(const Wait& wait, const Word& wor
                        {as_culprit(at(roles::kSignal, write, wait))},
                        "test the signed difference of the value and the wanted one, which survives "
                        "a wrap, or use a 64-bit counter"};
+  }
+  return std::nullopt;
+}
+
+// A wait for a higher round would not help here, since the data has gone with the flag.
+std::optional<Explanation> WordCauses::packet_replaced(const Wait& wait, const Word& word) const {
+  if (!wait.reads_packet() || wait.test.relation != Relation::kEqual) return std::nullopt;
+  for (size_t i = word.writes.size(); i-- > 1;) {
+    const Write& write = word.writes[i];
+    if (!wait.accepts(write.before)) continue;
+    const auto* reader = reader_in(write.readers, wait);
+    if (write.how != WriteHow::kOverwrite || (reader && reader->value == write.before) ||
+        as_number(write.after - write.before, wait.test.read_bits, true) <= 0)
+      break;
+    return Explanation{
+        "value-overwritten",
+        "a later round's packet has replaced the one that is waited for, before that was seen",
+        {wait},
+        {at(roles::kSignal, word.writes[i - 1], wait), as_culprit(at(roles::kWrite, write, wait))},
+        "give rounds that can overlap different slots, or send only once the receiver has taken "
+        "the packet before"};
   }
   return std::nullopt;
 }
@@ -294,8 +316,9 @@ std::optional<Explanation> WordCauses::lost_signal() const {
   const std::span waits =
       std::span(waits_.each()).first(std::min(waits_.each().size(), kMaxWaitsTried));
   for (const auto cause :
-       {&WordCauses::out_of_range, &WordCauses::wrapped, &WordCauses::wiped,
-        &WordCauses::surplus_wiped, &WordCauses::overshot, &WordCauses::taken_for_empty}) {
+       {&WordCauses::out_of_range, &WordCauses::wrapped, &WordCauses::packet_replaced,
+        &WordCauses::wiped, &WordCauses::surplus_wiped, &WordCauses::overshot,
+        &WordCauses::taken_for_empty}) {
     for (const Wait& wait : waits) {
       for (const Stall::Word& awaited : wait.poll->words) {
         // Of several words, some may hold what the loop wants. Only a zero tells by itself.
@@ -399,6 +422,29 @@ std::optional<Explanation> WordCauses::too_few_arrivals(const Wait& wait, const 
                      latest_writes(wait),
                      "make every workgroup that the wait counts on add, or wait for as many as do",
                      true};
+}
+
+// That stream has added less often than another. It has added before, or has yet to run a kernel
+// that has.
+bool WordCauses::lacks_share_of(const Wait& wait, const Wait& other) const {
+  const Word* word = wait.word ? history_.find(*wait.word) : nullptr;
+  if (!word || !other.word || other.word->address() == wait.word->address()) return false;
+  const ThreadRegistry& registry = findings_.registry;
+  std::map<TimelineId, size_t> adds;
+  std::set<const KernelInfo*> kernels;
+  size_t most = 0;
+  for (const Write& write : word->writes) {
+    if (write.how != WriteHow::kAdd) continue;
+    const Activity& adder = registry.activity_of(write.who.thread.group());
+    most = std::max(most, ++adds[adder.timeline]);
+    if (adder.kernel) kernels.insert(adder.kernel);
+  }
+  const TimelineId stream = registry[other.activity].timeline;
+  const auto would_add = [&](const Stall::Queued& queued) {
+    const Activity& later = registry[queued.activity];
+    return later.timeline == stream && kernels.contains(later.kernel);
+  };
+  return adds[stream] < most && (adds[stream] > 0 || std::ranges::any_of(stall_.queued, would_add));
 }
 
 std::optional<Explanation> WordCauses::missing_signal(const Wait& wait) const {

@@ -22,6 +22,9 @@ class WordCauses {
   std::optional<Explanation> misdirected_signal(const Wait& wait) const;
   std::optional<Explanation> missing_signal(const Wait& wait) const;
 
+  // Whether the count that `wait` wants is short of the share of a stream that is stuck at `other`.
+  bool lacks_share_of(const Wait& wait, const Wait& other) const;
+
   // The latest writes to its word, oldest first.
   std::vector<Location> latest_writes(const Wait& wait) const;
 
@@ -31,6 +34,7 @@ class WordCauses {
 
   std::optional<Explanation> out_of_range(const Wait& wait, const Word& word) const;
   std::optional<Explanation> wrapped(const Wait& wait, const Word& word) const;
+  std::optional<Explanation> packet_replaced(const Wait& wait, const Word& word) const;
   std::optional<Explanation> wiped(const Wait& wait, const Word& word) const;
   std::optional<Explanation> surplus_wiped(const Wait& wait, const Word& word) const;
   std::optional<Explanation> overshot(const Wait& wait, const Word& word) const;

@@ -7,32 +7,34 @@ using namespace faulty_collective;
 
 __global__ void all_to_all_v(AllToAllVJob<float> job) {
   __shared__ Message messages[kMaxRanks];
+  const int thread = Workgroup::index();
   const Rank own = job.heap.rank;
   const Workgroups workgroups = Workgroups::whole_grid();
-  for (int peer = threadIdx.x; peer < job.heap.ranks; peer += blockDim.x) {
-    Message message{0, 0, *job.send_counts.at(0, peer)};
-    for (int rank = 0; rank < peer; ++rank) message.from += *job.send_counts.at(0, rank);
-    for (int rank = 0; rank < own.index(); ++rank)
-      message.to += load(job.heap, job.send_counts.at(0, peer), Rank(rank));  // Fault.
-    messages[peer] = message;
-  }
+  int before_own = 0;  // In the input of the peer that this thread looks after.
+  for (int rank = 0; rank < own.index() && thread < job.heap.ranks; ++rank)
+    before_own += load(job.heap, job.send_counts.at(0, rank), Rank(thread));  // Fault.
   barrier_across_ranks(job, workgroups);
-  for (int peer = threadIdx.x; peer < job.heap.ranks && workgroups.index == 0; peer += blockDim.x)
-    *job.receive_counts.at(0, peer) = rows_sent(job, Rank(peer), own);
-  move_messages<true>(job, workgroups, messages);
+  if (thread < job.heap.ranks) {
+    Message& message = messages[thread] = find_message(job, Rank(thread), own);
+    message.from = max(0, min(before_own, job.m - message.rows));
+    if (workgroups.index == 0) *job.receive_counts.at(0, thread) = message.rows;
+  }
+  __syncthreads();
+  move_messages<false>(job, workgroups, messages);
   barrier_across_ranks(job, workgroups);
 }
 
 void body(Run& run) {
   const int capacity = kRows * run.world.size();
-  run_faulty(run, Faulty{AllToAllV{.m = kRows, .n = kColumns, .config = kSmallGrid}, all_to_all_v},
-             UnevenExchange{floats_for(run), kRows, kColumns, capacity});
+  run_faulty(
+      run, Faulty{AllToAllV{kRows, kColumns, AllToAllV::Variant::kPull, kSmallGrid}, all_to_all_v},
+      UnevenExchange{floats_for(run), kRows, kColumns, capacity});
 }
 
 const Scenario kScenario({
     .name = "bug/counts-read-too-early",
     .summary = "An all-to-all-v reads its peers' counts before its barrier",
-    .finding = "race/x",
+    .finding = "race/missing-host-dependency",
     .least_ranks = 2,
     .body = body,
 });

@@ -29,7 +29,7 @@ void body(Run& run) {
 const Scenario kScenario({
     .name = "bug/dropped-token-combined",
     .summary = "A combine fetches a result for a token that was dropped",
-    .finding = "out-of-bounds/x",
+    .finding = "out-of-bounds/before-start",
     .least_ranks = 1,
     .body = body,
 });

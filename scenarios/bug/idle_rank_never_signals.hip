@@ -35,7 +35,7 @@ void body(Run& run) {
 const Scenario kScenario({
     .name = "bug/idle-rank-never-signals",
     .summary = "A dispatch signals only the ranks that it has tokens for",
-    .finding = "deadlock/x",
+    .finding = "deadlock/unexplained",
     .least_ranks = 2,
     .body = body,
 });

@@ -28,7 +28,7 @@ void body(Run& run) {
 const Scenario kScenario({
     .name = "bug/packets-in-one-inbox",
     .summary = "A low-latency all-reduce uses the same inbox in every call",
-    .finding = "deadlock/x",
+    .finding = "deadlock/value-overwritten",
     .least_ranks = 2,
     .body = body,
 });

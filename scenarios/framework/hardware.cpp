@@ -78,13 +78,18 @@ class Surveyor {
     const std::vector<std::string> command{scenario.name, "--ranks", std::to_string(ranks)};
     if (!attempt(title, command, survey_.runs)) return report.findings.back().cause != "no-gpu";
 
+    if (!survey_.bandwidth || !parameter_named(scenario, "comm-workgroups") ||
+        !parameter_named(scenario, "m"))
+      return true;
+    std::vector<std::string> timed = command;
+    timed.insert(timed.end(), {"--timed-calls", "20", "--iterations", "1", "--m", "1024", "--n",
+                               "1024", "--threads", "256"});
     const Parameter* variant = parameter_named(scenario, "variant");
-    if (!survey_.bandwidth || !variant || !parameter_named(scenario, "tile-m")) return true;
-    for (const std::string& choice : variant->choices) {
-      std::vector<std::string> timed = command;
-      timed.insert(timed.end(), {"--variant", choice, "--timed-calls", "20", "--iterations", "1",
-                                 "--m", "1024", "--n", "1024", "--threads", "256"});
-      attempt("  " + choice, timed, 1);
+    if (!variant) attempt("  timed", timed, 1);
+    for (const std::string& choice : variant ? variant->choices : std::vector<std::string>{}) {
+      std::vector<std::string> one = timed;
+      one.insert(one.end(), {"--variant", choice});
+      attempt("  " + choice, one, 1);
     }
     return true;
   }

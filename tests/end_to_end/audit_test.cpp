@@ -127,14 +127,13 @@ class LibraryLines {
 
 TEST(AuditOfLibrary, EveryLineIsNeededOrHasAReasonToStay) {
   LibraryLines lines;
-  for (const auto& [name, variants] : kVariants) {
-    if (name == "all-to-all" || name == "broadcast") continue;  // They have all-gather's kernels.
-    for (const std::string& variant : variants) {
-      std::string words = name + " --gpus 3 --schedules 2 -- --iterations 2 --dtype fp32 --n 24";
-      if (name.find("gemm") != std::string::npos) words += " --tile-k 4";
-      lines.audit(words.append(" --variant ").append(variant));
-    }
-  }
+  for_each_variant([&](const std::string& name, const std::string& variant) {
+    if (name == "all-to-all" || name == "broadcast") return;  // They have all-gather's kernels.
+    std::string words = name + " --gpus 3 --schedules 2 -- --iterations 2 --dtype fp32 " + variant;
+    words += name == "flash-decode" ? " --sequences 1" : " --n 24";
+    if (name.find("gemm") != std::string::npos) words += " --tile-k 4";
+    lines.audit(words);
+  });
   for (const char* words : {"producer-consumer", "put-signal", "put-signal -- --signal add",
                             "fence-order -- --team wavefront", "device-barrier", "generated"})
     lines.audit(std::string("--gpus 3 --schedules 2 ") + words);

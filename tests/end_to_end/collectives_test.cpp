@@ -10,13 +10,6 @@ namespace {
 const Words kTypes{"fp16", "bf16", "fp32"};
 const Words kLaunches{"direct", "graph", "mixed"};
 
-template <class Test>
-void for_each_variant(Test test) {
-  for (const auto& [name, variants] : kVariants) {
-    for (const std::string& variant : variants) test(name, "--variant " + variant);
-  }
-}
-
 // In the sample, the types take turns, and so do direct calls and graphs.
 TEST(Variants, AreCleanAndRightOnEveryNumberOfGpus) {
   size_t turn = 0;
@@ -39,13 +32,18 @@ TEST(Variants, AreCleanAndRightOnEveryNumberOfGpus) {
 // Few workgroups with many tiles each, aligned and padded rows, and fewer threads than ranks.
 TEST(Variants, AreCleanAndRightWithOtherConfigs) {
   for_each_variant([&](const std::string& name, const std::string& variant) {
-    const std::string grid =
-        name.find("gemm") != std::string::npos ? " --gemm-workgroups 5 --k 21 --tile-k 4" : "";
-    expect_clean(name, 3,
-                 variant + grid +
-                     " --m 23 --n 32 --padding 8 --tile-m 5 --tile-n 8 --comm-workgroups 3 --xcds "
-                     "2 --swizzle 2 --threads 2",
-                 4);
+    std::string shape = " --m 23 --n 32";
+    if (name != "all-reduce-rmsnorm") shape += " --tile-m 5 --tile-n 8 --xcds 2 --swizzle 2";
+    if (name.find("gemm") != std::string::npos) shape += " --gemm-workgroups 5 --k 21 --tile-k 4";
+    if (name == "flash-decode") shape = " --head-size 8 --page-size 2 --splits 1 --kv-heads 1";
+    expect_clean(name, 3, variant + shape + " --padding 8 --comm-workgroups 3 --threads 2", 4);
+  });
+}
+
+// Of three ranks and two, which run side by side on different data.
+TEST(Variants, AreCleanAndRightInGroups) {
+  for_each_variant([&](const std::string& name, const std::string& variant) {
+    expect_clean(name, 5, variant + " --groups 2 --launch mixed", is_whole_sweep() ? 64 : 1);
   });
 }
 
@@ -54,9 +52,11 @@ TEST(Variants, AreCleanAndRightAsProcesses) {
   for_each_variant([&](const std::string& name, const std::string& variant) {
     for (const int ranks : {1, 2, 3, 4, 8}) {
       if (!is_whole_sweep() && std::cmp_not_equal(ranks, 2 + turn % 2)) continue;
-      expect_clean(fmt::format("{} -n {}", name, ranks), ranks,
-                   variant + " --launch " + kLaunches[(turn + ranks) % kLaunches.size()],
-                   is_whole_sweep() ? 11 : 1);
+      for (size_t launch = 0; launch < (is_whole_sweep() ? 2 : 1); ++launch) {
+        expect_clean(fmt::format("{} -n {}", name, ranks), ranks,
+                     variant + " --launch " + kLaunches[is_whole_sweep() ? launch : turn % 3],
+                     is_whole_sweep() ? 11 : 1);
+      }
     }
     ++turn;
   });
@@ -118,6 +118,7 @@ TEST(Generated, ProgramsNeedEveryEdgeAndNoMore) {
 TEST(Variants, RefuseWhatCannotRun) {
   expect_refused("reduce-scatter -- --m 7", "m is 7, too few to split among 8 ranks");
   expect_refused("gemm-reduce-scatter -- --k 3", "k is 3, too few to split among 8 ranks");
+  expect_refused("dispatch -- --experts 7", "experts is 7, too few to split among 8 ranks");
   expect_refused("gemm-all-scatter -- --n 2", "n is 2, too few");
   expect_refused("all-reduce -- --m 16384 --n 16384 --tile-m 1 --tile-n 1",
                  "tiles; make them larger");

@@ -336,6 +336,32 @@ CASE(reset_between_launches_is_rightful, "deadlock/too-few-arrivals") {
   }
 }
 
+// GPU 0's count is short only because GPU 1 is stuck before the launch that would add to it.
+CASE(count_is_short_behind_another_hang, "deadlock/unexplained") {
+  int* words = zeros(2);
+  launch(1, 1, 1, [=] __device__ { await(words + 1); });
+  for (int gpu = 0; gpu < 2; ++gpu) {
+    launch(gpu, 1, 1, [=] __device__ {
+      arrive(words);
+      await(words, 2);
+    });
+  }
+}
+
+// The round is in the low half of the word, and wraps around.
+CASE(packet_of_the_next_round, "deadlock/value-overwritten") {
+  auto* slot = reinterpret_cast<uint64_t*>(zeros(2));
+  launch(1, 1, 1, [=] __device__ {
+    for (const uint64_t packet : {0x7'ffffffffULL, 0x3'00000000ULL})
+      __hip_atomic_store(slot, packet, __ATOMIC_RELAXED, kSystem);  // <- packet_of_the_next_round!
+  });
+  finish_all();
+  launch(0, 1, 1, [=] __device__ {
+    while (static_cast<uint32_t>(__hip_atomic_load(slot, __ATOMIC_RELAXED, kSystem)) != ~0U) {
+    }
+  });
+}
+
 CASE(mailbox_is_no_lock, "deadlock/writer-finished") {
   int* mailbox = zeros();
   launch(0, 1, 1, [=] __device__ { post(mailbox); });

@@ -10,12 +10,26 @@ inline const std::vector<std::pair<std::string, Words>> kVariants{
     {"all-to-all", {"push", "pull"}},
     {"broadcast", {"push", "pull"}},
     {"reduce-scatter", {"rows", "tiles", "tiles-round-robin"}},
-    {"all-reduce", {"atomic", "spinlock", "one-shot", "two-shot", "ring"}},
+    {"all-reduce", {"atomic", "spinlock", "one-shot", "two-shot", "ring", "low-latency"}},
     {"gemm-reduce-scatter", {"atomic", "fused", "two-stream"}},
     {"gemm-all-reduce", {"atomic", "one-shot", "ring"}},
     {"gemm-all-scatter", {"bulk-synchronous", "fused", "producer-consumer", "specialized"}},
     {"all-gather-gemm", {"pull", "push"}},
+    {"all-to-all-v", {"push", "pull"}},
+    {"all-reduce-rmsnorm", {"one-shot", "two-shot"}},
+    {"dispatch", {}},
+    {"combine", {}},
+    {"flash-decode", {}},
 };
+
+// Calls back with a scenario's name, and the parameter that chooses one of its variants.
+template <class Test>
+void for_each_variant(Test test) {
+  for (const auto& [name, variants] : kVariants) {
+    if (variants.empty()) test(name, "");
+    for (const std::string& variant : variants) test(name, "--variant " + variant);
+  }
+}
 
 // No finding of any kind and a satisfied oracle, in one schedule of each strategy.
 inline void expect_clean(const std::string& scenario, int gpus, const std::string& parameters,
