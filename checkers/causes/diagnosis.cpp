@@ -33,13 +33,15 @@ constexpr auto kRoundCauses = std::to_array<Cause>({
     {"signal-before-data", "the signal is sent before the data is written"},
     {"too-few-arrivals", "the wait ends before the count includes the writer's signal"},
     {"signal-not-awaited", "nothing waits for the signal that follows the write"},
+    {"no-barrier-before-signal", "several threads signal, and the wait ends before the writer has"},
 });
 constexpr std::array kRoundFixes{
     "signal a new value each round and wait for that, or reset the flag before the round begins",
     "make the writer wait until the reader signals that it has finished, or use another buffer",
     "signal after the write",
     "wait for a count that every writer must have added to, the waiter itself included if it adds",
-    "wait for that signal before the access"};
+    "wait for that signal before the access",
+    "let one thread signal after a __syncthreads(), or wait for a count of all their signals"};
 
 class TraceDiagnosis {
  public:
@@ -123,7 +125,8 @@ class TraceDiagnosis {
     add_step(roles::kSignal, *mismatch.signal, false);
     using enum RoundMismatch::Kind;
     add_step(roles::kWait, *mismatch.wait,
-             mismatch.kind != kReusedTooEarly && mismatch.kind != kSignalBeforeData);
+             mismatch.kind != kReusedTooEarly && mismatch.kind != kSignalBeforeData &&
+                 mismatch.kind != kSentByAnother);
     conclusion_.add_fault(mismatch.signal->where.site, mismatch.wait->where.site);
     conclusion_.draw(kRoundCauses[raw(mismatch.kind)], kRoundFixes[raw(mismatch.kind)]);
   }
@@ -239,6 +242,7 @@ void diagnose_races(Findings& findings, const RaceChecker& races, const Trace* t
       continue;
     }
     if (trace && diagnose_time_out(findings, *trace, reported.race, *finding)) continue;
+    if (trace && diagnose_plain_unlock(findings, *trace, reported, *finding)) continue;
     const bool flag = is_plain_flag(reported.race, findings.sites);
     if (trace && !flag && diagnose_same_address(findings, *trace, reported.race, *finding))
       continue;

@@ -13,6 +13,12 @@ bool is_plain_flag(const Race& race, const SiteTable& sites);
 // One kind of those: a put sets the flag.
 bool is_put_to_flag(const Race& race, const SiteTable& sites);
 
+// It has changed a word by a compare-and-swap or an exchange, in a loop that waits.
+bool takes_lock(const Trace& trace, const Step& step);
+// Returns false unless one of the two accesses is a plain store to a lock that its thread holds.
+bool diagnose_plain_unlock(const Findings& findings, const Trace& trace,
+                           const ReportedRace& reported, Finding& finding);
+
 // Data that a plain flag was meant to order races because the flag does. Returns the key of the
 // flag's race, or null.
 const FindingKey* plain_flag_between(const Trace& trace, const RaceChecker& races,

@@ -1,6 +1,7 @@
 #include "checkers/causes/rounds.h"
 
 #include "checkers/causes/chain.h"
+#include "checkers/causes/plain_flags.h"
 
 namespace fenceline {
 namespace {
@@ -89,7 +90,12 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
   const bool is_related =
       is_about(trace, *before, write, read) &&
       (wrote_before || (are_adjacent(trace, *before, write) && are_adjacent(trace, wait, read)));
-  if (!is_related) return std::nullopt;
+  // To take a lock is no signal.
+  if (!is_related || (before->where.site == wait.where.site && takes_lock(trace, *before)))
+    return std::nullopt;
+  if (!wrote_before && after && after->where.site == before->where.site &&
+      !trace.happens_before(*before, write))
+    return RoundMismatch{RoundMismatch::Kind::kSentByAnother, before, &wait};
   if (const Step* unheard = wrote_before || before->group() != write.group()
                                 ? nullptr
                                 : unheard_signal(trace, wait, write))

@@ -12,6 +12,7 @@ struct RoundMismatch {
     kSignalBeforeData,  // The only signal precedes the write.
     kTooFewArrivals,    // The wait ended on other writers' adds.
     kNotAwaited,        // The write has a flag of its own, which nothing reads.
+    kSentByAnother,     // The writer signals too, but the wait has ended on another thread's.
   };
 
   Kind kind;

@@ -86,6 +86,30 @@ CASE(copy_as_a_signal, "race/plain-flag") {
   finish_all();
 }
 
+CASE(lock_released_by_a_plain_store, "race/plain-flag") {
+  int* words = zeros(2);
+  launch(0, 3, 1, [=] __device__ {
+    while (atomicCAS(words, 0, 1) != 0) {
+    }
+    __threadfence();
+    ++words[1];
+    __threadfence();
+    words[0] = 0;  // <- lock_released_by_a_plain_store
+  });
+}
+
+CASE(every_writer_sets_the_flag, "race/no-barrier-before-signal") {
+  int* words = zeros(3);
+  launch(1, 1, 2, [=] __device__ {
+    words[threadIdx.x] = 1;
+    post(words + 2);  // <- every_writer_sets_the_flag
+  });
+  launch(0, 1, 1, [=] __device__ {
+    await(words + 2);
+    assert(words[0] + words[1] == 2);
+  });
+}
+
 CASE(wait_that_fails_to_swap, "race/missing-acquire") {
   int* words = zeros(3);
   launch(0, 1, 1, [=] __device__ {
