@@ -1,22 +1,24 @@
-// A barrier among all ranks, inside kernels.
+// A barrier among the ranks of a world or a group, inside kernels.
 #pragma once
 
+#include "group.h"
 #include "shmem.h"
-#include "world.h"
 
 namespace fenceline::device::shmem {
 
 // Its counters only ever grow, so it needs no reset between uses or between kernels.
 class Barrier {
  public:
-  // Collective. Each use takes `teams` calls on every rank, by teams that are resident together.
-  explicit Barrier(World& world, int teams = 1, Caller caller = Caller::current()) : teams_(teams) {
-    world.agree("makes a barrier for " + std::to_string(teams) + " teams", caller);
+  // Collective over the world. Each use takes `teams` calls on every rank of the group, by teams
+  // that are resident together.
+  explicit Barrier(const Group& group, int teams = 1, Caller caller = Caller::current())
+      : teams_(teams) {
+    group.agree("makes a barrier for " + std::to_string(teams) + " teams", caller);
     if (teams < 1) {
       throw Error("the barrier at " + detail::place_of(caller) +
                   " needs at least one team on each rank");
     }
-    counters_ = world.zeros<uint64_t>(2, caller);
+    counters_ = group.world().zeros<uint64_t>(2, caller);
   }
   // Collective.
   void free(World& world, Caller caller = Caller::current()) const {

@@ -31,7 +31,8 @@ std::string to_bytes(const T& value) {
 template <Portable T>
 T from_bytes(const std::string& bytes) {
   if constexpr (kIsRange<T>) {
-    T values(bytes.size() / sizeof(typename T::value_type), {});
+    T values;
+    values.resize(bytes.size() / sizeof(typename T::value_type));
     bytes.copy(reinterpret_cast<char*>(values.data()), bytes.size());
     return values;
   } else {

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <typeinfo>
+#include <vector>
 
 namespace fenceline::device {
 
@@ -29,6 +30,8 @@ int count_gpus();
 
 // "ring.hip:52"
 std::string place_of(Caller caller);
+// "0, 2, 3"
+std::string list_of(const std::vector<int>& ranks);
 std::string name_of(const std::type_info& type);
 
 }  // namespace detail

@@ -9,12 +9,12 @@ namespace fenceline::device {
 // world.
 class Group {
  public:
-  // All ranks.
-  Group(
-      World& world);  // NOLINT(google-explicit-constructor): a world serves wherever a group does.
+  // All ranks, so that a world serves wherever a group does.
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Group(World& world);
   // Collective over the world. Ranks that give the same colour make one group.
   Group(World& world, int color, Caller caller = Caller::current());
-  // Collective over the world. Without it, a few bytes stay until the world ends.
+  // Collective over the world. Its heap() is then of no use, but its plans still work.
   void free(Caller caller = Caller::current()) const { world_->free(table_, caller); }
 
   World& world() const { return *world_; }

@@ -26,7 +26,7 @@ struct WorldOptions {
   int seconds_to_join = 120;  // For which processes wait for each other at the start.
 };
 
-// The most ranks that one GPU gets in a world of this size.
+// The most ranks that one GPU gets in a world of that many threads.
 int ranks_per_gpu(int ranks);
 
 class World;

@@ -48,7 +48,7 @@ struct FlashDecode {
     recipe.stages = {stage(flash_decode<T>)};
     recipe.comm_tiles = partials / ranks;
     recipe.flags = queries;
-    recipe.set_scratch(partials, head_size + Partial::kExtraColumns);
+    recipe.set_scratch(partials, head_size + Partial::kExtraColumns, sizeof(float));
     return recipe;
   }
 };

@@ -44,7 +44,7 @@ struct Dispatch {
                        {moe.m, moe.per_token}};
     recipe.stages = {stage(route_tokens<T>), stage(send_tokens<T>)};
     recipe.comm_tiles = std::max(recipe.comm_tiles, moe.experts);
-    recipe.set_scratch(1, moe.experts);
+    recipe.set_scratch(1, moe.experts, sizeof(int));
     return recipe;
   }
 };

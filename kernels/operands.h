@@ -1,4 +1,4 @@
-// The matrices of one call, for each kind of operation. docs/collectives.md gives their shapes.
+// The matrices of one call, for each kind of operation. docs/serving.md gives their shapes.
 #pragma once
 
 #include <vector>

@@ -20,8 +20,8 @@ class Plan {
   Plan(const device::Group& group, const Operation& operation,
        device::Caller caller = device::Caller::current())
       : plan_(std::make_unique<detail::UntypedPlan>(
-            group, detail::Recipes::of<T>(operation, group.rank(), group.size()), typeid(T),
-            caller)) {}
+            group, [&] { return detail::Recipes::of<T>(operation, group.rank(), group.size()); },
+            typeid(T), caller)) {}
 
   // Enqueues one call, and returns without waiting. Every rank makes the same calls in the same
   // order, and each call of a plan must be ordered after the one before it, as in one stream.
@@ -53,12 +53,13 @@ class Plan {
 };
 
 // Why the operation cannot run with that many ranks on this machine's GPUs, or nothing. It needs no
-// world. For a group, give the world's size too.
+// world. Unless it is told how many ranks share a GPU, it takes them for a world of threads.
 template <class T, class Operation>
-std::string objection(const Operation& operation, int ranks, int ranks_in_world = 0) {
+std::string objection(const Operation& operation, int ranks, int ranks_per_gpu = 0) {
   try {
     detail::Recipe recipe = detail::Recipes::of<T>(operation, Rank(0), ranks);
-    detail::size_launches(recipe, std::max(ranks, ranks_in_world));
+    detail::size_launches(recipe,
+                          ranks_per_gpu != 0 ? ranks_per_gpu : device::ranks_per_gpu(ranks));
     return {};
   } catch (const device::Error& error) {
     return error.what();

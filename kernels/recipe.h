@@ -46,7 +46,9 @@ struct Recipe {
   }
   void set_tiles(int rows, int columns);
   // One matrix, in place of any number of (m, n).
-  void set_scratch(int rows, int columns);
+  void set_scratch(int rows, int columns, size_t element_bytes);
+  int64_t scratch_stride() const;
+  size_t scratch_bytes() const;
   [[noreturn]] void refuse(const std::string& why) const;
 
   std::string name;
@@ -90,6 +92,6 @@ struct Launch {
 
 // One for each stage, on the current GPU. Throws unless all that wait for each other are resident
 // together. Sets the context's `gemm_workgroups`.
-std::vector<Launch> size_launches(Recipe& recipe, int ranks_in_world);
+std::vector<Launch> size_launches(Recipe& recipe, int ranks_per_gpu);
 
 }  // namespace fenceline::kernels::detail

@@ -8,8 +8,8 @@ namespace fenceline::kernels::detail {
 
 class UntypedPlan {
  public:
-  UntypedPlan(const device::Group& group, Recipe recipe, const std::type_info& type,
-              device::Caller caller);
+  UntypedPlan(const device::Group& group, const std::function<Recipe()>& make_recipe,
+              const std::type_info& type, device::Caller caller);
   UntypedPlan(const UntypedPlan&) = delete;
   UntypedPlan& operator=(const UntypedPlan&) = delete;
   ~UntypedPlan();
@@ -20,6 +20,8 @@ class UntypedPlan {
   void free(device::Caller caller);
 
  private:
+  Recipe prepare(const std::function<Recipe()>& make_recipe, device::Caller caller);
+  void in_every_group(const std::function<void()>& step, device::Caller caller) const;
   void require_agreement(const std::type_info& type, device::Caller caller);
   size_t most_of(size_t count, device::Caller caller) const;
   void allocate(device::Caller caller);
@@ -29,8 +31,8 @@ class UntypedPlan {
 
   device::Group group_;
   device::World& world_;
-  Recipe recipe_;
   std::vector<Launch> launches_;
+  Recipe recipe_;
   uint64_t name_ = 0;      // The same on the ranks of its group, and for no other plan.
   uint64_t enqueued_ = 0;  // A call that a graph replays counts once.
   hipEvent_t fork_ = nullptr;

@@ -83,7 +83,7 @@ std::string refuse(const Arguments& arguments) {
   check(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
   check(hipOccupancyMaxActiveBlocksPerMultiprocessor(&producers, produce, arguments[kThreads], 0));
   check(hipOccupancyMaxActiveBlocksPerMultiprocessor(&consumers, consume, arguments[kThreads], 0));
-  const int room = units * std::min(producers, consumers) / ranks_per_gpu(arguments.ranks());
+  const int room = units * std::min(producers, consumers) / arguments.ranks_per_gpu();
   if (2 * arguments[kWorkgroups] <= room) return {};
   return "the two kernels cannot be resident together: this GPU has room for " +
          std::to_string(room) + " workgroups";

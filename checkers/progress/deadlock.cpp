@@ -130,12 +130,15 @@ std::vector<StalledWait> DeadlockChecker::first_to_blame(const StalledWaits& wai
       roots.push_back(wait);
   }
   if (roots.empty()) roots = waits.all();
-  if (history_ && roots.size() <= kMaxCompared) {
+  using enum WordCauses::Evidence;
+  for (const WordCauses::Evidence evidence : {kHasAdded, kHasKernelQueued}) {
+    if (!history_ || roots.size() > kMaxCompared) break;
     const WordCauses words(findings_, *stall_, waits, *history_);
     std::vector<StalledWait> first = roots;
     std::erase_if(first, [&](const StalledWait& wait) {
-      return std::ranges::any_of(
-          roots, [&](const StalledWait& other) { return words.lacks_share_of(wait, other); });
+      return std::ranges::any_of(roots, [&](const StalledWait& other) {
+        return words.lacks_share_of(wait, other, evidence);
+      });
     });
     if (!first.empty()) roots = std::move(first);
   }

@@ -91,6 +91,10 @@ std::string StalledWaits::describe(const Wait& wait) const {
     text += "; they hold " + format.wanted(static_cast<uint64_t>(wait.test.left(word.value)));
   } else {
     text += "; it holds " + format(word.value);
+    ExitTest unwrapped = wait.test;
+    unwrapped.wraps = false;
+    if (wait.test.wraps && unwrapped.passes(word.value, wait.poll->wanted))
+      text += ", which is on the other side of the wrap";
   }
   if (wait.threads > 1) text += fmt::format(" ({} threads wait here)", wait.threads);
   return text;

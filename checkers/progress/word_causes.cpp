@@ -142,23 +142,28 @@ std::optional<Explanation> WordCauses::wrapped(const Wait& wait, const Word& wor
   return std::nullopt;
 }
 
-// A wait for a higher round would not help here, since the data has gone with the flag.
+// A wait for a higher round would not help, since any data has gone with the flag.
+Explanation WordCauses::replaced(const Wait& wait, const Write& lost, const Write& next) const {
+  return {"value-overwritten",
+          "a later round's value has replaced the one that is waited for, before that was seen",
+          {wait},
+          {at(roles::kSignal, lost, wait), as_culprit(at(roles::kWrite, next, wait))},
+          "give rounds that can overlap different slots, or send only once the receiver has taken "
+          "the value before"};
+}
+
 std::optional<Explanation> WordCauses::packet_replaced(const Wait& wait, const Word& word) const {
   if (!wait.reads_packet() || wait.test.relation != Relation::kEqual) return std::nullopt;
   for (size_t i = word.writes.size(); i-- > 1;) {
     const Write& write = word.writes[i];
     if (!wait.accepts(write.before)) continue;
     const auto* reader = reader_in(write.readers, wait);
-    if (write.how != WriteHow::kOverwrite || (reader && reader->value == write.before) ||
+    const bool has_data = (write.before | write.after) >> wait.test.read_bits != 0;
+    if (write.how != WriteHow::kOverwrite || !has_data ||
+        (reader && reader->value == write.before) ||
         as_number(write.after - write.before, wait.test.read_bits, true) <= 0)
       break;
-    return Explanation{
-        "value-overwritten",
-        "a later round's packet has replaced the one that is waited for, before that was seen",
-        {wait},
-        {at(roles::kSignal, word.writes[i - 1], wait), as_culprit(at(roles::kWrite, write, wait))},
-        "give rounds that can overlap different slots, or send only once the receiver has taken "
-        "the packet before"};
+    return replaced(wait, word.writes[i - 1], write);
   }
   return std::nullopt;
 }
@@ -182,6 +187,9 @@ std::optional<Explanation> WordCauses::wiped(const Wait& wait, const Word& word)
         !reader && write.replaces_seen && !history_.began_before(wait.activity, write);
     if (has_seen_it || was_for_others || (reader && wait.accepts(reader->value))) break;
     if (!wait.test.is_known() && write.who.thread.wave == wait.where.thread.wave) break;
+    // What the same line sends is no reset.
+    if (!wait.test.is_known() && write.after != 0 && write.who.site == word.writes[i - 1].who.site)
+      return replaced(wait, word.writes[i - 1], write);
     const Location signal = at(roles::kSignal, word.writes[i - 1], wait);
     if (wait.test.relation == Relation::kEqual && write.after != 0 && step_of(write, word.size) > 0)
       break;
@@ -424,9 +432,8 @@ std::optional<Explanation> WordCauses::too_few_arrivals(const Wait& wait, const 
                      true};
 }
 
-// That stream has added less often than another. It has added before, or has yet to run a kernel
-// that has.
-bool WordCauses::lacks_share_of(const Wait& wait, const Wait& other) const {
+// That stream has added less often than another.
+bool WordCauses::lacks_share_of(const Wait& wait, const Wait& other, Evidence evidence) const {
   const Word* word = wait.word ? history_.find(*wait.word) : nullptr;
   if (!word || !other.word || other.word->address() == wait.word->address()) return false;
   const ThreadRegistry& registry = findings_.registry;
@@ -444,7 +451,9 @@ bool WordCauses::lacks_share_of(const Wait& wait, const Wait& other) const {
     const Activity& later = registry[queued.activity];
     return later.timeline == stream && kernels.contains(later.kernel);
   };
-  return adds[stream] < most && (adds[stream] > 0 || std::ranges::any_of(stall_.queued, would_add));
+  return adds[stream] < most &&
+         (evidence == Evidence::kHasAdded ? adds[stream] > 0
+                                          : std::ranges::any_of(stall_.queued, would_add));
 }
 
 std::optional<Explanation> WordCauses::missing_signal(const Wait& wait) const {

@@ -22,8 +22,10 @@ class WordCauses {
   std::optional<Explanation> misdirected_signal(const Wait& wait) const;
   std::optional<Explanation> missing_signal(const Wait& wait) const;
 
+  // That a stream owes a share: it has added before, or has yet to run a kernel that has.
+  enum class Evidence : uint8_t { kHasAdded, kHasKernelQueued };
   // Whether the count that `wait` wants is short of the share of a stream that is stuck at `other`.
-  bool lacks_share_of(const Wait& wait, const Wait& other) const;
+  bool lacks_share_of(const Wait& wait, const Wait& other, Evidence evidence) const;
 
   // The latest writes to its word, oldest first.
   std::vector<Location> latest_writes(const Wait& wait) const;
@@ -42,6 +44,7 @@ class WordCauses {
   std::optional<Explanation> lock_held(const Wait& wait, const Word& word) const;
   std::optional<Explanation> too_few_arrivals(const Wait& wait, const Word& word) const;
 
+  Explanation replaced(const Wait& wait, const Write& lost, const Write& next) const;
   const WordHistory::Reader* reader_in(const WordHistory::Readers& readers, const Wait& wait) const;
   std::optional<uint64_t> latest_passed(const Wait& wait, const Word& word) const;
   bool follows_in_stream(const Write& first, const Write& second) const;

@@ -1,12 +1,15 @@
 #include "channel.h"
 
 #include <poll.h>
+#include <pthread.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstring>
+#include <mutex>
+#include <set>
 #include <thread>
 
 #include "../error.h"
@@ -28,6 +31,36 @@ auto uninterrupted(const Call& call) {
 Descriptor new_socket() {
   return {socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "make a socket"};
 }
+
+// A forked child that kept its parent's sockets would hide the parent's end from the other ranks.
+class OpenDescriptors {
+ public:
+  static OpenDescriptors& all() {
+    static auto* const kAll = new OpenDescriptors;  // A world may end during exit.
+    return *kAll;
+  }
+
+  void add(int number) {
+    const std::lock_guard lock(mutex_);
+    numbers_.insert(number);
+  }
+  void close(int number) {
+    const std::lock_guard lock(mutex_);
+    if (numbers_.erase(number) != 0) ::close(number);
+  }
+
+ private:
+  OpenDescriptors() {
+    pthread_atfork([] { all().mutex_.lock(); }, [] { all().mutex_.unlock(); },
+                   [] {
+                     for (const int number : std::exchange(all().numbers_, {})) ::close(number);
+                     all().mutex_.unlock();
+                   });
+  }
+
+  std::mutex mutex_;
+  std::set<int> numbers_;
+};
 
 // For bind and connect.
 template <class Call>
@@ -72,10 +105,11 @@ struct Envelope {
 
 Descriptor::Descriptor(int number, const std::string& action) : number_(number) {
   if (number < 0) fail_to(action);
+  OpenDescriptors::all().add(number);
 }
 
 Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
+  if (number_ >= 0) OpenDescriptors::all().close(number_);
 }
 
 std::optional<Channel> Channel::connect(const std::string& name, Deadline deadline) {

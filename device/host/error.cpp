@@ -24,6 +24,12 @@ std::string detail::place_of(Caller caller) {
   return file.substr(file.rfind('/') + 1) + ":" + std::to_string(caller.line());
 }
 
+std::string detail::list_of(const std::vector<int>& ranks) {
+  std::string text;
+  for (const int rank : ranks) text += (text.empty() ? "" : ", ") + std::to_string(rank);
+  return text;
+}
+
 std::string detail::name_of(const std::type_info& type) {
   const std::unique_ptr<char, decltype(&std::free)> name(
       abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), &std::free);

@@ -1,5 +1,6 @@
 // Makes this process one rank of a world, whose heaps are shared through IPC handles.
 #include <future>
+#include <map>
 
 #include "launcher.h"
 #include "process_rendezvous.h"
@@ -12,6 +13,22 @@ struct CloseHandle {
   void operator()(char* memory) const { (void)hipIpcCloseMemHandle(memory); }
 };
 using PeerMemory = std::unique_ptr<char, CloseHandle>;
+
+// Collective. Processes may each see other GPUs, so only their addresses on the bus tell them
+// apart.
+int count_ranks_per_gpu(detail::Rendezvous& rendezvous, const WorldOptions& options,
+                        const Launched& own, int gpu, Caller caller) {
+  std::array<char, 64> address{};
+  check(hipDeviceGetPCIBusId(address.data(), address.size(), gpu), caller);
+  const auto meeting = rendezvous.arrive_and_wait(
+      own.rank.index(),
+      {detail::first_ranks(own.ranks), "joins", detail::place_of(caller), address.data()});
+  std::map<std::string, int> ranks_on;
+  int most = 0;
+  for (const std::string& one : meeting->bytes) most = std::max(most, ++ranks_on[one]);
+  detail::require_gpus(options, own.ranks, static_cast<int>(ranks_on.size()));
+  return most;
+}
 
 // Collective. The rank's own is null.
 std::vector<PeerMemory> open_heaps(detail::Rendezvous& rendezvous, const Launched& own, char* heap,
@@ -56,10 +73,8 @@ void join_world(const WorldOptions& options, const std::function<void(World&)>& 
 
   detail::GpuMemory heap;  // It outlives every peer's handle to it.
   const std::string failure = detail::failure_of([&] {
-    const int gpus = detail::count_gpus();
-    // A launcher may show each process only its own.
-    if (gpus != 1) detail::require_gpus(options, own->ranks, gpus);
-    detail::RankPlace place{rank, rank % gpus};
+    detail::RankPlace place{rank, rank % detail::count_gpus()};
+    place.ranks_per_gpu = count_ranks_per_gpu(*rendezvous, options, *own, place.gpu, caller);
     check(hipSetDevice(place.gpu), caller);
     heap = detail::allocate_heap(detail::bytes_of_heap(options), place.gpu);
     const auto peers = open_heaps(*rendezvous, *own, heap.get(), options.heap_bytes, caller);

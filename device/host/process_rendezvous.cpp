@@ -76,23 +76,31 @@ class Hub final : public ThreadRendezvous {
       if (!channel) throw Error("these ranks have not joined the world: " + absent_ranks());
       const Message hello = channel->receive();
       if (hello.size() != 3) throw Error("a rank has gone while the world was being set up");
-      const size_t rank = std::stoul(hello[0]);
-      if (hello[1] != to_string(links_.size()))
-        throw Error("rank " + hello[0] + " is one of " + hello[1] + ", and rank 0 of " +
-                    to_string(links_.size()));
-      std::optional<Channel>& own =
-          hello[2] == "calls" ? links_.at(rank).calls : links_.at(rank).outcome;
-      if (own) throw Error("two processes say that they are rank " + hello[0]);
-      own = std::move(channel);
+      const std::string objection = objection_to(hello);
+      channel->send({objection});
+      if (!objection.empty()) throw Error(objection);
+      seat_for(hello) = std::move(channel);
     }
   }
 
+  // A hello has a rank, the number of ranks and the channel's purpose.
+  std::optional<Channel>& seat_for(const Message& hello) {
+    Link& link = links_.at(std::stoul(hello[0]));
+    return hello[2] == "calls" ? link.calls : link.outcome;
+  }
+
+  std::string objection_to(const Message& hello) {
+    if (const std::string ranks = to_string(links_.size()); hello[1] != ranks)
+      return "rank " + hello[0] + " is one of " + hello[1] + ", and rank 0 of " + ranks;
+    return seat_for(hello) ? "two processes say that they are rank " + hello[0] : "";
+  }
+
   std::string absent_ranks() const {
-    std::string ranks;
-    for (size_t rank = 1; rank < links_.size(); ++rank) {
-      if (!links_[rank].outcome) ranks += (ranks.empty() ? "" : ", ") + to_string(rank);
+    std::vector<int> ranks;
+    for (int rank = 1; rank < std::ssize(links_); ++rank) {
+      if (!links_[rank].outcome) ranks.push_back(rank);
     }
-    return ranks;
+    return list_of(ranks);
   }
 
   Message answer(int rank, const Message& call) {
@@ -132,16 +140,18 @@ class Spoke final : public Rendezvous {
     for (auto [channel, purpose] :
          {std::pair{&link_.calls, "calls"}, {&link_.outcome, "outcome"}}) {
       *channel = Channel::connect(name, deadline);
-      if (!*channel) throw Error("rank 0 has not started the world " + name + " on this machine");
+      if (!*channel)
+        throw Error("rank 0 has not started the world " + name + " on this machine, or has failed");
       (*channel)->send({to_string(rank), to_string(ranks), purpose});
+      take_answer(**channel);
     }
-    take_answer();
+    take_answer(*link_.calls);
     ledger_ = map_ledger(link_.calls->receive_file());
   }
 
   std::shared_ptr<const Meeting> arrive_and_wait(int /*rank*/, Call call) override {
     link_.calls->send({"call", to_string(call.members), call.what, call.place, call.bytes});
-    return std::make_shared<Meeting>(Meeting{take_answer()});
+    return std::make_shared<Meeting>(Meeting{take_answer(*link_.calls)});
   }
   void leave(int /*rank*/, const std::string& failure) override {
     link_.calls->send({"leave", failure});
@@ -168,8 +178,8 @@ class Spoke final : public Rendezvous {
 
  private:
   // Its first part is an error, or empty.
-  Message take_answer() const {
-    const Message answer = link_.calls->receive();
+  static Message take_answer(const Channel& channel) {
+    const Message answer = channel.receive();
     if (answer.empty()) throw Error("rank 0 failed: its process has ended");
     if (!answer[0].empty()) throw Error(answer[0]);
     return {answer.begin() + 1, answer.end()};

@@ -57,10 +57,14 @@ std::string failure_of(const std::function<void()>& action) {
 void run_rank(const WorldOptions& options, Rendezvous& rendezvous, const RankPlace& place,
               const std::function<void(World&)>& body) {
   backend::note_rank(true);
-  WorldState state{
-      rendezvous,       Allocator(options.heap_bytes), backend::heap_spread(options.heap_bytes),
-      place.shares_gpu, options.stress_seed,           {place.gpu, place.shares_gpu},
-      place.bases};
+  WorldState state{rendezvous,
+                   Allocator(options.heap_bytes),
+                   backend::heap_spread(options.heap_bytes),
+                   place.shares_gpu,
+                   options.stress_seed,
+                   {place.gpu, place.shares_gpu},
+                   place.bases,
+                   place.ranks_per_gpu};
   World world({Rank(place.rank),
                static_cast<int>(place.bases.size()),
                {reinterpret_cast<uintptr_t>(place.bases[place.rank]), bytes_of_heap(options),
@@ -81,11 +85,9 @@ std::string await_ranks(const WorldOptions& options, Rendezvous& rendezvous) {
   const auto outcome = rendezvous.await_end(std::chrono::seconds(options.seconds_after_failure));
   if (outcome.stuck.empty()) return outcome.failure;
   // Destructors and HIP's own exit handlers would wait for the kernels too, so none is run.
-  std::string ranks;
-  for (const int rank : outcome.stuck) ranks += (ranks.empty() ? "" : ", ") + std::to_string(rank);
   std::fprintf(stderr,
                "%s\nEnding the process, because these ranks are still busy or waiting: %s\n",
-               outcome.failure.c_str(), ranks.c_str());
+               outcome.failure.c_str(), list_of(outcome.stuck).c_str());
   std::fflush(nullptr);
   std::_Exit(EXIT_FAILURE);
 }

@@ -25,6 +25,7 @@ struct RankPlace {
   bool shares_gpu = false;      // With other threads of its process.
   std::vector<char*> bases;     // Of all heaps, as its process sees them.
   const char* table = nullptr;  // The same, on its GPU.
+  int ranks_per_gpu = 1;        // The most that any GPU has.
 };
 
 // Returns what the action threw, in words, or nothing.

@@ -45,7 +45,8 @@ class Heaps {
   }
 
   detail::RankPlace place_of(int rank) const {
-    return {rank, rank % gpus_, std::ssize(bases_) > gpus_, bases_, tables_[rank].get()};
+    return {rank,   rank % gpus_,        std::ssize(bases_) > gpus_,
+            bases_, tables_[rank].get(), ranks_per_gpu(static_cast<int>(bases_.size()))};
   }
 
  private:

@@ -21,6 +21,7 @@ struct WorldState {
   uint64_t stress_seed;
   Streams streams;
   std::vector<char*> bases;
+  int ranks_per_gpu;
   uint64_t delays = 0;
   uint64_t plans = 0;  // Made so far.
 };

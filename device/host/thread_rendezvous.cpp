@@ -19,11 +19,8 @@ std::vector<int> ThreadRendezvous::ranks_in(RankMask members) const {
 std::string ThreadRendezvous::describe(int rank) const {
   const Call& call = *seats_[rank].call;
   const std::vector<int> members = ranks_in(call.members);
-  std::string group;
-  if (members.size() != seats_.size()) {
-    for (const int member : members)
-      group += (group.empty() ? " with ranks " : ", ") + std::to_string(member);
-  }
+  const std::string group =
+      members.size() != seats_.size() ? " with ranks " + list_of(members) : "";
   return "rank " + std::to_string(rank) + " " + call.what + group + " at " + call.place;
 }
 

@@ -87,8 +87,7 @@ __global__ void route_tokens(DispatchJob<T> job) {
     const int demand = sum_workgroup(count_own_choices(job, expert)).all;
     if (threadIdx.x == 0) *demand_for(job, expert) = demand;
   });
-  barrier_across_ranks(job,
-                       workgroups);  // Every demand is there, and every expert's rows are free.
+  barrier_across_ranks(job, workgroups);  // All demands are there, and all rows are free.
   for_each_below(job.moe.experts, workgroups, [&](int expert) { give_places(job, expert); });
 }
 
@@ -118,8 +117,8 @@ __device__ void add_choice(const CombineJob<T>& job, TileMap::Corner corner, int
                            PartialSums& strip) {
   const int token = corner.row + strip.row();
   const int place = *job.places.at(token, nth);
-  if (place < 0) return;
-  if (place / job.moe.capacity >= job.moe.experts) {
+  if (place == kDropped) return;
+  if (place < 0 || place / job.moe.capacity >= job.moe.experts) {
     device::detail::misuse("bad-index", "a token of rank {} has place {}, and there are {}",
                            nullptr, job.heap.rank.index(), place,
                            job.moe.experts * job.moe.capacity);

@@ -65,8 +65,8 @@ __device__ void sum_partials(const Job<T>& job, Workgroups workgroups) {
         job.template scratch_matrix<float>().part(rows.first, left, rows.count, job.tiles.width()),
         job.output.part(output_row, left, rows.count, job.tiles.width()));
   });
-  barrier_across_ranks(
-      job, workgroups);  // Every scratch has been read, and no flag runs ahead into the next call.
+  // Every scratch has been read, and no flag runs ahead into the next call.
+  barrier_across_ranks(job, workgroups);
 }
 
 // A workgroup produces all of its tiles before it waits for any.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "../../device/host/rank.h"
 #include "../../device/host/state.h"
 #include "../untyped_plan.h"
 
@@ -9,7 +10,6 @@ namespace {
 
 using device::Caller;
 using device::check;
-using device::detail::kChunkBytes;
 using std::to_string;
 
 // The world's stream for second stages. Programs number theirs from 0.
@@ -26,8 +26,6 @@ bool is_capturing(hipStream_t stream, Caller caller) {
 }
 
 std::string shape(int rows, int columns) { return to_string(rows) + " x " + to_string(columns); }
-
-size_t whole_chunks(size_t bytes) { return (bytes + kChunkBytes - 1) / kChunkBytes * kChunkBytes; }
 
 uintptr_t address_of(const Matrix& matrix) { return reinterpret_cast<uintptr_t>(matrix.data); }
 
@@ -50,16 +48,13 @@ void enqueue_zeroing(const Matrix& matrix, hipStream_t stream, Caller caller) {
 
 }  // namespace
 
-UntypedPlan::UntypedPlan(const device::Group& group, Recipe recipe, const std::type_info& type,
-                         Caller caller)
-    : group_(group),
-      world_(group.world()),
-      recipe_(std::move(recipe)),
-      launches_(size_launches(recipe_, world_.size())) {
+UntypedPlan::UntypedPlan(const device::Group& group, const std::function<Recipe()>& make_recipe,
+                         const std::type_info& type, Caller caller)
+    : group_(group), world_(group.world()), recipe_(prepare(make_recipe, caller)) {
   recipe_.context.heap = group.heap();
   // Ranks that share a GPU make their streams before any of them has a kernel that waits.
   if (recipe_.stages_overlap) (void)world_.stream(kSideStream);
-  require_agreement(type, caller);
+  in_every_group([&] { require_agreement(type, caller); }, caller);
   allocate(caller);
   name_ = device::detail::state_of(world_).plans++ * device::kMaxRanks +
           group.rank_in_world(Rank(0)).index();
@@ -71,6 +66,28 @@ UntypedPlan::UntypedPlan(const device::Group& group, Recipe recipe, const std::t
 UntypedPlan::~UntypedPlan() {
   for (hipEvent_t event : {fork_, join_}) {
     if (event) (void)hipEventDestroy(event);
+  }
+}
+
+Recipe UntypedPlan::prepare(const std::function<Recipe()>& make_recipe, Caller caller) {
+  std::optional<Recipe> recipe;
+  in_every_group(
+      [&] {
+        launches_ = size_launches(recipe.emplace(make_recipe()),
+                                  device::detail::state_of(world_).ranks_per_gpu);
+      },
+      caller);
+  return std::move(recipe).value();
+}
+
+// If it throws in one group it does in all, or the others would go on to allocate alone.
+void UntypedPlan::in_every_group(const std::function<void()>& step, Caller caller) const {
+  if (group_.size() == world_.size()) return step();
+  const std::string own = device::detail::failure_of(step);
+  const std::vector<std::string> all = world_.gather(own, caller);
+  if (!own.empty()) throw device::Error(own);
+  for (size_t rank = 0; rank < all.size(); ++rank) {
+    if (!all[rank].empty()) throw device::Error("on rank " + to_string(rank) + ", " + all[rank]);
   }
 }
 
@@ -104,15 +121,21 @@ void UntypedPlan::allocate(Caller caller) {
       2 * static_cast<size_t>(std::ranges::max(launches_, {}, &Launch::workgroups).workgroups);
   size_t counts = barriers;
   for (const Launch& launch : launches_) counts += launch.workgroups;
-  context.barriers = world_.generate<uint64_t>(
-      most_of(counts + recipe_.flags, caller),
-      [&](size_t i) { return i >= counts && recipe_.flags_are_locks ? 0 : kFirstCount; }, caller);
+  const size_t words = counts + recipe_.flags;
+  // The table of the group's heaps comes last, so that the plan may outlive the group.
+  const auto word = [&](size_t i) -> uint64_t {
+    if (i < words) return i >= counts && recipe_.flags_are_locks ? 0 : kFirstCount;
+    const Rank member = group_.rank_in_world(Rank(static_cast<int>((i - words) % group_.size())));
+    return reinterpret_cast<uintptr_t>(device::detail::state_of(world_).bases[member.index()]);
+  };
+  context.barriers =
+      world_.generate<uint64_t>(most_of(words + group_.size(), caller), word, caller);
   context.due = context.barriers + barriers;
   context.flags = context.barriers + counts;
+  context.heap.layout.bases = reinterpret_cast<char* const*>(context.barriers + words);
 
-  const size_t row_bytes = whole_chunks(context.scratch_columns * recipe_.scratch_element);
-  context.scratch_stride = static_cast<int64_t>(row_bytes / recipe_.scratch_element);
-  const size_t bytes = most_of(row_bytes * context.scratch_rows * recipe_.scratch_matrices, caller);
+  context.scratch_stride = recipe_.scratch_stride();
+  const size_t bytes = most_of(recipe_.scratch_bytes(), caller);
   if (bytes == 0) return;
   try {
     context.scratch = world_.empty<char>(bytes, caller);
@@ -176,7 +199,8 @@ void UntypedPlan::check_matrices(const std::vector<Matrix>& matrices, Caller cal
   const auto call = device::random_value<uint64_t>(name_, enqueued_, 0, UINT64_MAX);
   if (!device::detail::state_of(world_).rendezvous.ledger().agrees(call, digest)) {
     recipe_.refuse("a symmetric matrix at " + place +
-                   " has another place in the heap, or another stride, than on another rank");
+                   " has another place in the heap, or another stride, than on another rank, or "
+                   "the ranks capture its calls in different orders");
   }
 }
 

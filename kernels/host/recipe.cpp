@@ -111,10 +111,21 @@ int Recipe::times_ranks(const std::string& dimension, int64_t size) const {
   return static_cast<int>(size) * ranks;
 }
 
-void Recipe::set_scratch(int rows, int columns) {
+void Recipe::set_scratch(int rows, int columns, size_t element_bytes) {
+  scratch_element = element_bytes;
   context.scratch_rows = rows;
   context.scratch_columns = columns;
   scratch_matrices = 1;
+}
+
+// Each row begins a chunk.
+int64_t Recipe::scratch_stride() const {
+  const auto per_chunk = static_cast<int>(device::detail::kChunkBytes / scratch_element);
+  return int64_t{divide_up(context.scratch_columns, per_chunk)} * per_chunk;
+}
+
+size_t Recipe::scratch_bytes() const {
+  return scratch_stride() * scratch_element * context.scratch_rows * scratch_matrices;
 }
 
 void Recipe::set_tiles(int rows, int columns) {
@@ -125,8 +136,9 @@ void Recipe::set_tiles(int rows, int columns) {
   comm_tiles = context.tiles.count();
 }
 
-std::vector<Launch> size_launches(Recipe& recipe, int ranks_in_world) {
-  recipe.ranks_per_gpu = device::ranks_per_gpu(ranks_in_world);
+std::vector<Launch> size_launches(Recipe& recipe, int ranks_per_gpu) {
+  if (recipe.stages.empty()) recipe.refuse("it has no " + recipe.choices);
+  recipe.ranks_per_gpu = ranks_per_gpu;
   std::vector<Launch> launches;
   for (const Stage& stage : recipe.stages) {
     launches.push_back(

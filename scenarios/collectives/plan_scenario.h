@@ -89,13 +89,17 @@ inline Routine routine_from(const Arguments& arguments) {
   return {arguments[kIterations], arguments[kPadding], arguments[kLaunch], arguments[kGroups] > 1};
 }
 
-// The other half of the heap is for the plan's scratch.
-inline bool fits(const std::vector<Contents>& all, const Arguments& arguments, size_t bytes_each) {
-  double elements = 0;
-  for (const Contents& one : all)
-    elements += static_cast<double>(routine_from(arguments).room_for(one.extent));
-  const size_t most = kHeapBytes / ranks_per_gpu(arguments.ranks()) / 2 / bytes_each;
-  return elements * (arguments[kIterations] + 1) <= static_cast<double>(most);
+// The matrices may have half of the heap, and the plan nearly all the rest.
+template <class T, class Operation, class Problem>
+bool fits(const Setup<Operation, Problem>& setup, const Arguments& arguments) {
+  size_t elements = 0;
+  for (const Contents& one : contents_of(setup.problem, 0))
+    elements += routine_from(arguments).room_for(one.extent);
+  const auto recipe =
+      kernels::detail::Recipes::of<T>(setup.operation, Rank(0), setup.problem.ranks);
+  const size_t half = kHeapBytes / arguments.ranks_per_gpu() / 2;
+  return elements * sizeof(T) * (arguments[kIterations] + 1) <= half &&
+         recipe.flags * sizeof(uint64_t) + recipe.scratch_bytes() <= half / 8 * 7;
 }
 
 // `SetUp(arguments, inputs)` makes a Setup. `own` are the parameters that only it reads.
@@ -106,11 +110,12 @@ Definition plan_scenario(const char* name, const char* summary, Parameters own) 
   const auto refuse = [](const Arguments& arguments) {
     return with_dtype(arguments[kDtype], [&]<class T>(T) -> std::string {
       for (int rank = 0; rank < std::min(arguments[kGroups], arguments.ranks()); ++rank) {
-        const auto [operation, problem] = SetUp(arguments, inputs_from(arguments, rank));
-        std::string objection = kernels::objection<T>(operation, problem.ranks, arguments.ranks());
+        const auto setup = SetUp(arguments, inputs_from(arguments, rank));
+        std::string objection =
+            kernels::objection<T>(setup.operation, setup.problem.ranks, arguments.ranks_per_gpu());
         if (!objection.empty()) return objection;
-        if (!fits(contents_of(problem, 0), arguments, sizeof(T)))
-          return "the data of all iterations does not fit in the scenario's heap";
+        if (!fits<T>(setup, arguments))
+          return "the plan, or the data of all iterations, does not fit in the scenario's heap";
       }
       return {};
     });

@@ -55,12 +55,13 @@ Command parse_arguments(const Definition& scenario, const Words& words) {
       throw Error("--ranks differs from the " + std::to_string(own->ranks) + " processes that run");
     conditions.ranks = parse_value(ranks, std::to_string(own->ranks));
     conditions.process = own->rank.index();
-    return {{}, &scenario, conditions, std::move(values)};
   }
   const int present = device::detail::count_gpus();
+  // A launcher may show each process only its own.
+  const bool may_suffice = conditions.process && present == 1;
   if (conditions.ranks == 0)
     conditions.ranks = std::clamp(present, scenario.least_ranks, device::kMaxRanks);
-  if (conditions.ranks > present && conditions.stress == 0) {
+  if (conditions.ranks > present && conditions.stress == 0 && !may_suffice) {
     throw Error(scenario.name + " needs " + std::to_string(conditions.ranks) +
                 " GPUs here, and has " + std::to_string(present));
   }

@@ -53,11 +53,10 @@ void answer_query(const std::string& file, const Words& words) {
 size_t run_once(const Definition& scenario, const Arguments& arguments, int number) {
   const detail::Conditions& conditions = arguments.conditions();
   const bool delays = conditions.stress != 0 && conditions.timed_calls == 0;
-  const device::WorldOptions options{
-      .ranks = arguments.ranks(),
-      .heap_bytes = scenario.heap_bytes / device::ranks_per_gpu(arguments.ranks()),
-      .share_gpus = conditions.stress != 0,
-      .stress_seed = delays ? number + uint64_t{1} : 0};
+  const device::WorldOptions options{.ranks = arguments.ranks(),
+                                     .heap_bytes = scenario.heap_bytes / arguments.ranks_per_gpu(),
+                                     .share_gpus = conditions.stress != 0,
+                                     .stress_seed = delays ? number + uint64_t{1} : 0};
   std::vector<size_t> compared(arguments.ranks());
   const auto body = [&](device::World& world) {
     Run run(arguments, world);

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <charconv>
 
-#include "../../device/error.h"
+#include "../../device/world.h"
 
 namespace fenceline::scenario {
+
+int Arguments::ranks_per_gpu() const {
+  return conditions_.stress != 0 ? device::ranks_per_gpu(ranks()) : 1;
+}
 
 int Arguments::value_of(const Parameter& parameter) const {
   const auto found = values_.find(&parameter);

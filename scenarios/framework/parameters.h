@@ -63,6 +63,7 @@ class Arguments {
       : conditions_(conditions), values_(std::move(values)) {}
 
   int ranks() const { return conditions_.ranks; }
+  int ranks_per_gpu() const;  // Only a stress run lets ranks share.
   const detail::Conditions& conditions() const { return conditions_; }
 
   // These throw for a parameter that the scenario does not list.

@@ -54,9 +54,9 @@ struct Position {
 class Softmax {
  public:
   // `steps` is the most times that a weight or a sum is added to or scaled.
-  Softmax(const float* query, int head_size, const std::vector<Position>& positions, int steps)
+  Softmax(const float* query, int head_size, double scale, const std::vector<Position>& positions,
+          int steps)
       : positions_(positions), steps_(steps) {
-    const double scale = 1 / std::sqrt(head_size);
     for (const Position& position : positions) {
       double score = 0;
       double terms = 0;
@@ -134,6 +134,7 @@ std::vector<Within> attended(const Decoding& problem, int iteration) {
   }
 
   const std::vector<float> queries = queries_of(problem, iteration);
+  const double scale = problem.scale != 0 ? problem.scale : 1 / std::sqrt(shape.head_size);
   std::vector<Within> output;
   for (const std::vector<Position>& sequence : sequences) {
     for (int head = 0; head < shape.heads; ++head) {
@@ -141,7 +142,7 @@ std::vector<Within> attended(const Decoding& problem, int iteration) {
       std::vector<Position> positions = sequence;
       for (Position& position : positions)
         position = {position.key + column, position.value + column};
-      const Softmax softmax(&queries[output.size()], shape.head_size, positions,
+      const Softmax softmax(&queries[output.size()], shape.head_size, scale, positions,
                             longest + problem.ranks * shape.splits + 1);
       for (int i = 0; i < shape.head_size; ++i) output.push_back(softmax.element(problem.dtype, i));
     }

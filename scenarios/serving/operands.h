@@ -50,16 +50,20 @@ kernels::RmsNormOperands<T> operands_of(const Normalizing& /*problem*/, Exercise
 }
 
 template <class T>
-kernels::FlashDecodeOperands<T> operands_of(const Decoding& /*problem*/, Exercise& exercise) {
+kernels::FlashDecodeOperands<T> operands_of(const Decoding& problem, Exercise& exercise) {
   T* queries = exercise.world.empty<T>(exercise.room("queries"));
   T* keys = exercise.world.empty<T>(exercise.room("keys"));
   T* values = exercise.world.empty<T>(exercise.room("values"));
   int* page_table = exercise.world.empty<int>(exercise.room("page_table"));
   int* lengths = exercise.world.empty<int>(exercise.room("lengths"));
   T* output = exercise.world.empty<T>(exercise.room("output"));
-  return {exercise.matrix("queries", queries), exercise.matrix("keys", keys),
-          exercise.matrix("values", values),   exercise.matrix("page_table", page_table),
-          exercise.matrix("lengths", lengths), exercise.matrix("output", output)};
+  return {exercise.matrix("queries", queries),
+          exercise.matrix("keys", keys),
+          exercise.matrix("values", values),
+          exercise.matrix("page_table", page_table),
+          exercise.matrix("lengths", lengths),
+          exercise.matrix("output", output),
+          problem.scale};
 }
 
 }  // namespace fenceline::scenario

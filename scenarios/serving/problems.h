@@ -46,6 +46,7 @@ struct Decoding : Inputs {
   std::vector<int> lengths(int rank, int iteration) const;
 
   kernels::Attention attention;
+  float scale = 0;  // As the operands have it.
 };
 
 // Their names are those of the operands' fields.

@@ -62,6 +62,10 @@ TEST(Variants, AreCleanAndRightAsProcesses) {
   });
 }
 
+TEST(Variants, DecodeLongSequences) {
+  expect_clean("flash-decode", 2, "--lengths long --scale given --dtype fp32 --splits 1", 2);
+}
+
 TEST(Variants, CompareEveryElementOfEveryIteration) {
   const Outcome outcome = Workspace().fenceline(
       split_words("run all-gather --gpus 3 --schedules 1 -- --m 5 --n 7 --iterations 4"));
@@ -123,6 +127,9 @@ TEST(Variants, RefuseWhatCannotRun) {
   expect_refused("all-reduce -- --m 16384 --n 16384 --tile-m 1 --tile-n 1",
                  "tiles; make them larger");
   expect_refused("all-reduce -- --m 16384 --n 16384 --iterations 1000", "does not fit");
+  expect_refused("all-reduce -- --variant low-latency --m 16384 --n 8192 --iterations 1",
+                 "does not fit");
+  expect_refused("all-reduce -n 3 --gpus 2", "needs 3 GPUs here, and has 2");
   expect_refused("gemm-all-reduce -- --tile-m 256 --tile-n 256 --tile-k 64", "131072 bytes of LDS");
   expect_refused("gemm-reduce-scatter -- --gemm-workgroups 60000",
                  "60000 workgroups must be resident together");

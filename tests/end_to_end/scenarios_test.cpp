@@ -107,6 +107,14 @@ TEST(Gallery, EachBugIsOneFindingWithItsCauseAndLine) {
   }
 }
 
+TEST(Gallery, ARankThatOthersWaitForIsListedFirst) {
+  for (const char* gpus : {"2", "3"}) {
+    const Outcome outcome = Workspace().fenceline(
+        {"run", "bug/idle-rank-never-signals", "--gpus", gpus, "--json", "report.json"});
+    EXPECT_THAT(outcome.report["findings"][0]["locations"][0].dump(), HasSubstr("send_tokens"));
+  }
+}
+
 TEST(Commands, ReportsNameTheAllocationAndReplay) {
   const Workspace workspace;
   const Outcome first = workspace.fenceline({"run", "bug/missing-fence", "--gpus", "2"});

@@ -348,18 +348,29 @@ CASE(count_is_short_behind_another_hang, "deadlock/unexplained") {
   }
 }
 
-// The round is in the low half of the word, and wraps around.
-CASE(packet_of_the_next_round, "deadlock/value-overwritten") {
+template <class Test>
+void send_two_rounds(uint64_t first, uint64_t second, Test is_first) {
   auto* slot = reinterpret_cast<uint64_t*>(zeros(2));
   launch(1, 1, 1, [=] __device__ {
-    for (const uint64_t packet : {0x7'ffffffffULL, 0x3'00000000ULL})
-      __hip_atomic_store(slot, packet, __ATOMIC_RELAXED, kSystem);  // <- packet_of_the_next_round!
+    for (const uint64_t value : {first, second})
+      __hip_atomic_store(slot, value, __ATOMIC_RELAXED, kSystem);
   });
   finish_all();
   launch(0, 1, 1, [=] __device__ {
-    while (static_cast<uint32_t>(__hip_atomic_load(slot, __ATOMIC_RELAXED, kSystem)) != ~0U) {
+    while (!is_first(__hip_atomic_load(slot, __ATOMIC_RELAXED, kSystem))) {
     }
   });
+}
+
+// The round wraps around.
+CASE(packet_with_its_round_below, "deadlock/value-overwritten") {
+  send_two_rounds(0x7'ffffffff, 0x3'00000000,
+                  [] __device__(uint64_t value) { return static_cast<uint32_t>(value) == ~0U; });
+}
+
+CASE(packet_with_its_round_above, "deadlock/value-overwritten") {
+  send_two_rounds(0x1'00000007, 0x2'00000003,
+                  [] __device__(uint64_t value) { return value >> 32 == 1; });
 }
 
 CASE(mailbox_is_no_lock, "deadlock/writer-finished") {

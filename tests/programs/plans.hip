@@ -78,6 +78,8 @@ CASE(bad_plans_are_refused, "clean --schedules 2") {
     assert(fails("different collective calls", {4, 4 + rank}));
     assert(fails("different collective calls", {4, 4, static_cast<AllReduce::Variant>(rank)}));
     assert(fails("different collective calls", {4, 4, {}, {.swizzle = 1 + rank}}));
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
+    assert(fails("has no variant 9", {4, 4, static_cast<AllReduce::Variant>(9)}));
     assert(objection<float>(kSum, 0).find("number of ranks is 0") != std::string::npos);
     assert(fails("no room", {100, 100, AllReduce::Variant::kRing}));
     world.empty<char>(4096);
@@ -138,14 +140,35 @@ void sum_in_groups(World& world) {
   second.run(world.stream(), matrix(y), matrix(x));
   assert(world.read(x, 24) == std::vector<float>(24, own == 2 ? 7 : 31));
   assert(experts.rank_in_world(experts.rank()) == world.rank());
+  tensors.free();
   // One group's calls are no business of another's.
   if (own < 3) first.run(world.stream(), matrix(x), matrix(y));
   first.free();
-  tensors.free();
 }
 
 CASE(groups_of_threads, "clean --schedules 11") { with_ranks(5, sum_in_groups); }
 CASE(groups_of_processes, "clean -n 5 --schedules 3") { join_world({}, sum_in_groups); }
+
+CASE(one_group_cannot_plan, "clean --schedules 3") {
+  with_ranks(5, [](World& world) {
+    const int own = world.rank().index();
+    const Group group(world, own / 3);
+    assert(
+        fails_with("too few to split among 3", [&] { Plan<float>(group, ReduceScatter{2, 3}); }));
+    assert(fails_with("different collective calls",
+                      [&] { Plan<float>(group, AllReduce{1 + own / 4, 3}); }));
+    (void)shmem::Barrier(group, group.size());
+  });
+}
+
+CASE(a_process_that_sees_one_gpu_has_all_of_it, "clean -n 2 --compute-units 2 --schedules 1") {
+  setenv("HIP_VISIBLE_DEVICES", std::getenv("RANK"), 1);
+  join_world({}, [](World& world) {
+    // Each of these workgroups takes all of a compute unit's LDS.
+    constexpr Config kLarge{.tile_m = 128, .tile_n = 128, .tile_k = 64, .gemm_workgroups = 2};
+    Plan<float>(world, GemmAllReduce{.m = 8, .n = 8, .k = 8, .config = kLarge});
+  });
+}
 
 CASE(processes_pass_different_matrices, "clean -n 2 --schedules 3") {
   join_world({}, [](World& world) {

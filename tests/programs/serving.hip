@@ -86,6 +86,21 @@ CASE(caches_of_different_shapes, "clean --schedules 11") {
   });
 }
 
+// Before they are rounded, the others are so much larger that the first would come out as 254.
+CASE(the_norm_is_of_the_residual_as_stored, "clean --schedules 1") {
+  with_ranks(1, [](World& world) {
+    const auto row = [&](float first, float others) {
+      return Tile(world.generate<Bfloat16>(8, [&](size_t i) { return i == 0 ? first : others; }), 1,
+                  8);
+    };
+    const Tile<Bfloat16> output = row(0, 0);
+    Plan<Bfloat16>(world, AllReduceRmsNorm{.m = 1, .n = 8})
+        .run(nullptr,
+             RmsNormOperands<Bfloat16>{row(0, 0.99F), row(256, 256), row(255, 255), output});
+    assert(static_cast<float>(world.read(output.data, 1)[0]) == 255);
+  });
+}
+
 CASE(bad_operands_are_refused, "clean --schedules 1") {
   with_ranks(1, [](World& world) {
     Plan<float> plan(world, AllReduceRmsNorm{.m = 2, .n = 3});

@@ -294,6 +294,7 @@ CASE(processes_share_values_and_errors, "clean -n 3 --schedules 3") {
       assert(world.gather(std::string(own, 'x')) == (std::vector<std::string>{"", "x", "xx"}));
       const std::vector<int> large(1 << 17, own);
       assert(world.broadcast(large, Rank(2)) == std::vector<int>(large.size(), 2));
+      assert(world.broadcast(std::vector{world.rank()}, Rank(1)) == std::vector{Rank(1)});
       assert(fails_with("cannot send", [&] { world.broadcast(std::make_shared<int>(), Rank(0)); }));
       assert(fails_with("but rank 1 allocates 1 x int", [&] { world.empty<int>(own); }));
     });
@@ -319,6 +320,32 @@ CASE(a_process_ends_in_the_world, "clean -n 3 --schedules 3") {
       world.agree("goes on");
     });
   }));
+}
+
+CASE(a_child_does_not_keep_its_parent_in_the_world, "clean -n 2 --schedules 2") {
+  const time_t start = std::time(nullptr);
+  assert(fails_with("rank 1 failed: its process has ended", [] {
+    join_world({}, [](World& world) {
+      if (world.rank() == Rank(0)) return world.barrier();
+      if (fork() == 0) sleep(1000);
+      std::_Exit(0);
+    });
+  }));
+  assert(std::time(nullptr) - start < 500);
+}
+
+CASE(a_process_is_one_of_another_number, "clean -n 2 --schedules 3") {
+  if (launched().value().rank == Rank(1)) {
+    setenv("WORLD_SIZE", "3", 1);
+    unsetenv("LOCAL_WORLD_SIZE");
+  }
+  assert(fails_with("rank 1 is one of 3, and rank 0 of 2", [] { join_world({}, [](World&) {}); }));
+}
+
+CASE(processes_share_a_gpu_only_on_request, "clean -n 2 --gpus 1 --schedules 1") {
+  assert(fails_with("2 ranks need as many GPUs, but there are 1",
+                    [] { join_world({}, [](World&) {}); }));
+  join_world({.share_gpus = true}, [](World& world) { world.barrier(); });
 }
 
 CASE(a_launchers_variables_are_checked, "clean --schedules 1") {

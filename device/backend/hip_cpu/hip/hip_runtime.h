@@ -136,6 +136,9 @@ inline hipError_t synchronize_gpu() { return call<threaded::synchronize_gpu>(); 
 // Its memory is one process's own.
 struct hipIpcMemHandle_t {};
 constexpr unsigned hipIpcMemLazyEnablePeerAccess = 1;
+inline hipError_t hipDeviceGetPCIBusId(char* /*address*/, int /*size*/, int /*gpu*/) {
+  return hipErrorInvalidValue;
+}
 inline hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* /*handle*/, void* /*memory*/) {
   return hipErrorInvalidValue;
 }
