@@ -15,6 +15,10 @@ namespace {
 
 using std::to_string;
 
+// A wrapper such as timeout gives each rank another parent, and so another name.
+const std::string kIfAllRun =
+    ". If all ranks run, they have different names for it: give them one FENCELINE_WORLD";
+
 struct Unmap {
   void operator()(Ledger* ledger) const { munmap(ledger, sizeof *ledger); }
 };
@@ -73,7 +77,8 @@ class Hub final : public ThreadRendezvous {
     const Listener listener(name);
     for (size_t left = 2 * (links_.size() - 1); left > 0; --left) {
       std::optional<Channel> channel = listener.accept(deadline);
-      if (!channel) throw Error("these ranks have not joined the world: " + absent_ranks());
+      if (!channel)
+        throw Error("these ranks have not joined the world: " + absent_ranks() + kIfAllRun);
       const Message hello = channel->receive();
       if (hello.size() != 3) throw Error("a rank has gone while the world was being set up");
       const std::string objection = objection_to(hello);
@@ -141,7 +146,8 @@ class Spoke final : public Rendezvous {
          {std::pair{&link_.calls, "calls"}, {&link_.outcome, "outcome"}}) {
       *channel = Channel::connect(name, deadline);
       if (!*channel)
-        throw Error("rank 0 has not started the world " + name + " on this machine, or has failed");
+        throw Error("rank 0 has not started the world " + name + " on this machine, or has failed" +
+                    kIfAllRun);
       (*channel)->send({to_string(rank), to_string(ranks), purpose});
       take_answer(**channel);
     }
