@@ -73,9 +73,9 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
       }
     }
   }
+  const Step* seen = trace.writer_of(wait.atomic->read_from);
   if (after && waits > signals && is_about(trace, *after, write, read)) {
     // A first wait that ends on a count of other arrivals has no earlier round to be stale from.
-    const Step* seen = trace.writer_of(wait.atomic->read_from);
     const bool counts = waits == 1 && after->reads() && seen && seen->reads();
     return RoundMismatch{
         counts ? RoundMismatch::Kind::kTooFewArrivals : RoundMismatch::Kind::kStaleFlag, after,
@@ -93,9 +93,13 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
   // To take a lock is no signal.
   if (!is_related || (before->where.site == wait.where.site && takes_lock(trace, *before)))
     return std::nullopt;
-  if (!wrote_before && after && after->where.site == before->where.site &&
-      !trace.happens_before(*before, write))
-    return RoundMismatch{RoundMismatch::Kind::kSentByAnother, before, &wait};
+  if (!wrote_before && after && after->where.site == before->where.site) {
+    if (!trace.happens_before(*before, write))
+      return RoundMismatch{RoundMismatch::Kind::kSentByAnother, before, &wait};
+    // The writer's own signal came in time, and another has replaced it.
+    if (seen && seen > after && seen->thread() != write.thread())
+      return RoundMismatch{RoundMismatch::Kind::kSentByAnother, seen, &wait};
+  }
   if (const Step* unheard = wrote_before || before->group() != write.group()
                                 ? nullptr
                                 : unheard_signal(trace, wait, write))

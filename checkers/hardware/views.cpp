@@ -101,13 +101,15 @@ TimeMap Views::with_wave(const TimeMap& clock, WaveId wave, Time time) const {
 }
 
 // Lanes that skip the instruction have gone on to what follows it, as they cannot on hardware.
-void Views::reach(Wave& wave, const Group& group, SiteId site, bool reads) {
-  std::erase_if(wave.open, [&](const std::shared_ptr<Issued>& one) {
-    return sites_[one->site].position <= sites_[site].position;
+// Those that take part in it made their accesses at later places in an earlier iteration.
+void Views::reach(Wave& wave, const Group& group, const LanesAt& lanes, bool reads) {
+  std::erase_if(wave.open, [&](const Open& one) {
+    return sites_[one.issued->site].position <= sites_[lanes.site].position ||
+           (one.lanes & ~lanes.lanes) == 0;
   });
-  for (const std::shared_ptr<Issued>& one : wave.open) {
-    one->at = group.now + 1;
-    one->has_passed_wait |= reads;
+  for (const Open& one : wave.open) {
+    one.issued->at = group.now + 1;
+    one.issued->has_passed_wait |= reads;
   }
 }
 
@@ -188,7 +190,7 @@ std::shared_ptr<const Issued> Views::begin_atomic(Wave& wave, const Access& acce
   wave.lane = lane;
   if (is_new && is_kernel(group)) {
     const Site& site = sites_[access.site];
-    reach(wave, group, access.site, access.atomic->reads);
+    reach(wave, group, {stamp.wave, access.atomic->lanes, access.site}, access.atomic->reads);
     if (site.op != Op::kLoad && access.region->kind != RegionKind::kShared)
       change(wave, [&](View& view) { view.now.join(std::exchange(wave.awaited, {})); });
     if (site.op != Op::kLoad && releases(site.order))
@@ -212,12 +214,15 @@ std::shared_ptr<const Issued> Views::begin(const Access& access) {
   if (!is_kernel(access.thread.group()))
     return std::make_shared<Issued>(
         Issued{stamp, access.site, stamp.time, false, view_of(access.thread)});
-  const auto same = std::ranges::find_if(wave.open, [&](const std::shared_ptr<Issued>& one) {
-    return one->site == access.site && one->stamp.time == stamp.time && one->view == wave.view;
+  const auto same = std::ranges::find_if(wave.open, [&](const Open& open) {
+    const Issued& one = *open.issued;
+    return one.site == access.site && one.stamp.time == stamp.time && one.view == wave.view;
   });
-  if (same != wave.open.end()) return *same;
-  return wave.open.emplace_back(
-      std::make_shared<Issued>(Issued{stamp, access.site, stamp.time, false, wave.view}));
+  Open& open = same != wave.open.end() ? *same
+                                       : wave.open.emplace_back(std::make_shared<Issued>(Issued{
+                                             stamp, access.site, stamp.time, false, wave.view}));
+  open.lanes |= stamp.lanes;
+  return open.issued;
 }
 
 void Views::publish(const Wave& wave, const Access& access) {
@@ -272,7 +277,7 @@ void Views::learn(const Access& poll, const Issued& store) {
 
 void Views::wait(const Group& group, const LanesAt& lanes) {
   Wave& wave = state_of(group, lanes.wave);
-  reach(wave, group, lanes.site, false);
+  reach(wave, group, lanes, false);
   wave.atomic.reset();
   complete(wave, lanes.wave, group.now);
 }
@@ -281,7 +286,7 @@ void Views::fence(const Group& group, const LanesAt& lanes) {
   const Site& site = sites_[lanes.site];
   if (site.scope == Scope::kThread || !is_kernel(group)) return;
   Wave& wave = state_of(group, lanes.wave);
-  reach(wave, group, lanes.site, false);
+  reach(wave, group, lanes, false);
   wave.atomic.reset();
   if (releases(site.order)) release(wave, group, lanes.wave, site.scope);
   if (acquires(site.order)) acquire(wave, lanes.wave, group.now, site.scope);

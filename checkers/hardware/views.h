@@ -36,13 +36,17 @@ class Views {
   bool has_been_read(uintptr_t address, const Stamp& write, const Issued& later) const;
 
  private:
+  struct Open {
+    std::shared_ptr<Issued> issued;
+    LaneMask lanes = 0;
+  };
   struct Wave {
     std::shared_ptr<const View> view;
-    Progress pending;  // From reads of flags that may not have returned yet.
-    Progress awaited;  // The same, if they will have by its next barrier or signal.
-    std::vector<std::shared_ptr<Issued>> open;  // Plain ones that no event has followed.
-    std::shared_ptr<Issued> atomic;             // The one that its lanes are carrying out.
-    uint8_t lane = 0;                           // Its latest.
+    Progress pending;                // From reads of flags that may not have returned yet.
+    Progress awaited;                // The same, if they will have by its next barrier or signal.
+    std::vector<Open> open;          // Plain ones that no event has followed.
+    std::shared_ptr<Issued> atomic;  // The one that its lanes are carrying out.
+    uint8_t lane = 0;                // Its latest.
   };
   struct Running {
     std::shared_ptr<const View> first;
@@ -74,7 +78,7 @@ class Views {
   Wave& state_of(const Group& group, WaveId id);
   static void change(Wave& wave, const std::function<void(View&)>& edit);
   TimeMap with_wave(const TimeMap& clock, WaveId wave, Time time) const;
-  void reach(Wave& wave, const Group& group, SiteId site, bool reads);
+  void reach(Wave& wave, const Group& group, const LanesAt& lanes, bool reads);
   void complete(Wave& wave, WaveId id, Time time);
   void release(Wave& wave, const Group& group, WaveId id, Scope scope);
   void acquire(Wave& wave, WaveId id, Time time, Scope scope);

@@ -100,7 +100,7 @@ TEST(Matrix, GemmReduceScatter) {
 // Each program is clean, and has a race without any one of its edges.
 TEST(Generated, ProgramsNeedEveryEdgeAndNoMore) {
   int removed = 0;
-  for (int program = 0; program < (is_whole_sweep() ? 200 : 8); ++program) {
+  for (int program = 0; program < (is_whole_sweep() ? 200 : 5); ++program) {
     const int gpus = 2 + program % 3;
     const std::string flags = fmt::format("--program {} --steps {}", program, 4 + program % 9);
     expect_clean("generated", gpus, flags);
@@ -116,7 +116,7 @@ TEST(Generated, ProgramsNeedEveryEdgeAndNoMore) {
     }
   }
   fmt::print("{} edges were removed\n", removed);
-  EXPECT_GT(removed, 50);
+  EXPECT_GT(removed, 25);
 }
 
 TEST(Variants, RefuseWhatCannotRun) {

@@ -381,3 +381,37 @@ __global__ void scan(int* __restrict__ sums, int* __restrict__ factors, int roun
 CASE(restrict_within_a_workgroup, "clean") {
   scan<<<1, kThreads>>>(zeros(kThreads), zeros(kThreads), 2);
 }
+
+// Each round's store comes before the next round's wait, though its line is later.
+CASE(loop_signals_its_previous_round,
+     "race/no-barrier-before-signal hardware=holds/SPX/ACK/COLD/CODE") {
+  int* inbox = uncached_zeros(3 * kThreads);
+  int* ready = zeros();
+  launch(1, 1, 64, [=] __device__ {
+    for (int round = 0; round < 3; ++round) {
+      kWait();
+      post<kRelaxed>(ready, round);
+      inbox[round * kThreads + threadIdx.x] = 1;
+    }
+  });
+  launch(0, 1, 64, [=] __device__ {
+    await<kRelaxed>(ready, 2);
+    assert(inbox[kThreads + threadIdx.x] == 1);
+  });
+}
+CASE(loop_signals_its_own_round, "race/signal-before-data hardware=can-fail/unordered") {
+  int* inbox = uncached_zeros(3 * kThreads);
+  int* ready = zeros();
+  int* seen = zeros(64);
+  launch(1, 1, 64, [=] __device__ {
+    for (int round = 0; round < 3; ++round) {
+      kWait();
+      if (threadIdx.x == 0) post<kRelaxed>(ready, round);
+      inbox[round * kThreads + threadIdx.x] = 1;
+    }
+  });
+  launch(0, 1, 64, [=] __device__ {
+    await<kRelaxed>(ready, 2);
+    seen[threadIdx.x] = inbox[2 * kThreads + threadIdx.x];
+  });
+}

@@ -100,7 +100,7 @@ class Wavefront final : public Task {
   void execute(const LanesAt& lanes);
   void execute_atomic(const LanesAt& lanes);
   // Returns whether the screen has taken it.
-  bool execute_atomic(const Site& site, SiteId id, SharedLoad& shared);
+  bool execute_atomic(const Site& site, const LanesAt& lanes, SharedLoad& shared);
   LdsLoads::Moment present_moment() const;
   void load_to_lds(const LanesAt& lanes);
   // Completes the loads to LDS that the instruction waits for, if any.

@@ -103,13 +103,13 @@ bool Wavefront::screens(ClaimKind kind, Thread by, Allocation& allocation, uintp
   return true;
 }
 
-bool Wavefront::execute_atomic(const Site& site, SiteId id, SharedLoad& shared) {
+bool Wavefront::execute_atomic(const Site& site, const LanesAt& lanes, SharedLoad& shared) {
   abi::Lane& lane = *port_.lane;
   const bool writes = site.op != Op::kLoad;
-  const Accessor by = accessor(id);
+  const Accessor by = accessor(lanes.site);
   Allocation* allocation = locate(by, lane.address, site.size, writes);
   if (allocation && lane.address % site.size != 0) {
-    if (site.cache_bits) machine_.stop({MisalignedCacheBits{}, machine_.running(id)});
+    if (site.cache_bits) machine_.stop({MisalignedCacheBits{}, machine_.running(by.site)});
     stray(by, Why::kMisaligned, lane.address, site.size, writes, allocation);
   }
   const Launch& launch = workgroup_.launch;
@@ -120,7 +120,7 @@ bool Wavefront::execute_atomic(const Site& site, SiteId id, SharedLoad& shared) 
     return true;
   }
   const AtomicOperands operands{lane.value, lane.compare,
-                                taints_.empty() ? nullptr : &taints_[lane.lane]};
+                                taints_.empty() ? nullptr : &taints_[lane.lane], lanes.lanes};
   lane.value = allocation
                    ? machine_.memory().atomic(by, *allocation, lane.address, operands, shared)
                    : machine_.memory().private_atomic(by, lane.address, operands);
@@ -138,7 +138,7 @@ void Wavefront::execute_atomic(const LanesAt& lanes) {
   for_each_lane(lanes.lanes, [&](uint32_t index) {
     port_.lane = &lanes_[index];
     has_counted |= (only_counts && QuickAccess(machine_, *port_.lane).count(site)) ||
-                   execute_atomic(site, lanes.site, shared);
+                   execute_atomic(site, lanes, shared);
   });
   in_atomic_ = false;
   if (has_counted) {

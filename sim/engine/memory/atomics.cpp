@@ -87,7 +87,10 @@ class Memory::Operation {
     if (site_.op == Op::kRmw && site_.rmw == Rmw::kAdd && site_.result_ignored)
       access_.adds = operands.value;
 
-    AtomicDetail detail{.order = access_.order, .scope = access_.scope, .operand = operands.value};
+    AtomicDetail detail{.order = access_.order,
+                        .scope = access_.scope,
+                        .operand = operands.value,
+                        .lanes = operands.lanes};
     if (site_.op != Op::kStore) read(index, detail);
     if (written) {
       detail.wrote = StoreId{++memory_.stores_};

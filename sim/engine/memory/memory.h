@@ -29,6 +29,7 @@ struct AtomicOperands {
   uint64_t value = 0;
   uint64_t compare = 0;
   ThreadTaints* taints = nullptr;  // Null unless the run tracks them.
+  LaneMask lanes = 0;              // In a kernel, all that carry out the instruction.
 };
 
 // Lanes that load one address in one instruction get one value, as on hardware, unless a later
