@@ -18,7 +18,7 @@ constexpr uint32_t kChipletsPerGpu = 8;
 namespace abi {
 
 // Changes with this file or the manifest, so that a stale executable is refused.
-constexpr uint32_t kVersion = 15;
+constexpr uint32_t kVersion = 16;
 
 // Where allocations live, at the same addresses in every run.
 constexpr uintptr_t kHeapBase = uintptr_t{0x1000} << 32;

@@ -40,7 +40,7 @@ struct ManifestFields {
       all(x.symbol, x.name, x.size, x.relocations, x.type);
     } else {
       all(x.frames, x.sites, x.kernels, x.variables, x.constant_sizes, x.functions, x.named_kernels,
-          x.target, x.wave_size, x.hip_version, x.per_thread_stream, x.types);
+          x.target, x.wave_size, x.hip_version, x.per_thread_stream, x.types, x.code_digest);
     }
   }
 };

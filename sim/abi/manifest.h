@@ -78,6 +78,7 @@ struct Manifest {
   uint32_t hip_version = 0;                 // HIP_VERSION in its headers, or 0 if it has none.
   bool per_thread_stream = false;           // Built with -fgpu-default-stream=per-thread.
   std::vector<DataType> types{DataType{}};  // The first stands for kNoType.
+  std::string code_digest;  // It tells apart units that differ only in what they compute.
 };
 
 // A manifest travels from the compiler to the runtime inside the executable.

@@ -18,6 +18,7 @@
 #include "sim/compiler/llvm_passes.h"
 #include "sim/compiler/taints/notes.h"
 #include "sim/support/compile_error.h"
+#include "sim/support/files.h"
 
 namespace fenceline {
 
@@ -110,9 +111,11 @@ void translate(const Translation& translation) {
     unit.folder = std::filesystem::path(translation.device.front()).parent_path();
   describe_target(translation, device.get(), unit.manifest);
   std::optional<GpuBuild> gpu_build;
-  if (device)
-    gpu_build.emplace(bitcode_of(translation, *device), unit.manifest,
-                      std::filesystem::path(translation.object).parent_path());
+  if (device) {
+    const std::filesystem::path bitcode = bitcode_of(translation, *device);
+    unit.manifest.code_digest = fingerprint(bitcode);
+    gpu_build.emplace(bitcode, unit.manifest, bitcode.parent_path());
+  }
   const std::unique_ptr<Module> host =
       translation.host.empty() ? empty_host(context) : load(translation.host, context);
   const DeviceSymbols symbols = device ? translate_device(unit, *device, *host) : DeviceSymbols{};

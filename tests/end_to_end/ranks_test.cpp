@@ -38,6 +38,16 @@ TEST_F(Ranks, FindingsNameRanksAndAreFixedAndReplayed) {
   EXPECT_THAT(replayed.out, testing::HasSubstr(finding["message"].get<std::string>()));
 }
 
+TEST_F(Ranks, EachRunsItsOwnCodeHoweverAlike) {
+  const Workspace work;
+  const std::string source = source_path("tests/builds/ranks/own_module.hip");
+  for (const std::string rank : {"0", "1"})
+    work.succeed(
+        {FENCELINE_PROGRAM, "cc", "--genco", "-DRANK=" + rank, source, "-o", rank + ".co"});
+  const Outcome outcome = work.check({source, "-n", "2", "--schedules", "11"});
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+}
+
 TEST_F(Ranks, ALimitStopsAnyRank) {
   const Outcome outcome = built().check({"app", "-n", "2", "--max-seconds", "1", "--max-iterations",
                                          "1000000000000", "--", "endless"});
