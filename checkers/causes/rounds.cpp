@@ -97,7 +97,8 @@ std::optional<RoundMismatch> compare_rounds(const Trace& trace, const Step& wait
     if (!trace.happens_before(*before, write))
       return RoundMismatch{RoundMismatch::Kind::kSentByAnother, before, &wait};
     // The writer's own signal came in time, and another has replaced it.
-    if (seen && seen > after && seen->thread() != write.thread())
+    if (waits < signals && seen && seen > after && seen->where.site == after->where.site &&
+        seen->group() == write.group() && seen->thread() != write.thread())
       return RoundMismatch{RoundMismatch::Kind::kSentByAnother, seen, &wait};
   }
   if (const Step* unheard = wrote_before || before->group() != write.group()

@@ -29,6 +29,9 @@ class HostProcess {
   virtual void start_thread(void* (*routine)(void*), void* argument) = 0;
   // Whether it has that code, at the same addresses.
   virtual bool has_loaded(const LoadedModule& /*module*/) const { return true; }
+  // Whether the bytes lie inside one read-only constant of its device code.
+  virtual bool has_constant(uintptr_t /*address*/, uint64_t /*size*/) const { return false; }
+  virtual bool has_device_function(const void* /*address*/) const { return false; }
   // Asked after each lane's atomic: whether a debugger should stop where the lane goes on.
   virtual bool take_break_request() { return false; }
   // The run is ending at something that cannot be modelled. Observers still listen.

@@ -22,7 +22,7 @@ Process::Process(ProcessGroup& group, ProcessId id, Lineage& lineage, LoadedProg
 
 void Process::begin() {
   for (const Device& gpu : machine_.devices())
-    contexts_.emplace_back(machine_, *this, image(), machine_.device(gpu.id));
+    contexts_.emplace_back(machine_, *this, machine_.device(gpu.id));
   for (const ManagedVariable& variable : program_.managed) create_managed(variable);
 }
 

@@ -89,8 +89,14 @@ class Process final : public HostProcess, public States {
  private:
   void pass_turn(const HostThread* self, Task& next) override;
   void start_thread(void* (*routine)(void*), void* argument) override;
-  bool has_loaded(const LoadedModule& module) const override {
-    return program_.numbers.contains(module.number);
+  bool has_loaded(const LoadedModule& module) const override { return program_.is_open(module); }
+  bool has_constant(uintptr_t address, uint64_t size) const override {
+    return program_.any_module(
+        [&](const LoadedModule& one) { return one.is_constant(address, size); });
+  }
+  bool has_device_function(const void* address) const override {
+    return program_.any_module(
+        [&](const LoadedModule& one) { return one.functions.contains(address); });
   }
   bool take_break_request() override;
   void on_refusal(SiteId site) override;

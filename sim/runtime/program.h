@@ -13,13 +13,20 @@ struct LoadedProgram {
   const LoadedModule& load(abi::Module& module) {
     const LoadedModule& loaded = image.load(module);
     modules[&module] = &loaded;
-    numbers.insert(loaded.number);
+    open[loaded.number] = true;
     return loaded;
+  }
+  bool is_open(const LoadedModule& module) const {
+    const auto found = open.find(module.number);
+    return found != open.end() && found->second;
+  }
+  bool any_module(const auto& test) const {
+    return std::ranges::any_of(modules, [&](const auto& one) { return test(*one.second); });
   }
 
   Image& image;                                        // Of all processes.
   std::map<const void*, const LoadedModule*> modules;  // By their descriptors.
-  std::set<size_t> numbers;                            // Of the same.
+  std::map<size_t, bool> open;                         // By their numbers. dlclose makes it false.
   std::vector<ManagedVariable> managed;
   HostAllocations host_allocations;
   bool is_interpreter = false;

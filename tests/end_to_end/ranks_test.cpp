@@ -41,9 +41,19 @@ TEST_F(Ranks, FindingsNameRanksAndAreFixedAndReplayed) {
 TEST_F(Ranks, EachRunsItsOwnCodeHoweverAlike) {
   const Workspace work;
   const std::string source = source_path("tests/builds/ranks/own_module.hip");
-  for (const std::string rank : {"0", "1"})
-    work.succeed(
-        {FENCELINE_PROGRAM, "cc", "--genco", "-DRANK=" + rank, source, "-o", rank + ".co"});
+  for (const char* tables : {"-UTABLES", "-DTABLES"}) {
+    for (const std::string rank : {"0", "1"})
+      work.succeed({FENCELINE_PROGRAM, "cc", "--genco", tables, "-DRANK=" + rank, source, "-o",
+                    rank + ".co"});
+    const Outcome outcome = work.check({source, "-n", "2", "--schedules", "11"});
+    EXPECT_EQ(outcome.status, 0) << tables << outcome.out << outcome.err;
+  }
+}
+
+TEST_F(Ranks, NoneRunsAKernelOfALibraryThatItHasClosed) {
+  const Workspace work;
+  const std::string source = source_path("tests/builds/ranks/closed_library.hip");
+  work.succeed({FENCELINE_PROGRAM, "cc", "-shared", "-fPIC", "-DLIBRARY", source, "-o", "it.so"});
   const Outcome outcome = work.check({source, "-n", "2", "--schedules", "11"});
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
 }

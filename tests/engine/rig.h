@@ -24,7 +24,7 @@ class Rig final : private HostProcess, private Observer {
     machine.start(*this);
     HostProcess& process = *this;
     for (const Device& gpu : machine.devices())
-      contexts_.emplace_back(machine, process, image_, machine.device(gpu.id));
+      contexts_.emplace_back(machine, process, machine.device(gpu.id));
   }
 
   GpuContext& gpu(uint32_t index = 0) { return contexts_[index]; }

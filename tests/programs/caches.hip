@@ -405,13 +405,32 @@ CASE(loop_signals_its_own_round, "race/signal-before-data hardware=can-fail/unor
   int* seen = zeros(64);
   launch(1, 1, 64, [=] __device__ {
     for (int round = 0; round < 3; ++round) {
-      kWait();
-      if (threadIdx.x == 0) post<kRelaxed>(ready, round);
-      inbox[round * kThreads + threadIdx.x] = 1;
+      if (threadIdx.x == 0) {
+        kWait();
+        post<kRelaxed>(ready, round);
+      }
+      if (threadIdx.x != 0) inbox[round * kThreads + threadIdx.x] = 1;
     }
   });
   launch(0, 1, 64, [=] __device__ {
     await<kRelaxed>(ready, 2);
     seen[threadIdx.x] = inbox[2 * kThreads + threadIdx.x];
+  });
+}
+CASE(all_threads_signal_each_round_early, "race/signal-before-data hardware=can-fail/unordered") {
+  int* inbox = uncached_zeros(3 * kThreads);
+  int* ready = zeros();
+  int* seen = zeros(64);
+  launch(1, 1, 64, [=] __device__ {
+    for (int round = 0; round < 3; ++round) {
+      post(ready, round + 1);
+      inbox[round * kThreads + threadIdx.x] = 1;
+    }
+  });
+  launch(0, 1, 64, [=] __device__ {
+    for (int round = 0; round < 3; ++round) {
+      await(ready, round + 1);
+      seen[threadIdx.x] += inbox[round * kThreads + threadIdx.x];
+    }
   });
 }

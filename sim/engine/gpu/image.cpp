@@ -3,6 +3,19 @@
 #include "sim/abi/manifest.h"
 
 namespace fenceline {
+namespace {
+
+std::vector<const void*> addresses_in(const abi::Module& module, const Manifest& manifest) {
+  std::vector<const void*> all{&module};
+  for (const abi::KernelEntry entry : std::span(module.kernels, manifest.kernels.size()))
+    all.push_back(reinterpret_cast<const void*>(entry));
+  all.insert(all.end(), module.variable_images, module.variable_images + manifest.variables.size());
+  all.insert(all.end(), module.constants, module.constants + manifest.constant_sizes.size());
+  all.insert(all.end(), module.functions, module.functions + manifest.functions);
+  return all;
+}
+
+}  // namespace
 
 std::optional<LoadedKernel> LoadedKernel::find(const LoadedModule& module,
                                                std::string_view symbol) {
@@ -27,7 +40,7 @@ const LoadedModule& Image::load(abi::Module& module) {
   for (const LoadedModule& known : modules_) {
     if (known.digest != digest) continue;
     module.first_site = known.first_site;
-    if (known.abi == &module) return known;
+    if (known.addresses == addresses_in(module, known.manifest)) return known;
   }
   LoadedModule& loaded =
       modules_.emplace_back(&module, decode_manifest({module.manifest, module.manifest_size}));
@@ -37,15 +50,16 @@ const LoadedModule& Image::load(abi::Module& module) {
   loaded.sites = manifest.sites.size();
   loaded.number = modules_.size() - 1;
   loaded.digest = digest;
+  loaded.addresses = addresses_in(module, manifest);
   if (module.first_site == 0)
     module.first_site = raw(sites.add(std::move(manifest.sites), std::move(manifest.frames)));
   loaded.first_site = module.first_site;
   for (KernelInfo& kernel : manifest.kernels) kernel.first_site += module.first_site;
   for (size_t i = 0; i < manifest.constant_sizes.size(); ++i) {
-    uint64_t& size = constants_[reinterpret_cast<uintptr_t>(module.constants[i])];
+    uint64_t& size = loaded.constants[reinterpret_cast<uintptr_t>(module.constants[i])];
     size = std::max(size, manifest.constant_sizes[i]);
   }
-  functions_.insert(module.functions, module.functions + manifest.functions);
+  loaded.functions.insert(module.functions, module.functions + manifest.functions);
   override_sites(std::exchange(overrides_, {}));
   return modules_.back();
 }
@@ -75,9 +89,9 @@ const Manifest& Image::unit_of(SiteId site) const {
   return script ? *script : modules_.front().manifest;
 }
 
-bool Image::is_constant(uintptr_t address, uint64_t size) const {
-  auto next = constants_.upper_bound(address);
-  if (next == constants_.begin()) return false;
+bool LoadedModule::is_constant(uintptr_t address, uint64_t size) const {
+  auto next = constants.upper_bound(address);
+  if (next == constants.begin()) return false;
   const auto& [base, constant_size] = *--next;
   return size <= constant_size && address - base <= constant_size - size;
 }

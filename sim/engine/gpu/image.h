@@ -15,13 +15,19 @@
 namespace fenceline {
 
 struct LoadedModule {
+  // Whether the bytes lie inside one of its read-only constants.
+  bool is_constant(uintptr_t address, uint64_t size) const;
+
   const abi::Module* abi = nullptr;
   Manifest manifest;  // Without its sites and frames, which are in the image's table.
   std::map<std::string_view, size_t> kernel_indices;  // By symbol.
   uint32_t first_site = 0;
   uint32_t sites = 0;
-  size_t number = 0;  // In the image. Instances have that of their module.
-  size_t digest = 0;  // Of the manifest.
+  size_t number = 0;                        // In the image. Instances have that of their module.
+  size_t digest = 0;                        // Of the manifest.
+  std::vector<const void*> addresses;       // Of all that its descriptor lists.
+  std::map<uintptr_t, uint64_t> constants;  // Sizes by address.
+  std::set<const void*> functions;
 };
 
 struct LoadedKernel {
@@ -60,16 +66,11 @@ class Image {
   }
   // Applies the changes, now or when their sites are loaded.
   void override_sites(std::vector<Override> changes);
-  // The description of the unit that has the site, or else of the first.
   // The first that has kernels, or else the first. Its target is the program's GPU.
   const Manifest& main_unit() const;
+  // The description of the unit that has the site, or else of the first.
   const Manifest& unit_of(SiteId site) const;
   const std::deque<LoadedModule>& modules() const { return modules_; }
-
-  // Whether the bytes lie inside one read-only constant of the device code.
-  bool is_constant(uintptr_t address, uint64_t size) const;
-
-  bool is_device_function(const void* address) const { return functions_.contains(address); }
 
   SiteTable sites;
   // Of host code that no unit holds, as a script's. It then counts as the main unit.
@@ -79,8 +80,6 @@ class Image {
   std::deque<LoadedModule> modules_;
   std::list<LoadedModule> instances_;
   std::vector<Override> overrides_;
-  std::map<uintptr_t, uint64_t> constants_;  // Sizes by address.
-  std::set<const void*> functions_;
 };
 
 }  // namespace fenceline

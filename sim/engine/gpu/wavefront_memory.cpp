@@ -79,7 +79,7 @@ Allocation* Wavefront::locate(const Accessor& by, uintptr_t address, uint64_t si
         {by.thread.id(), by.site, writes, Why::kFreed, address, size, orphan});
     machine_.stop();
   }
-  const bool constant = workgroup_.launch.stream.context.image.is_constant(address, size);
+  const bool constant = workgroup_.launch.stream.context.process.has_constant(address, size);
   if (constant && !writes) return nullptr;
   return stray(by, constant ? Why::kReadOnly : Why::kUnmapped, address, size, writes, nullptr);
 }

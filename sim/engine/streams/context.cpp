@@ -4,8 +4,8 @@
 
 namespace fenceline {
 
-GpuContext::GpuContext(Machine& machine, HostProcess& process, const Image& image, Device& gpu)
-    : process(process), image(image), gpu(gpu), peers(machine.options().gpus), machine_(machine) {
+GpuContext::GpuContext(Machine& machine, HostProcess& process, Device& gpu)
+    : process(process), gpu(gpu), peers(machine.options().gpus), machine_(machine) {
   add_stream(StreamKind::kNull, 0);
 }
 

@@ -14,7 +14,7 @@ namespace fenceline {
 class GpuContext {
  public:
   // It begins with its null stream.
-  GpuContext(Machine& machine, HostProcess& process, const Image& image, Device& gpu);
+  GpuContext(Machine& machine, HostProcess& process, Device& gpu);
 
   Stream& null_stream() { return streams_.front(); }
   Stream& add_stream(StreamKind kind, int priority);
@@ -38,7 +38,6 @@ class GpuContext {
   const std::vector<uintptr_t>& variables(const LoadedModule& module);
 
   HostProcess& process;
-  const Image& image;
   Device& gpu;
   std::vector<bool> peers;  // The GPUs whose memory it may use.
   std::shared_ptr<Completion> last_cooperative;

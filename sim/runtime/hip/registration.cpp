@@ -27,7 +27,9 @@ FENCELINE_EXPORT const LoadedModule* __hipRegisterFatBinary(const FatBinaryWrapp
   return modules.contains(wrapper->binary) ? modules.at(wrapper->binary) : nullptr;
 }
 
-FENCELINE_EXPORT void __hipUnregisterFatBinary(const LoadedModule* /*module*/) {}
+FENCELINE_EXPORT void __hipUnregisterFatBinary(const LoadedModule* module) {
+  if (module && Process::current()) Process::current()->program().open[module->number] = false;
+}
 
 // Clang passes further arguments to these three, which carry nothing that is needed.
 FENCELINE_EXPORT int __hipRegisterFunction(const LoadedModule* module, const void* function,

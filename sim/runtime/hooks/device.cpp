@@ -31,7 +31,8 @@ FENCELINE_EXPORT void fenceline_object_overrun(SiteId site, uint64_t offset, uin
 }
 
 FENCELINE_EXPORT void fenceline_check_callee(SiteId site, const void* callee) {
-  if (Process::current()->image().is_device_function(callee)) return;
+  const Launch& launch = current_machine()->wavefront()->workgroup().launch;
+  if (launch.stream.context.process.has_device_function(callee)) return;
   current_machine()->observer().on_stray_access({current_machine()->running().thread, site, false,
                                                  StrayAccess::Why::kNotDeviceCode,
                                                  reinterpret_cast<uintptr_t>(callee)});

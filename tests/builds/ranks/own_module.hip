@@ -1,5 +1,5 @@
 // Each rank loads a code object of its own. They are built from this file, and differ in RANK
-// alone.
+// alone, or with TABLES in their constants.
 #include <hip/hip_runtime.h>
 #include <mpi.h>
 
@@ -7,7 +7,19 @@
 #include <string>
 
 #ifdef RANK
+#ifndef TABLES
 extern "C" __global__ void say_rank(int* word) { *word = 5 + RANK; }
+#else
+// One rank's small table has an address that the other has inside its large one.
+extern "C" __global__ void say_rank(int* word) {
+  static const int kFirst[RANK == 0 ? 256 : 4] = {1};
+  static const int kSecond[4] = {2};
+  static const int kThird[RANK == 0 ? 4 : 200] = {3};
+  const int* volatile tables[] = {kFirst, kSecond, kThird};
+  *word = 5 + RANK;
+  for (size_t i = 1; i < std::size(kFirst); ++i) *word += tables[0][i];
+}
+#endif
 #else
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
