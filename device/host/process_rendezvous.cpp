@@ -142,12 +142,12 @@ class Hub final : public ThreadRendezvous {
 class Spoke final : public Rendezvous {
  public:
   Spoke(const std::string& name, int rank, int ranks, Deadline deadline) : rank_(rank) {
+    const std::string absent =
+        "rank 0 has not started the world " + name + " on this machine, or has failed" + kIfAllRun;
     for (auto [channel, purpose] :
          {std::pair{&link_.calls, "calls"}, {&link_.outcome, "outcome"}}) {
       *channel = Channel::connect(name, deadline);
-      if (!*channel)
-        throw Error("rank 0 has not started the world " + name + " on this machine, or has failed" +
-                    kIfAllRun);
+      if (!*channel) throw Error(absent);
       (*channel)->send({to_string(rank), to_string(ranks), purpose});
       take_answer(**channel);
     }
