@@ -19,8 +19,8 @@ class Rig final : private HostProcess, private Observer {
   // `schedule` is an index into the default mix.
   explicit Rig(MachineOptions options = {}, uint64_t schedule = 0, Checks checks = Checks::kOwn)
       : strategy_(make_strategy(schedule_at(schedule, 0, ""))),
-        machine({image_.sites, registry_, *strategy_, observer_for(checks), port_},
-                std::move(options), kRange) {
+        machine({sites_, registry_, *strategy_, observer_for(checks), port_}, std::move(options),
+                kRange) {
     machine.start(*this);
     HostProcess& process = *this;
     for (const Device& gpu : machine.devices())
@@ -36,9 +36,7 @@ class Rig final : private HostProcess, private Observer {
   static int* ints(const Allocation& allocation) { return std::bit_cast<int*>(allocation.base); }
   int* zeros(uint64_t count) { return ints(allocate(count)); }
 
-  Kernel& kernel(Code code) {
-    return kernels_.emplace_back(machine, image_.sites, std::move(code));
-  }
+  Kernel& kernel(Code code) { return kernels_.emplace_back(machine, sites_, std::move(code)); }
   std::shared_ptr<Completion> launch(Stream& stream, Code code, uint32_t workgroups = 1,
                                      uint32_t threads = 1) {
     return stream.enqueue(kernel(std::move(code)).call(workgroups, threads), kNoSite);
@@ -83,7 +81,7 @@ class Rig final : private HostProcess, private Observer {
 
   Observer& observer_for(Checks checks) {
     if (checks == Checks::kOwn) return *this;
-    return checkers.emplace(image_.sites, registry_, Detail::kBrief, [](const FindingKey&) {});
+    return checkers.emplace(sites_, registry_, Detail::kBrief, [](const FindingKey&) {});
   }
 
   void pass_turn(const HostThread* /*self*/, Task& /*next*/) override { FAIL(); }
@@ -116,7 +114,7 @@ class Rig final : private HostProcess, private Observer {
     races.insert(std::minmax(race.earlier.where.site, race.later.where.site));
     if (repeats_after_race) machine.memory().screen.note_race(*access.region);
   }};
-  Image image_;
+  SiteTable sites_;
   ThreadRegistry registry_;
   abi::Port port_{};
   std::unique_ptr<Strategy> strategy_;
