@@ -204,3 +204,14 @@ CASE(second_flag_is_not_awaited, "race/signal-not-awaited") {
     data[3] = data[1];
   });
 }
+
+CASE(taken_flag_is_reset_and_is_no_lock, "race/missing-release") {
+  int* flag = zeros();
+  launch(1, 1, 1, [=] __device__ { post<kRelaxed>(flag); });
+  launch(0, 1, 1, [=] __device__ {
+    for (int full = 1;
+         !__hip_atomic_compare_exchange_strong(flag, &full, 0, kAcquire, kAcquire, kSystem);)
+      full = 1;
+    *flag = 0;
+  });
+}
