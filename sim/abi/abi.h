@@ -18,7 +18,7 @@ constexpr uint32_t kChipletsPerGpu = 8;
 namespace abi {
 
 // Changes with this file or the manifest, so that a stale executable is refused.
-constexpr uint32_t kVersion = 16;
+constexpr uint32_t kVersion = 17;
 
 // Where allocations live, at the same addresses in every run.
 constexpr uintptr_t kHeapBase = uintptr_t{0x1000} << 32;
@@ -150,6 +150,42 @@ struct Screening {
   uint32_t first_lanes_claim;
 };
 
+// The running wavefront, if its lanes run together in wave code.
+struct Wave {
+  // One value for each lane, side by side whatever their size.
+  struct alignas(64) Row {
+    std::array<uint64_t, kWaveSize> room;
+  };
+  // The first three are also a suspension's operands, and its result comes back in kValues.
+  enum RowName : uint8_t { kAddresses, kValues, kOthers, kResults, kRows };
+  using LocalIds = std::array<std::array<uint16_t, kWaveSize>, 3>;
+
+  std::array<Row, kRows> rows;
+  const LocalIds* local_ids;
+  uint64_t lanes;  // Those that have suspended.
+  uint64_t live;
+  uint64_t lds_pending;  // These two have a bit for each lane's flag of that name.
+  uint64_t lds_unsettled;
+  // The lanes that have used just as much fuel as the port shows. Others have used less.
+  uint64_t in_step;
+  int64_t free_back_edges;  // How many more it may skip.
+  uint64_t accesses;        // Instructions, and the lanes that they have had in all.
+  uint64_t lane_accesses;
+  uint8_t operands;  // A bit for each row that the suspension has filled.
+};
+
+// How wave code gives an access its addresses. With any other scale, each is the base plus that
+// many times a signed index of 32 bits, from the row.
+constexpr int64_t kSameAddress = 0;
+constexpr int64_t kWholeAddresses = -1;  // The row has them.
+
+// What the runtime is to do for an access of wave code, besides checking it if it has a site.
+enum class WaveMove : uint8_t {
+  kNothing,
+  kValues,  // It carries them between memory and their row.
+  kCopied,  // Nothing, but the bytes that it reads are only copied, and may be unwritten.
+};
+
 // How instrumented code and the C API reach the current run. It is the one global that holds a
 // run's state; the runtime's allocator and the free lists of Pooled belong to the process.
 struct Port {
@@ -175,6 +211,7 @@ struct Port {
   uint64_t used_fuel;  // By those that a kernel has gone on from, and given kFuel again.
   Machine* machine;
   std::array<uint8_t, kStagingBytes> staging;  // The value of the store being reported.
+  Wave wave;
 };
 
 // Which of a Shortcut's bytes are written. All are if `missing` is null.
@@ -203,6 +240,7 @@ struct Module {
   const uint8_t* manifest;
   uint64_t manifest_size;
   const KernelEntry* kernels;
+  const KernelEntry* wave_kernels;     // Null for a kernel that has no wave code.
   const void* const* variable_images;  // Null for a variable that starts as zeros.
   const void* const* constants;
   const void* const* functions;

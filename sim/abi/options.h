@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sim/abi/override.h"
@@ -39,10 +40,11 @@ struct ScreenDoubt {
     kClaims,
     kUnclaimedReads,  // They have met a write.
     kRace,            // Observers have found one, and now need accesses one by one.
+    kWaveCode,        // A kernel has done what only lanes that run one by one can.
     kGeneral,
   };
 
-  SiteId memory = kNoSite;  // Where it was allocated, or for LDS its kernel's first site.
+  SiteId memory = kNoSite;  // Where it was allocated, or else its kernel's first site.
   Kind kind = Kind::kClaims;
 };
 
@@ -56,6 +58,10 @@ struct ScreenOptions {
       expects_races = true;
       return;
     }
+    if (doubt.kind == kWaveCode) {
+      uses_wave_code &= std::exchange(in_lane_code, doubt.memory) == kNoSite;
+      return;
+    }
     const bool is_new = std::ranges::count(claimed, doubt.memory) == 0;
     (doubt.kind == kUnclaimedReads && is_new ? claimed : skipped).push_back(doubt.memory);
     is_on &= doubt.kind != kGeneral && claimed.size() + skipped.size() <= kMostDoubts;
@@ -64,6 +70,8 @@ struct ScreenOptions {
   bool is_on = true;
   bool expects_races = false;  // Nothing is coalesced then, and whoever judges races is watching.
   uint64_t least_work = 1 << 16;  // A run that has done less is not worth the risk of repeating it.
+  bool uses_wave_code = true;
+  SiteId in_lane_code = kNoSite;  // The first site of one kernel that does not.
   std::vector<SiteId> claimed;
   std::vector<SiteId> skipped;
 };

@@ -13,7 +13,7 @@ target_compile_definitions(fenceline_driver PRIVATE
   FENCELINE_RUNTIME="libfenceline_runtime.so")
 
 add_executable(fenceline_llvm)
-fenceline_sources(fenceline_llvm . builtins device host loops real_code taints)
+fenceline_sources(fenceline_llvm . builtins device host loops real_code taints wave_code)
 fenceline_optimise_lightly(fenceline_llvm)
 target_link_libraries(fenceline_llvm PRIVATE LLVM fenceline_driver)
 set_target_properties(fenceline_llvm PROPERTIES

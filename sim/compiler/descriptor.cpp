@@ -87,8 +87,8 @@ GlobalVariable* add_descriptor(Module& module, const Manifest& manifest,
       {builder.getInt32(abi::kVersion), builder.getInt32(0),
        add_global(module, ConstantDataArray::get(module.getContext(), bytes)),
        builder.getInt64(bytes.size()), add_table(module, symbols.kernels),
-       add_table(module, symbols.variable_images), add_table(module, symbols.constants),
-       add_table(module, symbols.functions)});
+       add_table(module, symbols.wave_kernels), add_table(module, symbols.variable_images),
+       add_table(module, symbols.constants), add_table(module, symbols.functions)});
   GlobalVariable* descriptor = add_global(module, fields, false);
   if (GlobalVariable* first_site = module.getNamedGlobal(kFirstSiteSymbol)) {
     first_site->replaceAllUsesWith(ConstantExpr::getGetElementPtr(

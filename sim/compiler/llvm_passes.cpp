@@ -136,6 +136,13 @@ void remove_dead_code(Function& function) { Pipeline().run("mem2reg,adce", funct
 
 void simplify_branches(Function& function) { Pipeline().run("sccp,simplifycfg,dce", function); }
 
+void prepare_for_widening(Function& function) {
+  Pipeline().run(
+      "lower-expect,lower-switch,scalarizer<load-store>,early-cse,dce,break-crit-edges,"
+      "loop-simplify,lcssa",
+      function);
+}
+
 void inline_small_functions(Module& module) {
   Pipeline().run(
       "function(sroa<preserve-cfg>),always-inline,cgscc(inline,function(sroa<preserve-cfg>)),"

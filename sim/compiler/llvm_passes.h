@@ -32,6 +32,10 @@ void scalarize_masked_intrinsics(llvm::Function& function);
 // Also moves the simplest locals into registers.
 void remove_dead_code(llvm::Function& function);
 void simplify_branches(llvm::Function& function);
+// Splits short vectors and drops what is repeated or unused. It turns no branch round. Afterwards a
+// value leaves a loop only through a phi, and no edge is critical.
+void prepare_for_widening(llvm::Function& function);
+
 // Inlines what is cheap, and does nothing else but promote locals.
 void inline_small_functions(llvm::Module& module);
 

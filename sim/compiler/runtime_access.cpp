@@ -52,6 +52,12 @@ Value* workgroup_field(Builder& builder, size_t offset) {
   return field(builder, load_own(builder, builder.getPtrTy(), workgroup), offset);
 }
 
+std::optional<size_t> port_offset_of(const Value& address, const DataLayout& layout) {
+  APInt offset(layout.getIndexTypeSizeInBits(address.getType()), 0);
+  const Value* base = address.stripAndAccumulateConstantOffsets(layout, offset, true);
+  return base->getName() == "fenceline_port" ? std::optional(offset.getZExtValue()) : std::nullopt;
+}
+
 Value* load_own(Builder& builder, Type* type, Value* address) {
   LoadInst* load = builder.CreateAlignedLoad(type, address, Align(1));
   mark_own(*load);

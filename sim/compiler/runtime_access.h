@@ -17,6 +17,8 @@ llvm::Constant* external_variable(Builder& builder, llvm::StringRef name, size_t
 llvm::Value* port_field(Builder& builder, size_t offset);
 llvm::Value* lane_field(Builder& builder, size_t offset);
 llvm::Value* workgroup_field(Builder& builder, size_t offset);
+// Which of the port's bytes the address is, if any.
+std::optional<size_t> port_offset_of(const llvm::Value& address, const llvm::DataLayout& layout);
 llvm::Value* load_own(Builder& builder, llvm::Type* type, llvm::Value* address);
 llvm::StoreInst* store_own(Builder& builder, llvm::Value* value, llvm::Value* address);
 bool is_own(const llvm::Instruction& instruction);

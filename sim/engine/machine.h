@@ -83,6 +83,7 @@ class Machine {
   // The one that is being stepped, or null.
   Wavefront* wavefront() const { return wavefront_; }
   const QuickLds& quick_lds() const { return quick_lds_; }
+  uint64_t wave_code_starts() const { return wave_code_starts_; }
   // Whoever is running: a lane or a host thread.
   ThreadAt running(SiteId site = kNoSite) const;
   // While the engine works for the GPUs and no kernel's code is on the stack: where a kernel has
@@ -148,6 +149,7 @@ class Machine {
   HostThread* host_ = nullptr;
   Wavefront* wavefront_ = nullptr;
   QuickLds quick_lds_;
+  uint64_t wave_code_starts_ = 0;
   std::optional<ThreadAt> latest_lanes_;  // Since a host thread last ran.
   bool in_kernel_code_ = false;
   bool is_order_observed_ = false;

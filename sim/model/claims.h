@@ -92,6 +92,25 @@ class Claims {
     }
     return false;
   }
+  // The same for neighbouring threads, each with the bytes after those of the one before.
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] bool take_each(Claimant by, uint64_t offset, uint64_t size,
+                                        uint32_t threads) {
+    bool has_all = true;
+    if (threads == 1 || !has_pieces_of(size) || !fits(offset)) {
+      for (; threads > 0 && has_all; --threads, offset += size, by.own += 2)
+        has_all = take<kKind>(by, offset, size);
+      return has_all;
+    }
+    Claim* pieces = &pieces_[offset >> shift_];
+#pragma clang loop interleave_count(1)
+    for (uint32_t i = 0; i < threads; ++i, by.own += 2) {
+      Claim piece = pieces[i];
+      has_all &= by.take<kKind>(piece);
+      pieces[i] = piece;
+    }
+    return has_all;
+  }
 
  private:
   static constexpr uint64_t kWidestPiece = 16;

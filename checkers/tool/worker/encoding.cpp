@@ -13,16 +13,17 @@ struct MessageFields {
           x.to_terminal, x.history);
     } else if constexpr (kIs<T, RunResult>) {
       all(x.findings, x.steps, x.work, x.reached_exit, x.livelocked, x.needs_tracking,
-          x.has_new_code, x.doubt, x.tracked, x.speaks_for_all, x.screen, x.found_by_ms, x.stopped,
-          x.basis, x.bounded_waits, x.shares_queues, x.uses_names, x.output, x.too_large,
-          x.recording, x.recording_incomplete, x.abandoned, x.disturbances, x.peak_memory,
-          x.coverage, x.executed, x.history);
+          x.has_new_code, x.doubt, x.wave_code_starts, x.tracked, x.speaks_for_all, x.screen,
+          x.found_by_ms, x.stopped, x.basis, x.bounded_waits, x.shares_queues, x.uses_names,
+          x.output, x.too_large, x.recording, x.recording_incomplete, x.abandoned, x.disturbances,
+          x.peak_memory, x.coverage, x.executed, x.history);
     } else if constexpr (kIs<T, MachineOptions>) {
       all(x.gpus, x.compute_units, x.max_iterations, x.max_seconds, x.hardware_queues, x.overrides,
           x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed, x.give_up,
           x.probe, x.ranks, x.screen, x.judge, x.stale);
     } else if constexpr (kIs<T, ScreenOptions>) {
-      all(x.is_on, x.expects_races, x.least_work, x.claimed, x.skipped);
+      all(x.is_on, x.expects_races, x.least_work, x.uses_wave_code, x.in_lane_code, x.claimed,
+          x.skipped);
     } else if constexpr (kIs<T, ScreenDoubt>) {
       all(x.memory, x.kind);
     } else if constexpr (kIs<T, Override>) {

@@ -63,6 +63,7 @@ struct RunResult {
   bool needs_tracking = false;
   bool has_new_code = false;         // The same holds if a script has had to compile a kernel.
   std::optional<ScreenDoubt> doubt;  // And with this.
+  uint64_t wave_code_starts = 0;     // Wavefronts whose lanes have run together.
   bool tracked = false;
   bool speaks_for_all = false;  // No other schedule could do anything else.
   ScreenOptions screen;         // As it was in the end.

@@ -118,6 +118,7 @@ class Run {
     result.has_new_code = processes_.has_new_code;
     result.doubt = machine_.memory().screen.doubt;
     result.screen = request_.machine.screen;
+    result.wave_code_starts = machine_.wave_code_starts();
     excuse_giving_up(result);
     result.livelocked = result.has(Kind::kDeadlock) && machine_.livelocks().has_frozen();
     result.tracked = machine_.memory().unwritten.tracks;

@@ -117,12 +117,15 @@ void add_joins(Unit& unit, Function& kernel) {
   }
 }
 
+std::vector<BasicBlock*> in_lanes_order(Function& kernel, const LoopInfo& loops) {
+  std::vector<BasicBlock*> order;
+  append_loop(nullptr, loops, reverse_post_order(kernel), order);
+  return order;
+}
+
 void number_positions(Unit& unit, Function& kernel) {
   const DominatorTree dominators(kernel);
   const LoopInfo loops(dominators);
-  std::vector<BasicBlock*> order;
-  append_loop(nullptr, loops, reverse_post_order(kernel), order);
-
   DenseMap<const BasicBlock*, std::pair<uint32_t, uint32_t>> spans;  // First and one past last.
   const auto start_of_join_region = [&](const BasicBlock* join) {
     const BasicBlock* fork = dominators.getNode(join)->getIDom()->getBlock();
@@ -135,7 +138,7 @@ void number_positions(Unit& unit, Function& kernel) {
   };
 
   uint32_t next = 1;
-  for (const BasicBlock* block : order) {
+  for (const BasicBlock* block : in_lanes_order(kernel, loops)) {
     spans[block].first = next;
     for (const Instruction& instruction : *block) {
       if (const auto plain = checked_site(instruction)) unit[*plain].position = next;

@@ -13,6 +13,7 @@
 #include "sim/compiler/device/back_edges.h"
 #include "sim/compiler/device/barrier_conditions.h"
 #include "sim/compiler/device/barriers.h"
+#include "sim/compiler/device/contraction.h"
 #include "sim/compiler/device/convergence.h"
 #include "sim/compiler/device/flatten.h"
 #include "sim/compiler/device/foreign_ir.h"
@@ -32,6 +33,7 @@
 #include "sim/compiler/taints/tracking.h"
 #include "sim/compiler/taints/twins.h"
 #include "sim/compiler/taints/unset_locals.h"
+#include "sim/compiler/wave_code/wave_code.h"
 
 namespace fenceline::compiler {
 
@@ -153,6 +155,7 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   lower_barriers_and_waits(unit, function);
   saturate_halves(function);
   lower_calls(unit, function, libraries);
+  settle_contraction(function);
   lower_accesses(unit, function, globals.shared_in(function));
   if (!kernel) refuse_suspensions(unit, function);
   if (kernel) mark_barrier_conditions(unit, function);
@@ -181,13 +184,18 @@ void instrument(Unit& unit, Function& function, const DeviceGlobals& globals,
   globals.describe_shared(function, info);
   globals.rebind(function);
   Function* twin = follow_unwritten(unit, function);
+  symbols.wave_kernels.push_back(copy_for_wave_code(function));
   quicken_checks(unit, function);
   keep_counters_in_registers(function);
-  KernelInfo of_twin = info;
-  Function* entry = make_coroutine(unit, function, info);
+  Function* entry = make_entry(function, info.arguments);
+  make_coroutine(unit, *entry);
   for (const auto& [argument, words] : zip(info.arguments, written_words))
     argument.written_words = words;
-  if (twin) pair_up(*entry, *make_coroutine(unit, *twin, of_twin));
+  if (std::vector<Argument> same; twin) {
+    twin = make_entry(*twin, same);
+    make_coroutine(unit, *twin);
+    pair_up(*entry, *twin);
+  }
   symbols.kernels.push_back(entry->getName().str());
   unit.manifest.kernels.push_back(std::move(info));
 }
@@ -212,12 +220,16 @@ DeviceSymbols translate_device(Unit& unit, Module& device, const Module& host) {
     if (!is_contained(instrumented, function)) {
       promote_locals(*function);
       lower_calls(unit, *function, libraries);
+      settle_contraction(*function);
     }
     lower_gpu_layout(unit, *function);
   }
 
   retarget(device, host);
   for (const std::string& kernel : symbols.kernels) mark_as_lane_code(*device.getFunction(kernel));
+  for (std::string& copy : symbols.wave_kernels) {
+    if (!copy.empty() && !make_wave_code(unit, *device.getFunction(copy))) copy.clear();
+  }
   return symbols;
 }
 

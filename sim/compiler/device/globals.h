@@ -8,6 +8,7 @@ namespace fenceline::compiler {
 // The names under which the descriptor finds what the device module defines.
 struct DeviceSymbols {
   std::vector<std::string> kernels;
+  std::vector<std::string> wave_kernels;     // Empty for a kernel that has no wave code.
   std::vector<std::string> variable_images;  // Empty for a variable that starts as zeros.
   std::vector<std::string> constants;
   std::vector<std::string> functions;

@@ -15,11 +15,7 @@ constexpr const char* kLaneCode = "fenceline.lane-code";
 
 bool is_at_port_field(const Instruction& access, size_t field) {
   const Value* address = getLoadStorePointerOperand(&access);
-  APInt offset(64, 0);
-  return address &&
-         address->stripAndAccumulateConstantOffsets(access.getDataLayout(), offset, true)
-                 ->getName() == "fenceline_port" &&
-         offset == field;
+  return address && port_offset_of(*address, access.getDataLayout()) == field;
 }
 
 bool may_use_fuel(const Instruction& instruction) {

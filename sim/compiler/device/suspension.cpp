@@ -12,7 +12,8 @@ namespace {
 
 constexpr const char* kSuspension = "fenceline.suspension";
 
-void unpack_arguments(Builder& builder, Function& kernel, Value* buffer, KernelInfo& info) {
+void unpack_arguments(Builder& builder, Function& kernel, Value* buffer,
+                      std::vector<Argument>& arguments) {
   const DataLayout& layout = kernel.getDataLayout();
   uint64_t end = 0;
   uint64_t packed_end = 0;
@@ -23,8 +24,8 @@ void unpack_arguments(Builder& builder, Function& kernel, Value* buffer, KernelI
     const MaybeAlign stated = argument.hasByRefAttr() ? argument.getParamAlign() : std::nullopt;
     const uint64_t packed = alignTo(packed_end, stated.value_or(layout.getABITypeAlign(type)));
     packed_end = packed + layout.getTypeAllocSize(type);
-    info.arguments.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(end - offset),
-                              static_cast<uint32_t>(packed)});
+    arguments.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(end - offset),
+                         static_cast<uint32_t>(packed)});
     Value* address = builder.CreateConstGEP1_64(builder.getInt8Ty(), buffer, offset);
     argument.replaceAllUsesWith(argument.hasByRefAttr()
                                     ? builder.CreateAddrSpaceCast(address, argument.getType())
@@ -105,7 +106,7 @@ bool suspends(const BasicBlock& block) {
   return any_of(block, [](const Instruction& one) { return suspension_site(one).has_value(); });
 }
 
-Function* make_coroutine(Unit& unit, Function& kernel, KernelInfo& info) {
+Function* make_entry(Function& kernel, std::vector<Argument>& arguments) {
   Builder builder(kernel.getContext());
   Function* entry = Function::Create(
       FunctionType::get(builder.getVoidTy(), {builder.getPtrTy()}, false),
@@ -114,19 +115,24 @@ Function* make_coroutine(Unit& unit, Function& kernel, KernelInfo& info) {
   entry->splice(entry->begin(), &kernel);
   builder.SetInsertPoint(&entry->front(), gather_locals(*entry));
   builder.SetCurrentDebugLocation({});
-  Value* handle = any_of(*entry, suspends) ? begin_coroutine(builder) : nullptr;
-  unpack_arguments(builder, kernel, entry->getArg(0), info);
+  unpack_arguments(builder, kernel, entry->getArg(0), arguments);
   kernel.replaceAllUsesWith(entry);
   kernel.eraseFromParent();
+  return entry;
+}
 
-  const std::vector<Instruction*> body = instructions_of(*entry);
-  BasicBlock* leave = BasicBlock::Create(builder.getContext(), "leave", entry);
+void make_coroutine(Unit& unit, Function& entry) {
+  Builder builder(&entry.front(), gather_locals(entry));
+  builder.SetCurrentDebugLocation({});
+  Value* handle = any_of(entry, suspends) ? begin_coroutine(builder) : nullptr;
+  const std::vector<Instruction*> body = instructions_of(entry);
+  BasicBlock* leave = BasicBlock::Create(builder.getContext(), "leave", &entry);
   builder.SetInsertPoint(leave);
   if (handle) {
     builder.CreateIntrinsic(
         Intrinsic::coro_end, {},
         {handle, builder.getFalse(), ConstantTokenNone::get(builder.getContext())});
-    entry->setPresplitCoroutine();
+    entry.setPresplitCoroutine();
   }
   builder.CreateRetVoid();
 
@@ -140,7 +146,6 @@ Function* make_coroutine(Unit& unit, Function& kernel, KernelInfo& info) {
       instruction->eraseFromParent();
     }
   }
-  return entry;
 }
 
 void refuse_suspensions(Unit& unit, Function& function) {

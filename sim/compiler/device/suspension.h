@@ -19,9 +19,10 @@ llvm::Value* emit_suspension(Unit& unit, Builder& builder, Site site, Operands o
 std::optional<LocalSite> suspension_site(const llvm::Instruction& instruction);
 bool suspends(const llvm::BasicBlock& block);
 
-// Replaces the kernel by a function that takes a pointer to its packed arguments. That is a
-// coroutine, unless it never suspends.
-llvm::Function* make_coroutine(Unit& unit, llvm::Function& kernel, KernelInfo& info);
+// Replaces the kernel by a function that takes a pointer to its packed arguments, which it lists.
+llvm::Function* make_entry(llvm::Function& kernel, std::vector<Argument>& arguments);
+// Makes an entry tell the engine where it is. That takes a coroutine, unless it never suspends.
+void make_coroutine(Unit& unit, llvm::Function& entry);
 
 // A function that was not inlined cannot suspend, so its suspension points are refused.
 void refuse_suspensions(Unit& unit, llvm::Function& function);

@@ -7,8 +7,10 @@ namespace {
 
 std::vector<const void*> addresses_in(const abi::Module& module, const Manifest& manifest) {
   std::vector<const void*> all{&module};
-  for (const abi::KernelEntry entry : std::span(module.kernels, manifest.kernels.size()))
-    all.push_back(reinterpret_cast<const void*>(entry));
+  for (const abi::KernelEntry* entries : {module.kernels, module.wave_kernels}) {
+    for (const abi::KernelEntry entry : std::span(entries, manifest.kernels.size()))
+      all.push_back(reinterpret_cast<const void*>(entry));
+  }
   all.insert(all.end(), module.variable_images, module.variable_images + manifest.variables.size());
   all.insert(all.end(), module.constants, module.constants + manifest.constant_sizes.size());
   all.insert(all.end(), module.functions, module.functions + manifest.functions);
@@ -22,7 +24,8 @@ std::optional<LoadedKernel> LoadedKernel::find(const LoadedModule& module,
   const auto found = module.kernel_indices.find(symbol);
   if (found == module.kernel_indices.end()) return std::nullopt;
   return LoadedKernel{&module, &module.manifest.kernels[found->second],
-                      module.abi->kernels[found->second]};
+                      module.abi->kernels[found->second], std::nullopt,
+                      module.abi->wave_kernels[found->second]};
 }
 
 std::optional<LoadedVariable> LoadedVariable::find(const LoadedModule& module,

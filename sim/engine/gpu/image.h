@@ -36,7 +36,8 @@ struct LoadedKernel {
   const LoadedModule* module = nullptr;
   const KernelInfo* info = nullptr;
   abi::KernelEntry entry = nullptr;
-  std::optional<DeviceId> loaded_on;  // For one of a module, which runs on no other GPU.
+  std::optional<DeviceId> loaded_on;      // For one of a module, which runs on no other GPU.
+  abi::KernelEntry wave_entry = nullptr;  // Null if it has no wave code.
 };
 
 struct LoadedVariable {

@@ -30,6 +30,19 @@ Launch::Launch(Machine& machine, Stream& stream, ActivityId activity, KernelCall
   }
 }
 
+// A run has to be repeatable, and where most lanes are idle they are quicker one by one.
+bool Launch::suits_wave_code(uint32_t lanes) const {
+  constexpr uint64_t kFewestLanes = 8;
+  constexpr uint64_t kInstructionsToTell = 1000;
+  const MachineOptions& options = machine.options();
+  return call.kernel.wave_entry && screened.is_screened() && machine.memory().screen.is_on() &&
+         options.screen.uses_wave_code && !options.screen.expects_races &&
+         raw(options.screen.in_lane_code) != call.kernel.info->first_site &&
+         !options.tracks_unwritten && options.give_up.wait == 0 &&
+         !machine.livelocks().is_in_charge() && lanes >= kFewestLanes &&
+         wave_instructions < kInstructionsToTell + lane_instructions / kFewestLanes;
+}
+
 uintptr_t Launch::pointer_in(const Argument& argument, uint64_t offset) const {
   uintptr_t address = 0;
   if (offset + sizeof address <= argument.size)

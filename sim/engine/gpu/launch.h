@@ -21,6 +21,9 @@ class Launch {
   // The compute unit has more room than when it was last tried.
   void offer(ComputeUnitId unit);
 
+  // Whether a wavefront of that many lanes, which is about to start, is to run them together.
+  bool suits_wave_code(uint32_t lanes) const;
+
   // Destroys the workgroup.
   void retire(Workgroup& workgroup);
   VectorClock final_clock() const;
@@ -38,7 +41,10 @@ class Launch {
   const ActivityId activity;
   const KernelCall call;
   const VectorClock start;
-  std::vector<abi::Lane> first_lanes;  // Those of a workgroup, as they begin.
+  std::vector<abi::Lane> first_lanes;          // Those of a workgroup, as they begin.
+  std::vector<abi::Wave::LocalIds> local_ids;  // The same for each of its wavefronts.
+  uint64_t wave_instructions = 0;  // Accesses and iterations in wave code, and all their lanes.
+  uint64_t lane_instructions = 0;
   Screen::Kernel screened;
   std::vector<bool> screens_variable;  // For each in LDS.
 

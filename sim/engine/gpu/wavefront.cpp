@@ -77,16 +77,18 @@ void Wavefront::run_lanes(LaneMask mask, const Run& run) {
     run(*port.lane);
     if (port.fuel != kIterationsPerTurn || port.used_fuel != 0) refuel();
   }
+  if (port.skipped_back_edges != 0) ++iterations_;
+  after_running();
+  note_places(mask);
+}
+
+void Wavefront::after_running() {
   machine_.memory().coalescer.flush();
   if (auto& stale = machine_.memory().stale) stale->restore();
-  if (std::exchange(port.private_change, 0) != 0) poller_.invalidate();
-  machine_.budget().count_accesses(std::exchange(port.shortcuts, 0));
-  if (const uint32_t skipped = std::exchange(port.skipped_back_edges, 0)) {
-    machine_.budget().count_iterations(skipped);
-    own_iterations_ += skipped;
-    ++iterations_;
-  }
-  note_places(mask);
+  if (std::exchange(port_.private_change, 0) != 0) poller_.invalidate();
+  machine_.budget().count_accesses(std::exchange(port_.shortcuts, 0));
+  machine_.budget().count_iterations(port_.skipped_back_edges);
+  own_iterations_ += std::exchange(port_.skipped_back_edges, 0);
 }
 
 void Wavefront::note_places(LaneMask moved) {
@@ -109,13 +111,15 @@ void Wavefront::note_places(LaneMask moved) {
 
 void Wavefront::refuel() {
   const uint64_t latest = kIterationsPerTurn - port_.fuel;
-  const uint64_t all = latest + std::exchange(port_.used_fuel, 0);
-  const uint64_t unfinished = port_.fuel <= 0 ? latest : 0;
+  count_fuel(latest + std::exchange(port_.used_fuel, 0), port_.fuel <= 0 ? latest : 0);
+  port_.fuel = kIterationsPerTurn;
+}
+
+void Wavefront::count_fuel(uint64_t all, uint64_t unfinished) {
   machine_.budget().count_iterations(all);
   machine_.budget().excuse_iterations(all - unfinished);
   own_iterations_ += unfinished;
   if (unfinished != 0) spins = kSpinsPerTurn;
-  port_.fuel = kIterationsPerTurn;
 }
 
 void Wavefront::prepare_port() {
@@ -129,15 +133,20 @@ void Wavefront::prepare_port() {
   if (has_quick_lds)
     port_.lds.first_lanes_claim =
         workgroup_.lds_screen->first_claim() + Claimant::claims_for(uint64_t{index_} * kWaveSize);
-  port_.skips_back_edges =
-      is_quick && port_.watching == 0 && parked_ == 0 && (iterations_ + 1) % kIterationsPerLook != 0
-          ? 1
-          : 0;
+  port_.wave.free_back_edges = is_quick && port_.watching == 0 && parked_ == 0
+                                   ? kIterationsPerLook - 1 - iterations_ % kIterationsPerLook
+                                   : 0;
+  port_.skips_back_edges = port_.wave.free_back_edges != 0 ? 1 : 0;
+}
+
+void Wavefront::make_lanes() {
+  const auto first = workgroup_.launch.first_lanes.begin() + ptrdiff_t{index_} * group_.wave_size;
+  lanes_.assign(first, first + std::popcount(group_.lanes_of(index_)));
 }
 
 void Wavefront::start() {
-  const auto first = workgroup_.launch.first_lanes.begin() + ptrdiff_t{index_} * group_.wave_size;
-  lanes_.assign(first, first + std::popcount(live_));
+  if (workgroup_.launch.suits_wave_code(std::popcount(live_))) return start_wave_code();
+  make_lanes();
   if (machine_.memory().unwritten.tracks) taints_.resize(lanes_.size());
   const abi::KernelEntry entry = call().kernel.entry;
   const void* arguments = call().arguments.data();
@@ -145,6 +154,7 @@ void Wavefront::start() {
 }
 
 void Wavefront::resume(LaneMask mask) {
+  if (wave_code_) return resume_wave_code(mask);
   run_lanes(mask, [](const abi::Lane& lane) {
     (*static_cast<void (**)(void*)>(lane.frame))(lane.frame);
   });
@@ -162,7 +172,8 @@ void Wavefront::step() {
   machine_.strategy().touch({Resource::Kind::kMappings, 0, Resource::Use::kShared});
   machine_.in_kernel_code_ = true;
   workgroup_.offer_to_screen();
-  if (lanes_.empty()) start();
+  if (wave_code_ && machine_.livelocks().is_in_charge()) leave_wave_code();
+  if (!wave_code_ && lanes_.empty()) start();
 
   bool acted = false;
   Next next = Next::kGoOn;
@@ -203,7 +214,7 @@ LanesAt Wavefront::earliest(LaneMask candidates) const {
 
 Wavefront::Next Wavefront::advance(bool& acted) {
   const LaneMask candidates = live_ & ~parked_;
-  if (candidates == 0) return Next::kWait;
+  if (candidates == 0 || (wave_code_ && parked_ != 0)) return Next::kWait;
   LanesAt lanes = earliest(candidates);
   machine_.latest_lanes_ = {lanes.first_thread(), lanes.site};
   if (parked_ != 0 && !may_run_ahead(machine_.sites()[lanes.site].op)) return Next::kWait;
@@ -329,6 +340,7 @@ uint64_t Wavefront::read_clock(SiteId site) {
 }
 
 WaveId Wavefront::freeze(LaneMask lanes, std::span<const Poller::Read> reads) {
+  if (wave_code_) leave_wave_code();
   lanes &= live_ & ~parked_;
   frozen_ = lanes & ~resumable_;
   resumable_ &= ~lanes;
@@ -358,20 +370,32 @@ void Wavefront::wake_if_polling_through_barrier() {
 
 bool Wavefront::has_pending_lds() const {
   const LaneMask fenced = machine_.sites()[at_barrier_.site].fenced ? at_barrier_.lanes : 0;
+  if (wave_code_) return (wave_code_->lds_pending & ~fenced) != 0;
   return std::ranges::any_of(lanes_, [&](const abi::Lane& lane) {
     return lane.lds_pending != 0 && (fenced & lane_bit(lane.lane)) == 0;
   });
+}
+
+bool Wavefront::has_left_unsettled_lds() const {
+  const LaneMask returned = group_.lanes_of(index_) & ~live_;
+  if (wave_code_) return (wave_code_->lds_unsettled & returned) != 0;
+  bool has = false;
+  for_each_lane(returned, [&](uint32_t lane) { has |= lanes_[lane].lds_unsettled != 0; });
+  return has;
 }
 
 void Wavefront::leave_barrier(uint64_t result, bool is_full) {
   const uint8_t stays_pending = machine_.sites()[at_barrier_.site].fenced ? 0 : 1;
   const LaneMask lanes = std::exchange(at_barrier_, {}).lanes;
   if (lanes == 0) return;
-  for_each_lane(lanes, [=, all = lanes_.data()](uint32_t lane) {
-    all[lane].value = result;
-    all[lane].lds_pending &= stays_pending;
-    if (is_full) all[lane].lds_unsettled = 0;
-  });
+  if (wave_code_ && stays_pending == 0) wave_code_->lds_pending &= ~lanes;
+  if (wave_code_ && is_full) wave_code_->lds_unsettled &= ~lanes;
+  for_each_lane(wave_code_ && !wave_code_->has_operands ? 0 : lanes,
+                [=, all = lanes_.data()](uint32_t lane) {
+                  all[lane].value = result;
+                  all[lane].lds_pending &= stays_pending;
+                  if (is_full) all[lane].lds_unsettled = 0;
+                });
   resumable_ |= lanes;
   if (!running_) machine_.scheduler().ready(*this);
 }
@@ -380,6 +404,7 @@ bool Wavefront::set_lockstep(Lockstep lockstep) {
   lockstep_ = parked_ == 0 ? Lockstep::kStrict : lockstep;
   const LaneMask stalled = live_ & ~parked_;
   if (!out_of_lockstep() || stalled == 0) return false;
+  if (wave_code_) leave_wave_code();
   const Op op = machine_.sites()[earliest(stalled).site].op;
   if (op == Op::kBarrier || !may_run_ahead(op)) return false;
   machine_.scheduler().ready(*this);

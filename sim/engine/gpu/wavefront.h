@@ -23,6 +23,7 @@ enum class Lockstep : uint8_t {
 
 // Each lane is a coroutine that runs alone through plain code and suspends at every instruction
 // that involves others. The lanes at the earliest position carry theirs out together and go on.
+// In wave code all lanes are one coroutine, which itself finds those at the earliest position.
 class Wavefront final : public Task {
  public:
   Wavefront(Machine& machine, Workgroup& workgroup, uint32_t index);
@@ -30,7 +31,7 @@ class Wavefront final : public Task {
   void step() override;
   void wake() override;
 
-  const abi::Lane& lane(uint32_t index) const { return lanes_[index]; }
+  uint64_t operand(uint32_t lane) const { return lanes_.empty() ? 0 : lanes_[lane].value; }
   // In a run that tracks unwritten values.
   ThreadTaints& taints(uint32_t lane) { return taints_[lane]; }
   LaneMask live() const { return live_; }
@@ -38,6 +39,8 @@ class Wavefront final : public Task {
   const LanesAt& at_barrier() const { return at_barrier_; }
   // Whether a lane has an LDS access that neither a wait nor the barrier's own fence covers.
   bool has_pending_lds() const;
+  // Whether a lane has returned with an LDS access since its last barrier of all threads.
+  bool has_left_unsettled_lds() const;
   void leave_barrier(uint64_t result, bool is_full);
   void wake_if_polling_through_barrier();
   // Parks lanes wherever they stand, until something that they have read changes. Returns its id.
@@ -61,6 +64,8 @@ class Wavefront final : public Task {
   Workgroup& workgroup() const { return workgroup_; }
   // A number that no other live wavefront of its compute unit has.
   uint32_t slot();
+  // Has the run start again, with this kernel's lanes one by one.
+  [[noreturn]] void leave_wave_code() const;
   // For all its lanes.
   void make_frames(uint64_t size, uint64_t alignment);
   // The allocation that holds the bytes. Null if they are private or constant, or if the access
@@ -80,16 +85,33 @@ class Wavefront final : public Task {
     SiteId site;
     uint32_t position;
   };
+  // What it keeps of abi::Wave and the port while others run.
+  struct WaveCode {
+    abi::Lane lane{};  // It has the coroutine, and stands for any lane that a hook is called for.
+    LaneMask lds_pending = 0;
+    LaneMask lds_unsettled = 0;
+    LaneMask in_step = ~LaneMask{0};
+    int64_t fuel = abi::kFuel;
+    bool has_operands = false;
+  };
 
   Lanes together(LaneMask mask) const;
   LanesAt earliest(LaneMask candidates) const;
   uint64_t& taken_slots() const;
   void prepare_port();
+  void make_lanes();
   void start();
   void resume(LaneMask mask);
   template <class Run>
   void run_lanes(LaneMask mask, const Run& run);
   void refuel();
+  // Iterations. Those of lanes that have run dry are `unfinished`.
+  void count_fuel(uint64_t all, uint64_t unfinished);
+  void after_running();
+  void start_wave_code();
+  void resume_wave_code(LaneMask mask);
+  void run_wave_code(abi::KernelEntry code, const void* argument);
+  void take_operands();
   void note_places(LaneMask moved);
 
   Next advance(bool& acted);
@@ -118,7 +140,8 @@ class Wavefront final : public Task {
   Group& group_;  // The workgroup's.
   uint32_t index_;
 
-  std::vector<abi::Lane> lanes_;      // Empty until its first step.
+  std::vector<abi::Lane> lanes_;  // Empty until its first step, or wave code's first operands.
+  std::optional<WaveCode> wave_code_;
   std::vector<ThreadTaints> taints_;  // Empty unless the run tracks them.
   std::unique_ptr<std::byte[]> frames_;
   uint64_t frame_size_ = 0;

@@ -17,10 +17,12 @@ constexpr uint64_t kAccessesPerAtomic = 20;
 using Why = StrayAccess::Why;
 
 void Wavefront::make_frames(uint64_t size, uint64_t alignment) {
-  frame_size_ = round_up(size, alignment);
-  frames_ = std::make_unique<std::byte[]>(frame_size_ * lanes_.size() + alignment);
+  const std::span<abi::Lane> owners = wave_code_ ? std::span(&wave_code_->lane, 1) : lanes_;
+  size = round_up(size, alignment);
+  frames_ = std::make_unique<std::byte[]>(size * owners.size() + alignment);
   uintptr_t next = round_up(reinterpret_cast<uintptr_t>(frames_.get()), alignment);
-  for (abi::Lane& lane : lanes_) lane.frame = to_pointer(std::exchange(next, next + frame_size_));
+  for (abi::Lane& lane : owners) lane.frame = to_pointer(std::exchange(next, next + size));
+  frame_size_ = wave_code_ ? 0 : size;  // Wave code has no locals in memory.
 }
 
 Thread Wavefront::thread_after_accesses() {
@@ -37,6 +39,8 @@ bool Wavefront::is_private(uintptr_t address, uint64_t size) const {
 
 Allocation* Wavefront::stray(const Accessor& by, Why why, uintptr_t address, uint64_t size,
                              bool writes, const Allocation* near) {
+  // Another lane might have been the first to stray.
+  if (wave_code_) leave_wave_code();
   machine_.observer().on_stray_access({by.thread.id(), by.site, writes, why, address, size, near});
   const auto mapped = [&](uintptr_t byte) {
     if (near->kind == RegionKind::kShared) return workgroup_.in_lds(byte);
@@ -75,6 +79,7 @@ Allocation* Wavefront::locate(const Accessor& by, uintptr_t address, uint64_t si
   }
   if (is_private(address, size)) return nullptr;
   if (const Allocation* orphan = machine_.memory().address_space.find_orphan(address)) {
+    if (wave_code_) leave_wave_code();
     machine_.observer().on_stray_access(
         {by.thread.id(), by.site, writes, Why::kFreed, address, size, orphan});
     machine_.stop();

@@ -16,7 +16,7 @@ uint64_t reduce(Reduction reduction, const std::vector<std::unique_ptr<Wavefront
   uint64_t result = reduction == Reduction::kAnd ? ~uint64_t{0} : 0;
   for (const auto& wavefront : wavefronts) {
     for_each_lane(wavefront->at_barrier().lanes, [&](uint32_t lane) {
-      const uint64_t operand = wavefront->lane(lane).value;
+      const uint64_t operand = wavefront->operand(lane);
       if (reduction == Reduction::kAdd) result += operand;
       if (reduction == Reduction::kAnd) result &= operand;
       if (reduction == Reduction::kOr) result |= operand;
@@ -96,11 +96,7 @@ void Workgroup::doubt_lds() const {
 
 // A thread that has returned releases nothing to later barriers.
 void Workgroup::settle_screen() {
-  for (uint32_t wave = 0; wave < wavefronts_.size(); ++wave) {
-    for_each_lane(group.lanes_of(wave) & ~wavefronts_[wave]->live(), [&](uint32_t lane) {
-      if (wavefronts_[wave]->lane(lane).lds_unsettled != 0) doubt_lds();
-    });
-  }
+  if (std::ranges::any_of(wavefronts_, &Wavefront::has_left_unsettled_lds)) doubt_lds();
   lds_screen->settle();
 }
 

@@ -55,14 +55,16 @@ class Screen {
   // Something may have changed who can use which memory.
   void close_windows();
 
-  // For the running lane. If these return false, the access is neither made nor counted.
+  // For the running lane, and as many after it as go on from its bytes. If these return null, the
+  // access is neither made nor counted.
   template <ClaimKind kKind>
-  [[gnu::always_inline]] const Window* take_quickly(uint32_t lane, uintptr_t address,
-                                                    uint64_t size) {
-    const Window* window = window_with<kKind>(address, size);
+  [[gnu::always_inline]] const Window* take_quickly(uint32_t lane, uintptr_t address, uint64_t size,
+                                                    uint32_t lanes = 1) {
+    const Window* window = window_with<kKind>(address, size * lanes);
     if (!window || !window->claims) return window;
     const uint64_t place = address - window->start;
-    return window->claims->take<kKind>(claimant(*window, lane), place, size) ? window : nullptr;
+    return window->claims->take_each<kKind>(claimant(*window, lane), place, size, lanes) ? window
+                                                                                         : nullptr;
   }
   // The same for reads somewhere among these bytes, if they need leave no claim.
   [[gnu::always_inline]] const Window* read_among(uintptr_t address, uint64_t size) {

@@ -1,8 +1,7 @@
-// What compiled device code calls for a plain access.
-#include "sim/engine/gpu/plain_access.h"
+#include "sim/runtime/hooks/plain_access.h"
 
+#include "sim/engine/gpu/plain_access.h"
 #include "sim/engine/gpu/quick_access.h"
-#include "sim/runtime/port.h"
 
 namespace fenceline {
 namespace {

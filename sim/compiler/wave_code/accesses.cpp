@@ -1,0 +1,136 @@
+#include "sim/compiler/wave_code/accesses.h"
+
+#include "sim/compiler/runtime_access.h"
+
+namespace fenceline::compiler {
+
+using namespace llvm;
+
+namespace {
+
+constexpr const char* kWaveRead = "fenceline_wave_read";
+constexpr const char* kWaveWrite = "fenceline_wave_write";
+constexpr int kDeepestAddress = 12;
+constexpr int64_t kLargestScale = 1 << 24;
+
+// Those of a strided read and a copy begin in the same way.
+enum HookOperand : uint8_t { kHookSite, kHookAddress, kHookSize, kHookMore, kHookCount };
+
+Instruction* access_checked_by(CallInst& hook, bool writes) {
+  Instruction* next = hook.getNextNode();
+  while (next && !next->mayReadOrWriteMemory()) next = next->getNextNode();
+  const auto* size = dyn_cast<ConstantInt>(hook.getOperand(kHookSize));
+  if (!next || !size || !(writes ? isa<StoreInst>(next) : isa<LoadInst>(next))) return nullptr;
+  const bool is_same =
+      getLoadStorePointerOperand(next)->stripPointerCasts() ==
+          hook.getOperand(kHookAddress)->stripPointerCasts() &&
+      hook.getDataLayout().getTypeStoreSize(getLoadStoreType(next)) == size->getZExtValue();
+  return is_same ? next : nullptr;
+}
+
+}  // namespace
+
+std::optional<WaveAccesses::Affine> WaveAccesses::as_affine(Value* original, int depth) {
+  Type* word = b_.getInt64Ty();
+  if (!b_.varies(original)) {
+    Value* value = b_.translated(original);
+    return Affine{value->getType()->isPointerTy() ? b_.CreatePtrToInt(value, word)
+                                                  : b_.CreateSExt(value, word)};
+  }
+  // An index that is narrower than a pointer counts as signed.
+  if (original->getType()->isIntegerTy(32)) return Affine{b_.getInt64(0), b_.wide(original), 1};
+  auto& made = *cast<Instruction>(original);
+  if (depth == 0 || !(made.getType()->isPointerTy() || made.getType() == word) ||
+      made.getNumOperands() == 0)
+    return std::nullopt;
+  Value* first = made.getOperand(0);
+  switch (made.getOpcode()) {
+    case Instruction::AddrSpaceCast:
+    case Instruction::PtrToInt:
+    case Instruction::SExt: return as_affine(first, depth - 1);
+    case Instruction::IntToPtr:
+      return first->getType() == word ? as_affine(first, depth - 1) : std::nullopt;
+    case Instruction::ZExt:
+      if (!first->getType()->isIntegerTy(32)) return std::nullopt;
+      return Affine{b_.getInt64(1U << 31), b_.CreateXor(b_.wide(first), 1U << 31), 1};
+    case Instruction::Add:
+    case Instruction::GetElementPtr: {
+      const auto a = as_affine(first, depth - 1);
+      const auto b = as_affine(made.getOperand(1), depth - 1);
+      if (!a || !b || (a->index && b->index)) return std::nullopt;
+      return Affine{b_.CreateAdd(a->base, b->base), a->index ? a->index : b->index,
+                    a->scale + b->scale};
+    }
+    case Instruction::Mul: {
+      const auto* factor = dyn_cast<ConstantInt>(made.getOperand(1));
+      const auto a = factor ? as_affine(first, depth - 1) : std::nullopt;
+      if (!a || factor->isZero() || factor->getZExtValue() > uint64_t(kLargestScale / a->scale))
+        return std::nullopt;
+      return Affine{b_.CreateMul(a->base, made.getOperand(1)), a->index,
+                    a->scale * factor->getSExtValue()};
+    }
+    default: return std::nullopt;
+  }
+}
+
+void WaveAccesses::call(const char* hook, Value* site, Value* address, Value* size, Value* last) {
+  if (b_.varies(size)) throw OnlyForLanes();
+  std::optional<Affine> affine = as_affine(address, kDeepestAddress);
+  if (!affine) affine = {b_.getInt64(0), b_.wide(address), abi::kWholeAddresses};
+  if (affine->index) store_own(b_, affine->index, b_.row(abi::Wave::kAddresses));
+  call_hook(b_, hook, b_.getVoidTy(),
+            {site, b_.active, affine->base, b_.getInt64(affine->scale), b_.translated(size), last});
+}
+
+void WaveAccesses::move(Instruction& access, Value* site) {
+  Value* address = getLoadStorePointerOperand(&access);
+  Type* type = getLoadStoreType(&access);
+  Value* size = b_.getInt64(access.getDataLayout().getTypeStoreSize(type));
+  if (isa<LoadInst>(access) && !b_.varies(address)) {
+    if (site) call(kWaveRead, site, address, size, b_.getInt64(raw(abi::WaveMove::kNothing)));
+    b_.repeat(access);
+    return;
+  }
+  if (type->isIntegerTy(1)) throw OnlyForLanes();
+  Value* values = b_.row(abi::Wave::kValues);
+  if (isa<StoreInst>(access)) store_own(b_, b_.wide(access.getOperand(0)), values);
+  call(isa<StoreInst>(access) ? kWaveWrite : kWaveRead, site ? site : b_.getInt32(raw(kNoSite)),
+       address, size, b_.getInt64(raw(abi::WaveMove::kValues)));
+  if (isa<LoadInst>(access)) b_.define(access, load_own(b_, b_.wide_type(type), values));
+}
+
+void WaveAccesses::check(CallInst& hook, bool writes) {
+  Value* site = b_.translated(hook.getOperand(kHookSite));
+  if (const Instruction* access = access_checked_by(hook, writes)) {
+    sites_[access] = site;
+    return;
+  }
+  call(writes ? kWaveWrite : kWaveRead, site, hook.getOperand(kHookAddress),
+       hook.getOperand(kHookSize), b_.getInt64(raw(abi::WaveMove::kNothing)));
+}
+
+bool WaveAccesses::emit(Instruction& instruction) {
+  const StringRef callee = callee_name(instruction);
+  const auto operand = [&](unsigned index) { return instruction.getOperand(index); };
+  if (isa<LoadInst, StoreInst>(instruction)) {
+    move(instruction, sites_.lookup(&instruction));
+  } else if (callee == "fenceline_read" || callee == "fenceline_write") {
+    check(cast<CallInst>(instruction), callee == "fenceline_write");
+  } else if (callee == "fenceline_copy") {
+    Value* site = b_.translated(operand(kHookSite));
+    call(kWaveRead, site, operand(kHookMore), operand(kHookSize),
+         b_.getInt64(raw(abi::WaveMove::kCopied)));
+    call(kWaveWrite, site, operand(kHookAddress), operand(kHookSize),
+         b_.getInt64(raw(abi::WaveMove::kNothing)));
+  } else if (callee == "fenceline_read_strided" && !b_.varies(operand(kHookMore))) {
+    store_own(b_, b_.CreateTrunc(b_.wide(operand(kHookCount)), b_.wide_type(b_.getInt16Ty())),
+              b_.row(abi::Wave::kOthers));
+    call("fenceline_wave_read_strided", b_.translated(operand(kHookSite)), operand(kHookAddress),
+         operand(kHookSize), b_.translated(operand(kHookMore)));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace fenceline::compiler

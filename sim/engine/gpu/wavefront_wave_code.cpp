@@ -1,0 +1,92 @@
+// A wavefront whose lanes run together. The rest of the engine sees them suspend as lanes do.
+#include "sim/engine/gpu/launch.h"
+#include "sim/engine/gpu/wavefront.h"
+#include "sim/engine/machine.h"
+#include "sim/support/dcheck.h"
+
+namespace fenceline {
+
+void Wavefront::leave_wave_code() const {
+  machine_.memory().screen.stop_for(
+      {SiteId{call().kernel.info->first_site}, ScreenDoubt::Kind::kWaveCode});
+}
+
+void Wavefront::start_wave_code() {
+  Launch& launch = workgroup_.launch;
+  if (launch.local_ids.empty()) {
+    launch.local_ids.resize(group_.waves());
+    for (size_t thread = 0; thread < launch.first_lanes.size(); ++thread) {
+      const abi::Lane& lane = launch.first_lanes[thread];
+      for (size_t dimension = 0; dimension < lane.local_id.size(); ++dimension)
+        launch.local_ids[thread / group_.wave_size][dimension][lane.lane] =
+            lane.local_id[dimension];
+    }
+  }
+  ++machine_.wave_code_starts_;
+  wave_code_.emplace();
+  run_wave_code(call().kernel.wave_entry, call().arguments.data());
+}
+
+void Wavefront::resume_wave_code(LaneMask mask) {
+  if (mask == 0) return;
+  FENCELINE_DCHECK(places_.size() == 1 && mask == places_.front().lanes);
+  WaveCode& own = *wave_code_;
+  for_each_lane(own.has_operands ? mask : 0, [&](uint32_t index) {
+    abi::Lane& lane = lanes_[index];
+    port_.wave.rows[abi::Wave::kValues].room[index] = lane.value;
+    if (std::exchange(lane.lds_pending, 0) == 0) return;
+    own.lds_pending |= lane_bit(index);
+    own.lds_unsettled |= lane_bit(index);
+  });
+  run_wave_code(*static_cast<abi::KernelEntry*>(own.lane.frame), own.lane.frame);
+}
+
+void Wavefront::run_wave_code(abi::KernelEntry code, const void* argument) {
+  Launch& launch = workgroup_.launch;
+  WaveCode& own = *wave_code_;
+  abi::Wave& wave = port_.wave;
+  prepare_port();
+  port_.lane = &own.lane;
+  port_.fuel = own.fuel;
+  wave.local_ids = &launch.local_ids[index_];
+  wave.live = live_;
+  wave.lds_pending = own.lds_pending;
+  wave.lds_unsettled = own.lds_unsettled;
+  wave.in_step = own.in_step;
+  const int64_t free_back_edges = wave.free_back_edges;
+
+  code(argument);
+
+  live_ = wave.live;
+  own.lds_pending = wave.lds_pending;
+  own.lds_unsettled = wave.lds_unsettled;
+  own.in_step = wave.in_step;
+  const uint64_t iterations = std::exchange(port_.used_fuel, 0);
+  launch.wave_instructions +=
+      std::exchange(wave.accesses, 0) + std::max<int64_t>(own.fuel - port_.fuel, 0);
+  launch.lane_instructions += std::exchange(wave.lane_accesses, 0) + iterations;
+  own.fuel = port_.fuel > 0 ? port_.fuel : abi::kFuel;
+  count_fuel(iterations, port_.fuel > 0 ? 0 : std::popcount(live_) * abi::kFuel);
+  iterations_ += free_back_edges - wave.free_back_edges;
+  after_running();
+
+  const SiteId site{own.lane.site};
+  FENCELINE_DCHECK((site == kNoSite) == (live_ == 0));
+  if (site == kNoSite) return places_.clear();
+  places_.resize(1);
+  places_.front() = {wave.lanes, site, machine_.sites()[site].position};
+  own.has_operands = wave.operands != 0;
+  if (own.has_operands) take_operands();
+}
+
+void Wavefront::take_operands() {
+  constexpr std::array kFields{&abi::Lane::address, &abi::Lane::value, &abi::Lane::compare};
+  const abi::Wave& wave = port_.wave;
+  if (lanes_.empty()) make_lanes();
+  for (size_t row = 0; row < kFields.size(); ++row) {
+    for_each_lane((wave.operands >> row & 1) != 0 ? wave.lanes : 0,
+                  [&](uint32_t lane) { lanes_[lane].*kFields[row] = wave.rows[row].room[lane]; });
+  }
+}
+
+}  // namespace fenceline
