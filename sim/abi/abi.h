@@ -171,7 +171,8 @@ struct Wave {
   int64_t free_back_edges;  // How many more it may skip.
   uint64_t accesses;        // Instructions, and the lanes that they have had in all.
   uint64_t lane_accesses;
-  uint8_t operands;  // A bit for each row that the suspension has filled.
+  uint8_t
+      operands;  // A bit for each row that a suspension fills, and for kResults if it wants one.
 };
 
 // How wave code gives an access its addresses. With any other scale, each is the base plus that

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
+
+#include "sim/model/byte_mask.h"
 
 namespace fenceline {
 
@@ -29,22 +32,39 @@ struct Claimant {
 
   // Leaves the piece as it is if that fails.
   template <ClaimKind kKind>
-  bool take(Claim& piece) const {
-    const bool is_alone = piece < floor || (piece ^ own) <= 1;
-    if constexpr (kKind == ClaimKind::kRead) {
-      if (piece == first) return true;
-      if (is_alone) {
-        piece = std::max(piece, own);
-        return true;
-      }
-      if (piece - first >= count || piece % 2 == 1) return false;
-      piece = first;
-    } else if (is_alone) {
-      piece = kKind == ClaimKind::kCount && piece < floor ? first + 1 : own + 1;
-    } else if (kKind == ClaimKind::kWrite || piece != first + 1) {
-      return false;
-    }
+  [[gnu::always_inline]] bool take(Claim& piece) const {
+    Claim taken = own;
+    decide<kKind>(piece, taken);
+    if (taken != 0) piece = taken;
+    return taken != 0;
+  }
+  // The same for this thread and the 7 after it, which have a piece each.
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] bool take_eight(Claim* pieces) const {
+    using Eight = Claim __attribute__((ext_vector_type(8)));
+    Eight old;
+    std::memcpy(&old, pieces, sizeof old);
+    Eight taken = own + Eight{0, 2, 4, 6, 8, 10, 12, 14};
+    decide<kKind>(old, taken);
+    if (__builtin_reduce_or(taken == 0) != 0) return false;
+    std::memcpy(pieces, &taken, sizeof taken);
     return true;
+  }
+  // Turns a reader's claim into what the piece is to hold, or into 0 if that thread may not take
+  // it. `C` is a claim or a vector of them.
+  template <ClaimKind kKind, class C>
+  [[gnu::always_inline]] void decide(const C& old, C& claim) const {
+    const C none = 0;
+    const C several = kKind == ClaimKind::kRead ? first : first + 1;
+    const auto is_own = (old ^ claim) <= 1;
+    if constexpr (kKind == ClaimKind::kRead) {
+      const C shared = old - first < count && old % 2 == 0 ? several : none;
+      claim = old < floor ? claim : (is_own ? old : shared);
+    } else if constexpr (kKind == ClaimKind::kWrite) {
+      claim = old < floor || is_own ? claim + 1 : none;
+    } else {
+      claim = old < floor || old == several ? several : (is_own ? claim + 1 : none);
+    }
   }
 
   bool take(ClaimKind kind, Claim& piece) const {
@@ -96,20 +116,20 @@ class Claims {
   template <ClaimKind kKind>
   [[gnu::always_inline]] bool take_each(Claimant by, uint64_t offset, uint64_t size,
                                         uint32_t threads) {
-    bool has_all = true;
-    if (threads == 1 || !has_pieces_of(size) || !fits(offset)) {
-      for (; threads > 0 && has_all; --threads, offset += size, by.own += 2)
-        has_all = take<kKind>(by, offset, size);
-      return has_all;
+    if (threads >= 8 && has_pieces_of(size) && fits(offset)) {
+      Claim* pieces = &pieces_[offset >> shift_];
+      prefetch_after(pieces + threads, threads * sizeof(Claim));
+      // The last eight may overlap those before, as a thread can take its piece again.
+      const Claim own = by.own;
+      for (uint32_t done = 0; done < threads; done += 8) {
+        const uint32_t first = std::min(done, threads - 8);
+        by.own = own + 2 * first;
+        if (!by.take_eight<kKind>(pieces + first)) return false;
+      }
+      return true;
     }
-    Claim* pieces = &pieces_[offset >> shift_];
-#pragma clang loop interleave_count(1)
-    for (uint32_t i = 0; i < threads; ++i, by.own += 2) {
-      Claim piece = pieces[i];
-      has_all &= by.take<kKind>(piece);
-      pieces[i] = piece;
-    }
-    return has_all;
+    for (; threads > 0 && take<kKind>(by, offset, size); --threads, offset += size) by.own += 2;
+    return threads == 0;
   }
 
  private:

@@ -91,7 +91,7 @@ void WaveAccesses::move(Instruction& access, Value* site) {
     b_.repeat(access);
     return;
   }
-  if (type->isIntegerTy(1)) throw OnlyForLanes();
+  if (type->isIntegerTy(1) || b_.is_padded(type)) throw OnlyForLanes();
   Value* values = b_.row(abi::Wave::kValues);
   if (isa<StoreInst>(access)) store_own(b_, b_.wide(access.getOperand(0)), values);
   call(isa<StoreInst>(access) ? kWaveWrite : kWaveRead, site ? site : b_.getInt32(raw(kNoSite)),

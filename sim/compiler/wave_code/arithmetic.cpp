@@ -72,16 +72,20 @@ class Widening : public InstVisitor<Widening, Value*> {
     Type* wide = b_.wide_type(to);
     const auto opcode = cast.getOpcode();
     Value* value = operand(cast, 0);
+    if (opcode == Instruction::BitCast && b_.is_padded(to)) return nullptr;
     if (opcode == Instruction::BitCast || opcode == Instruction::AddrSpaceCast)
       return b_.CreateBitCast(value, wide);
     if (from->isVectorTy()) return nullptr;
+    if (b_.is_padded(from))
+      value = b_.CreateAnd(value, maskTrailingOnes<uint64_t>(from->getIntegerBitWidth()));
     if (to->isIntegerTy(1)) {
       return opcode == Instruction::Trunc ? b_.to_mask(b_.CreateIsNotNull(b_.CreateAnd(value, 1)))
                                           : nullptr;
     }
     if (from->isIntegerTy(1)) value = b_.to_truths(value);
     if (from->isPointerTy() || to->isPointerTy()) return b_.CreateZExtOrTrunc(value, wide);
-    if (from->isIntegerTy() && to->isIntegerTy()) return b_.CreateCast(opcode, value, wide);
+    if (from->isIntegerTy() && to->isIntegerTy())
+      return b_.CreateIntCast(value, wide, opcode == Instruction::SExt);
     if (from->isFloatingPointTy() && to->isFloatingPointTy()) return convert(value, from, to);
     if (from->isIntegerTy() && !from->isIntegerTy(64) && is_full_float(to))
       return b_.CreateCast(opcode, value, wide);
@@ -94,7 +98,7 @@ class Widening : public InstVisitor<Widening, Value*> {
   // A short vector is one integer in each lane.
   Value* visitExtractElementInst(ExtractElementInst& take) {
     const auto* index = dyn_cast<ConstantInt>(take.getIndexOperand());
-    if (!index) return nullptr;
+    if (!index || b_.is_padded(take.getType())) return nullptr;
     const unsigned bits = take.getType()->getPrimitiveSizeInBits();
     Value* part = b_.CreateLShr(operand(take, 0), index->getZExtValue() * bits);
     return b_.CreateBitCast(b_.CreateTrunc(part, of_bits(bits)), b_.wide_type(take.getType()));
@@ -174,7 +178,7 @@ Value* lane_by_lane(WaveBuilder& b, Instruction& instruction) {
     }
     Instruction* copy = b.Insert(instruction.clone());
     for (const auto [i, operand] : enumerate(operands)) copy->setOperand(i, operand);
-    store_own(b, copy->getType()->isIntegerTy(1) ? b.CreateZExt(copy, result) : copy,
+    store_own(b, copy->getType()->isIntegerTy(1) ? b.CreateZExt(copy, result) : b.to_element(copy),
               b.CreateGEP(result, b.row(abi::Wave::kResults), lane));
   });
   Value* all = load_own(b, b.wide_type(result), b.row(abi::Wave::kResults));
@@ -184,7 +188,13 @@ Value* lane_by_lane(WaveBuilder& b, Instruction& instruction) {
 }  // namespace
 
 Value* widen_arithmetic(WaveBuilder& builder, Instruction& instruction) {
-  Value* wide = Widening(builder).visit(instruction);
+  using enum Instruction::BinaryOps;
+  const bool needs_upper_bits =
+      !isa<TruncInst, ZExtInst, SelectInst, FreezeInst>(instruction) &&
+      !is_contained({Add, Sub, Mul, And, Or, Xor}, instruction.getOpcode()) &&
+      any_of(instruction.operand_values(),
+             [&](const Value* one) { return builder.is_padded(one->getType()); });
+  Value* wide = needs_upper_bits ? nullptr : Widening(builder).visit(instruction);
   return wide ? wide : lane_by_lane(builder, instruction);
 }
 

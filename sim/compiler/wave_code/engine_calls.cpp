@@ -122,6 +122,7 @@ void EngineCalls::suspend(CallInst& call) {
     store_own(b_, b_.wide(operand_for(call, row)), b_.row(row));
     filled |= 1U << row;
   }
+  if (!call.use_empty()) filled |= 1U << abi::Wave::kResults;
   store_own(b_, b_.getInt8(filled), b_.wave_field(offsetof(abi::Wave, operands)));
   store_own(b_, b_.active, b_.wave_field(offsetof(abi::Wave, lanes)));
   Value* none = PoisonValue::get(b_.getInt64Ty());

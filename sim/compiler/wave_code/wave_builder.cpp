@@ -11,7 +11,8 @@ using namespace llvm;
 
 Type* WaveBuilder::element_type(Type* type) {
   if (type->isFloatTy() || type->isDoubleTy() || type->isIntegerTy(1)) return type;
-  const uint64_t bits = type->isPointerTy() ? 64 : type->getPrimitiveSizeInBits().getFixedValue();
+  uint64_t bits = type->isPointerTy() ? 64 : type->getPrimitiveSizeInBits().getFixedValue();
+  if (type->isIntegerTy()) bits = PowerOf2Ceil(std::max<uint64_t>(bits, 8));
   if (!is_contained({8U, 16U, 32U, 64U}, bits) || type->getScalarType()->isIntegerTy(1))
     throw OnlyForLanes();
   return getIntNTy(bits);
@@ -23,11 +24,13 @@ Type* WaveBuilder::wide_type(Type* type) {
 }
 
 Value* WaveBuilder::to_element(Value* value) {
-  return CreateBitOrPointerCast(value, element_type(value->getType()));
+  Type* element = element_type(value->getType());
+  return is_padded(value->getType()) ? CreateZExt(value, element)
+                                     : CreateBitOrPointerCast(value, element);
 }
 
 Value* WaveBuilder::from_element(Value* element, Type* type) {
-  return CreateBitOrPointerCast(element, type);
+  return is_padded(type) ? CreateTrunc(element, type) : CreateBitOrPointerCast(element, type);
 }
 
 Value* WaveBuilder::translated(Value* original) {
@@ -98,7 +101,8 @@ Value* WaveBuilder::blend(Value* mask, Value* chosen, Value* other) {
 }
 
 Value* WaveBuilder::active_where(Value* original) {
-  if (isa<ZExtInst>(original)) return active_where(cast<ZExtInst>(original)->getOperand(0));
+  const auto* widened = dyn_cast<ZExtInst>(original);
+  if (widened && widened->getSrcTy()->isIntegerTy(1)) return active_where(widened->getOperand(0));
   if (!varies(original))
     return CreateSelect(CreateFreeze(CreateIsNotNull(translated(original))), active, getInt64(0));
   Value* value = translated(original);

@@ -18,6 +18,8 @@ class WaveBuilder : public Builder {
   bool varies(const llvm::Value* value) const { return varying_.contains(value); }
   // What one lane holds: an integer, unless it is a float or a double.
   llvm::Type* element_type(llvm::Type* type);
+  // An integer of an unusual width. The upper bits of its element hold anything.
+  bool is_padded(llvm::Type* type) { return type->isIntegerTy() && element_type(type) != type; }
   llvm::Type* wide_type(llvm::Type* type);
   // Between a scalar and its element.
   llvm::Value* to_element(llvm::Value* value);

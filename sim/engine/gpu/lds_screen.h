@@ -61,6 +61,9 @@ class LdsScreen {
     return true;
   }
 
+  Claimant claimant(uint32_t thread) const {
+    return {first_, first_, count_, first_ + static_cast<Claim>(Claimant::claims_for(thread))};
+  }
   Claim first_claim() const { return first_; }
   // All accesses so far come before all that follow.
   void settle();
@@ -69,9 +72,6 @@ class LdsScreen {
   static constexpr size_t kMostPutOff = 1 << 14;
 
   void refine(Variable& variable, uint64_t places);
-  Claimant claimant(uint32_t thread) const {
-    return {first_, first_, count_, first_ + static_cast<Claim>(Claimant::claims_for(thread))};
-  }
   bool claim(Variable& variable, const Reads& reads);
 
   Claim first_ = kFirstClaim;

@@ -112,13 +112,45 @@ class QuickAccess {
              ? take_anywhere<ClaimKind::kCount>(address, site.size)
              : lds_ && take<ClaimKind::kCount>((*lds_)[site.shared_variable], address, site.size));
     if (!takes) return false;
-    auto& word = *static_cast<uint32_t*>(to_pointer(address));
-    const uint64_t operand = std::exchange(lane_.value, word);
-    word = site.rmw == Rmw::kAdd ? word + operand : apply_rmw(site, word, operand);
+    change_word(site, lane_);
     return true;
+  }
+  // The same for several lanes in the site's shared variable. Returns the first ones, as far as it
+  // gets.
+  static LaneMask count_in_lds(Machine& machine, const Site& site, abi::Lane* all, LaneMask lanes) {
+    constexpr uint64_t kSize = sizeof(uint32_t);
+    const auto [screen, first_thread] = machine.quick_lds();
+    if (!screen || lanes == 0 || site.size != kSize) return 0;
+    LdsScreen::Variable& variable = (*screen)[site.shared_variable];
+    if (!variable.is_written || variable.size < kSize || !variable.claims.has_pieces_of(kSize) ||
+        variable.memory->signalling_if_any || !variable.written->is_complete())
+      return 0;
+    Claim* const claims = variable.claims.data();
+    const Claimant first = screen->claimant(first_thread);
+    const uintptr_t base = variable.base;
+    const uint64_t last = variable.size - kSize;
+    LaneMask left = lanes;
+    for (; left != 0; left &= left - 1) {
+      abi::Lane& lane = all[first_lane(left)];
+      const uint64_t offset = lane.address - base;
+      Claimant by = first;
+      by.own += 2 * first_lane(left);
+      if (offset > last || offset % kSize != 0 ||
+          !by.take<ClaimKind::kCount>(claims[offset / kSize]))
+        break;
+      lane.note_lds_access();
+      change_word(site, lane);
+    }
+    return lanes & ~left;
   }
 
  private:
+  [[gnu::always_inline]] static void change_word(const Site& site, abi::Lane& lane) {
+    auto& word = *static_cast<uint32_t*>(to_pointer(lane.address));
+    const uint64_t operand = std::exchange(lane.value, word);
+    word = site.rmw == Rmw::kAdd ? word + operand : apply_rmw(site, word, operand);
+  }
+
   Screen& screen() const { return machine_.memory().screen; }
   uint32_t thread() const { return machine_.quick_lds().first_thread + lane_.lane; }
   bool spend(uint64_t accesses) const {

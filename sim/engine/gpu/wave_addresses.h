@@ -10,8 +10,7 @@ namespace fenceline {
 
 class WaveAddresses {
  public:
-  // One for each lane, and one more that may hold anything.
-  using Indices = std::array<int32_t, kWaveSize + 1>;
+  using Indices = std::array<int32_t, kWaveSize>;
   // Neighbouring lanes, each with the bytes after those of the one before.
   struct Run {
     LaneMask mask() const { return first_lanes(lanes) << first; }
@@ -27,16 +26,8 @@ class WaveAddresses {
       : lanes(lanes), size(size), base_(base), scale_(scale), indices_(indices) {
     if (scale != 1 && static_cast<uint64_t>(scale) != size) return;
     Words own;
-    Words next;
     std::memcpy(&own, indices.data(), sizeof own);
-    std::memcpy(&next, &indices[1], sizeof next);
-    const auto step = static_cast<int32_t>(scale == 1 ? size : 1);
-    const Truths goes_on = __builtin_convertvector(
-        (next > own) &
-            (__builtin_convertvector(next, Unsigned) - __builtin_convertvector(own, Unsigned) ==
-             step),
-        Truths);
-    follows_ = (__builtin_bit_cast(LaneMask, goes_on) & lanes) << 1 & lanes;
+    find_runs(own, scale == 1 ? size : 1, std::make_index_sequence<kWaveSize>());
   }
 
   // Makes indices for those of the lanes that are near the first, and returns which they are.
@@ -50,6 +41,11 @@ class WaveAddresses {
     std::memcpy(indices.data(), &low, sizeof low);
     const Truths is_near = __builtin_convertvector((ways + (1U << 31)) >> 32 == 0, Truths);
     return lanes & __builtin_bit_cast(LaneMask, is_near);
+  }
+
+  void keep(LaneMask some) {
+    lanes = some;
+    follows_ &= some & some << 1;
   }
 
   uintptr_t at(uint32_t lane) const { return base_ + indices_[lane] * scale_; }
@@ -91,13 +87,23 @@ class WaveAddresses {
     }
   }
 
-  const LaneMask lanes;
+  LaneMask lanes;
   const uint64_t size;
 
  private:
   using Words = int32_t __attribute__((ext_vector_type(kWaveSize)));
   using Unsigned = uint32_t __attribute__((ext_vector_type(kWaveSize)));
   using Truths = bool __attribute__((ext_vector_type(kWaveSize)));
+
+  template <size_t... kLanes>
+  [[gnu::always_inline]] void find_runs(const Words& own, uint32_t step,
+                                        std::index_sequence<kLanes...> /*all*/) {
+    const Words before = __builtin_shufflevector(own, own, (kLanes == 0 ? 0 : kLanes - 1)...);
+    const Unsigned ways =
+        __builtin_convertvector(own, Unsigned) - __builtin_convertvector(before, Unsigned);
+    const Truths goes_on = __builtin_convertvector((own > before) & (ways == step), Truths);
+    follows_ = __builtin_bit_cast(LaneMask, goes_on) & lanes & lanes << 1;
+  }
 
   template <bool kWrites, size_t kSize>
   [[gnu::always_inline]] void move(std::byte* values) const {
@@ -108,7 +114,10 @@ class WaveAddresses {
       void* value = values + lane * kSize;
       std::memcpy(kWrites ? memory : value, kWrites ? value : memory, bytes);
     };
-    if (follows_ == ~LaneMask{1}) return copy(0, kWaveSize * kSize);
+    if (follows_ == ~LaneMask{1}) {
+      prefetch_after(to_pointer(at(0) + kWaveSize * kSize), kWaveSize * kSize);
+      return copy(0, kWaveSize * kSize);
+    }
     if (std::popcount(lanes) <= int{kEight})
       return for_each_lane(lanes, [&](uint32_t lane) { copy(lane, kSize); });
     const LaneMask follows = follows_;

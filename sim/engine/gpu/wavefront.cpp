@@ -390,7 +390,7 @@ void Wavefront::leave_barrier(uint64_t result, bool is_full) {
   if (lanes == 0) return;
   if (wave_code_ && stays_pending == 0) wave_code_->lds_pending &= ~lanes;
   if (wave_code_ && is_full) wave_code_->lds_unsettled &= ~lanes;
-  for_each_lane(wave_code_ && !wave_code_->has_operands ? 0 : lanes,
+  for_each_lane(wave_code_ && !wave_code_->wants_results ? 0 : lanes,
                 [=, all = lanes_.data()](uint32_t lane) {
                   all[lane].value = result;
                   all[lane].lds_pending &= stays_pending;

@@ -92,7 +92,7 @@ class Wavefront final : public Task {
     LaneMask lds_unsettled = 0;
     LaneMask in_step = ~LaneMask{0};
     int64_t fuel = abi::kFuel;
-    bool has_operands = false;
+    bool wants_results = false;
   };
 
   Lanes together(LaneMask mask) const;

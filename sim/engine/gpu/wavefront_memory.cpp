@@ -137,15 +137,23 @@ void Wavefront::execute_atomic(const LanesAt& lanes) {
   const Site& site = machine_.sites()[lanes.site];
   const bool only_counts = workgroup_.launch.screened.only_counts;
   if (only_counts) prepare_port();
-  bool has_counted = false;
   SharedLoad shared;
   in_atomic_ = true;
-  for_each_lane(lanes.lanes, [&](uint32_t index) {
+  LaneMask in_lds = site.shared_variable < 0 ? 0 : lanes.lanes;
+  const LaneMask counted =
+      only_counts ? QuickAccess::count_in_lds(machine_, site, lanes_.data(), in_lds) : 0;
+  bool has_counted = counted != 0;
+  for_each_lane(lanes.lanes & ~counted, [&](uint32_t index) {
     port_.lane = &lanes_[index];
+    if (workgroup_.in_lds(port_.lane->address)) in_lds |= lane_bit(index);
     has_counted |= (only_counts && QuickAccess(machine_, *port_.lane).count(site)) ||
                    execute_atomic(site, lanes, shared);
   });
   in_atomic_ = false;
+  if (wave_code_) {
+    wave_code_->lds_pending |= in_lds;
+    wave_code_->lds_unsettled |= in_lds;
+  }
   if (has_counted) {
     poller_.shorten_naps();
     machine_.observer().on_count(lanes.site);

@@ -31,12 +31,8 @@ void Wavefront::resume_wave_code(LaneMask mask) {
   if (mask == 0) return;
   FENCELINE_DCHECK(places_.size() == 1 && mask == places_.front().lanes);
   WaveCode& own = *wave_code_;
-  for_each_lane(own.has_operands ? mask : 0, [&](uint32_t index) {
-    abi::Lane& lane = lanes_[index];
-    port_.wave.rows[abi::Wave::kValues].room[index] = lane.value;
-    if (std::exchange(lane.lds_pending, 0) == 0) return;
-    own.lds_pending |= lane_bit(index);
-    own.lds_unsettled |= lane_bit(index);
+  for_each_lane(own.wants_results ? mask : 0, [&](uint32_t lane) {
+    port_.wave.rows[abi::Wave::kValues].room[lane] = lanes_[lane].value;
   });
   run_wave_code(*static_cast<abi::KernelEntry*>(own.lane.frame), own.lane.frame);
 }
@@ -75,8 +71,8 @@ void Wavefront::run_wave_code(abi::KernelEntry code, const void* argument) {
   if (site == kNoSite) return places_.clear();
   places_.resize(1);
   places_.front() = {wave.lanes, site, machine_.sites()[site].position};
-  own.has_operands = wave.operands != 0;
-  if (own.has_operands) take_operands();
+  own.wants_results = (wave.operands >> abi::Wave::kResults & 1) != 0;
+  if (wave.operands != 0) take_operands();
 }
 
 void Wavefront::take_operands() {
@@ -85,7 +81,8 @@ void Wavefront::take_operands() {
   if (lanes_.empty()) make_lanes();
   for (size_t row = 0; row < kFields.size(); ++row) {
     for_each_lane((wave.operands >> row & 1) != 0 ? wave.lanes : 0,
-                  [&](uint32_t lane) { lanes_[lane].*kFields[row] = wave.rows[row].room[lane]; });
+                  [all = lanes_.data(), field = kFields[row], given = wave.rows[row].room.data()](
+                      uint32_t lane) { all[lane].*field = given[lane]; });
   }
 }
 

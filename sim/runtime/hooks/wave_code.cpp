@@ -80,9 +80,15 @@ template <ClaimKind kKind>
   if (size == 0) return;
   with_addresses(
       lanes, base, scale, size, [&](const WaveAddresses& all) __attribute__((always_inline)) {
-        const LaneMask left =
-            site == kNoSite ? 0 : QuickWaveAccess<kKind>(*current_machine(), site).take(all);
-        if (left != 0) (kWrites ? write_one_by_one : read_one_by_one)(site, all, left, move);
+        // What the first lane has had to open, the others may find open.
+        WaveAddresses rest = all;
+        for (bool is_first = true; site != kNoSite && rest.lanes != 0; is_first = false) {
+          const LaneMask left = QuickWaveAccess<kKind>(*current_machine(), site).take(rest);
+          if (left == 0) break;
+          const LaneMask slow = is_first ? lane_bit(first_lane(left)) : left;
+          (kWrites ? write_one_by_one : read_one_by_one)(site, WaveAddresses(all), slow, move);
+          rest.keep(left & ~slow);
+        }
         if (move == WaveMove::kValues) all.move<kWrites>(fenceline_port.wave.rows[Wave::kValues]);
       });
 }
@@ -137,7 +143,7 @@ FENCELINE_WAVE_HOOK void fenceline_wave_read_strided(SiteId site, LaneMask lanes
                    if (stride != static_cast<int32_t>(stride) ||
                        !QuickWaveAccess<ClaimKind::kRead>(*current_machine(), site)
                             .are_free({lowest + std::min<int64_t>(way, 0), bytes + std::abs(way)}))
-                     return read_strided_one_by_one(site, all, stride, counts);
+                     return read_strided_one_by_one(site, WaveAddresses(all), stride, counts);
                    current_machine()->budget().count_accesses(sum);
                  });
 }
