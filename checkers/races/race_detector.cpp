@@ -18,7 +18,9 @@ bool fits_strided(const WaveAccess& access) {
 
 bool has_one_clock(const WaveAccess& access) {
   const Thread first = access.first.thread;
-  for (uint32_t i = 1; i < access.lanes && !first.group().states.empty(); ++i) {
+  const std::vector<LaneMask>& with_states = first.group().with_states;
+  if (with_states.empty() || with_states[first.index() / kWaveSize] == 0) return true;
+  for (uint32_t i = 1; i < access.lanes; ++i) {
     if (Thread(first.group(), first.index() + i).clock().before != first.clock().before)
       return false;
   }

@@ -31,11 +31,4 @@ void for_each_line_of(uint64_t offset, uint64_t size, const Visit& visit) {
   }
 }
 
-// The next wavefront is likely to go on where one has stopped, for as many bytes.
-[[gnu::always_inline]] inline void prefetch_after(const void* end, uint64_t size) {
-#pragma clang loop unroll(disable)
-  for (uint64_t ahead = 0; ahead < size; ahead += kLineBytes)
-    __builtin_prefetch(static_cast<const char*>(end) + ahead);
-}
-
 }  // namespace fenceline

@@ -9,8 +9,6 @@
 #include <span>
 #include <vector>
 
-#include "sim/model/byte_mask.h"
-
 namespace fenceline {
 
 // Threads that nothing orders, such as those of a launch, have a range of claims:
@@ -118,12 +116,12 @@ class Claims {
                                         uint32_t threads) {
     if (threads >= 8 && has_pieces_of(size) && fits(offset)) {
       Claim* pieces = &pieces_[offset >> shift_];
-      prefetch_after(pieces + threads, threads * sizeof(Claim));
       // The last eight may overlap those before, as a thread can take its piece again.
       const Claim own = by.own;
       for (uint32_t done = 0; done < threads; done += 8) {
         const uint32_t first = std::min(done, threads - 8);
         by.own = own + 2 * first;
+        __builtin_prefetch(pieces + first + threads);  // For the next wavefront.
         if (!by.take_eight<kKind>(pieces + first)) return false;
       }
       return true;

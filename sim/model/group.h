@@ -21,7 +21,9 @@ class ClockPerScope {
 };
 
 // Held only by threads that have synchronised on their own; the rest share their group's clock.
-struct ThreadState {
+struct ThreadState : Pooled<ThreadState> {
+  explicit ThreadState(VectorClock clock) : clock(std::move(clock)) {}
+
   VectorClock clock;
   ClockPerScope fenced;            // What its last release fence of at least this scope published.
   ClockPerScope pending;           // What an acquire fence of at least this scope would gain.
@@ -60,6 +62,7 @@ struct Group {
   TimeMap with_barrier;   // `shared.before` and the last barrier, once a release has needed them.
   TimeMap seq_cst;        // What workgroup-scope seq_cst fences have put in order.
   std::vector<std::unique_ptr<ThreadState>> states;  // Empty until a thread needs one.
+  std::vector<LaneMask> with_states;                 // For each wavefront, from then on.
 };
 
 // A handle on a running thread.
@@ -82,10 +85,11 @@ class Thread {
     return group_->states.empty() ? nullptr : group_->states[index_].get();
   }
   ThreadState& state() const {
-    if (group_->states.empty()) group_->states.resize(group_->slots());
-    std::unique_ptr<ThreadState>& state = group_->states[index_];
-    if (!state) state = std::make_unique<ThreadState>(ThreadState{group_->shared, {}, {}});
-    return *state;
+    if (ThreadState* state = state_if_any()) return *state;
+    group_->states.resize(group_->slots());
+    group_->with_states.resize(group_->waves());
+    group_->with_states[index_ / kWaveSize] |= lane_bit(id().lane);
+    return *(group_->states[index_] = std::make_unique<ThreadState>(group_->shared));
   }
   const VectorClock& clock() const {
     const ThreadState* state = state_if_any();
@@ -98,6 +102,8 @@ class Thread {
       FENCELINE_DCHECK(stamp.time <= group_->now);
       if (stamp.wave == id().wave) stamp.lanes &= ~lane_bit(id().lane);
       stamp.lanes = group_->registry.missed_barrier(stamp, group_->last_barrier);
+    } else if (group_->registry.knows_finished(group_of(stamp.wave), group_->start.before)) {
+      return 0;  // That clock is smaller than the thread's, and is shared by its whole launch.
     }
     return stamp.lanes == 0 ? 0 : group_->registry.unknown(stamp, clock().before);
   }

@@ -26,7 +26,7 @@ class SharedMap {
   using Key = uint64_t;
 
   SharedMap() = default;
-  SharedMap(Key key, Value value) : root_(new Leaf(key, std::move(value))) {}
+  SharedMap(Key key, Value value) : SharedMap(new Leaf(key, std::move(value))) {}
   SharedMap(const SharedMap& other) : root_(other.root_) {
     if (root_) ++root_->owners;
   }
@@ -73,15 +73,8 @@ class SharedMap {
 
   // Where the maps agree, the result takes its nodes from `b`.
   static SharedMap join(const SharedMap& a, const SharedMap& b) {
-    if (a == b || a.empty()) return b;
     if (b.empty()) return a;
-    if constexpr (requires { Join::kFamilyBits; }) {
-      const Key spread = (a.root_->prefix ^ b.root_->last_key()) |
-                         (b.root_->prefix ^ a.root_->last_key()) |
-                         (a.root_->prefix ^ b.root_->prefix);
-      if (spread >> Join::kFamilyBits == 0) return join_families(a, b);
-    }
-    return join_nodes(a, b);
+    return a.empty() ? b : SharedMap(join(a.root_, b.root_));
   }
 
   // The map less the keys from `first` to `last`, both included.
@@ -123,7 +116,7 @@ class SharedMap {
   };
 
   struct Leaf : Node, Pooled<Leaf> {
-    Leaf(Key key, Value value) : Node{1, 1, 0, key}, held(std::move(value)) {}
+    Leaf(Key key, Value value) : Node{0, 1, 0, key}, held(std::move(value)) {}
 
     Value held;
   };
@@ -163,91 +156,116 @@ class SharedMap {
     return root_ && root_->prefix <= last && first <= root_->last_key();
   }
 
-  static SharedMap branch(Key prefix, Key bit, SharedMap low, SharedMap high) {
-    SharedMap map;
+  // From here on, a node that is returned may have no owner yet, and must be given one at once.
+  explicit SharedMap(Node* root) : root_(root) { ++root->owners; }
+
+  static Node* branch(Key prefix, Key bit, Node* low, Node* high) {
     FENCELINE_DCHECK(std::has_single_bit(bit) && (prefix & (bit | (bit - 1))) == 0);
-    FENCELINE_DCHECK(prefix <= low.root_->prefix && low.root_->last_key() < (prefix | bit));
-    FENCELINE_DCHECK((prefix | bit) <= high.root_->prefix &&
-                     high.root_->last_key() <= (prefix | bit | (bit - 1)));
-    const int leaves = std::min(low.root_->leaves + high.root_->leaves, kLeavesToRemember);
-    const Node node{1, static_cast<uint8_t>(leaves), static_cast<uint8_t>(std::bit_width(bit)),
+    FENCELINE_DCHECK(prefix <= low->prefix && low->last_key() < (prefix | bit));
+    FENCELINE_DCHECK((prefix | bit) <= high->prefix &&
+                     high->last_key() <= (prefix | bit | (bit - 1)));
+    const int leaves = std::min(low->leaves + high->leaves, kLeavesToRemember);
+    const Node node{0, static_cast<uint8_t>(leaves), static_cast<uint8_t>(std::bit_width(bit)),
                     prefix};
-    map.root_ = new Branch(node, std::move(low), std::move(high));
-    return map;
+    return new Branch(node, SharedMap(low), SharedMap(high));
   }
 
-  SharedMap rebuilt(SharedMap low, SharedMap high) const {
-    if (low == root_->low() && high == root_->high()) return *this;
-    return branch(root_->prefix, root_->bit(), std::move(low), std::move(high));
+  static Node* rebuilt(Node* old, Node* low, Node* high) {
+    if (low == old->low().root_ && high == old->high().root_) return old;
+    return branch(old->prefix, old->bit(), low, high);
   }
 
   // Either may be empty.
   SharedMap with_halves(SharedMap low, SharedMap high) const {
     if (low.empty()) return high;
     if (high.empty()) return low;
-    return rebuilt(std::move(low), std::move(high));
+    return SharedMap(rebuilt(root_, low.root_, high.root_));
   }
 
-  static SharedMap join_nodes(const SharedMap& a, const SharedMap& b) {
-    const Node& x = *a.root_;
-    const Node& y = *b.root_;
-    if (x.height == y.height && x.prefix == y.prefix) {
-      if (x.is_leaf()) return join_leaves(a, b);
-      return x.leaves < kLeavesToRemember ? join_branches(a, b) : join_again(a, b);
+  [[gnu::always_inline]] static Node* join(Node* a, Node* b) {
+    return a == b ? b : join_different(a, b);
+  }
+
+  static Node* join_different(Node* a, Node* b) {
+    if constexpr (requires { Join::kFamilyBits; }) {
+      if (std::max(a->height, b->height) <= Join::kFamilyBits &&
+          (a->prefix ^ b->prefix) >> Join::kFamilyBits == 0)
+        return join_families(a, b);
     }
-    if (x.height > y.height && x.holds(y.prefix)) {
-      return (y.prefix & x.bit()) != 0 ? a.rebuilt(x.low(), join(x.high(), b))
-                                       : a.rebuilt(join(x.low(), b), x.high());
+    return join_nodes(a, b);
+  }
+
+  [[gnu::always_inline]] static Node* join_nodes(Node* a, Node* b) {
+    if (a->height == b->height && a->prefix == b->prefix) {
+      if (a->is_leaf()) return join_leaves(a, b);
+      return a->leaves < kLeavesToRemember ? join_branches(a, b) : join_again(a, b);
     }
-    if (y.height > x.height && y.holds(x.prefix)) {
-      return (x.prefix & y.bit()) != 0 ? b.rebuilt(y.low(), join(a, y.high()))
-                                       : b.rebuilt(join(a, y.low()), y.high());
+    if (a->height > b->height && a->holds(b->prefix)) {
+      return (b->prefix & a->bit()) != 0 ? rebuilt(a, a->low().root_, join(a->high().root_, b))
+                                         : rebuilt(a, join(a->low().root_, b), a->high().root_);
     }
-    const Key bit = std::bit_floor(x.prefix ^ y.prefix);
-    const Key prefix = x.prefix & ~(bit | (bit - 1));
-    return (x.prefix & bit) != 0 ? branch(prefix, bit, b, a) : branch(prefix, bit, a, b);
+    if (b->height > a->height && b->holds(a->prefix)) {
+      return (a->prefix & b->bit()) != 0 ? rebuilt(b, b->low().root_, join(a, b->high().root_))
+                                         : rebuilt(b, join(a, b->low().root_), b->high().root_);
+    }
+    const Key bit = std::bit_floor(a->prefix ^ b->prefix);
+    const Key prefix = a->prefix & ~(bit | (bit - 1));
+    return (a->prefix & bit) != 0 ? branch(prefix, bit, b, a) : branch(prefix, bit, a, b);
   }
 
   // The value of the family's head, if this part of the family has it.
-  Value head() const {
-    const Value* value = find(root_->prefix >> Join::kFamilyBits << Join::kFamilyBits);
-    return value ? *value : Value{};
+  static Value head_in(const Node* part) {
+    while (!part->is_leaf()) part = part->low().root_;
+    return part->prefix % (Key{1} << Join::kFamilyBits) == 0 ? part->value() : Value{};
   }
 
-  SharedMap without_covered(const Value& head) const {
-    if (!root_->is_leaf())
-      return with_halves(root_->low().without_covered(head), root_->high().without_covered(head));
-    return Join::is_covered(root_->prefix, root_->value(), head) ? SharedMap() : *this;
+  // Null if nothing is left.
+  static Node* without_covered(Node* part, const Value& head) {
+    if (part->is_leaf())
+      return Join::is_covered(part->prefix, part->value(), head) ? nullptr : part;
+    Node* low = without_covered(part->low().root_, head);
+    Node* high = without_covered(part->high().root_, head);
+    if (low && high) return rebuilt(part, low, high);
+    return low ? low : high;
   }
 
   // Each side has already dropped what its own head covers.
-  static SharedMap join_families(const SharedMap& a, const SharedMap& b) {
-    const Value x = a.head();
-    const Value y = b.head();
+  static Node* join_families(Node* a, Node* b) {
+    const Value x = head_in(a);
+    const Value y = head_in(b);
     if (x == y) return join_nodes(a, b);
-    const SharedMap& newer = x < y ? b : a;
-    const SharedMap rest = x < y ? a.without_covered(y) : b.without_covered(x);
-    return rest.empty() ? newer : join_nodes(rest, newer);
+    Node* const newer = x < y ? b : a;
+    Node* const rest = without_covered(x < y ? a : b, std::max(x, y));
+    if (!rest) return newer;
+    SharedMap kept(rest);
+    Node* const joined = join_nodes(rest, newer);
+    // Parts of `rest` that the result does not use go now.
+    ++joined->owners;
+    kept = {};
+    --joined->owners;
+    return joined;
   }
 
-  static SharedMap join_leaves(const SharedMap& a, const SharedMap& b) {
-    Value value = Join{}(a.root_->value(), b.root_->value());
-    if (value == b.root_->value()) return b;
-    if (value == a.root_->value()) return a;
-    return SharedMap(a.root_->prefix, std::move(value));
+  static Node* join_leaves(Node* a, Node* b) {
+    Value value = Join{}(a->value(), b->value());
+    if (value == b->value()) return b;
+    if (value == a->value()) return a;
+    return new Leaf(a->prefix, std::move(value));
   }
 
-  static SharedMap join_branches(const SharedMap& a, const SharedMap& b) {
-    SharedMap low = join(a.root_->low(), b.root_->low());
-    SharedMap high = join(a.root_->high(), b.root_->high());
-    if (low == b.root_->low() && high == b.root_->high()) return b;
-    return a.rebuilt(std::move(low), std::move(high));
+  [[gnu::always_inline]] static Node* join_branches(Node* a, Node* b) {
+    Node* const low = join(a->low().root_, b->low().root_);
+    // The other half's join may end a memo that is this one's only owner.
+    ++low->owners;
+    Node* const high = join(a->high().root_, b->high().root_);
+    --low->owners;
+    return low == b->low().root_ && high == b->high().root_ ? b : rebuilt(a, low, high);
   }
 
   // Many threads join the same two large subtrees, as when all of them wait for one flag. With the
   // last results remembered, the first pays for it and the others share its nodes. Like the nodes'
   // counts, this is for one thread at a time.
-  static SharedMap join_again(const SharedMap& a, const SharedMap& b) {
+  [[gnu::noinline]] static Node* join_again(Node* a, Node* b) {
     struct Memo {
       SharedMap a;
       SharedMap b;
@@ -256,10 +274,11 @@ class SharedMap {
     static auto& memos = *new std::array<Memo, size_t{1} << kMemoBits>;
     constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
     const uint64_t hash =
-        (std::bit_cast<uintptr_t>(a.root_) * kMixer + std::bit_cast<uintptr_t>(b.root_)) * kMixer;
+        (std::bit_cast<uintptr_t>(a) * kMixer + std::bit_cast<uintptr_t>(b)) * kMixer;
     Memo& memo = memos[hash >> (64 - kMemoBits)];
-    if (memo.a != a || memo.b != b) memo = {a, b, join_branches(a, b)};
-    return memo.joined;
+    if (memo.a.root_ != a || memo.b.root_ != b)
+      memo = {SharedMap(a), SharedMap(b), SharedMap(join_branches(a, b))};
+    return memo.joined.root_;
   }
 
   Node* root_ = nullptr;

@@ -87,8 +87,10 @@ template <class Visit>
 void for_each_state(Group& group, std::span<const BarrierArrival> waves, const Visit& visit) {
   if (group.states.empty()) return;
   for (uint32_t wave = 0; wave < waves.size(); ++wave) {
-    for_each_lane(waves[wave].lanes, [&](uint32_t lane) {
-      if (auto& state = group.states[wave * kWaveSize + lane]) visit(wave, state);
+    for_each_lane(waves[wave].lanes & group.with_states[wave], [&](uint32_t lane) {
+      auto& state = group.states[wave * kWaveSize + lane];
+      visit(wave, state);
+      if (!state) group.with_states[wave] &= ~lane_bit(lane);
     });
   }
 }
@@ -114,12 +116,12 @@ void full_barrier(Group& group, std::span<const BarrierArrival> waves) {
 
   std::array<bool, kMaxWavesPerGroup> has_pending{};
   for_each_state(group, waves, [&](uint32_t wave, auto& state) {
-    state->clock = group.shared;
     // Whoever a fence this narrow could reach has just learnt all that it published.
     state->fenced[Scope::kWavefront] = state->fenced[Scope::kWorkgroup] = {};
     has_pending[wave] |=
         !state->pending[Scope::kWavefront].empty() || !state->pending[Scope::kWorkgroup].empty();
-    if (only_shares_clock(*state)) state.reset();
+    if (only_shares_clock(*state)) return state.reset();
+    state->clock = group.shared;
   });
   for (uint32_t wave = 0; wave < waves.size(); ++wave) {
     if (!has_pending[wave]) continue;

@@ -80,7 +80,8 @@ void Line::join_sibling(std::vector<StridedAccess>::iterator strided) {
 void Line::push(const StridedAccess& one, bool has_sibling, const Group& group) {
   if (strided_.size() == strided_.capacity() && !one.writes && strided_.size() > 1)
     tidy(one, group);
-  if (strided_.size() == strided_.capacity()) strided_.reserve(strided_.size() * 5 / 4 + 1);
+  if (strided_.size() == strided_.capacity())
+    strided_.reserve(strided_.size() < 2 ? strided_.size() + 1 : strided_.size() * 3 / 2 + 2);
   strided_.push_back(one);
   strided_.back().has_sibling = has_sibling;
   if (strided_.size() > kMaxStrided) make_cells(kLineShift);

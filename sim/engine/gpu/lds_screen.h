@@ -56,9 +56,15 @@ class LdsScreen {
            variable.claims.take_each<kKind>(claimant(thread), offset, size, threads);
   }
   [[gnu::always_inline]] static bool take_quickly(Variable& variable, const Reads& reads) {
-    if (variable.is_written || variable.put_off_count == variable.put_off.size()) return false;
-    variable.put_off[variable.put_off_count++] = reads;
-    return true;
+    Reads* room = room_to_put_off(variable, 1);
+    if (room) *room = reads;
+    return room != nullptr;
+  }
+  // Null if there is none. Otherwise the caller must fill it.
+  [[gnu::always_inline]] static Reads* room_to_put_off(Variable& variable, size_t count) {
+    if (variable.is_written || variable.put_off_count + count > variable.put_off.size())
+      return nullptr;
+    return &variable.put_off[std::exchange(variable.put_off_count, variable.put_off_count + count)];
   }
 
   Claimant claimant(uint32_t thread) const {

@@ -22,8 +22,9 @@ class QuickWaveAccess {
     LaneMask left = 0;
     if (!kWrites && all.is_one_address()) {
       left = take_one_address(all) ? 0 : all.lanes;
-    } else if (kWrites || all.runs() <= 2 || !are_free(all.span())) {
+    } else if (kWrites || !are_free(all)) {
       all.for_each_run([&](const Run& run) __attribute__((always_inline)) {
+        if (kWrites) __builtin_prefetch(to_pointer(run.address), 1);
         if (!screen(run, all.size) && (run.lanes == 1 || !report(run, all.size, all.size)))
           left |= run.mask();
       });
@@ -32,13 +33,30 @@ class QuickWaveAccess {
     return left;
   }
 
-  // Whether all reads among these bytes need no more than to be counted.
-  [[gnu::always_inline]] bool are_free(std::pair<uintptr_t, uint64_t> span) const {
-    const auto [first, size] = span;
+  // Whether these reads need no more than to be counted, even if each lane goes on for `way` bytes.
+  [[gnu::always_inline]] bool are_free(const WaveAddresses& all, int64_t way = 0) const {
     const Screen::Window* window =
-        variable_ < 0 ? machine_.memory().screen.read_among(first, 1) : nullptr;
-    return window && first - window->free_start < window->free_size &&
-           size <= window->free_size - (first - window->free_start);
+        variable_ < 0 ? machine_.memory().screen.read_among(all.at(first_lane(all.lanes)), 1)
+                      : nullptr;
+    return window && all.are_within(window->free_start, window->free_size, way);
+  }
+
+  // Puts off the claims of a loop's reads in LDS, and returns whether it could.
+  [[gnu::always_inline]] bool put_off(const WaveAddresses& all, int32_t stride, int64_t way,
+                                      const std::array<uint16_t, kWaveSize>& counts) const {
+    if (!lds_ || variable_ < 0) return false;
+    LdsScreen::Variable& variable = (*lds_)[variable_];
+    if (!all.are_within(variable.base, variable.size, way) || !variable.written->is_complete())
+      return false;
+    LdsScreen::Reads* next = LdsScreen::room_to_put_off(variable, std::popcount(all.lanes));
+    if (!next) return false;
+    note_lds_access(all.lanes);
+    const uint32_t first_thread = machine_.quick_lds().first_thread;
+    for_each_lane(all.lanes, [&, base = variable.base](uint32_t lane) {
+      *next++ = {static_cast<uint32_t>(all.at(lane) - base), static_cast<uint32_t>(all.size),
+                 stride, counts[lane], static_cast<uint16_t>(first_thread + lane)};
+    });
+    return true;
   }
 
  private:
@@ -49,7 +67,7 @@ class QuickWaveAccess {
   [[gnu::always_inline]] bool take_one_address(const WaveAddresses& all) const {
     const Run first{first_lane(all.lanes), 1, all.at(0)};
     const Run last{kWaveSize - 1 - std::countl_zero(all.lanes), 1, first.address};
-    if (are_free(all.span())) return true;
+    if (are_free(all)) return true;
     if (screen(first, all.size) && screen(last, all.size)) {
       if (lds_variable(first.address)) note_lds_access(all.lanes);
       return true;

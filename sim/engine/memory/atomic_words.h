@@ -24,9 +24,9 @@ class AtomicWords : private std::map<uint64_t, AtomicWord> {
   // The first that begins in the aligned `kWordBytes` around the offset, or after them.
   iterator from_word_at(uint64_t offset) {
     const uint64_t word = offset / kWordBytes;
-    if (size() < kRecent) return lower_bound(word * kWordBytes);
-    recent_.resize(kRecent, end());
-    iterator& found = recent_[word % kRecent];
+    if (size() < kFewWords) return lower_bound(word * kWordBytes);
+    if (recent_.size() < size()) recent_.assign(2 * std::bit_ceil(size()), end());
+    iterator& found = slot_of(offset);
     if (found == end() || found->first / kWordBytes != word) {
       const auto next = lower_bound(word * kWordBytes);
       if (next == end() || next->first / kWordBytes != word) return next;
@@ -49,10 +49,12 @@ class AtomicWords : private std::map<uint64_t, AtomicWord> {
   }
 
  private:
-  static constexpr size_t kRecent = 64;
+  static constexpr size_t kFewWords = 16;
+
+  iterator& slot_of(uint64_t offset) { return recent_[offset / kWordBytes & (recent_.size() - 1)]; }
 
   void forget(uint64_t offset) {
-    if (!recent_.empty()) recent_[offset / kWordBytes % kRecent] = end();
+    if (!recent_.empty()) slot_of(offset) = end();
   }
 
   std::vector<iterator> recent_;

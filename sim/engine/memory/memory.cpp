@@ -56,14 +56,16 @@ void Memory::wake_watchers(const Accessor& by, Allocation& allocation, uint64_t 
   auto watcher = watchers.lower_bound({offset - offset % kWordBytes, TaskId{0}});
   for (size_t woken = 0; watcher != watchers.end() && watcher->first.first < offset + size;) {
     const auto [key, watch] = *watcher;
-    if (key.first + watch.size > offset) {
-      machine_.stalls().note_wake(*watch.task, {by.thread.id(), by.site});
-      // Waking it removes all of its watches.
-      if (++woken <= kFewWatchers) {
-        watch.task->wake();
-      } else {
-        machine_.scheduler().wake_in_crowd(*watch.task);
-      }
+    if (key.first + watch.size <= offset) {
+      ++watcher;
+      continue;
+    }
+    machine_.stalls().note_wake(*watch.task, {by.thread.id(), by.site});
+    // Waking it removes all of its watches.
+    if (++woken <= kFewWatchers) {
+      watch.task->wake();
+    } else {
+      machine_.scheduler().wake_in_crowd(*watch.task);
     }
     watcher = watchers.upper_bound(key);
   }

@@ -87,7 +87,7 @@ template <ClaimKind kKind>
           if (left == 0) break;
           const LaneMask slow = is_first ? lane_bit(first_lane(left)) : left;
           (kWrites ? write_one_by_one : read_one_by_one)(site, WaveAddresses(all), slow, move);
-          rest.keep(left & ~slow);
+          rest.lanes = left & ~slow;
         }
         if (move == WaveMove::kValues) all.move<kWrites>(fenceline_port.wave.rows[Wave::kValues]);
       });
@@ -138,11 +138,11 @@ FENCELINE_WAVE_HOOK void fenceline_wave_read_strided(SiteId site, LaneMask lanes
                      most = std::max(most, count);
                      sum += count;
                    }
-                   const auto [lowest, bytes] = all.span();
-                   const int64_t way = static_cast<int32_t>(stride) * int64_t{most - 1};
-                   if (stride != static_cast<int32_t>(stride) ||
-                       !QuickWaveAccess<ClaimKind::kRead>(*current_machine(), site)
-                            .are_free({lowest + std::min<int64_t>(way, 0), bytes + std::abs(way)}))
+                   const auto step = static_cast<int32_t>(stride);
+                   const int64_t way = step * int64_t{most - 1};
+                   const QuickWaveAccess<ClaimKind::kRead> quickly(*current_machine(), site);
+                   if (step != stride ||
+                       !(quickly.are_free(all, way) || quickly.put_off(all, step, way, counts)))
                      return read_strided_one_by_one(site, WaveAddresses(all), stride, counts);
                    current_machine()->budget().count_accesses(sum);
                  });
