@@ -36,8 +36,13 @@ void AllCheckers::judge_races(std::string_view target, Judge judge, bool watches
   }
   races_.on_race = [this, on_race = std::move(on_race)](const Region& region, const Race& race) {
     if (hardware_) hardware_->note_race(race);
+    if (settled_) settled_->note_race(race);
     on_race(region);
   };
+}
+
+void AllCheckers::settle_races(SettledRaces::Calls calls) {
+  settled_.emplace(findings_, races_, hardware_ ? &*hardware_ : nullptr, std::move(calls));
 }
 
 void AllCheckers::on_region_created(const Region& region) {
@@ -46,6 +51,7 @@ void AllCheckers::on_region_created(const Region& region) {
 
 void AllCheckers::on_region_destroyed(const Region& region, const Thread* by) {
   each([&](auto& checker) { checker.on_region_destroyed(region, by); });
+  if (settled_) settled_->forget(region);
 }
 
 void AllCheckers::on_region_settled(const Region& region) {
@@ -53,10 +59,15 @@ void AllCheckers::on_region_settled(const Region& region) {
 }
 
 void AllCheckers::on_access(const Access& access) {
+  if (settled_ && settled_->passes_over(access)) return;
   each([&](auto& checker) { checker.on_access(access); });
+  if (settled_) settled_->learn_from(access);
 }
 
+void AllCheckers::on_settled_accesses(SiteId site, uint64_t count) { settled_->count(site, count); }
+
 void AllCheckers::on_reads(const Access& first, Repeats repeats) {
+  if (settled_) settled_->note_seen(repeats.span_of(first));
   each([&]<class Checker>(Checker& checker) {
     // The same as the inherited loop, but it vanishes for a checker that ignores plain accesses.
     if constexpr (std::is_same_v<decltype(&Checker::on_reads), decltype(&Observer::on_reads)>) {

@@ -12,6 +12,7 @@
 #include "checkers/progress/barriers.h"
 #include "checkers/progress/deadlock.h"
 #include "checkers/races/races.h"
+#include "checkers/settled_races.h"
 #include "checkers/transfers/transfers.h"
 
 namespace fenceline {
@@ -28,6 +29,7 @@ class AllCheckers final : public Observer {
   void on_access(const Access& access) override;
   void on_reads(const Access& first, Repeats repeats) override;
   void on_wave_access(const WaveAccess& access) override;
+  void on_settled_accesses(SiteId site, uint64_t count) override;
   void on_count(SiteId site) override;
   void on_unwritten_use(const UnwrittenUse& use) override;
   void on_host_atomic(const Access& access) override;
@@ -64,6 +66,8 @@ class AllCheckers final : public Observer {
   // `on_race` is told of the memory of each race.
   void judge_races(std::string_view target, Judge judge, bool watches,
                    std::function<void(const Region&)> on_race);
+  // After that, and only for a run that can be repeated.
+  void settle_races(SettledRaces::Calls calls);
 
   bool is_probe_cut_short() const { return deadlock_.is_probe_cut_short(); }
   const Coverage& coverage() const { return coverage_; }
@@ -101,6 +105,7 @@ class AllCheckers final : public Observer {
   Coverage coverage_{findings_};
   std::optional<Trace> trace_;
   std::optional<HardwareJudge> hardware_;
+  std::optional<SettledRaces> settled_;
   HardwareVerdict::Reason without_judge_ = HardwareVerdict::Reason::kNotJudged;
   Judge judge_ = Judge::kFormal;
   Detail detail_;

@@ -50,6 +50,9 @@ class HardwareJudge final : public Observer {
   // Told of a race that nothing orders, between two sites at which another has held.
   std::function<void(const Region&, const Race&)> on_worse_instance;
 
+  // If so, no later instance changes that.
+  bool can_fail(SiteId first, SiteId second) const;
+
   // These three hold once the run has ended.
   const Outcomes& races() const { return races_judged_; }
   const Outcomes& frees() const { return frees_judged_; }
@@ -73,9 +76,9 @@ class HardwareJudge final : public Observer {
 
   bool is_in_kernel(WaveId wave) const { return registry_.activity_of(group_of(wave)).kernel; }
   bool is_formal_race(const Touch& earlier, const Touch& later, Thread thread) const;
-  bool can_fail(SiteId first, SiteId second) const;
   static void note(Outcomes& outcomes, const Pair& pair, const Ruling& ruling);
   Ruling judge(Watched& watched, const Pair& pair, bool stores_equal);
+  bool has_held(SiteId first, SiteId second) const;
   void offer_as_example(const Pair& pair, const Region& region) const;
   void judge_line(Watched& watched, uint64_t index, const Touch& own, const Access& access);
   void judge_outside_kernels(Watched& watched, const Touch& own, const Access& access);

@@ -93,6 +93,23 @@ void RaceChecker::report(const Access& access, const Race& race) {
   reported.equal_values = reported.equal_values && stores_equal_value(access, race);
 }
 
+Scope RaceChecker::reach_of(const Race& race) const {
+  const ThreadRegistry& registry = findings_.registry;
+  return std::clamp(distance(registry.place_of(race.earlier.where.thread),
+                             registry.place_of(race.later.where.thread)),
+                    Scope::kWavefront, Scope::kAgent);
+}
+
+const ReportedRace* RaceChecker::final_race_of(SiteId earlier, SiteId later) const {
+  const auto known = by_sites_.find({earlier, later});
+  const auto is_early = [&](SiteId site) {
+    return findings_.sites[site].reading.place >= RealCode::Place::kOnce;
+  };
+  const bool is_final = known != by_sites_.end() && !is_early(earlier) && !is_early(later) &&
+                        reach_of(known->second->race) == Scope::kAgent;
+  return is_final ? known->second : nullptr;
+}
+
 ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time later_time) {
   if (Finding* finding =
           findings_.add(Kind::kRace, race.earlier.where.site, race.later.where.site)) {
@@ -116,14 +133,8 @@ ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time l
   if (!known) known = &races_[findings_.latest().key];
   ReportedRace& reported = *known;
   // A fix for two threads that are close would not reach those that are further apart.
-  const auto reach = [&](const Race& one) {
-    const ThreadRegistry& registry = findings_.registry;
-    return std::clamp(distance(registry.place_of(one.earlier.where.thread),
-                               registry.place_of(one.later.where.thread)),
-                      Scope::kWavefront, Scope::kAgent);
-  };
-  if (const Scope so_far = reach(reported.race);
-      !reported.is_chosen && so_far != Scope::kAgent && reach(race) > so_far)
+  if (const Scope so_far = reach_of(reported.race);
+      !reported.is_chosen && so_far != Scope::kAgent && reach_of(race) > so_far)
     show(findings_.latest(), region, race, later_time);
   reported.spans[RegionKey(region)].add(race.offset, race.size);
   return reported;

@@ -51,6 +51,9 @@ class RaceChecker final : public Observer {
   // Makes an occurrence that it has just found the one to explain, unless it has been told another.
   void show_instead(const Region& region, const Race& race);
 
+  // That of an earlier and a later site, if no other occurrence can take its place. Otherwise null.
+  const ReportedRace* final_race_of(SiteId earlier, SiteId later) const;
+
   // By the key of their finding.
   const std::map<FindingKey, ReportedRace>& races() const { return races_; }
 
@@ -58,6 +61,7 @@ class RaceChecker final : public Observer {
   std::function<void(const Region&, const Race&)> on_race = [](const Region&, const Race&) {};
 
  private:
+  Scope reach_of(const Race& race) const;
   bool is_read_early(const Access& access) const {
     return findings_.sites.has_early_reads() && !access.writes &&
            findings_.sites[access.site].reading.place >= RealCode::Place::kOnce;

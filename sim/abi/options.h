@@ -41,6 +41,7 @@ struct ScreenDoubt {
     kUnclaimedReads,  // They have met a write.
     kRace,            // Observers have found one, and now need accesses one by one.
     kWaveCode,        // A kernel has done what only lanes that run one by one can.
+    kSettledRace,     // Observers have passed over accesses that they turn out to need.
     kGeneral,
   };
 
@@ -48,7 +49,7 @@ struct ScreenDoubt {
   Kind kind = Kind::kClaims;
 };
 
-// They change how fast a run is, and nothing else.
+// They change how fast a run is, and nothing else but how often a race is counted.
 struct ScreenOptions {
   // For the run that repeats one which has ended with the doubt.
   void avoid(const ScreenDoubt& doubt) {
@@ -56,6 +57,10 @@ struct ScreenOptions {
     using enum ScreenDoubt::Kind;
     if (doubt.kind == kRace) {
       expects_races = true;
+      return;
+    }
+    if (doubt.kind == kSettledRace) {
+      settles_races = false;
       return;
     }
     if (doubt.kind == kWaveCode) {
@@ -70,6 +75,7 @@ struct ScreenOptions {
   bool is_on = true;
   bool expects_races = false;  // Nothing is coalesced then, and whoever judges races is watching.
   uint64_t least_work = 1 << 16;  // A run that has done less is not worth the risk of repeating it.
+  bool settles_races = true;
   bool uses_wave_code = true;
   SiteId in_lane_code = kNoSite;  // The first site of one kernel that does not.
   std::vector<SiteId> claimed;

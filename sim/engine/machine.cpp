@@ -164,7 +164,7 @@ void Machine::stop(const Incident& incident) {
 void Machine::stop() {
   port().machine = nullptr;
   port().watching = 0;
-  memory_.coalescer.flush();
+  memory_.flush_lanes();
   memory_.unwritten.noticed |= port().unwritten_local != 0;
   strategy().touch({Resource::Kind::kEnd});
   observer().on_run_ended();

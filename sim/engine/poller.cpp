@@ -73,11 +73,17 @@ bool Poller::idle(uint32_t position, bool unchanged, uint64_t context) {
 }
 
 void Poller::watch_reads(Task& task, std::span<const Read> reads) {
+  // Lanes mostly read neighbouring words, so each is likely to go after the one before.
+  Allocation::Watchers* watchers = nullptr;
+  Allocation::Watchers::iterator next;
   for (const Read& read : reads) {
-    Allocation::Watcher& watcher = read.allocation->signalling().watchers[{read.offset, task.id}];
-    watcher = {&task, std::max(watcher.size, read.size)};
-    watched_.push_back(read);
+    if (Allocation::Watchers* own = &read.allocation->signalling().watchers; own != watchers)
+      next = (watchers = own)->end();
+    next = watchers->try_emplace(next, {read.offset, task.id}, &task, read.size);
+    next->second.size = std::max(next->second.size, read.size);
+    ++next;
   }
+  watched_.insert(watched_.end(), reads.begin(), reads.end());
 }
 
 bool Poller::watch(Task& task, Scheduler& scheduler, uint64_t budget) {
@@ -99,11 +105,17 @@ uint64_t Poller::take_skipped(Task& task, Nanoseconds now) {
 }
 
 void Poller::unwatch(Task& task) {
+  Allocation::Watchers* watchers = nullptr;
+  Allocation::Watchers::iterator next;
   for (const Read& read : watched_) {
     if (read.allocation->last_known_value(read.offset, read.size).value_or(read.value) !=
         read.value)
       shorten_naps();
-    read.allocation->signalling().watchers.erase({read.offset, task.id});
+    const std::pair key{read.offset, task.id};
+    Allocation::Watchers* own = &read.allocation->signalling().watchers;
+    if (std::exchange(watchers, own) != own || next == own->end() || next->first != key)
+      next = own->find(key);
+    if (next != own->end()) next = own->erase(next);
   }
   watched_.clear();
 }

@@ -160,8 +160,7 @@ void StoreHistory::add(size_t place, Store store, const AtomicAccess& access,
     stores_.erase(stores_.begin());
     --place;
   }
-  if (stores_.size() == stores_.capacity())
-    stores_.reserve(std::min(2 * stores_.size(), kMaxStores));
+  if (stores_.size() == stores_.capacity()) stores_.reserve(stores_.size() == 1 ? 2 : kMaxStores);
   stores_.insert(stores_.begin() + static_cast<ptrdiff_t>(place), std::move(store));
 }
 

@@ -44,6 +44,15 @@ class Run {
     checkers_.judge_races(
         target_, request_.machine.judge, request_.machine.screen.expects_races,
         [this](const Region& region) { machine_.memory().screen.note_race(region); });
+    if (request_.machine.screen.expects_races && request_.machine.screen.settles_races) {
+      checkers_.settle_races({[this](const Access& access, uint64_t size, bool only_if_equal) {
+                                machine_.memory().settle(access, size, only_if_equal);
+                              },
+                              [this] {
+                                machine_.memory().screen.stop_soon_for(
+                                    {.kind = ScreenDoubt::Kind::kSettledRace});
+                              }});
+    }
     processes_.is_debugged = request_.break_at.has_value();
     if (request_.machine.probe != Probe::kNone)
       checkers_.explain_deadlocks([this] { machine_.request_stop(); });
@@ -171,6 +180,9 @@ void start_run(LoadedProgram& program, RunRequest request, Deliver deliver, int 
                         machine.probe != Probe::kNone;
   machine.screen.is_on &= !is_final && !schedule.policy.empty();
   machine.screen.expects_races |= is_final;
+  machine.screen.settles_races &= socket >= 0 && request.detail != Detail::kSteps &&
+                                  !request.break_at && machine.probe == Probe::kNone &&
+                                  !machine.stale;
   machine.overrides.insert(machine.overrides.begin(), schedule.accepted.begin(),
                            schedule.accepted.end());
   new Run(program, std::move(request), std::move(deliver), socket);

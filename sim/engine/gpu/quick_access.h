@@ -62,6 +62,12 @@ class QuickAccess {
            spend(1);
   }
 
+  // `data` is as for a write.
+  [[gnu::always_inline]] bool is_settled(SiteId site, uintptr_t address, uint64_t size,
+                                         const void* data = nullptr) const {
+    return machine_.memory().settled.take(site, address, size, data) && spend(1);
+  }
+
   // In the kernel's shared variable of that index.
   template <ClaimKind kKind>
   [[gnu::always_inline]] bool in_lds(uint32_t index, uintptr_t address, uint64_t size,

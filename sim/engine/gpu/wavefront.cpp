@@ -83,7 +83,7 @@ void Wavefront::run_lanes(LaneMask mask, const Run& run) {
 }
 
 void Wavefront::after_running() {
-  machine_.memory().coalescer.flush();
+  machine_.memory().flush_lanes();
   if (auto& stale = machine_.memory().stale) stale->restore();
   if (std::exchange(port_.private_change, 0) != 0) poller_.invalidate();
   machine_.budget().count_accesses(std::exchange(port_.shortcuts, 0));
@@ -139,14 +139,15 @@ void Wavefront::prepare_port() {
   port_.skips_back_edges = port_.wave.free_back_edges != 0 ? 1 : 0;
 }
 
-void Wavefront::make_lanes() {
+// Adds those that it lacks of the first so many.
+void Wavefront::make_lanes(uint32_t count) {
   const auto first = workgroup_.launch.first_lanes.begin() + ptrdiff_t{index_} * group_.wave_size;
-  lanes_.assign(first, first + std::popcount(group_.lanes_of(index_)));
+  if (lanes_.size() < count) lanes_.insert(lanes_.end(), first + std::ssize(lanes_), first + count);
 }
 
 void Wavefront::start() {
   if (workgroup_.launch.suits_wave_code(std::popcount(live_))) return start_wave_code();
-  make_lanes();
+  make_lanes(std::popcount(live_));
   if (machine_.memory().unwritten.tracks) taints_.resize(lanes_.size());
   const abi::KernelEntry entry = call().kernel.entry;
   const void* arguments = call().arguments.data();

@@ -31,7 +31,7 @@ class Wavefront final : public Task {
   void step() override;
   void wake() override;
 
-  uint64_t operand(uint32_t lane) const { return lanes_.empty() ? 0 : lanes_[lane].value; }
+  uint64_t operand(uint32_t lane) const { return lane < lanes_.size() ? lanes_[lane].value : 0; }
   // In a run that tracks unwritten values.
   ThreadTaints& taints(uint32_t lane) { return taints_[lane]; }
   LaneMask live() const { return live_; }
@@ -99,7 +99,7 @@ class Wavefront final : public Task {
   LanesAt earliest(LaneMask candidates) const;
   uint64_t& taken_slots() const;
   void prepare_port();
-  void make_lanes();
+  void make_lanes(uint32_t count);
   void start();
   void resume(LaneMask mask);
   template <class Run>
@@ -140,7 +140,8 @@ class Wavefront final : public Task {
   Group& group_;  // The workgroup's.
   uint32_t index_;
 
-  std::vector<abi::Lane> lanes_;  // Empty until its first step, or wave code's first operands.
+  std::vector<abi::Lane>
+      lanes_;  // Empty until its first step, and in wave code only as far as operands need.
   std::optional<WaveCode> wave_code_;
   std::vector<ThreadTaints> taints_;  // Empty unless the run tracks them.
   std::unique_ptr<std::byte[]> frames_;

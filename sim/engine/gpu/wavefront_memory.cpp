@@ -26,7 +26,7 @@ void Wavefront::make_frames(uint64_t size, uint64_t alignment) {
 }
 
 Thread Wavefront::thread_after_accesses() {
-  machine_.memory().coalescer.flush();
+  machine_.memory().flush_lanes();
   return accessor(kNoSite).thread;
 }
 

@@ -78,7 +78,7 @@ void Wavefront::run_wave_code(abi::KernelEntry code, const void* argument) {
 void Wavefront::take_operands() {
   constexpr std::array kFields{&abi::Lane::address, &abi::Lane::value, &abi::Lane::compare};
   const abi::Wave& wave = port_.wave;
-  if (lanes_.empty()) make_lanes();
+  make_lanes(std::bit_width(wave.lanes));
   for (size_t row = 0; row < kFields.size(); ++row) {
     for_each_lane((wave.operands >> row & 1) != 0 ? wave.lanes : 0,
                   [all = lanes_.data(), field = kFields[row], given = wave.rows[row].room.data()](

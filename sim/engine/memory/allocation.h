@@ -21,10 +21,11 @@ struct Allocation : Region {
     Task* task = nullptr;
     uint32_t size = 0;
   };
+  using Watchers = std::map<std::pair<uint64_t, TaskId>, Watcher>;
   struct Signalling {
     // Both by offset.
     AtomicWords words;
-    std::map<std::pair<uint64_t, TaskId>, Watcher> watchers;
+    Watchers watchers;
   };
 
   explicit Allocation(const Region& region) : Region(region), written_(size, initialized) {}

@@ -32,7 +32,6 @@ class Coalescer {
   // Returns false if the caller has to report the access.
   bool add(Thread by, SiteId site, Allocation& allocation, uintptr_t address, uint64_t size,
            bool writes);
-  // Before any lane's clock changes, or memory is freed or becomes unwritten.
   void flush() {
     if (used_ != 0) report_all();
   }

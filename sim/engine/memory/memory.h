@@ -8,6 +8,7 @@
 #include "sim/engine/memory/address_space.h"
 #include "sim/engine/memory/coalescer.h"
 #include "sim/engine/memory/screen.h"
+#include "sim/engine/memory/settled_accesses.h"
 #include "sim/engine/memory/stale_read.h"
 #include "sim/engine/memory/unwritten.h"
 #include "sim/engine/poller.h"
@@ -93,6 +94,15 @@ class Memory {
     observer_.on_wave_access(access);
   }
 
+  // Before any lane's clock changes, or memory is freed or becomes unwritten.
+  void flush_lanes() {
+    coalescer.flush();
+    settled.flush(observer_);
+  }
+  // Observers need only the number of the site's accesses to these bytes, as they have said of this
+  // one.
+  void settle(const Access& access, uint64_t size, bool only_if_equal);
+
   // These report a plain access that the caller then makes itself, unless the screen or the
   // coalescer has taken it.
   [[gnu::always_inline]] void read(const Accessor& by, Allocation& allocation, uintptr_t address,
@@ -146,6 +156,7 @@ class Memory {
 
   Screen screen;
   Coalescer coalescer{*this};
+  SettledAccesses settled;
   AddressSpace address_space;
   Unwritten unwritten;
   std::optional<StaleValues> stale;

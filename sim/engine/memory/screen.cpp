@@ -273,6 +273,11 @@ void Screen::note_stall() {
   if (has_counted_) stop_for({.kind = ScreenDoubt::Kind::kGeneral});
 }
 
+void Screen::stop_soon_for(ScreenDoubt found) {
+  if (!doubt) doubt = found;
+  machine_.request_stop();
+}
+
 void Screen::stop_for(ScreenDoubt found) {
   doubt = found;
   machine_.stop();

@@ -106,6 +106,8 @@ class Screen {
 
   bool skips(SiteId site) const { return std::ranges::count(options_.skipped, site) != 0; }
   [[noreturn]] void stop_for(ScreenDoubt found);
+  // For an observer, which has to be left to finish.
+  void stop_soon_for(ScreenDoubt found);
   // Atomics that are screened leave no history, from which a stall would be described.
   void note_count() { has_counted_ = true; }
   void note_stall();

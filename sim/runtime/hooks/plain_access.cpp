@@ -32,14 +32,15 @@ namespace {
 
 [[gnu::noinline]] void read_uncoalesced(SiteId site, uintptr_t address, uint64_t size,
                                         abi::Shortcut* shortcut) {
-  if (!quickly().read(address, size, shortcut) &&
+  if (!quickly().is_settled(site, address, size) && !quickly().read(address, size, shortcut) &&
       !quickly().somewhere_in_lds<ClaimKind::kRead>(address, size))
     read_slowly(site, address, size);
 }
 
 [[gnu::noinline]] void write_uncoalesced(SiteId site, uintptr_t address, uint64_t size,
                                          const void* data, abi::Shortcut* shortcut) {
-  if (!quickly().write(address, size, shortcut) &&
+  if (!quickly().is_settled(site, address, size, data) &&
+      !quickly().write(address, size, shortcut) &&
       !quickly().somewhere_in_lds<ClaimKind::kWrite>(address, size))
     write_slowly(site, address, size, data);
 }
