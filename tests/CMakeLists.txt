@@ -50,7 +50,7 @@ add_subdirectory(bench)
 
 # The rest run the built product.
 fenceline_library(fenceline_test_support STATIC SOURCES support
-  LINKS fenceline_support fmt::fmt GTest::gtest nlohmann_json::nlohmann_json)
+  LINKS fenceline_explore fenceline_formats fenceline_support fmt::fmt GTest::gtest nlohmann_json::nlohmann_json)
 target_compile_definitions(fenceline_test_support PUBLIC
   FENCELINE_BUILD_DIR="${PROJECT_BINARY_DIR}" FENCELINE_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fenceline")
 
@@ -68,6 +68,7 @@ fenceline_test(end_to_end SOURCES end_to_end LINKS fenceline_test_support GTest:
     collectives=Variants.*:Matrix.*:Generated.*
     scenarios=*Commands.*:*Gallery.*:*Signalling.*:*Audit*.*
     fuzz=Fuzz.*:OwnFuzz.*:Campaign.*:UsersTests.*
+    fast-paths=FastPaths.*
     reports=Disks.*:Formats.*:Pages.*
     rocm=Assembly.*:Executable.*
     python=Python.*
@@ -114,5 +115,5 @@ else()
 endif()
 
 # Each of these needs what is not part of the project. `./dev test` repeats why.
-set_tests_properties(conformance litmus.ptx litmus.opencl litmus.hsa hip-cpu gdb python cuda.build PROPERTIES
+set_tests_properties(conformance litmus.ptx litmus.opencl litmus.hsa fast-paths hip-cpu gdb python cuda.build PROPERTIES
   SKIP_REGULAR_EXPRESSION "Skipped because")

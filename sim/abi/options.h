@@ -77,6 +77,7 @@ struct ScreenOptions {
   uint64_t least_work = 1 << 16;  // A run that has done less is not worth the risk of repeating it.
   bool settles_races = true;
   bool uses_wave_code = true;
+  uint32_t fewest_lanes = 8;      // With fewer active on average, they are quicker one by one.
   SiteId in_lane_code = kNoSite;  // The first site of one kernel that does not.
   std::vector<SiteId> claimed;
   std::vector<SiteId> skipped;

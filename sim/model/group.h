@@ -48,6 +48,12 @@ struct Group {
   LaneMask lanes_of(uint32_t wave) const {
     return first_lanes(std::min(wave_size, size - wave * wave_size));
   }
+  // Mostly of the fill or copy that has prepared the memory, and so asked again and again.
+  bool has_started_after(GroupId other) {
+    GroupId& known = predecessors[raw(other) % predecessors.size()];
+    if (known != other && registry.knows_finished(other, start.before)) known = other;
+    return known == other;
+  }
 
   ThreadRegistry& registry;
   GroupId id;
@@ -61,6 +67,7 @@ struct Group {
   VectorClock shared;     // What every live thread knows.
   TimeMap with_barrier;   // `shared.before` and the last barrier, once a release has needed them.
   TimeMap seq_cst;        // What workgroup-scope seq_cst fences have put in order.
+  std::array<GroupId, 8> predecessors{};
   std::vector<std::unique_ptr<ThreadState>> states;  // Empty until a thread needs one.
   std::vector<LaneMask> with_states;                 // For each wavefront, from then on.
 };
@@ -102,8 +109,8 @@ class Thread {
       FENCELINE_DCHECK(stamp.time <= group_->now);
       if (stamp.wave == id().wave) stamp.lanes &= ~lane_bit(id().lane);
       stamp.lanes = group_->registry.missed_barrier(stamp, group_->last_barrier);
-    } else if (group_->registry.knows_finished(group_of(stamp.wave), group_->start.before)) {
-      return 0;  // That clock is smaller than the thread's, and is shared by its whole launch.
+    } else if (group_->has_started_after(group_of(stamp.wave))) {
+      return 0;
     }
     return stamp.lanes == 0 ? 0 : group_->registry.unknown(stamp, clock().before);
   }

@@ -95,8 +95,6 @@ class SharedMap {
  private:
   static constexpr int kLeavesToRemember = 96;
   static constexpr int kMemoBits = 11;
-  static constexpr size_t kNodesInFlight = 16;
-  static constexpr size_t kMaxWaitingDepth = 256;
 
   struct Node {
     uint32_t owners;
@@ -128,28 +126,13 @@ class SharedMap {
     std::array<SharedMap, 2> halves;
   };
 
-  static void destroy(Node* node, size_t depth = 0) {
+  [[gnu::noinline]] static void destroy(Node* node) {
     FENCELINE_DCHECK(node->owners == 0);
     if (node->is_leaf()) {
       delete static_cast<Leaf*>(node);
     } else {
-      auto* const branch = static_cast<Branch*>(node);
-      const std::array halves{std::exchange(branch->halves[0].root_, nullptr),
-                              std::exchange(branch->halves[1].root_, nullptr)};
-      delete branch;
-      for (Node* half : halves) let_go_later(half, depth);
+      delete static_cast<Branch*>(node);
     }
-  }
-
-  // The nodes of an old map have left the processor's cache. Each waits here while it is fetched.
-  // Deep in the recursion none waits, which limits the rest of it to the height of a map.
-  static void let_go_later(Node* node, size_t depth) {
-    // They are owned, so processes that share nodes must share this, and not each have a copy.
-    static auto& queue = *new std::pair<std::array<Node*, kNodesInFlight>, size_t>();
-    auto& [waiting, next] = queue;
-    __builtin_prefetch(node, 1);
-    if (depth < kMaxWaitingDepth) std::swap(waiting[next++ % waiting.size()], node);
-    if (node && --node->owners == 0) destroy(node, depth + 1);
   }
 
   bool overlaps(Key first, Key last) const {

@@ -3,7 +3,7 @@
 #include <regex>
 #include <sstream>
 
-#include "tests/support/product.h"
+#include "tests/support/fast_paths.h"
 
 namespace fenceline::test {
 namespace {
@@ -88,11 +88,20 @@ int status_for(const std::string& kind, const std::string& cause) {
 class Programs : public testing::TestWithParam<Case> {
  protected:
   static Outcome check(const Case& one, Words arguments) {
+    arguments.insert(arguments.end(), {program_of(one), "--", one.name});
+    return workspace().check(arguments);
+  }
+
+  static const Workspace& workspace() {
     static const Workspace kWorkspace;
+    return kWorkspace;
+  }
+
+  static const std::string& program_of(const Case& one) {
     static std::map<fs::path, std::string> built;
-    if (!built.contains(one.file)) built[one.file] = kWorkspace.build(one.file, flags_of(one.file));
-    arguments.insert(arguments.end(), {built[one.file], "--", one.name});
-    return kWorkspace.check(arguments);
+    if (!built.contains(one.file))
+      built[one.file] = workspace().build(one.file, flags_of(one.file));
+    return built[one.file];
   }
 };
 
@@ -141,6 +150,10 @@ TEST_P(Programs, MeetsItsExpectation) {
   SCOPED_TRACE(outcome.out + outcome.err);
 
   ASSERT_EQ(outcome.status, status_for(kind, cause));
+  if (is_whole_sweep() && words.size() == 1 && outcome.status != 3) {
+    for (const uint64_t schedule : {0, 3})
+      expect_same_both_ways(workspace().path() / program_of(one), {one.name}, schedule);
+  }
   if (one.file.stem() == "one_schedule") {
     EXPECT_EQ(outcome.report.contains("speaks_for_all"), one.name.starts_with("blind"));
     EXPECT_EQ(outcome.report["schedules"] == 1, one.name.starts_with("blind"));

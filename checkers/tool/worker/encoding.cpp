@@ -22,8 +22,8 @@ struct MessageFields {
           x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed, x.give_up,
           x.probe, x.ranks, x.screen, x.judge, x.stale);
     } else if constexpr (kIs<T, ScreenOptions>) {
-      all(x.is_on, x.expects_races, x.least_work, x.settles_races, x.uses_wave_code, x.in_lane_code,
-          x.claimed, x.skipped);
+      all(x.is_on, x.expects_races, x.least_work, x.settles_races, x.uses_wave_code, x.fewest_lanes,
+          x.in_lane_code, x.claimed, x.skipped);
     } else if constexpr (kIs<T, ScreenDoubt>) {
       all(x.memory, x.kind);
     } else if constexpr (kIs<T, Override>) {

@@ -174,7 +174,11 @@ Function* run_under_masks(Unit& unit, Function& prepared) {
   Varying varying = find_varying(unit, prepared, dominators, loops);
   if (getenv("WHY"))
     errs() << prepared.getName().substr(0, 60) << " " << varying.size() << "\n";  // TEMP
-  if (varying.empty() || varying.size() > kMostVarying) return nullptr;
+  // One that never asks which thread it is, is mostly meant for a single one.
+  const bool tells_threads_apart = any_of(varying, [](const Value* one) {
+    return lane_offset_of(*cast<Instruction>(one)).has_value();
+  });
+  if (!tells_threads_apart || varying.size() > kMostVarying) return nullptr;
   // Nothing refers to it until it is linked.
   Function* wide = Function::Create(prepared.getFunctionType(), GlobalValue::ExternalLinkage, "",
                                     prepared.getParent());

@@ -30,17 +30,16 @@ Launch::Launch(Machine& machine, Stream& stream, ActivityId activity, KernelCall
   }
 }
 
-// A run has to be repeatable, and where most lanes are idle they are quicker one by one.
+// A run that is screened can be repeated.
 bool Launch::suits_wave_code(uint32_t lanes) const {
-  constexpr uint64_t kFewestLanes = 8;
   constexpr uint64_t kInstructionsToTell = 1000;
   const MachineOptions& options = machine.options();
   return call.kernel.wave_entry && screened.is_screened() && machine.memory().screen.is_on() &&
          options.screen.uses_wave_code && !options.screen.expects_races &&
          raw(options.screen.in_lane_code) != call.kernel.info->first_site &&
          !options.tracks_unwritten && options.give_up.wait == 0 &&
-         !machine.livelocks().is_in_charge() && lanes >= kFewestLanes &&
-         wave_instructions < kInstructionsToTell + lane_instructions / kFewestLanes;
+         !machine.livelocks().is_in_charge() && lanes >= options.screen.fewest_lanes &&
+         wave_instructions < kInstructionsToTell + lane_instructions / options.screen.fewest_lanes;
 }
 
 uintptr_t Launch::pointer_in(const Argument& argument, uint64_t offset) const {
