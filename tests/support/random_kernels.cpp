@@ -62,6 +62,7 @@ class Writer {
     has_atomics_ = below(3) == 0;
     std::string body = statements({}, 3 + below(3));
     if (has_atomics_ && below(2) == 0) body += relay();
+    if (below(5) == 0) body += "if (t % 9 == n) return;\n__syncthreads();\n";
     if (below(6) == 0) body += fault();
     if (below(8) == 0) body += "for (U k = 0; k < 20000 + n; ++k) a = a * 3 + (a >> 9);\n";
     return fmt::format("KERNEL(kernel{}) {{\nBEGIN\n{}END\n}}\n", number, body);
@@ -170,7 +171,7 @@ class Writer {
               "lds[t] = 0; __syncthreads(); atomicAdd(lds + @ % size, 1U); __syncthreads(); "
               "c += lds[t];",
               "b += __syncthreads_count(~);", "a += __shfl_xor(@, 1 + n % 2) * (size % 4 == 0);",
-              "w += __shfl(w, @ % 32);", "if (t >= size - 3 && n == 5) return; __syncthreads();"}),
+              "w += __shfl(w, @ % 32);"}),
         0);
   }
 

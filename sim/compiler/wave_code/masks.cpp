@@ -103,6 +103,7 @@ class MaskedFunction {
         emit(instruction);
       } catch (const OnlyForLanes&) {
         if (getenv("WHY")) errs() << "NO " << instruction << "\n";
+        if (getenv("DUMP")) errs() << original_;
         throw;
       }  // TEMP
     }
