@@ -51,7 +51,7 @@ void AllCheckers::on_region_created(const Region& region) {
 
 void AllCheckers::on_region_destroyed(const Region& region, const Thread* by) {
   each([&](auto& checker) { checker.on_region_destroyed(region, by); });
-  if (settled_) settled_->forget(region);
+  if (settled_) settled_->forget(region, by);
 }
 
 void AllCheckers::on_region_settled(const Region& region) {

@@ -16,7 +16,16 @@ LineBytes bytes_in_line(const Access& access) {
   return ~LineBytes{0} >> (kCacheLineBytes - access.size) << first;
 }
 
+bool leaves_bytes(const Access& write) {
+  return stores_equal_value(write, {{.writes = true}, {}, write.offset, write.size});
+}
+
 }  // namespace
+
+bool SettledRaces::may_race_with(const Line& line, Thread thread) const {
+  return line.passed_over &&
+         !findings_.registry.knows_finished(*line.passed_over, thread.clock().before);
+}
 
 bool SettledRaces::look_at(const Access& access) {
   const LineBytes bytes = bytes_in_line(access);
@@ -29,9 +38,7 @@ bool SettledRaces::look_at(const Access& access) {
     };
     if ((bytes & ~line.settled) == 0 &&
         line.launch == findings_.registry[access.thread.group().id].activity &&
-        std::ranges::any_of(line.racers, is_own) &&
-        (!must_be_equal ||
-         stores_equal_value(access, {{.writes = true}, {}, access.offset, access.size}))) {
+        std::ranges::any_of(line.racers, is_own) && (!must_be_equal || leaves_bytes(access))) {
       line.passed_over = access.thread.group().id;
       count(access.site, 1);
       const LineBytes ahead = ~(line.settled >> first_byte(bytes));
@@ -55,10 +62,11 @@ void SettledRaces::check_bystander(const Access& access) {
     const bool is_racer =
         line.launch == activity && std::ranges::count(line.racers, access.site, &Racer::site) != 0;
     if (!is_racer) line.settled = 0;
-    if (line.passed_over &&
-        !(is_racer && findings_.registry[*line.passed_over].activity == activity) &&
-        !findings_.registry.knows_finished(*line.passed_over, access.thread.clock().before))
-      return calls_.on_doubt();
+    // A racer comes here for other bytes, or with a new value.
+    const bool repeats = is_racer && line.passed_over &&
+                         findings_.registry[*line.passed_over].activity == activity &&
+                         !(line.only_if_equal && access.writes && !leaves_bytes(access));
+    if (!repeats && may_race_with(line, access.thread)) return calls_.on_doubt();
   }
 }
 
@@ -126,8 +134,13 @@ void SettledRaces::count(SiteId site, uint64_t accesses) {
   findings_.latest().count += accesses - 1;
 }
 
-void SettledRaces::forget(const Region& region) {
-  lines_.erase(lines_.lower_bound({region.id, 0}), lines_.upper_bound({region.id, UINT64_MAX}));
+void SettledRaces::forget(const Region& region, const Thread* by) {
+  const auto first = lines_.lower_bound({region.id, 0});
+  const auto end = lines_.upper_bound({region.id, UINT64_MAX});
+  if (by &&
+      std::any_of(first, end, [&](const auto& one) { return may_race_with(one.second, *by); }))
+    calls_.on_doubt();
+  lines_.erase(first, end);
 }
 
 }  // namespace fenceline

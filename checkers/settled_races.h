@@ -39,8 +39,8 @@ class SettledRaces {
   }
   // Of accesses that the engine has passed over.
   void count(SiteId site, uint64_t accesses);
-  // Its end is judged by the accesses that have been seen.
-  void forget(const Region& region);
+  // `by` frees it.
+  void forget(const Region& region, const Thread* by);
 
  private:
   struct Racer {
@@ -59,6 +59,8 @@ class SettledRaces {
   };
   using Lines = std::map<std::pair<RegionId, uint64_t>, Line>;
 
+  // With the accesses that have been passed over there.
+  bool may_race_with(const Line& line, Thread thread) const;
   bool look_at(const Access& access);
   void check_bystander(const Access& access);
   void learn(const Access& access);

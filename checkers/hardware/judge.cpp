@@ -74,13 +74,7 @@ Ruling HardwareJudge::judge(Watched& watched, const Pair& pair, bool stores_equa
     return is_new;
   };
   if (ruling.holds() && ruling.needs_cold && add_to(watched.cold)) ++kept_;
-  // Lanes can run ahead only of a wait.
-  const auto cannot_wait = [&](const Touch& one) {
-    return two_readers_suffice(registry_.activity_of(one.party().group()));
-  };
-  if (ruling.reason != HardwareVerdict::Reason::kUnordered ||
-      (cannot_wait(pair.first) && cannot_wait(pair.second) &&
-       !has_held(pair.first.issued->site, pair.second.issued->site))) {
+  if (ruling.reason != HardwareVerdict::Reason::kUnordered) {
     note(races_judged_, pair, ruling);
   } else {
     if (unordered_.size() == kMostUnordered) settle_unordered();
@@ -89,19 +83,16 @@ Ruling HardwareJudge::judge(Watched& watched, const Pair& pair, bool stores_equa
   return ruling;
 }
 
-bool HardwareJudge::has_held(SiteId first, SiteId second) const {
-  return std::ranges::any_of(std::array{std::pair(first, second), std::pair(second, first)},
-                             [&](const auto& sites) {
-                               const auto known = races_judged_.find(sites);
-                               return known != races_judged_.end() && known->second.ruling.holds();
-                             });
-}
-
 // What would mend an instance that holds does nothing for this one.
 void HardwareJudge::offer_as_example(const Pair& pair, const Region& region) const {
   const SiteId first = pair.first.issued->site;
   const SiteId second = pair.second.issued->site;
-  if (pair.first.issued->has_passed_wait || !has_held(first, second)) return;
+  const auto has_held = [&](SiteId a, SiteId b) {
+    const auto known = races_judged_.find({a, b});
+    return known != races_judged_.end() && known->second.ruling.holds();
+  };
+  if (pair.first.issued->has_passed_wait || !(has_held(first, second) || has_held(second, first)))
+    return;
   for (const Race& race : races_) {
     if (race.earlier.where.site == first &&
         race.earlier.where.thread.wave == pair.first.stamp().wave)

@@ -78,7 +78,6 @@ class HardwareJudge final : public Observer {
   bool is_formal_race(const Touch& earlier, const Touch& later, Thread thread) const;
   static void note(Outcomes& outcomes, const Pair& pair, const Ruling& ruling);
   Ruling judge(Watched& watched, const Pair& pair, bool stores_equal);
-  bool has_held(SiteId first, SiteId second) const;
   void offer_as_example(const Pair& pair, const Region& region) const;
   void judge_line(Watched& watched, uint64_t index, const Touch& own, const Access& access);
   void judge_outside_kernels(Watched& watched, const Touch& own, const Access& access);

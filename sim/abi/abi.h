@@ -153,7 +153,7 @@ struct Screening {
 // The running wavefront, if its lanes run together in wave code.
 struct Wave {
   // One value for each lane, side by side whatever their size.
-  struct alignas(64) Row {
+  struct Row {
     std::array<uint64_t, kWaveSize> room;
   };
   // The first three are also a suspension's operands, and its result comes back in kValues.
@@ -190,6 +190,7 @@ enum class WaveMove : uint8_t {
 // How instrumented code and the C API reach the current run. It is the one global that holds a
 // run's state; the runtime's allocator and the free lists of Pooled belong to the process.
 struct Port {
+  Wave wave;  // First, so that its rows are as aligned as the port is.
   Lane* lane;
   const Workgroup* workgroup;
   int64_t fuel;         // Loop iterations left before the lane must suspend.
@@ -212,7 +213,6 @@ struct Port {
   uint64_t used_fuel;  // By those that a kernel has gone on from, and given kFuel again.
   Machine* machine;
   std::array<uint8_t, kStagingBytes> staging;  // The value of the store being reported.
-  Wave wave;
 };
 
 // Which of a Shortcut's bytes are written. All are if `missing` is null.

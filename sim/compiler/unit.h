@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "sim/abi/abi.h"
 #include "sim/abi/manifest.h"
@@ -37,6 +38,8 @@ class Unit {
   std::vector<Graph> sources;  // Of its kernels.
   DataTypes types{manifest.types};
   std::filesystem::path folder;  // What relative paths in the debug information start from.
+  // Lanes suspend at these only when they run out of fuel, or an iteration has changed nothing.
+  std::set<LocalSite> rare_back_edges;
 
  private:
   std::vector<uint32_t> stack_of(const llvm::DebugLoc& location);

@@ -78,6 +78,9 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   if (machine->wavefront() && in_runtime(pc))
     machine->stop({LimitReached{LimitReached::Which::kSimulatorCrash}, machine->running(),
                    stack_from(*machine, pc)});
+  // Only lane code can tell which lane it is.
+  if (machine->wavefront() && machine->wavefront()->in_wave_code())
+    machine->wavefront()->leave_wave_code();
   Process::of(*machine).stop({.kind = Diagnostic::Kind::kProgramFailed,
                               .what = Process::of(*machine).name() + describe_crash(signal, *info),
                               .where = machine->running(),

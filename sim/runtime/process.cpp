@@ -9,7 +9,7 @@
 #include "sim/runtime/processes/group.h"
 #include "sim/runtime/unsupported.h"
 
-fenceline::abi::Port fenceline_port{};
+[[gnu::aligned(64)]] fenceline::abi::Port fenceline_port{};
 
 namespace fenceline {
 

@@ -45,9 +45,12 @@ std::string racing_kernels(int count) {
       "w[0] = id < 9000;", "w[1] = w[t % 2] + 1;", "((char*)w)[t % 9]++;"};
   constexpr std::array kLast{"", "if (id == 12000) out[0] = w[0];", "if (id == 12001) w[20] = 9;",
                              "__syncthreads(); if (id == 0) out[0] = w[1];"};
-  constexpr std::array kAfter{
-      "", "look<<<1, 1, 0, other>>>(w, out);", "kernels[k]<<<9, 256>>>(w, out);",
-      "kernels[k]<<<9, 256, 0, other>>>(w, out);", "look<<<1, 1>>>(w, out);"};
+  constexpr std::array kAfter{"",
+                              "look<<<1, 1, 0, other>>>(w, out);",
+                              "kernels[k]<<<9, 256>>>(w, out);",
+                              "kernels[k]<<<9, 256, 0, other>>>(w, out);",
+                              "look<<<1, 1>>>(w, out);",
+                              "hipFreeAsync(w, other); return hipDeviceSynchronize();"};
   std::string text =
       "#include <hip/hip_runtime.h>\n#include <cstdlib>\n"
       "__global__ void look(int* w, int* out) { out[1] = w[0] + w[3]; }\n";

@@ -64,7 +64,12 @@ class Writer {
     if (has_atomics_ && below(2) == 0) body += relay();
     if (below(5) == 0) body += "if (t % 9 == n) return;\n__syncthreads();\n";
     if (below(6) == 0) body += fault();
-    if (below(8) == 0) body += "for (U k = 0; k < 20000 + n; ++k) a = a * 3 + (a >> 9);\n";
+    if (number % 12 == 5)
+      body +=
+          "for (U r = 0; r < 4; ++r) {\nfor (U k = 0; k < 1000 * n; ++k) b += b >> "
+          "9;\n__syncthreads();\n}\n";
+    if (number % 6 == 0)
+      body += fmt::format("for (U k = 0; k < 17000 + {}; ++k) a += a >> 9;\n", pick({"n", "t"}));
     return fmt::format("KERNEL(kernel{}) {{\nBEGIN\n{}END\n}}\n", number, body);
   }
 
@@ -150,6 +155,10 @@ class Writer {
               "f = expf(-fabsf(f) / 99) + float(w % 4096);",
               "f = __half2float(__float2half(float(@ % 999) / 7) * __float2half(0.3f));",
               "((Four*)(m.out + 16384))[id] = ((const Four*)m.in)[@ % 999];",
+              "{ U r[3][2] = {}; for (U k = 0; k < 3; ++k) for (U j = 0; j < 2; ++j) r[k][j] += k "
+              "* j + @; b += r[1][1] * r[2][0]; }",
+              "{ uint4 v = ((const uint4*)m.in)[id]; v.y += v.w + @; ((uint4*)(m.out + 16384))[id] "
+              "= v; }",
               "for (U k = 0; k < 6; ++k) b += m.in[id + 9 * k];",
               "for (U k = t; k < 200; k += 64) c += m.in[k];"}),
         0);
@@ -224,7 +233,7 @@ class Writer {
   std::string fault() {
     return pick({"m.out[id + 1] = a; b += m.out[id];\n",
                  "if (t > 20) __syncthreads();\nm.out[id] = 1;\n", "a += m.in[kWords - 50 + t];\n",
-                 "if (m.fresh[kWords - 1 - id] > 3) m.out[id] = 2;\n",
+                 "if (m.fresh[kWords - 1 - id] > 3) m.out[id] = 2;\n", "a /= t ^ 9;\n",
                  "lds[t / 2] = t; __syncthreads(); a += lds[0];\n",
                  "if (t == 9) while (atomicAdd(m.words + 7, 0U) == 0) {}\n"});
   }

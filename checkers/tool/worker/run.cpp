@@ -185,6 +185,8 @@ void start_run(LoadedProgram& program, RunRequest request, Deliver deliver, int 
                                   !machine.stale;
   machine.overrides.insert(machine.overrides.begin(), schedule.accepted.begin(),
                            schedule.accepted.end());
+  static_assert(alignof(Run) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__,
+                "any other would not come from the memory that processes share");
   new Run(program, std::move(request), std::move(deliver), socket);
 }
 

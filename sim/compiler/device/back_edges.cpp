@@ -19,7 +19,6 @@ namespace {
 
 // An innermost loop that is known to end within this many iterations is left alone.
 constexpr unsigned kShortLoop = 256;
-constexpr const char* kRareBackEdge = "fenceline.rare-back-edge";
 
 struct BackEdge {
   BasicBlock* latch;
@@ -168,10 +167,6 @@ Value* emit_must_suspend(Builder& builder) {
 
 }  // namespace
 
-bool is_rare_back_edge(const Instruction& suspension) {
-  return suspension.hasMetadata(kRareBackEdge);
-}
-
 void add_back_edges(Unit& unit, Function& function, bool can_suspend) {
   classify_reads(unit, function, [&](Instruction& one) { return role_on_device(unit, one); });
   SmallPtrSet<Instruction*, 8> tracked;
@@ -201,10 +196,8 @@ void add_back_edges(Unit& unit, Function& function, bool can_suspend) {
       Value* skipped = emit_suspension(
           unit, builder, site,
           {budget, to_bits(builder, unchanged), emit_wanted(builder, edge.waiting)});
-      if (!edge.always_suspends)
-        cast<Instruction>(skipped)->setMetadata(kRareBackEdge,
-                                                MDNode::get(builder.getContext(), {}));
       edge.site = *suspension_site(*cast<Instruction>(skipped));
+      if (!edge.always_suspends) unit.rare_back_edges.insert(edge.site);
       emit_skip(builder, counters, skipped);
     } else {
       call_hook(builder, "fenceline_refuel", builder.getVoidTy(), {unit.emit_site(builder, site)});

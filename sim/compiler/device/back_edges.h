@@ -9,7 +9,4 @@ namespace fenceline::compiler {
 // iteration. Any other loop does so only when it seems to wait or has run for long.
 void add_back_edges(Unit& unit, llvm::Function& function, bool can_suspend);
 
-// Whether lanes suspend there only when they run out of fuel, or an iteration has changed nothing.
-bool is_rare_back_edge(const llvm::Instruction& suspension);
-
 }  // namespace fenceline::compiler

@@ -11,7 +11,7 @@ namespace {
 constexpr const char* kWaveRead = "fenceline_wave_read";
 constexpr const char* kWaveWrite = "fenceline_wave_write";
 constexpr int kDeepestAddress = 12;
-constexpr int64_t kLargestScale = 1 << 24;
+constexpr uint64_t kLargestScale = 1 << 24;
 
 // Those of a strided read and a copy begin in the same way.
 enum HookOperand : uint8_t { kHookSite, kHookAddress, kHookSize, kHookMore, kHookCount };
@@ -30,7 +30,20 @@ Instruction* access_checked_by(CallInst& hook, bool writes) {
 
 }  // namespace
 
-std::optional<WaveAccesses::Affine> WaveAccesses::as_affine(Value* original, int depth) {
+WaveAccesses::MaybeAffine WaveAccesses::sum(const MaybeAffine& a, const MaybeAffine& b) {
+  if (!a || !b || (a->index && b->index)) return std::nullopt;
+  return Affine{b_.CreateAdd(a->base, b->base), a->index ? a->index : b->index,
+                a->scale + b->scale};
+}
+
+WaveAccesses::MaybeAffine WaveAccesses::times(const MaybeAffine& a, uint64_t factor) {
+  if (!a || factor == 0 || factor > kLargestScale) return std::nullopt;
+  const uint64_t scale = a->scale * factor;
+  if (scale > kLargestScale) return std::nullopt;
+  return Affine{b_.CreateMul(a->base, b_.getInt64(factor)), a->index, static_cast<int64_t>(scale)};
+}
+
+WaveAccesses::MaybeAffine WaveAccesses::as_affine(Value* original, int depth) {
   Type* word = b_.getInt64Ty();
   if (!b_.varies(original)) {
     Value* value = b_.translated(original);
@@ -54,20 +67,16 @@ std::optional<WaveAccesses::Affine> WaveAccesses::as_affine(Value* original, int
       if (!first->getType()->isIntegerTy(32)) return std::nullopt;
       return Affine{b_.getInt64(1U << 31), b_.CreateXor(b_.wide(first), 1U << 31), 1};
     case Instruction::Add:
+      return sum(as_affine(first, depth - 1), as_affine(made.getOperand(1), depth - 1));
     case Instruction::GetElementPtr: {
-      const auto a = as_affine(first, depth - 1);
-      const auto b = as_affine(made.getOperand(1), depth - 1);
-      if (!a || !b || (a->index && b->index)) return std::nullopt;
-      return Affine{b_.CreateAdd(a->base, b->base), a->index ? a->index : b->index,
-                    a->scale + b->scale};
+      Type* element = cast<GetElementPtrInst>(made).getSourceElementType();
+      return sum(as_affine(first, depth - 1),
+                 times(as_affine(made.getOperand(1), depth - 1),
+                       made.getDataLayout().getTypeAllocSize(element)));
     }
     case Instruction::Mul: {
       const auto* factor = dyn_cast<ConstantInt>(made.getOperand(1));
-      const auto a = factor ? as_affine(first, depth - 1) : std::nullopt;
-      if (!a || factor->isZero() || factor->getZExtValue() > uint64_t(kLargestScale / a->scale))
-        return std::nullopt;
-      return Affine{b_.CreateMul(a->base, made.getOperand(1)), a->index,
-                    a->scale * factor->getSExtValue()};
+      return factor ? times(as_affine(first, depth - 1), factor->getZExtValue()) : std::nullopt;
     }
     default: return std::nullopt;
   }
@@ -75,7 +84,7 @@ std::optional<WaveAccesses::Affine> WaveAccesses::as_affine(Value* original, int
 
 void WaveAccesses::call(const char* hook, Value* site, Value* address, Value* size, Value* last) {
   if (b_.varies(size)) throw OnlyForLanes();
-  std::optional<Affine> affine = as_affine(address, kDeepestAddress);
+  MaybeAffine affine = as_affine(address, kDeepestAddress);
   if (!affine) affine = {b_.getInt64(0), b_.wide(address), abi::kWholeAddresses};
   if (affine->index) store_own(b_, affine->index, b_.row(abi::Wave::kAddresses));
   call_hook(b_, hook, b_.getVoidTy(),

@@ -21,7 +21,11 @@ class WaveAccesses {
     int64_t scale = abi::kSameAddress;
   };
 
-  std::optional<Affine> as_affine(llvm::Value* original, int depth);
+  using MaybeAffine = std::optional<Affine>;
+
+  MaybeAffine sum(const MaybeAffine& a, const MaybeAffine& b);
+  MaybeAffine times(const MaybeAffine& a, uint64_t factor);
+  MaybeAffine as_affine(llvm::Value* original, int depth);
   void call(const char* hook, llvm::Value* site, llvm::Value* address, llvm::Value* size,
             llvm::Value* last);
   void move(llvm::Instruction& access, llvm::Value* site);

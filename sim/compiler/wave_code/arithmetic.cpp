@@ -59,11 +59,14 @@ class Widening : public InstVisitor<Widening, Value*> {
   }
 
   Value* visitGetElementPtrInst(GetElementPtrInst& step) {
-    if (step.getNumIndices() != 1 || !step.getSourceElementType()->isIntegerTy(8) ||
-        step.getType()->isVectorTy() || step.getOperand(1)->getType()->isIntegerTy(1))
+    if (step.getNumIndices() != 1 || step.getType()->isVectorTy() ||
+        step.getOperand(1)->getType()->isIntegerTy(1))
       throw OnlyForLanes();
+    Type* wide = b_.wide_type(step.getType());
+    Value* size =
+        ConstantInt::get(wide, step.getDataLayout().getTypeAllocSize(step.getSourceElementType()));
     return b_.CreateAdd(operand(step, 0),
-                        b_.CreateSExt(operand(step, 1), b_.wide_type(step.getType())));
+                        b_.CreateMul(b_.CreateSExt(operand(step, 1), wide), size));
   }
 
   Value* visitCastInst(CastInst& cast) {

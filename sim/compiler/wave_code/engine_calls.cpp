@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "sim/compiler/device/back_edges.h"
 #include "sim/compiler/device/suspension.h"
 #include "sim/compiler/runtime_access.h"
 
@@ -25,8 +24,9 @@ EngineCalls::EngineCalls(Unit& unit, WaveBuilder& builder, Function& original)
     const auto site = suspension_site(*instruction);
     if (!site || unit[*site].op != Op::kBackEdge) continue;
     const auto* unchanged = dyn_cast<Constant>(operand_for(*instruction, abi::Wave::kValues));
-    uses_fuel_ |= is_rare_back_edge(*instruction);
-    may_wait_ |= !is_rare_back_edge(*instruction) && !(unchanged && unchanged->isNullValue());
+    const bool is_rare = unit.rare_back_edges.contains(*site);
+    uses_fuel_ |= is_rare;
+    may_wait_ |= !is_rare && !(unchanged && unchanged->isNullValue());
   }
 }
 
@@ -154,14 +154,15 @@ Value* EngineCalls::gather(CallInst& call) {
 }
 
 void EngineCalls::emit_suspension(CallInst& call, const Site& site) {
+  const bool is_rare = unit_.rare_back_edges.contains(*suspension_site(call));
+  if (!is_rare && std::exchange(position_, site.position) >= site.position) throw OnlyForLanes();
   // The race detector asks of a volatile access what the rest of its wavefront has done by then.
-  if (std::exchange(position_, site.position) >= site.position || site.is_volatile ||
-      site.cache_bits ||
+  if (site.is_volatile || site.cache_bits ||
       is_contained({Op::kShare, Op::kClock, Op::kLoadToLds, Op::kWaitForLoads}, site.op))
     throw OnlyForLanes();
   Value* value = operand_for(call, abi::Wave::kValues);
   if (site.op == Op::kBarrier) b_.leave_if(b_.CreateICmpNE(b_.active, live()));
-  if (is_rare_back_edge(call)) {
+  if (is_rare) {
     // Lanes that stop here while others go on would not stay together.
     Value* in_step = load_own(b_, b_.getInt64Ty(), b_.wave_field(offsetof(abi::Wave, in_step)));
     b_.leave_if(b_.CreateOr(b_.CreateICmpNE(b_.CreateAnd(b_.active, in_step), live()),

@@ -1,12 +1,19 @@
 #include "sim/compiler/wave_code/preparation.h"
 
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include "sim/compiler/device/suspension.h"
 #include "sim/compiler/llvm_passes.h"
+#include "sim/compiler/loops/facts.h"
 #include "sim/compiler/runtime_access.h"
 
 namespace fenceline::compiler {
@@ -28,6 +35,43 @@ void inline_math(Function& function) {
     if (!changed) return;
     promote_locals(function);
   }
+}
+
+bool indexes_local(const Instruction& instruction) {
+  const Value* address = getLoadStorePointerOperand(&instruction);
+  return address && isa<AllocaInst>(getUnderlyingObject(address, 0));
+}
+
+bool unroll(Loop& loop, LoopFacts& facts) {
+  Function& function = *loop.getHeader()->getParent();
+  AssumptionCache assumptions(function);
+  const TargetTransformInfo any_target(function.getDataLayout());
+  simplifyLoop(&loop, &facts.dominators, &facts.loops, &facts.evolution, &assumptions, nullptr,
+               false);
+  formLCSSA(loop, facts.dominators, &facts.loops, &facts.evolution);
+  UnrollLoopOptions options{};
+  options.Count = facts.evolution.getSmallConstantMaxTripCount(&loop);
+  return UnrollLoop(&loop, options, &facts.loops, &facts.evolution, &facts.dominators, &assumptions,
+                    &any_target, nullptr, false) == LoopUnrollResult::FullyUnrolled;
+}
+
+// Wave code has no locals in memory, and a small array needs none once its indices are constants.
+void unroll_loops_over_locals(Function& function) {
+  constexpr unsigned kMostTrips = 17;
+  constexpr unsigned kMostInstructions = 8000;
+  if (none_of(instructions(function), indexes_local)) return;
+  while (function.getInstructionCount() < kMostInstructions) {
+    LoopFacts facts(function);
+    const auto loops = facts.loops.getLoopsInPreorder();
+    const auto* const found = find_if(loops, [&](const Loop* loop) {
+      return loop->isInnermost() &&
+             facts.evolution.getSmallConstantMaxTripCount(loop) - 1 < kMostTrips &&
+             any_of(loop->blocks(),
+                    [](const BasicBlock* block) { return any_of(*block, indexes_local); });
+    });
+    if (found == loops.end() || !unroll(**found, facts)) break;
+  }
+  promote_locals(function);
 }
 
 void split_into_pieces(MemIntrinsic& bulk) {
@@ -76,6 +120,7 @@ void prepare_copy(Unit& unit, Function& copy) {
       cut_off(block);
   }
   EliminateUnreachableBlocks(copy);
+  unroll_loops_over_locals(copy);
   for (Instruction* instruction : instructions_of(copy)) {
     if (auto* bulk = dyn_cast<MemIntrinsic>(instruction)) split_into_pieces(*bulk);
   }

@@ -51,9 +51,9 @@ class LdsScreen {
   // These two make no call, and may also fail where the others would not.
   template <ClaimKind kKind>
   [[gnu::always_inline]] bool take_quickly(Variable& variable, uint32_t thread, uint64_t offset,
-                                           uint64_t size, uint32_t threads = 1) {
+                                           uint64_t size) {
     return (kKind == ClaimKind::kRead || variable.is_written) &&
-           variable.claims.take_each<kKind>(claimant(thread), offset, size, threads);
+           variable.claims.take<kKind>(claimant(thread), offset, size);
   }
   [[gnu::always_inline]] static bool take_quickly(Variable& variable, const Reads& reads) {
     Reads* room = room_to_put_off(variable, 1);

@@ -23,10 +23,12 @@ class QuickWaveAccess {
     if (!kWrites && all.is_one_address()) {
       left = take_one_address(all) ? 0 : all.lanes;
     } else if (kWrites || !are_free(all)) {
-      all.for_each_run([&](const Run& run) __attribute__((always_inline)) {
-        if (kWrites) __builtin_prefetch(to_pointer(run.address), 1);
-        if (!screen(run, all.size) && (run.lanes == 1 || !report(run, all.size, all.size)))
-          left |= run.mask();
+      const LaneMask followers = all.followers();
+      const LaneMask alone = all.lanes & ~followers & ~(followers >> 1);
+      if (alone != 0) left = screen_each(all, alone);
+      Target target;
+      all.for_each_run(followers, [&](const Run& run) __attribute__((always_inline)) {
+        if (!screen(target, run, all.size) && !report(run, all.size, all.size)) left |= run.mask();
       });
     }
     machine_.budget().count_accesses(std::popcount(all.lanes & ~left));
@@ -63,22 +65,55 @@ class QuickWaveAccess {
   using Run = WaveAddresses::Run;
   static constexpr bool kWrites = kKind == ClaimKind::kWrite;
 
+  // A window or a variable, as far as the screen can take accesses there without a question.
+  struct Target {
+    uintptr_t start = 0;
+    uint64_t size = 0;
+    Claims* claims = nullptr;
+    Claimant first_lane;
+    WrittenBytes* written = nullptr;  // Null if all is.
+    uint64_t offset = 0;              // Of its start, in those.
+    bool is_lds = false;
+  };
+
   // Any two readers leave the claim that all would.
   [[gnu::always_inline]] bool take_one_address(const WaveAddresses& all) const {
     const Run first{first_lane(all.lanes), 1, all.at(0)};
     const Run last{kWaveSize - 1 - std::countl_zero(all.lanes), 1, first.address};
     if (are_free(all)) return true;
-    if (screen(first, all.size) && screen(last, all.size)) {
-      if (lds_variable(first.address)) note_lds_access(all.lanes);
+    if (Target target; screen(target, first, all.size) && screen(target, last, all.size)) {
+      if (target.is_lds) note_lds_access(all.lanes);
       return true;
     }
     const Run whole{first.first, last.first - first.first + 1, first.address};
     return whole.mask() == all.lanes && report(whole, all.size, 0);
   }
 
-  [[gnu::always_inline]] LdsScreen::Variable* lds_variable(uintptr_t address) const {
-    if (!lds_) return nullptr;
-    return variable_ >= 0 ? &(*lds_)[variable_] : lds_->find(address);
+  [[gnu::always_inline]] Target target_at(uintptr_t address) const {
+    const auto unless_complete = [](WrittenBytes* all) {
+      return all->is_complete() ? nullptr : all;
+    };
+    LdsScreen::Variable* variable = nullptr;
+    if (lds_) variable = variable_ >= 0 ? &(*lds_)[variable_] : lds_->find(address);
+    if (variable) {
+      if (kWrites && (!variable->is_written || variable->memory->signalling_if_any)) return {};
+      return {variable->base,
+              variable->size,
+              &variable->claims,
+              lds_->claimant(machine_.quick_lds().first_thread),
+              unless_complete(variable->written),
+              0,
+              true};
+    }
+    const Screen& screen = machine_.memory().screen;
+    const Screen::Window* window = variable_ < 0 ? screen.window_with<kKind>(address, 1) : nullptr;
+    if (!window) return {};
+    return {window->start,
+            window->reach,
+            window->claims,
+            screen.claimant(*window, 0),
+            unless_complete(window->written),
+            window->offset};
   }
 
   void note_lds_access(LaneMask lanes) const {
@@ -93,21 +128,45 @@ class QuickWaveAccess {
     return true;
   }
 
-  [[gnu::always_inline]] bool screen(const Run& run, uint64_t size) const {
-    if (LdsScreen::Variable* variable = lds_variable(run.address)) {
-      const uint64_t offset = run.address - variable->base;
-      note_lds_access(run.mask());
-      return variable->contains(offset, size * run.lanes) &&
-             !(kWrites && variable->memory->signalling_if_any) &&
-             lds_->take_quickly<kKind>(*variable, machine_.quick_lds().first_thread + run.first,
-                                       offset, size, run.lanes) &&
-             is_written(*variable->written, offset, size * run.lanes);
+  // `target` is that of the run before, if any.
+  [[gnu::always_inline]] bool screen(Target& target, const Run& run, uint64_t size) const {
+    if (run.address - target.start >= target.size) target = target_at(run.address);
+    const uint64_t place = run.address - target.start;
+    const uint64_t bytes = size * run.lanes;
+    if (place >= target.size || bytes > target.size - place) return false;
+    if (target.is_lds) note_lds_access(run.mask());
+    Claimant by = target.first_lane;
+    by.own += 2 * run.first;
+    return (!target.claims ||
+            target.claims->template take_each<kKind>(by, place, size, run.lanes)) &&
+           (!target.written || is_written(*target.written, target.offset + place, bytes));
+  }
+
+  // For lanes that are in no run. Returns those that it has not taken.
+  [[gnu::noinline]] LaneMask screen_each(const WaveAddresses all, LaneMask lanes) const {
+    const uint64_t size = all.size;
+    LaneMask left = 0;
+    for (Target target; lanes != 0;) {
+      const uint32_t first = first_lane(lanes);
+      lanes &= lanes - 1;
+      if (!screen(target, {first, 1, all.at(first)}, size)) left |= lane_bit(first);
+      if (!target.claims || !target.claims->has_pieces_of(size) || target.size < size) continue;
+      // The lanes that follow are mostly in the same place.
+      Claim* const pieces = target.claims->data();
+      const int shift = std::countr_zero(size);
+      const uint64_t last = target.size - size;
+      const LaneMask before = lanes;
+      for (; lanes != 0; lanes &= lanes - 1) {
+        const uint64_t place = all.at(first_lane(lanes)) - target.start;
+        Claimant by = target.first_lane;
+        by.own += 2 * first_lane(lanes);
+        if (place > last || (place & (size - 1)) != 0 || !by.take<kKind>(pieces[place >> shift]) ||
+            (target.written && !is_written(*target.written, target.offset + place, size)))
+          break;
+      }
+      if (target.is_lds) note_lds_access(before & ~lanes);
     }
-    const Screen::Window* window = variable_ < 0 ? machine_.memory().screen.take_quickly<kKind>(
-                                                       run.first, run.address, size, run.lanes)
-                                                 : nullptr;
-    return window && is_written(*window->written, run.address - window->start + window->offset,
-                                size * run.lanes);
+    return left;
   }
 
   // Tells observers of the lanes in one event, as the coalescer would.

@@ -41,10 +41,14 @@ class WaveAddresses {
   uintptr_t at(uint32_t lane) const { return base_ + indices_[lane] * scale_; }
   bool is_one_address() const { return scale_ == 0; }
 
+  // The lanes of runs, other than their first.
+  [[gnu::always_inline]] LaneMask followers() const {
+    return followers(std::make_index_sequence<kWaveSize>());
+  }
+  // Those of two lanes or more.
   template <class Visit>
-  [[gnu::always_inline]] void for_each_run(const Visit& visit) const {
-    const LaneMask follows = followers(std::make_index_sequence<kWaveSize>());
-    for (LaneMask firsts = lanes & ~follows; firsts != 0; firsts &= firsts - 1) {
+  [[gnu::always_inline]] void for_each_run(LaneMask follows, const Visit& visit) const {
+    for (LaneMask firsts = follows >> 1 & ~follows; firsts != 0; firsts &= firsts - 1) {
       const uint32_t first = first_lane(firsts);
       visit(Run{first, 1U + std::countr_one(follows >> first >> 1), at(first)});
     }
@@ -89,7 +93,6 @@ class WaveAddresses {
     return scale_ == 1 ? size : uint32_t{static_cast<uint64_t>(scale_) == size};
   }
 
-  // The lanes of runs, other than their first.
   template <size_t... kLanes>
   [[gnu::always_inline]] LaneMask followers(std::index_sequence<kLanes...> /*all*/) const {
     if (step() == 0 || std::has_single_bit(lanes)) return 0;

@@ -64,6 +64,7 @@ class Wavefront final : public Task {
   Workgroup& workgroup() const { return workgroup_; }
   // A number that no other live wavefront of its compute unit has.
   uint32_t slot();
+  bool in_wave_code() const { return wave_code_.has_value(); }
   // Has the run start again, with this kernel's lanes one by one.
   [[noreturn]] void leave_wave_code() const;
   // For all its lanes.
@@ -92,6 +93,7 @@ class Wavefront final : public Task {
     LaneMask lds_unsettled = 0;
     LaneMask in_step = ~LaneMask{0};
     int64_t fuel = abi::kFuel;
+    uint32_t turns_apart = 0;  // Suspensions in a row at which some live lanes were elsewhere.
     bool wants_results = false;
   };
 

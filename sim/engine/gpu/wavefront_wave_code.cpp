@@ -69,6 +69,10 @@ void Wavefront::run_wave_code(abi::KernelEntry code, const void* argument) {
   const SiteId site{own.lane.site};
   FENCELINE_DCHECK((site == kNoSite) == (live_ == 0));
   if (site == kNoSite) return places_.clear();
+  // One by one, the others would have run ahead, and so shown their faults even if these never end.
+  constexpr uint32_t kMostTurnsApart = 4096;
+  own.turns_apart = wave.lanes == live_ ? 0 : own.turns_apart + 1;
+  if (own.turns_apart == kMostTurnsApart) leave_wave_code();
   places_.resize(1);
   places_.front() = {wave.lanes, site, machine_.sites()[site].position};
   own.wants_results = (wave.operands >> abi::Wave::kResults & 1) != 0;

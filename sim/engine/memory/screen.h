@@ -55,21 +55,31 @@ class Screen {
   // Something may have changed who can use which memory.
   void close_windows();
 
-  // For the running lane, and as many after it as go on from its bytes. If these return null, the
-  // access is neither made nor counted.
+  // For the running lane. If these return false, the access is neither made nor counted.
   template <ClaimKind kKind>
-  [[gnu::always_inline]] const Window* take_quickly(uint32_t lane, uintptr_t address, uint64_t size,
-                                                    uint32_t lanes = 1) {
-    const Window* window = window_with<kKind>(address, size * lanes);
+  [[gnu::always_inline]] const Window* take_quickly(uint32_t lane, uintptr_t address,
+                                                    uint64_t size) {
+    const Window* window = window_with<kKind>(address, size);
     if (!window || !window->claims) return window;
     const uint64_t place = address - window->start;
-    return window->claims->take_each<kKind>(claimant(*window, lane), place, size, lanes) ? window
-                                                                                         : nullptr;
+    return window->claims->take<kKind>(claimant(*window, lane), place, size) ? window : nullptr;
   }
   // The same for reads somewhere among these bytes, if they need leave no claim.
   [[gnu::always_inline]] const Window* read_among(uintptr_t address, uint64_t size) {
     const Window* window = window_with<ClaimKind::kRead>(address, size);
     return window && !window->claims ? window : nullptr;
+  }
+  // The two parts of `take_quickly`. The window is null unless it is open and has the bytes.
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] const Window* window_with(uintptr_t address, uint64_t size) const {
+    const Window& window = windows_[slot_of(kKind != ClaimKind::kRead, address)];
+    const uint64_t place = address - window.start;
+    return window.key == quick_key_ && place < window.reach && size <= window.reach - place
+               ? &window
+               : nullptr;
+  }
+  Claimant claimant(const Window& window, uint32_t lane) const {
+    return {window.floor, first_, count_, first_of_wave_ + 2 * lane};
   }
   // Lets a site read without a call what the launch has been reading around this window.
   void widen(abi::Shortcut& shortcut, const Window& window, uint64_t size) const {
@@ -149,17 +159,6 @@ class Screen {
     const uint64_t chunk =
         (address >> kChunkShift ^ address >> (kChunkShift + kWindowBits)) + salt_;
     return (2 * chunk + (writes ? 1 : 0)) & window_mask_;
-  }
-  template <ClaimKind kKind>
-  [[gnu::always_inline]] const Window* window_with(uintptr_t address, uint64_t size) const {
-    const Window& window = windows_[slot_of(kKind != ClaimKind::kRead, address)];
-    const uint64_t place = address - window.start;
-    return window.key == quick_key_ && place < window.reach && size <= window.reach - place
-               ? &window
-               : nullptr;
-  }
-  Claimant claimant(const Window& window, uint32_t lane) const {
-    return {window.floor, first_, count_, first_of_wave_ + 2 * lane};
   }
   uint64_t key() const { return epoch_ << 32 | first_; }
 
