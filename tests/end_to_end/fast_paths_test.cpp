@@ -25,11 +25,6 @@ TEST(FastPaths, RandomKernelsRunAlikeInWaveCode) {
         in_wave_code += both.fast.wave_code_starts != 0 ? 1 : 0;
         with_findings += both.plain.findings.empty() ? 0 : 1;
         EXPECT_EQ(both.plain.wave_code_starts, 0);
-        if (getenv("WHY") && schedule == 0 && both.fast.wave_code_starts == 0)
-          fmt::print(
-              "lane {} {} f={} left={} tracked={}\n", seed, kernel,
-              both.plain.findings.empty() ? "" : both.plain.findings[0].message.substr(0, 60),
-              raw(both.fast.screen.in_lane_code), both.fast.tracked);  // TEMP
       }
     }
   }

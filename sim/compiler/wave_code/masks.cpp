@@ -99,13 +99,7 @@ class MaskedFunction {
     done_.insert(&block);
     for (Instruction& instruction : make_range(block.getFirstNonPHIIt(), block.end())) {
       b_.SetCurrentDebugLocation(instruction.getDebugLoc());
-      try {
-        emit(instruction);
-      } catch (const OnlyForLanes&) {
-        if (getenv("WHY")) errs() << "NO " << instruction << "\n";
-        if (getenv("DUMP")) errs() << original_;
-        throw;
-      }  // TEMP
+      emit(instruction);
     }
     if (!loop) b_.note_skip(b_.GetInsertBlock(), after);
     while (loop && !rest.empty() && loop->contains(rest.front())) emit_next(rest);
@@ -173,8 +167,6 @@ Function* run_under_masks(Unit& unit, Function& prepared) {
   const DominatorTree dominators(prepared);
   const LoopInfo loops(dominators);
   Varying varying = find_varying(unit, prepared, dominators, loops);
-  if (getenv("WHY"))
-    errs() << prepared.getName().substr(0, 60) << " " << varying.size() << "\n";  // TEMP
   // One that never asks which thread it is, is mostly meant for a single one.
   const bool tells_threads_apart = any_of(varying, [](const Value* one) {
     return lane_offset_of(*cast<Instruction>(one)).has_value();

@@ -22,16 +22,14 @@ class AtomicWords : private std::map<uint64_t, AtomicWord> {
   using map::begin, map::empty, map::end, map::find, map::iterator;
 
   // The first that begins in the aligned `kWordBytes` around the offset, or after them.
-  iterator from_word_at(uint64_t offset) {
-    const uint64_t word = offset / kWordBytes;
-    if (size() < kFewWords) return lower_bound(word * kWordBytes);
+  iterator from_word_at(uint64_t offset) { return lower_bound(offset - offset % kWordBytes); }
+
+  // The one that begins just there, or the end.
+  iterator at(uint64_t offset) {
+    if (size() < kFewWords) return find(offset);
     if (recent_.size() < size()) recent_.assign(2 * std::bit_ceil(size()), end());
     iterator& found = slot_of(offset);
-    if (found == end() || found->first / kWordBytes != word) {
-      const auto next = lower_bound(word * kWordBytes);
-      if (next == end() || next->first / kWordBytes != word) return next;
-      found = next;
-    }
+    if (found == end() || found->first != offset) found = find(offset);
     return found;
   }
 
@@ -51,7 +49,9 @@ class AtomicWords : private std::map<uint64_t, AtomicWord> {
  private:
   static constexpr size_t kFewWords = 16;
 
-  iterator& slot_of(uint64_t offset) { return recent_[offset / kWordBytes & (recent_.size() - 1)]; }
+  iterator& slot_of(uint64_t offset) {
+    return recent_[offset / sizeof(uint32_t) & (recent_.size() - 1)];
+  }
 
   void forget(uint64_t offset) {
     if (!recent_.empty()) slot_of(offset) = end();

@@ -12,16 +12,21 @@ Words::iterator word_for(Allocation& allocation, uint64_t offset, uint32_t size,
                          const Unwritten& unwritten) {
   Words& words = allocation.signalling().words;
   const uint64_t unwritten_bits = unwritten.scramble(allocation, offset, size);
+  // Host code that is not instrumented may have overwritten it.
+  const auto is_current = [&](Words::iterator one) {
+    return one->second.history.newest().value == allocation.value_at(one->first, one->second.size);
+  };
+  auto word = words.at(offset);
+  if (word != words.end() && word->second.size >= size && is_current(word)) return word;
   Releases heads;
-  auto word = words.from_word_at(offset);
+  word = words.from_word_at(offset);
   while (word != words.end() && word->first < offset + size) {
     const auto& [start, found] = *word;
     if (start + found.size <= offset) {
       ++word;
       continue;
     }
-    // Host code that is not instrumented may have overwritten it.
-    if (found.history.newest().value == allocation.value_at(start, found.size)) {
+    if (is_current(word)) {
       if (found.size >= size) return word;
       found.history.newest().heads.for_each(
           [&](uint64_t instance, const VectorClock& clock) { heads.add_to(instance, clock); });
