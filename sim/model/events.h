@@ -28,7 +28,8 @@ struct AtomicDetail {
   uint64_t value_written = 0;
   uint64_t operand = 0;
   LaneMask lanes = 0;  // In a kernel, all that carry out the instruction.
-  // Set when the store read was made by another GPU or the host, and was not ordered before.
+  // Set in coarse-grained memory when the store read was made by another GPU or the host, and was
+  // not ordered before.
   std::optional<ThreadAt> foreign_writer;
 };
 

@@ -43,6 +43,7 @@ bool SeqCstOrder::binds(const Witness& witness, Thread reader, Order order, Scop
     return !map.empty() && registry.unknown(witness.stamp, map) != witness.stamp.lanes;
   };
   const TimeMap& seen = reader.clock().seen;
+  if (seen.empty() && order != Order::kSeqCst) return false;
   if (covers(seen)) return true;  // Fence to fence.
 
   for (const Scope level : kOrderedScopes) {

@@ -105,7 +105,7 @@ class Writer {
 
   std::string word(int depth) {
     if (depth > 2 || below(3) == 0)
-      return pick({"a", "b", "c", "t", "id", "n", "7U", "blockIdx.x"});
+      return pick({"a", "b", "c", "t", "id", "n", "7U", "U(blockIdx.x)"});
     return filled(pick({"(@ + @)",
                         "(@ * @)",
                         "(@ ^ @)",

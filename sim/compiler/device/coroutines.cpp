@@ -19,7 +19,9 @@ struct OnlyCoroutines : PassInfoMixin<OnlyCoroutines> {
 };
 
 bool is_cheap_to_repeat(Instruction& instruction) {
-  return coro::isTriviallyMaterializable(instruction) && !instruction.isIntDivRem() &&
+  // Wave code spreads one value over all lanes in two such steps.
+  const bool spreads = isa<InsertElementInst, ShuffleVectorInst>(instruction);
+  return (spreads || coro::isTriviallyMaterializable(instruction)) && !instruction.isIntDivRem() &&
          !instruction.getType()->isFPOrFPVectorTy() &&
          count_if(instruction.operands(), [](const Value* one) { return !isa<Constant>(one); }) <=
              1;

@@ -196,7 +196,8 @@ class Memory::Operation {
     detail.reads = true;
     detail.read_from = store.id;
     detail.value_read = value_of(index);
-    if (store.id != kNoStore && store.writer.device != by_.thread.place().device &&
+    if (allocation_.coarse && store.id != kNoStore &&
+        store.writer.device != by_.thread.place().device &&
         by_.thread.unordered(store.writer.stamp) != 0) {
       detail.foreign_writer = {store.writer.stamp.first_thread(), store.writer.site};
     }

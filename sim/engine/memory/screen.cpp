@@ -228,6 +228,10 @@ void Screen::check(const Access& access) {
       stop_for({access.region->allocated_at, ScreenDoubt::Kind::kUnclaimedReads});
     meets_claims = true;
   }
+  // As for a plain write there, in `is_worth_screening`.
+  if (access.atomic && access.writes && machine_.wavefront() && kernel_ && kernel_->synchronises &&
+      !access.region->coarse)
+    close(*access.region, access.thread);
   if (meets_claims) {
     close(*access.region, access.thread);
     check_claims(watched, access);
