@@ -138,7 +138,8 @@ void simplify_branches(Function& function) { Pipeline().run("sccp,simplifycfg,dc
 
 void prepare_for_widening(Function& function) {
   Pipeline().run(
-      "sroa<preserve-cfg>,lower-expect,lower-switch,scalarizer<load-store>,early-cse,dce,break-"
+      "sroa<preserve-cfg>,lower-expect,lower-switch,scalarizer<load-store;no-variable-insert-"
+      "extract>,early-cse,dce,break-"
       "crit-edges,"
       "loop-simplify,lcssa",
       function);

@@ -18,6 +18,7 @@ using L = unsigned long long;
 constexpr U kWords = 1 << 15;
 struct Memory { const U* in; U* out; U* fresh; U* words; const U* far; };
 struct Four { U part[4]; };
+#define buffer(base, bytes) __builtin_amdgcn_make_buffer_rsrc((void*)(base), 0, bytes, 0x27000)
 #define KERNEL(name) __global__ void name(Memory m, U n)
 #define BEGIN \
   __shared__ U lds[256]; \
@@ -136,7 +137,8 @@ class Writer {
                         "(t % 3 ? m.in : m.far)[id]",
                         "m.out[id]",
                         "U(__builtin_amdgcn_readfirstlane(@))",
-                        "U(__ballot(~) >> 20)"}),
+                        "U(__ballot(~) >> 20)",
+                        "U(__builtin_amdgcn_update_dpp(int(@), int(@), 0x113, 11, 15, false))"}),
                   depth);
   }
 
@@ -148,10 +150,18 @@ class Writer {
 
   std::string assignment() {
     return filled(
-        pick({"a = @;", "b += @;", "c ^= @;", "a += @;", "w = w * @ + 1;", "m.out[id] += @;",
-              "m.out[2048 + 3 * id] = @;", "((short*)(m.out + 8192))[id] = short(@);",
-              "((L*)(m.out + 12288))[all - id] = w;", "f = f * 0.3f + float(@ % 999);",
-              "f = 1.5f - f * 0.7f + sqrtf(float(@));", "d = d * 0.1 + int(@) / 3.0 + f;",
+        pick({"a = @;",
+              "b += @;",
+              "c ^= @;",
+              "a += @;",
+              "w = w * @ + 1;",
+              "m.out[id] += @;",
+              "m.out[2048 + 3 * id] = @;",
+              "((short*)(m.out + 8192))[id] = short(@);",
+              "((L*)(m.out + 12288))[all - id] = w;",
+              "f = f * 0.3f + float(@ % 999);",
+              "f = 1.5f - f * 0.7f + sqrtf(float(@));",
+              "d = d * 0.1 + int(@) / 3.0 + f;",
               "f = expf(-fabsf(f) / 99) + float(w % 4096);",
               "f = __half2float(__float2half(float(@ % 999) / 7) * __float2half(0.3f));",
               "((Four*)(m.out + 16384))[id] = ((const Four*)m.in)[@ % 999];",
@@ -159,6 +169,9 @@ class Writer {
               "* j + @; b += r[1][1] * r[2][0]; }",
               "{ uint4 v = ((const uint4*)m.in)[id]; v.y += v.w + @; ((uint4*)(m.out + 16384))[id] "
               "= v; }",
+              "{ auto v = __builtin_amdgcn_raw_buffer_load_b128(buffer(m.in, 3000), 12 * id, 0, "
+              "0); a += v[0] ^ v[3]; v[1] += @; __builtin_amdgcn_raw_buffer_store_b128(v, "
+              "buffer(m.out + 16384, 2984), 16 * id, 0, 0); }",
               "for (U k = 0; k < 6; ++k) b += m.in[id + 9 * k];",
               "for (U k = t; k < 200; k += 64) c += m.in[k];"}),
         0);

@@ -27,14 +27,21 @@ Value* emit_piece(Unit& unit, Builder& builder, std::optional<Scope> scope, Valu
   return bits ? nullptr : from_bits(builder, result, type);
 }
 
+// By way of no wide integer if it can be, since wave code has none.
+Value* with_same_bits(Builder& builder, Value* value, Type* type) {
+  if (CastInst::isBitCastable(value->getType(), type)) return builder.CreateBitCast(value, type);
+  return from_bits(builder, to_integer(builder, value), type);
+}
+
 Value* emit_pieces(Unit& unit, Builder& builder, const HardwareAccess& access, Value* pointer,
                    uint64_t size, uint64_t piece) {
   Type* type = builder.getIntNTy(8 * piece);
-  Value* whole = access.value ? to_integer(builder, access.value) : builder.getIntN(8 * size, 0);
+  Type* pieces = FixedVectorType::get(type, size / piece);
+  Value* whole =
+      access.value ? with_same_bits(builder, access.value, pieces) : Constant::getNullValue(pieces);
   for (uint64_t offset = 0; offset < size; offset += piece) {
     const auto emit = [&] {
-      Value* bits =
-          access.value ? builder.CreateTrunc(builder.CreateLShr(whole, 8 * offset), type) : nullptr;
+      Value* bits = access.value ? builder.CreateExtractElement(whole, offset / piece) : nullptr;
       return emit_piece(unit, builder, access.scope,
                         builder.CreatePtrAdd(pointer, builder.getInt64(offset)), type, bits);
     };
@@ -43,9 +50,7 @@ Value* emit_pieces(Unit& unit, Builder& builder, const HardwareAccess& access, V
             ? emit_if(builder, builder.CreateICmpUGT(access.in_range, builder.getInt64(offset)),
                       emit)
             : emit();
-    if (read)
-      whole = builder.CreateOr(
-          builder.CreateShl(builder.CreateZExt(read, whole->getType()), 8 * offset), whole);
+    if (read) whole = builder.CreateInsertElement(whole, read, offset / piece);
   }
   return access.value ? nullptr : whole;
 }
@@ -74,9 +79,9 @@ Value* emit_access(Unit& unit, Builder& builder, const HardwareAccess& access) {
     Value* is_odd = builder.CreateIsNotNull(builder.CreateAnd(ends, 7));
     Value* wide = emit_if(builder, builder.CreateNot(is_odd), [&] { return in_pieces(8); });
     Value* narrow = emit_if(builder, is_odd, [&] { return in_pieces(4); });
-    if (wide) read = builder.CreateOr(wide, narrow);
+    if (wide) read = builder.CreateOr(to_integer(builder, wide), to_integer(builder, narrow));
   }
-  return read ? from_bits(builder, read, access.type) : nullptr;
+  return read ? with_same_bits(builder, read, access.type) : nullptr;
 }
 
 Value* emit_update(Builder& builder, AtomicRMWInst::BinOp operation, Value* pointer, Value* operand,

@@ -227,9 +227,7 @@ DeviceSymbols translate_device(Unit& unit, Module& device, const Module& host) {
 
   retarget(device, host);
   for (const std::string& kernel : symbols.kernels) mark_as_lane_code(*device.getFunction(kernel));
-  for (std::string& copy : symbols.wave_kernels) {
-    if (!copy.empty() && !make_wave_code(unit, *device.getFunction(copy))) copy.clear();
-  }
+  make_wave_code(unit, device, symbols.wave_kernels);
   return symbols;
 }
 

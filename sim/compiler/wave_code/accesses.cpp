@@ -16,14 +16,22 @@ constexpr uint64_t kLargestScale = 1 << 24;
 // Those of a strided read and a copy begin in the same way.
 enum HookOperand : uint8_t { kHookSite, kHookAddress, kHookSize, kHookMore, kHookCount };
 
+// A pointer to LDS is checked as a generic one, which is null for a null one. That strays either
+// way.
+const Value* checked_address(const CallInst& hook) {
+  const Value* address = hook.getOperand(kHookAddress)->stripPointerCasts();
+  const auto* choice = dyn_cast<SelectInst>(address);
+  return choice && isa<ConstantPointerNull>(choice->getTrueValue()) ? choice->getFalseValue()
+                                                                    : address;
+}
+
 Instruction* access_checked_by(CallInst& hook, bool writes) {
   Instruction* next = hook.getNextNode();
   while (next && !next->mayReadOrWriteMemory()) next = next->getNextNode();
   const auto* size = dyn_cast<ConstantInt>(hook.getOperand(kHookSize));
   if (!next || !size || !(writes ? isa<StoreInst>(next) : isa<LoadInst>(next))) return nullptr;
   const bool is_same =
-      getLoadStorePointerOperand(next)->stripPointerCasts() ==
-          hook.getOperand(kHookAddress)->stripPointerCasts() &&
+      getLoadStorePointerOperand(next)->stripPointerCasts() == checked_address(hook) &&
       hook.getDataLayout().getTypeStoreSize(getLoadStoreType(next)) == size->getZExtValue();
   return is_same ? next : nullptr;
 }
@@ -83,12 +91,24 @@ WaveAccesses::MaybeAffine WaveAccesses::as_affine(Value* original, int depth) {
 }
 
 void WaveAccesses::call(const char* hook, Value* site, Value* address, Value* size, Value* last) {
-  if (b_.varies(size)) throw OnlyForLanes();
   MaybeAffine affine = as_affine(address, kDeepestAddress);
   if (!affine) affine = {b_.getInt64(0), b_.wide(address), abi::kWholeAddresses};
   if (affine->index) store_own(b_, affine->index, b_.row(abi::Wave::kAddresses));
-  call_hook(b_, hook, b_.getVoidTy(),
-            {site, b_.active, affine->base, b_.getInt64(affine->scale), b_.translated(size), last});
+  const auto call_for = [&](Value* lanes, Value* bytes) {
+    call_hook(b_, hook, b_.getVoidTy(),
+              {site, lanes, affine->base, b_.getInt64(affine->scale), bytes, last});
+    return lanes;
+  };
+  if (!b_.varies(size)) return void(call_for(b_.active, b_.translated(size)));
+  // A buffer's end cuts some lanes short. Those with one size go together.
+  Value* sizes = b_.wide(size);
+  store_own(b_, sizes, b_.row(abi::Wave::kOthers));
+  b_.until_all_are_done([&](Value* left, Value* first) {
+    Value* bytes = load_own(b_, size->getType(),
+                            b_.CreateGEP(size->getType(), b_.row(abi::Wave::kOthers), first));
+    Value* same = b_.to_mask(b_.CreateICmpEQ(sizes, b_.CreateVectorSplat(kWaveSize, bytes)));
+    return call_for(b_.CreateAnd(left, same), bytes);
+  });
 }
 
 void WaveAccesses::move(Instruction& access, Value* site) {

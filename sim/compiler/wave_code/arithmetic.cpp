@@ -101,7 +101,8 @@ class Widening : public InstVisitor<Widening, Value*> {
   // A short vector is one integer in each lane.
   Value* visitExtractElementInst(ExtractElementInst& take) {
     const auto* index = dyn_cast<ConstantInt>(take.getIndexOperand());
-    if (!index || b_.is_padded(take.getType())) return nullptr;
+    if (!index) return look_up(take);
+    if (b_.is_padded(take.getType())) return nullptr;
     const unsigned bits = take.getType()->getPrimitiveSizeInBits();
     Value* part = b_.CreateLShr(operand(take, 0), index->getZExtValue() * bits);
     return b_.CreateBitCast(b_.CreateTrunc(part, of_bits(bits)), b_.wide_type(take.getType()));
@@ -140,6 +141,18 @@ class Widening : public InstVisitor<Widening, Value*> {
  private:
   Value* operand(Instruction& user, unsigned index) { return b_.wide(user.getOperand(index)); }
   Type* of_bits(unsigned bits) { return b_.wide_type(b_.getIntNTy(bits)); }
+
+  // A table of what each lane does, as for DPP.
+  Value* look_up(ExtractElementInst& take) {
+    const auto* table = dyn_cast<ConstantDataVector>(take.getVectorOperand());
+    const auto* indices = dyn_cast<ConstantDataVector>(operand(take, 1));
+    if (!table || !indices || !take.getType()->isIntegerTy()) return nullptr;
+    SmallVector<Constant*> found;
+    for (uint32_t lane = 0; lane < kWaveSize; ++lane)
+      found.push_back(table->getElementAsConstant(indices->getElementAsInteger(lane) %
+                                                  table->getNumElements()));
+    return ConstantVector::get(found);
+  }
 
   Value* convert(Value* value, Type* from, Type* to) {
     const auto exact = [](Type* type) { return FixedVectorType::get(type, kWaveSize); };

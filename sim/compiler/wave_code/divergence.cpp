@@ -36,7 +36,7 @@ SmallVector<const Value*> conditions_before(const BasicBlock& join, const Domina
 // Unless that follows from its operands.
 std::optional<bool> varies_by_itself(Unit& unit, const Instruction& instruction) {
   if (const auto site = suspension_site(instruction))
-    return unit[*site].op != Op::kBallot && unit[*site].op != Op::kFirstLane;
+    return !is_contained({Op::kBallot, Op::kFirstLane, Op::kShare}, unit[*site].op);
   if (const auto field = lane_offset_of(instruction))
     return field != offsetof(abi::Lane, saturates);
   return std::nullopt;

@@ -158,7 +158,7 @@ void EngineCalls::emit_suspension(CallInst& call, const Site& site) {
   if (!is_rare && std::exchange(position_, site.position) >= site.position) throw OnlyForLanes();
   // The race detector asks of a volatile access what the rest of its wavefront has done by then.
   if (site.is_volatile || site.cache_bits ||
-      is_contained({Op::kShare, Op::kClock, Op::kLoadToLds, Op::kWaitForLoads}, site.op))
+      is_contained({Op::kClock, Op::kLoadToLds, Op::kWaitForLoads}, site.op))
     throw OnlyForLanes();
   Value* value = operand_for(call, abi::Wave::kValues);
   if (site.op == Op::kBarrier) b_.leave_if(b_.CreateICmpNE(b_.active, live()));
@@ -170,10 +170,15 @@ void EngineCalls::emit_suspension(CallInst& call, const Site& site) {
     return suspend(call);
   }
   note_fresh_fuel();
-  if (may_wait_ || !is_contained({Op::kJoin, Op::kBallot, Op::kGather, Op::kFirstLane}, site.op))
+  if (may_wait_ ||
+      !is_contained({Op::kJoin, Op::kBallot, Op::kGather, Op::kShare, Op::kFirstLane}, site.op))
     return suspend(call);
   if (site.op == Op::kBallot) b_.define(call, b_.active_where(value));
   if (site.op == Op::kGather) b_.define(call, gather(call));
+  if (site.op == Op::kShare) {
+    store_own(b_, b_.wide(value), call_hook(b_, "fenceline_shared_values", b_.getPtrTy(), {}));
+    b_.define(call, b_.active);
+  }
   if (site.op != Op::kFirstLane) return;
   Value* first = b_.CreateBinaryIntrinsic(Intrinsic::cttz, b_.active, b_.getTrue());
   b_.define(call, b_.CreateExtractElement(b_.wide(value), first));

@@ -15,15 +15,13 @@ using namespace llvm;
 
 namespace {
 
-// Each becomes 8 or more of the processor's, so more would take much longer to compile.
-constexpr size_t kMostVarying = 600;
-
 bool only_computes(const Instruction& instruction) {
   if (isa<AllocaInst>(instruction) || instruction.getType()->isVoidTy()) return false;
   return !instruction.mayReadOrWriteMemory() ||
-         is_contained({"ldexp", "fenceline_trig_preop", "fenceline_widen", "fenceline_narrow",
-                       "fenceline_narrow_at_random", "fenceline_to_half_towards_zero"},
-                      callee_name(instruction));
+         is_contained(
+             {"ldexp", "fenceline_shared_values", "fenceline_trig_preop", "fenceline_widen",
+              "fenceline_narrow", "fenceline_narrow_at_random", "fenceline_to_half_towards_zero"},
+             callee_name(instruction));
 }
 
 bool only_returns(const BasicBlock* block) {
@@ -163,7 +161,7 @@ class MaskedFunction {
 
 }  // namespace
 
-Function* run_under_masks(Unit& unit, Function& prepared) {
+Function* run_under_masks(Unit& unit, Function& prepared, size_t& allowance) {
   const DominatorTree dominators(prepared);
   const LoopInfo loops(dominators);
   Varying varying = find_varying(unit, prepared, dominators, loops);
@@ -171,13 +169,15 @@ Function* run_under_masks(Unit& unit, Function& prepared) {
   const bool tells_threads_apart = any_of(varying, [](const Value* one) {
     return lane_offset_of(*cast<Instruction>(one)).has_value();
   });
-  if (!tells_threads_apart || varying.size() > kMostVarying) return nullptr;
+  if (!tells_threads_apart || varying.size() > allowance) return nullptr;
+  const size_t cost = varying.size();
   // Nothing refers to it until it is linked.
   Function* wide = Function::Create(prepared.getFunctionType(), GlobalValue::ExternalLinkage, "",
                                     prepared.getParent());
   wide->setAttributes(prepared.getAttributes());
   try {
     MaskedFunction(unit, prepared, loops, std::move(varying)).emit_into(*wide);
+    allowance -= cost;
     return wide;
   } catch (const OnlyForLanes&) {
     wide->eraseFromParent();

@@ -98,6 +98,17 @@ void split_into_pieces(MemIntrinsic& bulk) {
   bulk.eraseFromParent();
 }
 
+// Calls do not change these, so one load of each will do.
+void mark_if_of_workgroup(LoadInst& load) {
+  const auto is_workgroup = [&](const Value* one) {
+    const auto* pointer = dyn_cast<LoadInst>(one);
+    return pointer && port_offset_of(*pointer->getPointerOperand(), load.getDataLayout()) ==
+                          offsetof(abi::Port, workgroup);
+  };
+  if (is_workgroup(&load) || is_workgroup(getUnderlyingObject(load.getPointerOperand())))
+    load.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(load.getContext(), {}));
+}
+
 bool is_for_lanes_only(Unit& unit, const Instruction& instruction) {
   const auto site = suspension_site(instruction);
   return isa<UnreachableInst>(instruction) || (site && unit[*site].op == Op::kLeaveWait) ||
@@ -122,6 +133,7 @@ void prepare_copy(Unit& unit, Function& copy) {
   EliminateUnreachableBlocks(copy);
   unroll_loops_over_locals(copy);
   for (Instruction* instruction : instructions_of(copy)) {
+    if (auto* load = dyn_cast<LoadInst>(instruction)) mark_if_of_workgroup(*load);
     if (auto* bulk = dyn_cast<MemIntrinsic>(instruction)) split_into_pieces(*bulk);
   }
   prepare_for_widening(copy);

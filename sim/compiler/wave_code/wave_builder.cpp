@@ -38,7 +38,7 @@ Value* WaveBuilder::translated(Value* original) {
   Value* value = values_.lookup(original);
   const auto* instruction = dyn_cast<Instruction>(original);
   if (!value) throw OnlyForLanes();
-  if (!instruction || instruction->getParent() == block_ ||
+  if (!instruction || isa<Constant>(value) || instruction->getParent() == block_ ||
       !skips_.contains(instruction->getParent()))
     return value;
   Value*& known = after_skip_[original];
@@ -63,6 +63,7 @@ Instruction* WaveBuilder::repeat(const Instruction& original) {
   SmallVector<Value*> operands;
   for (Value* operand : original.operands()) operands.push_back(translated(operand));
   Instruction* copy = Insert(original.clone());
+  copy->setMetadata(LLVMContext::MD_invariant_load, nullptr);  // It holds only for one wavefront.
   for (const auto [i, operand] : enumerate(operands)) copy->setOperand(i, operand);
   define(original, copy);
   return copy;
@@ -111,13 +112,20 @@ Value* WaveBuilder::active_where(Value* original) {
 }
 
 void WaveBuilder::for_each_active(function_ref<void(Value*)> emit) {
+  until_all_are_done([&](Value* left, Value* first) {
+    emit(first);
+    return CreateAnd(left, CreateNeg(left));
+  });
+}
+
+void WaveBuilder::until_all_are_done(function_ref<Value*(Value*, Value*)> emit) {
   BasicBlock* before = GetInsertBlock();
   BasicBlock* body = new_block();
   CreateBr(body);
   SetInsertPoint(body);
   PHINode* left = CreatePHI(getInt64Ty(), 2);
-  emit(CreateBinaryIntrinsic(Intrinsic::cttz, left, getTrue()));
-  Value* later = CreateAnd(left, CreateSub(left, getInt64(1)));
+  Value* done = emit(left, CreateBinaryIntrinsic(Intrinsic::cttz, left, getTrue()));
+  Value* later = CreateXor(left, done);
   left->addIncoming(active, before);
   left->addIncoming(later, GetInsertBlock());
   BasicBlock* after = new_block();

@@ -47,6 +47,9 @@ class WaveBuilder : public Builder {
   llvm::Value* count_active() { return CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, active); }
   // Emits a loop, whose body gets the lane's index.
   void for_each_active(llvm::function_ref<void(llvm::Value*)> emit);
+  // The same for a body that gets the active lanes which are left and the first of them, and
+  // returns those that it has dealt with.
+  void until_all_are_done(llvm::function_ref<llvm::Value*(llvm::Value*, llvm::Value*)> emit);
   // Emits a test that makes the run start again in lane code.
   void leave_if(llvm::Value* condition);
 

@@ -21,16 +21,28 @@ std::string copy_for_wave_code(Function& kernel) {
   return copy->getName().str();
 }
 
-bool make_wave_code(Unit& unit, Function& copy) {
-  prepare_copy(unit, copy);
-  Function* wide = run_under_masks(unit, copy);
-  if (wide) {
-    wide->takeName(&copy);
-    wide->setSubprogram(copy.getSubprogram());
+void make_wave_code(Unit& unit, Module& device, std::vector<std::string>& copies) {
+  // In values that vary. Each takes about a millisecond to compile.
+  constexpr size_t kMostInKernel = 800;
+  constexpr size_t kMostInUnit = 5000;
+  size_t spent = 0;
+  for (std::string& name : copies) {
+    Function* copy = device.getFunction(name);
+    if (!copy) continue;
+    const size_t allowed = std::min(kMostInKernel, kMostInUnit - spent);
+    size_t left = allowed;
+    prepare_copy(unit, *copy);
+    Function* wide = run_under_masks(unit, *copy, left);
+    spent += allowed - left;
+    if (wide) {
+      wide->takeName(copy);
+      wide->setSubprogram(copy->getSubprogram());
+      make_coroutine(unit, *wide);
+    } else {
+      name.clear();
+    }
+    copy->eraseFromParent();
   }
-  copy.eraseFromParent();
-  if (wide) make_coroutine(unit, *wide);
-  return wide != nullptr;
 }
 
 }  // namespace fenceline::compiler

@@ -10,8 +10,8 @@ namespace fenceline::compiler {
 // kernel is too large.
 std::string copy_for_wave_code(llvm::Function& kernel);
 
-// Once the copy has the host's conventions. If it does what wave code cannot, it is erased, and
-// this returns false.
-bool make_wave_code(Unit& unit, llvm::Function& copy);
+// Once the copies have the host's conventions. One that does what wave code cannot, or would take
+// too long to compile, is erased with its name.
+void make_wave_code(Unit& unit, llvm::Module& device, std::vector<std::string>& copies);
 
 }  // namespace fenceline::compiler

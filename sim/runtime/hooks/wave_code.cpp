@@ -57,19 +57,30 @@ void as_each_lane(LaneMask lanes, const Call& call) {
   });
 }
 
+// Whether it can matter if a write changes the bytes: to whoever waits, or for Triton's LDS.
+bool needs_values(Wavefront& wavefront, SiteId site, const Allocation& target) {
+  return wavefront.accessor(site).poller->recording() ||
+         (target.signalling_if_any && !target.signalling_if_any->watchers.empty()) ||
+         (target.kind == RegionKind::kShared && !target.is_screened &&
+          current_machine()->sites()[site].redundant);
+}
+
 [[gnu::noinline]] void write_one_by_one(SiteId site, const WaveAddresses& all, LaneMask lanes,
                                         WaveMove move) {
   Wavefront& wavefront = *current_machine()->wavefront();
   const bool has_values = move == WaveMove::kValues;
   as_each_lane(lanes, [&](uint32_t lane) {
-    // Whoever waits needs to know whether the bytes change.
-    const Allocation* target =
-        has_values ? nullptr : wavefront.allocation_holding(all.at(lane), all.size);
-    if (target && (wavefront.accessor(site).poller->recording() ||
-                   (target->signalling_if_any && !target->signalling_if_any->watchers.empty())))
-      wavefront.leave_wave_code();
-    fenceline_write(site, all.at(lane), all.size,
-                    has_values ? &in_row<std::byte>(Wave::kValues) + lane * all.size : nullptr);
+    const uintptr_t address = all.at(lane);
+    if (has_values) {
+      const std::byte* value = &in_row<std::byte>(Wave::kValues) + lane * all.size;
+      fenceline_write(site, address, all.size, value);
+      // The next lane's may have to be compared with it.
+      std::memcpy(to_pointer(address), value, all.size);
+      return;
+    }
+    const Allocation* target = wavefront.allocation_holding(address, all.size);
+    if (target && needs_values(wavefront, site, *target)) wavefront.leave_wave_code();
+    fenceline_write(site, address, all.size, nullptr);
   });
 }
 
