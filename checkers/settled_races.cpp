@@ -16,6 +16,11 @@ LineBytes bytes_in_line(const Access& access) {
   return ~LineBytes{0} >> (kCacheLineBytes - access.size) << first;
 }
 
+LineBytes bytes_below(uint64_t address, uint64_t line) {
+  const uint64_t count = address - std::min(address, line * kCacheLineBytes);
+  return count >= kCacheLineBytes ? ~LineBytes{0} : (LineBytes{1} << count) - 1;
+}
+
 bool leaves_bytes(const Access& write) {
   return stores_equal_value(write, {{.writes = true}, {}, write.offset, write.size});
 }
@@ -80,6 +85,12 @@ void SettledRaces::learn(const Access& access) {
       access.region->kind == RegionKind::kShared || bytes == 0)
     return;
 
+  // Most races of neighbouring threads are inside one workgroup, and can settle nothing.
+  const auto is_apart = [&](const Race& race) {
+    return race.earlier.where.thread.group() != group;
+  };
+  if (lines_.empty() && std::ranges::none_of(found_, is_apart)) return;
+
   Line& line = lines_[{access.region->id, index}];
   if (line.launch != launch) line = {.launch = launch, .passed_over = line.passed_over};
   const auto racer_for = [&](const RacingAccess& one) -> Racer& {
@@ -103,9 +114,10 @@ void SettledRaces::learn(const Access& access) {
 
 void SettledRaces::try_to_settle(Line& line, const Region& region, uint64_t index) {
   LineBytes bytes = ~LineBytes{0};
+  for (const Racer& one : line.racers) bytes &= one.bytes;
+  if (bytes == 0) return;
   bool only_if_equal = false;
   for (const Racer& earlier : line.racers) {
-    bytes &= earlier.bytes;
     for (const Racer& later : line.racers) {
       if (!earlier.writes && !later.writes) continue;
       // Both orders are one finding.
@@ -118,10 +130,8 @@ void SettledRaces::try_to_settle(Line& line, const Region& region, uint64_t inde
       only_if_equal |= race->equal_values;
       rivals_[later.site] = earlier.site;
       const ByteSpan& span = race->spans.at(RegionKey(region));
-      for (uint64_t byte = 0; byte < kCacheLineBytes; ++byte) {
-        if (index * kCacheLineBytes + byte - region.origin() - span.first >= span.end - span.first)
-          bytes &= ~(LineBytes{1} << byte);
-      }
+      bytes &= bytes_below(region.origin() + span.end, index) &
+               ~bytes_below(region.origin() + span.first, index);
     }
   }
   line.settled = bytes;

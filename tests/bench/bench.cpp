@@ -104,7 +104,7 @@ void growth() {
   build("growth");
   const auto mode = [](const std::string& name, int n) {
     Command one = one_schedule("growth", fmt::format("{} {}", name, n));
-    one.status = name == "race" ? 1 : 0;
+    one.status = name == "race" || name == "pairs" ? 1 : 0;
     return one;
   };
   for (const auto& [name, n] : {std::pair{"barrier", 100},
@@ -119,8 +119,10 @@ void growth() {
               fmt::format("{:.3g} s, {:.3g} s; {:.0f} MiB, {:.0f} MiB", costs[0].seconds,
                           costs[1].seconds, costs[0].mib, costs[1].mib));
   }
-  const auto costs = measure_in_turns({mode("race", 1000), mode("apart", 1000)}, 3);
+  const auto costs =
+      measure_in_turns({mode("race", 1000), mode("apart", 1000), mode("pairs", 1000)}, 11);
   print_times("A kernel whose every thread races, over its race-free twin", costs[0], costs[1]);
+  print_times("The same, if each pair of threads races on a word of its own", costs[2], costs[1]);
 }
 
 void defaults() {

@@ -29,6 +29,7 @@ __global__ void ticket_lock(unsigned* words) {
 __global__ void increment(unsigned* words) { ++words[threadIdx.x]; }
 __global__ void collide(unsigned* words) { ++words[0]; }
 __global__ void keep_apart(unsigned* words) { ++words[blockIdx.x * 256 + threadIdx.x]; }
+__global__ void overlap(unsigned* words) { ++words[(blockIdx.x * 256 + threadIdx.x) / 2]; }
 
 unsigned* own_words(int workgroups) {
   unsigned* words = nullptr;
@@ -47,7 +48,8 @@ int main(int argc, char** argv) {
   if (mode == "barrier") grid_barriers<<<n, 64>>>(words);
   if (mode == "lock") ticket_lock<<<n, 64>>>(words);
   if (mode == "apart") keep_apart<<<n, 256>>>(own_words(n));
-  if (mode == "race") collide<<<n, 256>>>(words);  // The one mode that has an error.
+  if (mode == "pairs") overlap<<<n, 256>>>(own_words(n));
+  if (mode == "race") collide<<<n, 256>>>(words);
   for (int i = 0; mode == "streams" && i < n; ++i) {
     hipStream_t stream;
     hipStreamCreate(&stream);

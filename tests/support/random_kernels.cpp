@@ -150,30 +150,31 @@ class Writer {
 
   std::string assignment() {
     return filled(
-        pick({"a = @;",
-              "b += @;",
-              "c ^= @;",
-              "a += @;",
-              "w = w * @ + 1;",
-              "m.out[id] += @;",
-              "m.out[2048 + 3 * id] = @;",
-              "((short*)(m.out + 8192))[id] = short(@);",
-              "((L*)(m.out + 12288))[all - id] = w;",
-              "f = f * 0.3f + float(@ % 999);",
-              "f = 1.5f - f * 0.7f + sqrtf(float(@));",
-              "d = d * 0.1 + int(@) / 3.0 + f;",
-              "f = expf(-fabsf(f) / 99) + float(w % 4096);",
-              "f = __half2float(__float2half(float(@ % 999) / 7) * __float2half(0.3f));",
-              "((Four*)(m.out + 16384))[id] = ((const Four*)m.in)[@ % 999];",
-              "{ U r[3][2] = {}; for (U k = 0; k < 3; ++k) for (U j = 0; j < 2; ++j) r[k][j] += k "
-              "* j + @; b += r[1][1] * r[2][0]; }",
-              "{ uint4 v = ((const uint4*)m.in)[id]; v.y += v.w + @; ((uint4*)(m.out + 16384))[id] "
-              "= v; }",
-              "{ auto v = __builtin_amdgcn_raw_buffer_load_b128(buffer(m.in, 3000), 12 * id, 0, "
+        pick(
+            {"a = @;",
+             "b += @;",
+             "c ^= @;",
+             "a += @;",
+             "w = w * @ + 1;",
+             "m.out[id] += @;",
+             "m.out[2048 + 3 * id] = @;",
+             "((short*)(m.out + 8192))[id] = short(@);",
+             "((L*)(m.out + 12288))[all - id] = w;",
+             "f = f * 0.3f + float(@ % 999);",
+             "f = 1.5f - f * 0.7f + sqrtf(float(@));",
+             "d = d * 0.1 + int(@) / 3.0 + f;",
+             "f = expf(-fabsf(f) / 99) + float(w % 4096);",
+             "f = __half2float(__float2half(float(@ % 999) / 7) * __float2half(0.3f));",
+             "((Four*)(m.out + 16384))[id] = ((const Four*)m.in)[@ % 999];",
+             ("{ U r[3][2] = {}; for (U k = 0; k < 3; ++k) for (U j = 0; j < 2; ++j) r[k][j] += k "
+              "* j + @; b += r[1][1] * r[2][0]; }"),
+             ("{ uint4 v = ((const uint4*)m.in)[id]; v.y += v.w + @; ((uint4*)(m.out + 16384))[id] "
+              "= v; }"),
+             ("{ auto v = __builtin_amdgcn_raw_buffer_load_b128(buffer(m.in, 3000), 12 * id, 0, "
               "0); a += v[0] ^ v[3]; v[1] += @; __builtin_amdgcn_raw_buffer_store_b128(v, "
-              "buffer(m.out + 16384, 2984), 16 * id, 0, 0); }",
-              "for (U k = 0; k < 6; ++k) b += m.in[id + 9 * k];",
-              "for (U k = t; k < 200; k += 64) c += m.in[k];"}),
+              "buffer(m.out + 16384, 2984), 16 * id, 0, 0); }"),
+             "for (U k = 0; k < 6; ++k) b += m.in[id + 9 * k];",
+             "for (U k = t; k < 200; k += 64) c += m.in[k];"}),
         0);
   }
 
@@ -188,10 +189,10 @@ class Writer {
   std::string together() {
     return filled(
         pick({"lds[t] = @; __syncthreads(); a += lds[@ % size]; __syncthreads();",
-              "lds[t] = @; __syncthreads(); for (U k = 0; k < 9; ++k) b += lds[t % 16 + 2 * k]; "
-              "__syncthreads();",
-              "lds[t] = 0; __syncthreads(); atomicAdd(lds + @ % size, 1U); __syncthreads(); "
-              "c += lds[t];",
+              ("lds[t] = @; __syncthreads(); for (U k = 0; k < 9; ++k) b += lds[t % 16 + 2 * k]; "
+               "__syncthreads();"),
+              ("lds[t] = 0; __syncthreads(); atomicAdd(lds + @ % size, 1U); __syncthreads(); "
+               "c += lds[t];"),
               "b += __syncthreads_count(~);", "a += __shfl_xor(@, 1 + n % 2) * (size % 4 == 0);",
               "w += __shfl(w, @ % 32);"}),
         0);
