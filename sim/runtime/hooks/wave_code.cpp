@@ -138,8 +138,12 @@ FENCELINE_WAVE_HOOK void fenceline_wave_write(SiteId site, LaneMask lanes, uintp
 // Checks the reads of a loop. A row has each lane's count of them.
 FENCELINE_WAVE_HOOK void fenceline_wave_read_strided(SiteId site, LaneMask lanes, uintptr_t base,
                                                      int64_t scale, uint64_t size, int64_t stride) {
-  if (size == 0) return;
   const Counts& counts = in_row<Counts>(Wave::kOthers);
+  LaneMask reading = 0;
+  for (uint32_t lane = 0; lane < kWaveSize; ++lane)
+    reading |= counts[lane] != 0 ? lane_bit(lane) : 0;
+  lanes &= reading;
+  if (size == 0 || lanes == 0) return;
   with_addresses(lanes, base, scale, size,
                  [&](const WaveAddresses& all) __attribute__((always_inline)) {
                    uint32_t most = 1;
