@@ -2,7 +2,8 @@ fenceline_library(fenceline_report STATIC SOURCES report
   LINKS fmt::fmt-header-only nlohmann_json::nlohmann_json)
 
 fenceline_library(fenceline_checkers STATIC
-  SOURCES . causes hardware memory progress races races/shadow report/diagrams transfers
+  SOURCES . causes hardware memory progress races races/shadow report/diagrams settled
+    transfers
   LINKS fenceline_model fenceline_report)
 
 if(NOT FENCELINE_BACKEND STREQUAL "sim")

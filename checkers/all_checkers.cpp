@@ -12,7 +12,7 @@ namespace fenceline {
 
 AllCheckers::AllCheckers(const SiteTable& sites, const ThreadRegistry& registry, Detail detail,
                          std::function<void(const FindingKey&)> on_new)
-    : findings_(sites, registry), detail_(detail) {
+    : findings_(sites, registry) {
   if (detail != Detail::kBrief) trace_.emplace(sites, registry);
   findings_.on_new = [this, on_new = std::move(on_new)](const FindingKey& key) {
     if (trace_) ticks_[key] = trace_->tick();
@@ -36,13 +36,12 @@ void AllCheckers::judge_races(std::string_view target, Judge judge, bool watches
   }
   races_.on_race = [this, on_race = std::move(on_race)](const Region& region, const Race& race) {
     if (hardware_) hardware_->note_race(race);
-    if (settled_) settled_->note_race(race);
     on_race(region);
   };
 }
 
-void AllCheckers::settle_races(SettledRaces::Calls calls) {
-  settled_.emplace(findings_, races_, hardware_ ? &*hardware_ : nullptr, std::move(calls));
+void AllCheckers::settle_races(const ScreenOptions& options, SettledRaces::Calls calls) {
+  settled_.emplace(findings_, races_, hardware_ ? &*hardware_ : nullptr, options, std::move(calls));
 }
 
 void AllCheckers::on_region_created(const Region& region) {
@@ -56,18 +55,21 @@ void AllCheckers::on_region_destroyed(const Region& region, const Thread* by) {
 
 void AllCheckers::on_region_settled(const Region& region) {
   each([&](auto& checker) { checker.on_region_settled(region); });
+  if (settled_) settled_->forget(region, nullptr);
 }
 
 void AllCheckers::on_access(const Access& access) {
-  if (settled_ && settled_->passes_over(access)) return;
+  if (settled_ && settled_->passes_over(access)) {
+    each_but_for_races([&](auto& checker) { checker.on_access(access); });
+    if (trace_ && access.writes) trace_->note_passed_write(access);
+    return;
+  }
   each([&](auto& checker) { checker.on_access(access); });
-  if (settled_) settled_->learn_from(access);
+  if (settled_) settled_->learn();
 }
 
-void AllCheckers::on_settled_accesses(SiteId site, uint64_t count) { settled_->count(site, count); }
-
 void AllCheckers::on_reads(const Access& first, Repeats repeats) {
-  if (settled_) settled_->note_seen(repeats.span_of(first));
+  if (settled_) return Observer::on_reads(first, repeats);
   each([&]<class Checker>(Checker& checker) {
     // The same as the inherited loop, but it vanishes for a checker that ignores plain accesses.
     if constexpr (std::is_same_v<decltype(&Checker::on_reads), decltype(&Observer::on_reads)>) {
@@ -183,20 +185,23 @@ void AllCheckers::on_diagnostic(const Diagnostic& diagnostic) {
 }
 
 void AllCheckers::on_run_ended() {
+  if (settled_) settled_->add_counts();
   each([&](auto& checker) { checker.on_run_ended(); });
 }
 
-std::vector<Finding> AllCheckers::take_findings() {
-  diagnose_races(findings_, races_, trace_ ? &*trace_ : nullptr);
-  diagnose_early_uses(findings_, transfers_, trace_ ? &*trace_ : nullptr);
-  add_hardware_verdicts(findings_, races_, hardware_ ? &*hardware_ : nullptr, without_judge_);
-  std::vector<Finding> all = findings_.take();
+std::vector<Finding> AllCheckers::findings(Detail detail) const {
+  Findings found = findings_;
+  const Trace* trace = detail == Detail::kBrief ? nullptr : &*trace_;
+  diagnose_races(found, races_, trace);
+  diagnose_early_uses(found, transfers_, trace);
+  add_hardware_verdicts(found, races_, hardware_ ? &*hardware_ : nullptr, without_judge_);
+  std::vector<Finding> all = found.take();
   for (Finding& finding : all) {
     advise_in_python(findings_.sites, finding);
     finding.only_warns |=
         judge_ == Judge::kGfx942 && finding.on_hardware() == HardwareVerdict::Result::kHolds;
   }
-  if (detail_ != Detail::kSteps) return all;
+  if (detail != Detail::kSteps) return all;
   for (Finding& finding : all)
     finding.steps =
         steps_leading_to(findings_, *trace_, groups_of(finding), ticks_.at(finding.key));

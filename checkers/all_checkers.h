@@ -12,7 +12,7 @@
 #include "checkers/progress/barriers.h"
 #include "checkers/progress/deadlock.h"
 #include "checkers/races/races.h"
-#include "checkers/settled_races.h"
+#include "checkers/settled/settled_races.h"
 #include "checkers/transfers/transfers.h"
 
 namespace fenceline {
@@ -29,7 +29,6 @@ class AllCheckers final : public Observer {
   void on_access(const Access& access) override;
   void on_reads(const Access& first, Repeats repeats) override;
   void on_wave_access(const WaveAccess& access) override;
-  void on_settled_accesses(SiteId site, uint64_t count) override;
   void on_count(SiteId site) override;
   void on_unwritten_use(const UnwrittenUse& use) override;
   void on_host_atomic(const Access& access) override;
@@ -54,9 +53,9 @@ class AllCheckers final : public Observer {
   void on_diagnostic(const Diagnostic& diagnostic) override;
   void on_run_ended() override;
 
-  // Once the run has ended.
-  std::vector<Finding> take_findings();
-  // These two draw findings that take_findings has returned. All but a deadlock's wait-for graph
+  // Once the run has ended, and in no more detail than has been kept.
+  std::vector<Finding> findings(Detail detail) const;
+  // These two draw findings that it has returned. All but a deadlock's wait-for graph
   // need a trace, and are empty if the detail kept none.
   Diagram draw(const Finding& finding) const;
   Diagram draw_history(std::span<const Finding* const> marked) const;
@@ -67,7 +66,10 @@ class AllCheckers final : public Observer {
   void judge_races(std::string_view target, Judge judge, bool watches,
                    std::function<void(const Region&)> on_race);
   // After that, and only for a run that can be repeated.
-  void settle_races(SettledRaces::Calls calls);
+  void settle_races(const ScreenOptions& options, SettledRaces::Calls calls);
+  std::vector<Pin> pins_needed() const {
+    return settled_ ? settled_->pins_needed() : std::vector<Pin>{};
+  }
 
   bool is_probe_cut_short() const { return deadlock_.is_probe_cut_short(); }
   const Coverage& coverage() const { return coverage_; }
@@ -77,6 +79,12 @@ class AllCheckers final : public Observer {
   template <class Call>
   void each(const Call& call) {
     call(races_);
+    each_but_for_races(call);
+    if (trace_) call(*trace_);
+    if (hardware_) call(*hardware_);
+  }
+  template <class Call>
+  void each_but_for_races(const Call& call) {
     call(transfers_);
     call(uninitialized_);
     call(bounds_);
@@ -87,8 +95,6 @@ class AllCheckers final : public Observer {
     if (history_) call(*history_);
     call(deadlock_);
     call(coverage_);
-    if (trace_) call(*trace_);
-    if (hardware_) call(*hardware_);
   }
 
   Findings findings_;
@@ -108,7 +114,6 @@ class AllCheckers final : public Observer {
   std::optional<SettledRaces> settled_;
   HardwareVerdict::Reason without_judge_ = HardwareVerdict::Reason::kNotJudged;
   Judge judge_ = Judge::kFormal;
-  Detail detail_;
   std::map<FindingKey, size_t> ticks_;  // When each finding was made, by its key.
 };
 

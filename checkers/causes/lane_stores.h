@@ -1,9 +1,9 @@
 // Which plain stores the lanes of a wavefront have made together.
 #pragma once
 
-#include <map>
+#include <memory>
 #include <unordered_map>
-#include <utility>
+#include <vector>
 
 #include "sim/model/events.h"
 
@@ -16,9 +16,13 @@ class LaneStores {
   void note(const Access& write);
 
   // Whether two lanes have written one address in one instruction.
-  bool has_collided(SiteId site) const { return collisions_.contains(site); }
+  bool has_collided(SiteId site) const {
+    return find(site) && find(site)->lowest_colliding < kWaveSize;
+  }
   // Whether one of the two has always been lane 32 or higher.
-  bool spares_lower_half(SiteId site) const { return collisions_.at(site) >= kWaveSize / 2; }
+  bool spares_lower_half(SiteId site) const {
+    return find(site)->lowest_colliding >= kWaveSize / 2;
+  }
   bool has_run_once(ThreadId thread, SiteId site) const;
 
  private:
@@ -26,16 +30,33 @@ class LaneStores {
     LaneMask once = 0;
     LaneMask again = 0;
   };
+  struct Instruction {
+    // Returns whether an earlier lane has had the address.
+    bool add(uintptr_t address);
 
-  static uint64_t key_of(WaveId wave, SiteId site) { return uint64_t{raw(wave)} << 32 | raw(site); }
+    uint64_t stretch = 0;
+    uintptr_t highest = 0;
+    std::vector<uintptr_t> addresses;
+  };
+  struct Stores {
+    std::unordered_map<WaveId, Runs> runs;
+    Runs* latest_runs = nullptr;  // These four are of the latest lane to store.
+    uint64_t stretch = 0;
+    uint8_t lane = 0;
+    uint32_t count = 0;
+    std::vector<Instruction> instructions;
+    uint8_t lowest_colliding = kWaveSize;  // The lowest lane that has collided with a lower one.
+  };
+
+  Stores* find(SiteId site) const {
+    return raw(site) < sites_.size() ? sites_[raw(site)].get() : nullptr;
+  }
+  Stores& add(SiteId site);
 
   ThreadId latest_;
   Time time_ = 0;
-  std::map<SiteId, uint32_t> counts_;  // Of the latest lane, in this stretch.
-  std::unordered_map<uintptr_t, std::pair<SiteId, uint32_t>>
-      written_;                           // By the lanes before it too.
-  std::map<SiteId, uint8_t> collisions_;  // The lowest lane that has collided with a lower one.
-  std::unordered_map<uint64_t, Runs> runs_;
+  uint64_t stretch_ = 0;
+  std::vector<std::unique_ptr<Stores>> sites_;  // By id.
 };
 
 }  // namespace fenceline

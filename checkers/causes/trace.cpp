@@ -49,6 +49,34 @@ uint32_t Trace::region_index(const Region& region) {
   return entry->second;
 }
 
+Trace::PlainWrites& Trace::plain_writes_of(const Access& write) {
+  const Group& group = write.thread.group();
+  const auto [entry, is_new] = plain_writes.try_emplace(
+      {group.timeline, RegionKey(*write.region), registry.activity_of(group.id).kind});
+  if (is_new)
+    entry->second = {now(write.thread, write.site), WrittenBytes(write.region->size, false)};
+  return entry->second;
+}
+
+void Trace::note_plain_write(const Access& write) {
+  const GroupId group = write.thread.group().id;
+  LatestWrite& latest = latest_writes_[raw(write.site) % latest_writes_.size()];
+  if (latest.site != write.site || latest.group != group || latest.region != write.region->id)
+    latest = {write.site, group, write.region->id, false, &plain_writes_of(write)};
+  WrittenBytes& bytes = latest.writes->bytes;
+  if (!latest.is_rewriter && bytes.has(write.offset)) {
+    latest.is_rewriter = true;
+    latest.writes->rewriters.insert(write.site);
+  }
+  if (!bytes.write_quickly(write.offset, write.size)) bytes.set(write.offset, write.size, true);
+}
+
+// What it writes to LDS can have nothing to do with a signal.
+void Trace::note_passed_write(const Access& write) {
+  if (write.region->kind != RegionKind::kShared) note_plain_write(write);
+  stores.note(write);
+}
+
 void Trace::on_access(const Access& access) {
   if (full()) return;
   const Group& group = access.thread.group();
@@ -64,17 +92,13 @@ void Trace::on_access(const Access& access) {
     add_step({now(access.thread, access.site), *access.atomic,
               access.region->origin() + access.offset, region_index(*access.region),
               log.last_site == access.site});
-  } else if (const ActivityKind kind = registry.activity_of(group.id).kind;
-             access.writes && kind != ActivityKind::kFill && !access.only_claims) {
-    const auto [entry, is_new] =
-        plain_writes.try_emplace({group.timeline, RegionKey(*access.region), kind});
-    PlainWrites& own = entry->second;
-    if (is_new) own = {now(access.thread, access.site), WrittenBytes(access.region->size, false)};
-    if (own.bytes.all(access.offset, 1)) own.rewriters.insert(access.site);
-    own.bytes.set(access.offset, access.size, true);
   }
-  const bool is_plain = !access.atomic || sites[access.site].is_weak();
-  if (access.writes && is_plain && registry.activity_of(group.id).kernel) stores.note(access);
+  if (access.writes) {
+    const Activity& activity = registry.activity_of(group.id);
+    if (!access.atomic && !access.only_claims && activity.kind != ActivityKind::kFill)
+      note_plain_write(access);
+    if (activity.kernel && (!access.atomic || sites[access.site].is_weak())) stores.note(access);
+  }
   // A poll may read its flag's address from memory, and hand its result on through LDS.
   if (access.atomic || !sites[access.site].polls) log.last_site = access.site;
 }

@@ -52,6 +52,9 @@ class Trace final : public Observer {
   void on_current_gpu_drained(Thread host, SiteId call, DeviceId gpu) override;
   void on_probe(ProbeStep /*step*/) override { is_closed_ = true; }
 
+  // Instead of `on_access`, for a write that no finding names, in a kernel that has no atomics.
+  void note_passed_write(const Access& write);
+
   // Steps and landmarks are numbered together, from 0. This is the number of the next.
   size_t tick() const { return steps.size() + landmarks.size(); }
 
@@ -131,18 +134,29 @@ class Trace final : public Observer {
     SiteId last_site = kNoSite;
   };
 
+  struct LatestWrite {
+    SiteId site = kNoSite;
+    GroupId group{};
+    RegionId region{};
+    bool is_rewriter = false;
+    PlainWrites* writes = nullptr;
+  };
+
   ThreadLog& log_of(ThreadId thread);
   const ThreadLog* find_log(ThreadId thread) const;
   bool full() const;
   bool has_run(ThreadId thread, SiteId atomic) const;
   bool wave_fence_between(const Moment& a, const Moment& b) const;
   void add_step(Step step);
+  PlainWrites& plain_writes_of(const Access& write);
+  void note_plain_write(const Access& write);
   uint32_t region_index(const Region& region);
 
   std::unordered_map<WaveId, std::vector<ThreadLog>> threads_;
   std::unordered_map<StoreId, uint32_t> writers_;
   std::map<ActivityId, std::set<SiteId>> barriers_;
   std::map<RegionKey, uint32_t> region_indices_;
+  std::array<LatestWrite, 16> latest_writes_;  // By site, modulo that.
   size_t views_ = 0;
   bool is_closed_ = false;
 };

@@ -6,6 +6,7 @@ namespace fenceline {
 namespace {
 
 constexpr size_t kMostUnordered = 1024;
+constexpr size_t kCrowd = 16;
 
 // Whether the write leaves those bytes of the line as they are.
 bool leaves_as_is(const Access& write, uint64_t line, LineBytes bytes) {
@@ -73,8 +74,14 @@ Ruling HardwareJudge::judge(Watched& watched, const Pair& pair, bool stores_equa
     if (is_new) list.push_back(pair);
     return is_new;
   };
+  const auto cannot_wait = [&](const Touch& one) {
+    return two_readers_suffice(registry_.activity_of(one.party().group()));
+  };
   if (ruling.holds() && ruling.needs_cold && add_to(watched.cold)) ++kept_;
   if (ruling.reason != HardwareVerdict::Reason::kUnordered) {
+    note(races_judged_, pair, ruling);
+  } else if (cannot_wait(pair.first) && cannot_wait(pair.second)) {
+    offer_as_example(pair, watched.region);
     note(races_judged_, pair, ruling);
   } else {
     if (unordered_.size() == kMostUnordered) settle_unordered();
@@ -113,10 +120,19 @@ void HardwareJudge::judge_line(Watched& watched, uint64_t index, const Touch& ow
                                const Access& access) {
   CacheLine& line = watched.lines[index];
   const std::pair reported{races_.front().earlier.where.site, access.site};
+  // Another site has yet to be judged against it, but one touch of a crowd will do for that.
+  const bool is_crowded = line.writes.all.size() + line.reads.all.size() > kCrowd;
+  kept_sites_.clear();
+  const auto is_spare = [&](SiteId site) {
+    if (!is_crowded) return false;
+    if (std::ranges::count(kept_sites_, site) != 0) return true;
+    kept_sites_.push_back(site);
+    return false;
+  };
   // Returns whether it can be forgotten once this access is a plain write.
   const auto look_at = [&](const Touch& earlier) {
-    if (!is_formal_race(earlier, own, access.thread) || can_fail(earlier.issued->site, access.site))
-      return true;
+    if (!is_formal_race(earlier, own, access.thread)) return true;
+    if (can_fail(earlier.issued->site, access.site)) return is_spare(earlier.issued->site);
     Pair pair{earlier, own, reported, index};
     const LineBytes both = earlier.bytes & own.bytes;
     pair.first.has_been_read = !access.atomic && !sites_[access.site].ends_poll && earlier.writes &&

@@ -94,7 +94,8 @@ class HardwareJudge final : public Observer {
   Packets packets_;
   std::vector<Race> races_;
   std::unordered_map<RegionId, Watched> regions_;
-  std::vector<Pair> unordered_;  // Unless their lanes have only run ahead of a wait.
+  std::vector<Pair> unordered_;     // Unless their lanes have only run ahead of a wait.
+  std::vector<SiteId> kept_sites_;  // In `judge_line`.
   Outcomes races_judged_;
   Outcomes frees_judged_;
   bool has_used_freed_ = false;

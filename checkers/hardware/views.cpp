@@ -48,8 +48,7 @@ void Views::end(ActivityId activity) {
   const auto ended = running_.extract(activity);
   latest_ = {};
   if (!ended || ended.mapped().gains == Progress{}) return;
-  // Only the end of a launch covers this time.
-  const Stamp until{1, wave_of(ended.mapped().groups.begin()->first, 0), UINT32_MAX};
+  const Stamp until{1, wave_of(ended.mapped().groups.begin()->first, 0), kEndOfLaunch};
   add_gains(registry_[activity].timeline, until, ended.mapped().gains);
 }
 

@@ -100,14 +100,9 @@ Scope RaceChecker::reach_of(const Race& race) const {
                     Scope::kWavefront, Scope::kAgent);
 }
 
-const ReportedRace* RaceChecker::final_race_of(SiteId earlier, SiteId later) const {
+ReportedRace* RaceChecker::race_between(SiteId earlier, SiteId later) {
   const auto known = by_sites_.find({earlier, later});
-  const auto is_early = [&](SiteId site) {
-    return findings_.sites[site].reading.place >= RealCode::Place::kOnce;
-  };
-  const bool is_final = known != by_sites_.end() && !is_early(earlier) && !is_early(later) &&
-                        reach_of(known->second->race) == Scope::kAgent;
-  return is_final ? known->second : nullptr;
+  return known == by_sites_.end() ? nullptr : known->second;
 }
 
 ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time later_time) {
@@ -133,9 +128,7 @@ ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time l
   if (!known) known = &races_[findings_.latest().key];
   ReportedRace& reported = *known;
   // A fix for two threads that are close would not reach those that are further apart.
-  if (const Scope so_far = reach_of(reported.race);
-      !reported.is_chosen && so_far != Scope::kAgent && reach_of(race) > so_far)
-    show(findings_.latest(), region, race, later_time);
+  if (would_show(reported, reach_of(race))) show(findings_.latest(), region, race, later_time);
   reported.spans[RegionKey(region)].add(race.offset, race.size);
   return reported;
 }

@@ -51,8 +51,12 @@ class RaceChecker final : public Observer {
   // Makes an occurrence that it has just found the one to explain, unless it has been told another.
   void show_instead(const Region& region, const Race& race);
 
-  // That of an earlier and a later site, if no other occurrence can take its place. Otherwise null.
-  const ReportedRace* final_race_of(SiteId earlier, SiteId later) const;
+  // Null unless the two sites have raced in this order.
+  ReportedRace* race_between(SiteId earlier, SiteId later);
+  // Whether an occurrence between threads that far apart would take the place of the one shown.
+  bool would_show(const ReportedRace& reported, Scope reach) const {
+    return !reported.is_chosen && reach > reach_of(reported.race);
+  }
 
   // By the key of their finding.
   const std::map<FindingKey, ReportedRace>& races() const { return races_; }
@@ -64,7 +68,7 @@ class RaceChecker final : public Observer {
   Scope reach_of(const Race& race) const;
   bool is_read_early(const Access& access) const {
     return findings_.sites.has_early_reads() && !access.writes &&
-           findings_.sites[access.site].reading.place >= RealCode::Place::kOnce;
+           findings_.sites[access.site].reading.is_early();
   }
   bool is_missed_by_first(const Access& read, const std::vector<RacingAccess>& writes);
   void check_early(const Access& read);

@@ -34,10 +34,18 @@ enum class Probe : uint8_t {
   kRelease,   // Gives each loop the value that it waits for.
 };
 
+// The checkers need all accesses to one page of a run's settled races, from its first up to
+// another. Both are numbers in the order of the run.
+struct Pin {
+  uint64_t first = 0;
+  uint64_t last = 0;
+};
+
 // What the screen could not show to be free of races.
 struct ScreenDoubt {
   enum class Kind : uint8_t {
     kClaims,
+    kRacingClaims,    // Nothing can have ordered the two.
     kUnclaimedReads,  // They have met a write.
     kRace,            // Observers have found one, and now need accesses one by one.
     kWaveCode,        // A kernel has done what only lanes that run one by one can.
@@ -47,6 +55,7 @@ struct ScreenDoubt {
 
   SiteId memory = kNoSite;  // Where it was allocated, or else its kernel's first site.
   Kind kind = Kind::kClaims;
+  std::vector<Pin> pins;  // For kSettledRace, if they will do.
 };
 
 // They change how fast a run is, and nothing else but how often a race is counted.
@@ -60,13 +69,15 @@ struct ScreenOptions {
       return;
     }
     if (doubt.kind == kSettledRace) {
-      settles_races = false;
+      pins = doubt.pins;
+      settles_races = !pins.empty();
       return;
     }
     if (doubt.kind == kWaveCode) {
       uses_wave_code &= std::exchange(in_lane_code, doubt.memory) == kNoSite;
       return;
     }
+    expects_races |= doubt.kind == kRacingClaims;
     const bool is_new = std::ranges::count(claimed, doubt.memory) == 0;
     (doubt.kind == kUnclaimedReads && is_new ? claimed : skipped).push_back(doubt.memory);
     is_on &= doubt.kind != kGeneral && claimed.size() + skipped.size() <= kMostDoubts;
@@ -76,6 +87,7 @@ struct ScreenOptions {
   bool expects_races = false;  // Nothing is coalesced then, and whoever judges races is watching.
   uint64_t least_work = 1 << 16;  // A run that has done less is not worth the risk of repeating it.
   bool settles_races = true;
+  std::vector<Pin> pins;  // They hold for one schedule only.
   bool uses_wave_code = true;
   uint32_t fewest_lanes = 8;      // With fewer active on average, they are quicker one by one.
   SiteId in_lane_code = kNoSite;  // The first site of one kernel that does not.

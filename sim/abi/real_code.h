@@ -17,6 +17,8 @@ struct RealCode {
     kEarly,   // It is taken not to change during the kernel, and no acquire affects it.
   };
 
+  bool is_early() const { return place >= Place::kOnce; }
+
   Form form = Form::kNotFound;
   Place place = Place::kUnsure;
   bool nontemporal = false;

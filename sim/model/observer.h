@@ -25,9 +25,6 @@ class Observer {
   virtual void on_wave_access(const WaveAccess& access) {
     for (uint32_t i = 0; i < access.lanes; ++i) on_access(access.at(i));
   }
-  // Lanes have made that many more plain accesses of which the checkers have said that they are
-  // settled.
-  virtual void on_settled_accesses(SiteId /*site*/, uint64_t /*count*/) {}
   // Lanes have made an atomic that the screen has taken.
   virtual void on_count(SiteId /*site*/) {}
   virtual void on_unwritten_use(const UnwrittenUse& /*use*/) {}

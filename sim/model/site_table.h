@@ -22,7 +22,7 @@ class SiteTable {
     for (Site& site : sites) {
       for (uint32_t& frame : site.stack) frame += frames_.size();
       has_cache_bits_ |= site.cache_bits;
-      has_early_reads_ |= site.reading.place >= RealCode::Place::kOnce;
+      has_early_reads_ |= site.reading.is_early();
       has_weak_accesses_ |= site.is_weak();
       sites_.push_back(std::move(site));
     }

@@ -10,6 +10,8 @@ namespace fenceline {
 
 // A group's own counter. It steps after each atomic, fence and barrier of the group.
 using Time = uint32_t;
+// No clock has this time, so only the end of its launch covers a stamp that has it.
+constexpr Time kEndOfLaunch = UINT32_MAX;
 
 // When some lanes of one wavefront did something.
 struct Stamp {

@@ -31,7 +31,7 @@ int Monitor::report() {
   if (failure && failure->cause == causes::kBadArguments) return kExitClean;
   if (failure) checkers.on_diagnostic(*failure);
   checkers.on_run_ended();
-  const Report report = report_of_run(checkers.take_findings(), kGpus);
+  const Report report = report_of_run(checkers.findings(Detail::kCauses), kGpus);
   std::fflush(nullptr);
   if (!report.findings.empty())
     std::fputs(render_text(report, wants_colour(stderr)).c_str(), stderr);

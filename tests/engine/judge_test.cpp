@@ -36,7 +36,7 @@ class ProtocolRun {
     }
     EXPECT_TRUE(rig_.drains());
     rig_.checkers->on_run_ended();
-    return rig_.checkers->take_findings();
+    return rig_.checkers->findings(Detail::kBrief);
   }
 
  private:

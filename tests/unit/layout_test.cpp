@@ -27,10 +27,11 @@ const Prefixes kContract{
     "sim/abi/",          "sim/support/dcheck.h",   "sim/support/packing.h",
     "sim/support/raw.h", "sim/support/round_up.h", "sim/support/system_limit.h"};
 const Prefixes kModel = kContract + Prefixes{"sim/model/"};
-const Prefixes kCheckers =
-    kModel + Prefixes{"checkers/.",          "checkers/causes/",   "checkers/hardware/",
-                      "checkers/memory/",    "checkers/progress/", "checkers/races/",
-                      "checkers/transfers/", "checkers/report/.",  "checkers/report/diagrams/"};
+const Prefixes kCheckers = kModel + Prefixes{"checkers/.",         "checkers/causes/",
+                                             "checkers/hardware/", "checkers/memory/",
+                                             "checkers/progress/", "checkers/races/",
+                                             "checkers/settled/",  "checkers/transfers/",
+                                             "checkers/report/.",  "checkers/report/diagrams/"};
 
 // The first rule that fits a file applies. A file may always include those in its own folder.
 const std::vector<Rule> kRules{

@@ -49,28 +49,35 @@ void Exploration::run() {
     collection.add({*differs}, differs->schedule);
 }
 
-// Runs each schedule that first found a race again, this time keeping a trace.
+void Exploration::take_causes(uint64_t schedule, std::vector<Finding> explained, bool ended_badly) {
+  for (Finding& finding : explained) {
+    const auto brief = std::ranges::find(collection.distinct(), finding.key, &Finding::key);
+    if (finding.kind != Kind::kRace || brief == collection.distinct().end() ||
+        brief->schedule != schedule)
+      continue;
+    finding.schedule = schedule;
+    if (finding.hardware && brief->hardware) finding.hardware->join(*brief->hardware);
+    if (finding.hardware && ended_badly) finding.hardware->stale.reset();
+    *brief = std::move(finding);
+  }
+}
+
+// Runs each schedule that first found a race again, unless it has kept a trace already.
 void Exploration::explain() {
   std::vector<uint64_t> racy;
   for (const Finding& finding : collection.distinct()) {
-    if (finding.kind == Kind::kRace && std::ranges::count(racy, finding.schedule) == 0)
+    if (finding.kind == Kind::kRace && std::ranges::count(racy, finding.schedule) == 0 &&
+        (finding.schedule != 0 || first_explained_.empty()))
       racy.push_back(finding.schedule);
   }
+  take_causes(0, std::exchange(first_explained_, {}), first_ended_badly_);
   const auto make = [&](uint64_t i) {
     return RunRequest{machine_, kept.at(racy[i]), Detail::kCauses};
   };
   runner_.run_all(0, racy.size(), make, [&](uint64_t i, RunResult result) {
     options_.progress("explaining", i + 1, racy.size());
-    for (Finding& explained : result.findings) {
-      const auto brief = std::ranges::find(collection.distinct(), explained.key, &Finding::key);
-      if (explained.kind != Kind::kRace || brief == collection.distinct().end() ||
-          brief->schedule != racy[i])
-        continue;
-      explained.schedule = racy[i];
-      if (explained.hardware && brief->hardware) explained.hardware->join(*brief->hardware);
-      if (explained.hardware && has_failed(result)) explained.hardware->stale.reset();
-      *brief = std::move(explained);
-    }
+    const bool ended_badly = has_failed(result);
+    take_causes(racy[i], std::move(result.findings), ended_badly);
     return true;
   });
   size_t deadlocks = 0;
@@ -122,7 +129,8 @@ RunRequest Exploration::request(Schedule schedule, bool first) const {
   return {.machine = machine_,
           .schedule = std::move(schedule),
           .show_output = first && as_written() && options_.accepted.repairs.empty(),
-          .sites = version_.sites};
+          .sites = version_.sites,
+          .explains_races = first && as_written()};
 }
 
 // Returns whether more schedules are worth running: the next would stop at the same limit, or take
@@ -137,6 +145,9 @@ bool Exploration::take(Schedule schedule, RunResult result, uint64_t total) {
   if (count_ == 0) {
     machine_.tracks_unwritten = result.tracked;
     machine_.screen = result.screen;
+    machine_.screen.pins.clear();
+    first_explained_ = std::move(result.explained);
+    first_ended_badly_ = has_failed(result);
   }
   schedule.accepted = options_.accepted.repairs;
   if (result.stopped) schedule.patience_ms = kRerunSlowdown * result.found_by_ms + kRerunStartMs;

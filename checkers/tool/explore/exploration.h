@@ -56,6 +56,7 @@ class Exploration {
   void search();
   void give_up_waits();
   void look_for_leftovers();
+  void take_causes(uint64_t schedule, std::vector<Finding> explained, bool ended_badly);
 
   Runner& runner_;
   const CheckOptions& options_;
@@ -78,6 +79,8 @@ class Exploration {
     bool failed = false;
   };
   Outcome first_;
+  std::vector<Finding> first_explained_;
+  bool first_ended_badly_ = false;
   bool ran_fewer_kernels_ = false;
   std::optional<Schedule> first_to_fail_;
 };

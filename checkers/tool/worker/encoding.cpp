@@ -10,9 +10,9 @@ struct MessageFields {
   static void list(T& x, const auto& all) {
     if constexpr (kIs<T, RunRequest>) {
       all(x.machine, x.schedule, x.detail, x.show_output, x.break_at, x.sites, x.draw,
-          x.to_terminal, x.history);
+          x.to_terminal, x.history, x.explains_races);
     } else if constexpr (kIs<T, RunResult>) {
-      all(x.findings, x.steps, x.work, x.reached_exit, x.livelocked, x.needs_tracking,
+      all(x.findings, x.explained, x.steps, x.work, x.reached_exit, x.livelocked, x.needs_tracking,
           x.has_new_code, x.doubt, x.wave_code_starts, x.tracked, x.speaks_for_all, x.screen,
           x.found_by_ms, x.stopped, x.basis, x.bounded_waits, x.shares_queues, x.uses_names,
           x.output, x.too_large, x.recording, x.recording_incomplete, x.abandoned, x.disturbances,
@@ -22,10 +22,12 @@ struct MessageFields {
           x.max_threads, x.max_memory, x.max_output, x.tracks_unwritten, x.garbage_seed, x.give_up,
           x.probe, x.ranks, x.screen, x.judge, x.stale);
     } else if constexpr (kIs<T, ScreenOptions>) {
-      all(x.is_on, x.expects_races, x.least_work, x.settles_races, x.uses_wave_code, x.fewest_lanes,
-          x.in_lane_code, x.claimed, x.skipped);
+      all(x.is_on, x.expects_races, x.least_work, x.settles_races, x.pins, x.uses_wave_code,
+          x.fewest_lanes, x.in_lane_code, x.claimed, x.skipped);
     } else if constexpr (kIs<T, ScreenDoubt>) {
-      all(x.memory, x.kind);
+      all(x.memory, x.kind, x.pins);
+    } else if constexpr (kIs<T, Pin>) {
+      all(x.first, x.last);
     } else if constexpr (kIs<T, Override>) {
       all(x.site, x.order, x.scope, x.failure_order);
     } else if constexpr (kIs<T, StaleRead>) {

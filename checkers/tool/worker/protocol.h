@@ -46,6 +46,8 @@ struct RunRequest {
   std::vector<FindingKey> draw;  // The findings that get a diagram.
   bool to_terminal = false;      // Its output is shown on one.
   bool history = false;          // Draws the whole run too, with those findings marked.
+  // If it has to start again for a race, it keeps a trace then, which saves a further rerun.
+  bool explains_races = false;
 };
 
 struct RunResult {
@@ -55,6 +57,8 @@ struct RunResult {
   const Finding* limit() const;
 
   std::vector<Finding> findings;
+  std::vector<Finding>
+      explained;  // The same with their causes, if `explains_races` has led to that.
   uint64_t steps = 0;
   uint64_t work = 0;  // Accesses and loop iterations.
   bool reached_exit = false;
@@ -66,7 +70,7 @@ struct RunResult {
   uint64_t wave_code_starts = 0;     // Wavefronts whose lanes have run together.
   bool tracked = false;
   bool speaks_for_all = false;  // No other schedule could do anything else.
-  ScreenOptions screen;         // As it was in the end.
+  ScreenOptions screen;         // As it was in the end. Filled in by the runner.
   uint64_t found_by_ms = 0;     // When it made its last finding.
   bool stopped = false;  // By an interrupt or a deadline, so it has only what was found so far.
   Basis basis;

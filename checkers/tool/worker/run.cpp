@@ -26,6 +26,12 @@ uint64_t real_milliseconds() {
   return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
 }
 
+// That which the checkers are to keep.
+Detail detail_of(const RunRequest& request) {
+  const bool explains = request.explains_races && request.machine.screen.expects_races;
+  return std::max(request.detail, explains ? Detail::kCauses : Detail::kBrief);
+}
+
 // It is never destroyed: the program runs on after the constructor returns, and the process ends
 // inside `deliver`.
 class Run {
@@ -35,22 +41,20 @@ class Run {
         deliver_(std::move(deliver)),
         target_(program.image.main_unit().target),
         strategy_(make()),
-        checkers_(program.image.sites, registry_, request_.detail,
+        checkers_(program.image.sites, registry_, detail_of(request_),
                   [this](const FindingKey& key) { on_finding(key); }),
         machine_({program.image.sites, registry_, *strategy_, checkers_, fenceline_port,
                   model_of(target_)},
                  request_.machine),
         processes_(machine_, program, [this] { finish(); }, socket) {
-    checkers_.judge_races(
-        target_, request_.machine.judge, request_.machine.screen.expects_races,
-        [this](const Region& region) { machine_.memory().screen.note_race(region); });
-    if (request_.machine.screen.expects_races && request_.machine.screen.settles_races) {
-      checkers_.settle_races({[this](const Access& access, uint64_t size, bool only_if_equal) {
-                                machine_.memory().settle(access, size, only_if_equal);
-                              },
-                              [this] {
-                                machine_.memory().screen.stop_soon_for(
-                                    {.kind = ScreenDoubt::Kind::kSettledRace});
+    const ScreenOptions& options = request_.machine.screen;
+    Screen& screen = machine_.memory().screen;
+    const auto note_race = [&screen](const Region& region) { screen.note_race(region); };
+    checkers_.judge_races(target_, request_.machine.judge, options.expects_races, note_race);
+    if (options.expects_races && options.settles_races) {
+      checkers_.settle_races(options,
+                             {note_race, [&screen] {
+                                screen.stop_soon_for({.kind = ScreenDoubt::Kind::kSettledRace});
                               }});
     }
     processes_.is_debugged = request_.break_at.has_value();
@@ -114,8 +118,12 @@ class Run {
     if (processes_.break_requested || (machine_.wavefront() && fenceline_port.lane->trap != 0))
       std::raise(SIGTRAP);
     if (!processes_.is_shared()) flush_streams();
-    RunResult result{checkers_.take_findings(), machine_.scheduler().steps(),
-                     machine_.budget().work(), processes_.reached_exit};
+    RunResult result{.findings = checkers_.findings(request_.detail),
+                     .steps = machine_.scheduler().steps(),
+                     .work = machine_.budget().work(),
+                     .reached_exit = processes_.reached_exit};
+    if (detail_of(request_) != request_.detail)
+      result.explained = checkers_.findings(detail_of(request_));
     if (request_.machine.judge == Judge::kGfx942 && target_ != kMi300x.target) {
       result.findings.push_back(
           {.kind = Kind::kUnsupported,
@@ -126,7 +134,8 @@ class Run {
     result.needs_tracking = machine_.memory().unwritten.noticed;
     result.has_new_code = processes_.has_new_code;
     result.doubt = machine_.memory().screen.doubt;
-    result.screen = request_.machine.screen;
+    if (std::vector<Pin> pins = checkers_.pins_needed(); !result.doubt && !pins.empty())
+      result.doubt = {.kind = ScreenDoubt::Kind::kSettledRace, .pins = std::move(pins)};
     result.wave_code_starts = machine_.wave_code_starts();
     excuse_giving_up(result);
     result.livelocked = result.has(Kind::kDeadlock) && machine_.livelocks().has_frozen();
@@ -176,7 +185,7 @@ void start_run(LoadedProgram& program, RunRequest request, Deliver deliver, int 
   machine.garbage_seed = schedule.seed;
   machine.give_up = schedule.give_up;
   // A run that nobody can repeat, or that is to explain something, needs every access.
-  const bool is_final = socket < 0 || request.detail != Detail::kBrief || request.break_at ||
+  const bool is_final = socket < 0 || detail_of(request) != Detail::kBrief || request.break_at ||
                         machine.probe != Probe::kNone;
   machine.screen.is_on &= !is_final && !schedule.policy.empty();
   machine.screen.expects_races |= is_final;

@@ -78,7 +78,15 @@ bool Supervision::has_given_up() const {
 
 bool Supervision::repeats(const RunResult& result) {
   const bool starts_tracking = result.needs_tracking && !request_.machine.tracks_unwritten;
-  if (!starts_tracking && !result.doubt && (!result.has_new_code || first_asked_)) return false;
+  // What has been found in spite of this doubt is true, and better than nothing.
+  const bool has_doubt =
+      result.doubt && !(first_asked_ && result.doubt->kind == ScreenDoubt::Kind::kSettledRace);
+  if (!starts_tracking && !has_doubt && (!result.has_new_code || first_asked_)) {
+    if (!result.too_large || result.explained.empty() || first_asked_) return false;
+    explained_ = result.explained;
+    request_.explains_races = false;
+    request_.machine.screen.pins.clear();
+  }
   request_.machine.tracks_unwritten |= starts_tracking;
   if (result.doubt && result.doubt->kind == ScreenDoubt::Kind::kRace && !starts_tracking)
     std::ranges::copy_if(result.findings, std::back_inserter(races_), is_race);
@@ -119,6 +127,8 @@ std::optional<RunResult> Supervision::conclude(std::optional<RunResult> result) 
     if (by_interrupt_ && result->findings.empty()) return std::nullopt;
   }
   if (!result) return result;
+  result->screen = request_.machine.screen;
+  if (!explained_.empty()) result->explained = std::move(explained_);
   result->output = transcript_.text();
   if (!request_.show_output) add_last_output(*result);
   return result;

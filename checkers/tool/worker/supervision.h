@@ -48,7 +48,8 @@ class Supervision {
   std::optional<Time::time_point> first_asked_;
   Time::time_point last_asked_;
   bool by_interrupt_ = false;
-  std::vector<Finding> races_;  // Of an attempt that has been given up for them.
+  std::vector<Finding> races_;      // Of an attempt that has been given up for them.
+  std::vector<Finding> explained_;  // Of one that may have been too large only for its trace.
 };
 
 }  // namespace fenceline

@@ -91,7 +91,11 @@ class LaneAccess {
     Memory& memory = machine_.memory();
     if (found->kind != RegionKind::kShared && memory.screen.lets_coalesce(*found))
       return {found, memory.coalescer.add(by_.thread, by_.site, *found, address, size, writes)};
-    if (memory.screen.is_left_out(*found)) return {found, false};
+    if (memory.screen.is_left_out(*found)) {
+      if (!by_.poller->recording() && !memory.repetition && !memory.stale)
+        memory.direct.open(by_.thread, by_.site, *found);
+      return {found, false};
+    }
     return {found, wavefront.screens(writes ? ClaimKind::kWrite : ClaimKind::kRead, by_.thread,
                                      *found, address, size)};
   }

@@ -1,6 +1,5 @@
-// The running lane's accesses that need nothing but the screen or the coalescer. Most of a large
-// run passes through here, so all of it is inlined into the hooks that compiled code calls, and
-// none of it calls out.
+// The running lane's accesses that need nothing but the screen, the coalescer or a report. Most of
+// a large run passes through here, so all of it is inlined into the hooks that compiled code calls.
 #pragma once
 
 #include "sim/engine/gpu/lds_screen.h"
@@ -62,10 +61,22 @@ class QuickAccess {
            spend(1);
   }
 
-  // `data` is as for a write.
-  [[gnu::always_inline]] bool is_settled(SiteId site, uintptr_t address, uint64_t size,
-                                         const void* data = nullptr) const {
-    return machine_.memory().settled.take(site, address, size, data) && spend(1);
+  // At a site that DirectReports has open. `data` is as for a write.
+  template <ClaimKind kKind>
+  [[gnu::always_inline]] bool report(SiteId site, uintptr_t address, uint64_t size,
+                                     const void* data) const {
+    constexpr bool kWrites = kKind == ClaimKind::kWrite;
+    const DirectReports& direct = machine_.memory().direct;
+    Allocation& allocation = direct.allocation_of(site);
+    const uint64_t offset = address - allocation.base;
+    if (!allocation.contains(address, size) || (kWrites && allocation.has_signals()) ||
+        !is_written<kKind>(allocation.written(), offset, size))
+      return false;
+    if (allocation.kind == RegionKind::kShared) lane_.note_lds_access();
+    spend(1);
+    machine_.observer().on_access(
+        {direct.thread_of(lane_.lane), site, kWrites, &allocation, offset, size, data});
+    return true;
   }
 
   // In the kernel's shared variable of that index.

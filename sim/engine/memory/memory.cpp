@@ -23,16 +23,6 @@ void Memory::carry_unwritten(Allocation& allocation, uintptr_t to, uint64_t size
   allocation.written().copy(to - allocation.base, size, source.written(), from - source.base);
 }
 
-void Memory::settle(const Access& access, uint64_t size, bool only_if_equal) {
-  const auto& allocation = static_cast<const Allocation&>(*access.region);
-  size = std::min(size, allocation.size - access.offset);
-  const bool needs_no_more = !machine_.wavefront()->accessor(access.site).poller->recording() &&
-                             !repetition && !allocation.has_signals() &&
-                             allocation.written().all(access.offset, size);
-  if (needs_no_more)
-    settled.add({access.site, allocation.base + access.offset, size, only_if_equal});
-}
-
 void Memory::note_write(Accessor by, Allocation& allocation, uintptr_t address, uint64_t size,
                         const void* data) {
   const uint64_t offset = address - allocation.base;

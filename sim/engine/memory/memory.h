@@ -7,8 +7,8 @@
 #include "sim/abi/options.h"
 #include "sim/engine/memory/address_space.h"
 #include "sim/engine/memory/coalescer.h"
+#include "sim/engine/memory/direct_reports.h"
 #include "sim/engine/memory/screen.h"
-#include "sim/engine/memory/settled_accesses.h"
 #include "sim/engine/memory/stale_read.h"
 #include "sim/engine/memory/unwritten.h"
 #include "sim/engine/poller.h"
@@ -97,11 +97,8 @@ class Memory {
   // Before any lane's clock changes, or memory is freed or becomes unwritten.
   void flush_lanes() {
     coalescer.flush();
-    settled.flush(observer_);
+    direct.close();
   }
-  // Observers need only the number of the site's accesses to these bytes, as they have said of this
-  // one.
-  void settle(const Access& access, uint64_t size, bool only_if_equal);
 
   // These report a plain access that the caller then makes itself, unless the screen or the
   // coalescer has taken it.
@@ -156,7 +153,7 @@ class Memory {
 
   Screen screen;
   Coalescer coalescer{*this};
-  SettledAccesses settled;
+  DirectReports direct;
   AddressSpace address_space;
   Unwritten unwritten;
   std::optional<StaleValues> stale;

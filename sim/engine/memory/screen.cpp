@@ -7,8 +7,6 @@ namespace {
 
 // With more, those that come before another are merged into it.
 constexpr size_t kMaxUses = 16;
-// No clock has this time, so only the end of its launch covers a stamp that has it.
-constexpr Time kEndOfLaunch = UINT32_MAX;
 
 bool is_known(const ThreadRegistry& registry, const Stamp& stamp, const TimeMap& known) {
   return registry.unknown(stamp, known) == 0;
@@ -177,7 +175,10 @@ void Screen::claim(ClaimKind kind, Thread by, const Allocation& allocation, cons
     if (piece >= who.floor && piece - who.first >= who.count &&
         has_ended_before(piece, by.group().start.before))
       piece = 0;
-    if (!who.take(kind, piece)) stop_for({allocation.allocated_at});
+    if (who.take(kind, piece)) continue;
+    const bool may_be_ordered = kernel_->only_counts || kernel_->synchronises || by.group().now != 1;
+    stop_for({allocation.allocated_at,
+              may_be_ordered ? ScreenDoubt::Kind::kClaims : ScreenDoubt::Kind::kRacingClaims});
   }
 }
 
@@ -262,15 +263,11 @@ void Screen::end(const Region& region, Thread by) {
 }
 
 void Screen::note_race(const Region& region) {
-  if (doubt) return;
-  if (!options_.expects_races) {
-    doubt = {.kind = ScreenDoubt::Kind::kRace};
-  } else if (region.kind != RegionKind::kShared && !is_left_out(region)) {
-    if (watched_of(region).was_screened) doubt = {region.allocated_at};
-    watched_of(region).is_closed = true;
-    close_windows();
-  }
-  if (doubt) machine_.request_stop();
+  if (!options_.expects_races) return stop_soon_for({.kind = ScreenDoubt::Kind::kRace});
+  if (region.kind == RegionKind::kShared || is_left_out(region)) return;
+  if (watched_of(region).was_screened) stop_soon_for({region.allocated_at});
+  watched_of(region).is_closed = true;
+  close_windows();
 }
 
 void Screen::note_stall() {

@@ -1,0 +1,48 @@
+#include "checkers/settled/known_races.h"
+
+namespace fenceline {
+
+KnownRaces::Pair& KnownRaces::add_pair(const Kind& kind) {
+  pairs_.resize(std::max<size_t>(pairs_.size(), raw(kind.later) + 1));
+  return pairs_[raw(kind.later)].emplace_back(kind.earlier);
+}
+
+void KnownRaces::enter(Pair& pair, const Region& region) {
+  pair.region = RegionKey(region);
+  pair.span = &pair.reported->spans[*pair.region];
+  on_race_(region);
+}
+
+void KnownRaces::learn(const Kind& kind) {
+  Pair& pair = pair_of(kind);
+  const uint8_t bit = bit_of(kind);
+  pair.seen |= bit;
+  pair.reported = races_.race_between(site_of(kind.earlier), site_of(kind.later));
+  if (!pair.reported || races_.would_show(*pair.reported, kind.reach) ||
+      (pair.reported->equal_values && !kind.stores_equal))
+    return;
+  // Equal stores always hold, and two instructions of one wavefront are always left to lockstep.
+  if (kind.stores_equal || (kind.reach == Scope::kWavefront && kind.earlier != kind.later)) {
+    pair.known |= bit;
+  } else if (!judge_ || judge_->can_fail(site_of(kind.earlier), site_of(kind.later))) {
+    pair.known |= 2 * bit - 1;
+  }
+}
+
+bool KnownRaces::expect(const Kind& kind) {
+  Pair& pair = pair_of(kind);
+  pair.known |= bit_of(kind);
+  return (pair.seen & bit_of(kind)) == 0;
+}
+
+void KnownRaces::add_counts() {
+  for (uint32_t later = 0; later < pairs_.size(); ++later) {
+    for (const Pair& pair : pairs_[later]) {
+      if (Finding* finding = findings_.find(fenceline::Kind::kRace, site_of(pair.earlier),
+                                            site_of(SiteUse{later})))
+        finding->count += pair.count;
+    }
+  }
+}
+
+}  // namespace fenceline

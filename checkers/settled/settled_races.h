@@ -1,0 +1,102 @@
+// Keeps from the race detector and the judge those accesses that can only repeat what they have
+// found.
+#pragma once
+
+#include "checkers/settled/known_races.h"
+#include "checkers/settled/unmarked_uses.h"
+#include "sim/abi/options.h"
+
+namespace fenceline {
+
+// It marks each access of a kernel that has no atomics, and so finds its races itself. The checkers
+// get the first accesses to a few pages, in the hope that each kind of race shows there. Where they
+// turn out to need a page that has been passed over, the run is repeated with that page *pinned*.
+class SettledRaces {
+ public:
+  struct Calls {
+    std::function<void(const Region&)> on_race;
+    // Pins would not do, so the run has to be repeated without this.
+    std::function<void()> on_doubt;
+  };
+
+  SettledRaces(Findings& findings, RaceChecker& races, const HardwareJudge* judge,
+               const ScreenOptions& options, Calls calls);
+
+  // If this returns false, the checkers must see the access, and `learn` follows.
+  bool passes_over(const Access& access);
+  void learn() {
+    for (const KnownRaces::Kind& kind : new_kinds_) known_.learn(kind);
+    new_kinds_.clear();
+  }
+  // `by` frees it.
+  void forget(const Region& region, const Thread* by);
+  void add_counts() { known_.add_counts(); }
+
+  // For a rerun. Unless there are none, the findings may fall short.
+  std::vector<Pin> pins_needed() const;
+
+ private:
+  static constexpr uint64_t kPageBytes = Marks::kPageBytes;
+  static constexpr uint64_t kPagesInChunk = 256;
+  static constexpr uint8_t kPagesForUse = 4;
+  static constexpr uint32_t kAccessesForPage = 1024;
+
+  struct Page {
+    Marks marks;
+    std::optional<ActivityId>
+        passing;             // A launch whose accesses are passed over without a question.
+    uint32_t allowance = 0;  // Of accesses that the checkers are still to get.
+    bool has_had_allowance = false;
+    bool has_lost_marks = false;
+    uint64_t first_access = 0;
+    std::vector<GroupId>
+        passed;  // One of each launch that has been passed over, or of a later one.
+  };
+  struct Watched {
+    std::vector<std::vector<std::unique_ptr<Page>>> chunks;
+    UnmarkedUses unmarked;
+  };
+  struct UseState {
+    bool leaves_marks = false;
+    bool is_redundant = false;
+    uint8_t pages_left = kPagesForUse;
+  };
+
+  void enter(const Group& group);
+  void add_uses();
+  Watched& watched_of(const Region& region);
+  Page* find_page(const Region& region, uint64_t offset) const;
+  Page& page_at(const Region& region, uint64_t offset);
+  // Calls back with each page that the access touches, and that page's offset.
+  template <class Visit>
+  void for_each_page(const Access& access, const Visit& visit);
+  template <class Visit>
+  void for_each_passed_page(const Region& region, uint64_t begin, uint64_t end, const Visit& visit);
+  // Whether the checkers have seen all there that the thread could race with.
+  static bool is_whole(const Page& page, Thread thread);
+  void note_unmarked(const Access& access);
+  bool wants(const Access& access, Page& page, uint64_t start);
+  // Returns false if the checkers need the access.
+  template <bool kWrites>
+  bool mark(const Access& access, Page& page, uint64_t start, bool counts);
+  bool note_race(const Access& access, SiteUse earlier, Reach reach, uint64_t offset, uint64_t size, bool counts);
+  bool decide(const Access& access);
+  bool hand_over(const Access& access);
+  void start_passing(Page& page, Thread thread) const;
+  void pin(const Page& page);
+
+  const SiteTable& sites_;
+  KnownRaces known_;
+  std::function<void()> on_doubt_;
+  uint64_t least_work_;
+  std::map<uint64_t, uint64_t> pinned_;  // These two hold each Pin's `last` by its `first`.
+  std::map<uint64_t, uint64_t> needed_;
+  uint64_t accesses_ = 0;
+  Stretch stretch_;  // These two are of the latest access.
+  bool leaves_marks_ = false;
+  std::vector<UseState> uses_;
+  std::vector<Watched> regions_;  // By id.
+  std::vector<KnownRaces::Kind> new_kinds_;
+};
+
+}  // namespace fenceline
