@@ -58,6 +58,19 @@ void AllCheckers::on_region_settled(const Region& region) {
   if (settled_) settled_->forget(region, nullptr);
 }
 
+void AllCheckers::on_settled(const SettledBatch& batch) {
+  settled_->mark_all(batch);
+  each_but_for_races([&]<class Checker>(Checker& checker) {
+    // As in on_reads.
+    if constexpr (std::is_same_v<decltype(&Checker::on_settled), decltype(&Observer::on_settled)>) {
+      for (const SettledAccess& one : batch.accesses) checker.on_access(batch.access_of(one));
+    } else {
+      checker.on_settled(batch);
+    }
+  });
+  if (trace_) trace_->on_settled(batch);
+}
+
 void AllCheckers::on_access(const Access& access) {
   if (settled_ && settled_->passes_over(access)) {
     each_but_for_races([&](auto& checker) { checker.on_access(access); });

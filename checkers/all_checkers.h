@@ -29,6 +29,7 @@ class AllCheckers final : public Observer {
   void on_access(const Access& access) override;
   void on_reads(const Access& first, Repeats repeats) override;
   void on_wave_access(const WaveAccess& access) override;
+  void on_settled(const SettledBatch& batch) override;
   void on_count(SiteId site) override;
   void on_unwritten_use(const UnwrittenUse& use) override;
   void on_host_atomic(const Access& access) override;

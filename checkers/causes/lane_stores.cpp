@@ -5,10 +5,13 @@
 
 namespace fenceline {
 
-bool LaneStores::Instruction::add(uintptr_t address) {
-  if (address <= highest && std::ranges::count(addresses, address) != 0) return true;
+[[gnu::always_inline]] inline bool LaneStores::Instruction::add(uintptr_t address) {
+  if (lowest <= address && address <= highest &&
+      std::ranges::count(std::span(addresses).first(lanes), address) != 0)
+    return true;
+  lowest = std::min(lowest, address);
   highest = std::max(highest, address);
-  addresses.push_back(address);
+  addresses[lanes++] = address;
   return false;
 }
 
@@ -17,33 +20,45 @@ LaneStores::Stores& LaneStores::add(SiteId site) {
   return *(sites_[raw(site)] = std::make_unique<Stores>());
 }
 
-void LaneStores::note(const Access& write) {
-  constexpr size_t kMostInstructions = 1 << 12;  // Of one site in one stretch.
-  const ThreadId thread = write.thread.id();
-  if (thread.wave != latest_.wave || thread.lane < latest_.lane ||
-      write.thread.group().now != time_)
-    ++stretch_;
-  latest_ = thread;
-  time_ = write.thread.group().now;
+void LaneStores::enter(Thread thread) {
+  if (thread.id().wave != latest_.wave || thread.group().now != time_) ++stretch_;
+  latest_.wave = thread.id().wave;
+  time_ = thread.group().now;
+}
 
-  Stores& stores = find(write.site) ? *find(write.site) : add(write.site);
-  if (stores.stretch != stretch_) stores.latest_runs = &stores.runs[thread.wave];
-  if (stores.stretch != stretch_ || stores.lane != thread.lane) stores.count = 0;
+[[gnu::always_inline]] inline void LaneStores::note(uint8_t lane, SiteId site, uintptr_t address) {
+  constexpr size_t kMostInstructions = 1 << 12;  // Of one site in one stretch.
+  if (lane < std::exchange(latest_.lane, lane)) ++stretch_;
+  Stores& stores = find(site) ? *find(site) : add(site);
+  if (stores.stretch != stretch_) stores.latest_runs = &stores.runs[latest_.wave];
+  if (stores.stretch != stretch_ || stores.lane != lane) stores.count = 0;
   stores.stretch = stretch_;
-  stores.lane = thread.lane;
+  stores.lane = lane;
   Runs& runs = *stores.latest_runs;
-  runs.again |= runs.once & lane_bit(thread.lane);
-  runs.once |= lane_bit(thread.lane);
+  runs.again |= runs.once & lane_bit(lane);
+  runs.once |= lane_bit(lane);
 
   if (stores.lowest_colliding < kWaveSize / 2 || stores.count == kMostInstructions) return;
   if (stores.count == stores.instructions.size()) stores.instructions.emplace_back();
   Instruction& instruction = stores.instructions[stores.count++];
   if (std::exchange(instruction.stretch, stretch_) != stretch_) {
+    instruction.lowest = UINTPTR_MAX;
     instruction.highest = 0;
-    instruction.addresses.clear();
+    instruction.lanes = 0;
   }
-  if (instruction.add(write.region->base + write.offset))
-    stores.lowest_colliding = std::min(stores.lowest_colliding, thread.lane);
+  if (instruction.add(address)) stores.lowest_colliding = std::min(stores.lowest_colliding, lane);
+}
+
+void LaneStores::note(const Access& write) {
+  enter(write.thread);
+  note(write.thread.id().lane, write.site, write.region->base + write.offset);
+}
+
+void LaneStores::note(const SettledBatch& batch) {
+  enter(batch.first_lane);
+  for (const SettledAccess& one : batch.accesses) {
+    if (one.writes) note(one.lane, one.site, one.region->base + one.offset);
+  }
 }
 
 bool LaneStores::has_run_once(ThreadId thread, SiteId site) const {

@@ -1,6 +1,7 @@
 // Which plain stores the lanes of a wavefront have made together.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -14,6 +15,7 @@ namespace fenceline {
 class LaneStores {
  public:
   void note(const Access& write);
+  void note(const SettledBatch& batch);
 
   // Whether two lanes have written one address in one instruction.
   bool has_collided(SiteId site) const {
@@ -35,8 +37,10 @@ class LaneStores {
     bool add(uintptr_t address);
 
     uint64_t stretch = 0;
+    uintptr_t lowest = 0;
     uintptr_t highest = 0;
-    std::vector<uintptr_t> addresses;
+    uint32_t lanes = 0;
+    std::array<uintptr_t, kWaveSize> addresses;
   };
   struct Stores {
     std::unordered_map<WaveId, Runs> runs;
@@ -52,6 +56,8 @@ class LaneStores {
     return raw(site) < sites_.size() ? sites_[raw(site)].get() : nullptr;
   }
   Stores& add(SiteId site);
+  void enter(Thread thread);
+  void note(uint8_t lane, SiteId site, uintptr_t address);
 
   ThreadId latest_;
   Time time_ = 0;

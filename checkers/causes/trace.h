@@ -43,6 +43,7 @@ class Trace final : public Observer {
 
   void on_access(const Access& access) override;
   void on_reads(const Access& first, Repeats /*repeats*/) override { on_access(first); }
+  void on_settled(const SettledBatch& batch) override;
   void on_host_atomic(const Access& access) override { on_access(access); }
   void on_fence(const Group& group, const LanesAt& lanes) override;
   void on_barrier(const Group& group, std::span<const LanesAt> arrivals) override;

@@ -15,6 +15,9 @@ class CaptureChecker final : public Observer {
   void on_access(const Access& access) override {
     if (!missed_.empty()) check(access);
   }
+  void on_settled(const SettledBatch& batch) override {
+    if (!missed_.empty()) Observer::on_settled(batch);
+  }
   void on_wave_access(const WaveAccess& access) override {
     if (!missed_.empty()) Observer::on_wave_access(access);
   }

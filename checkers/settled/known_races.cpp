@@ -22,9 +22,10 @@ void KnownRaces::learn(const Kind& kind) {
       (pair.reported->equal_values && !kind.stores_equal))
     return;
   // Equal stores always hold, and two instructions of one wavefront are always left to lockstep.
-  if (kind.stores_equal || (kind.reach == Scope::kWavefront && kind.earlier != kind.later)) {
+  if (kind.stores_equal) {
     pair.known |= bit;
-  } else if (!judge_ || judge_->can_fail(site_of(kind.earlier), site_of(kind.later))) {
+  } else if ((kind.reach == Scope::kWavefront && kind.earlier != kind.later) || !judge_ ||
+             judge_->can_fail(site_of(kind.earlier), site_of(kind.later))) {
     pair.known |= 2 * bit - 1;
   }
 }

@@ -4,7 +4,7 @@
 
 namespace fenceline {
 
-Reach Marks::uneven_reach(const Mark& mark, Thread from, Reach at_most) {
+Reach Marks::uneven_reach(Mark mark, Thread from, Reach at_most) {
   if (mark.spread() != Reach::kNoRace) return Reach::kUnsure;
   const bool races = from.unordered({lane_bit(mark.lane()), mark.wave, mark.time}) != 0;
   return races ? at_most : Reach::kNoRace;

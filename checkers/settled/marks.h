@@ -23,16 +23,20 @@ enum class Reach : uint8_t { kNoRace, kWavefront, kWorkgroup, kLaunch, kOtherLau
 // What is the same for a workgroup's threads from one barrier or fence to the next.
 struct Stretch {
   Stretch() = default;
-  explicit Stretch(const Group& group)
-      : group(group.id),
+  explicit Stretch(Group& group)
+      : group(&group),
+        id(group.id),
         launch(group.registry[group.id].activity),
         now(group.now),
+        last_barrier(group.last_barrier),
         has_leavers(group.registry[group.id].left_at != nullptr),
         is_even(!has_leavers && group.states.empty()) {}
 
-  GroupId group{};
+  Group* group = nullptr;
+  GroupId id{};
   ActivityId launch{};
   Time now = 0;
+  Time last_barrier = 0;
   bool has_leavers = false;  // Threads have returned before a barrier.
   bool is_even = false;      // None has, and none has fenced on its own.
 };
@@ -47,8 +51,10 @@ class Marks {
   static constexpr SiteId kSeveralSites{(1U << (kUseBits - 1)) - 1};
 
   struct Marker {
-    const Stretch& stretch;
-    Thread thread;
+    Thread thread() const { return {*stretch.group, id.index()}; }
+
+    Stretch stretch;
+    ThreadId id;
     SiteUse use;
   };
 
@@ -62,6 +68,8 @@ class Marks {
                                   const Report& report) {
     if (((offset | size) & (width_ - 1)) != 0) [[unlikely]]
       refine(offset | size);
+    if (size == width_) [[likely]]
+      return add_to_piece<kWrites>(by, offset, report);
     bool fits = true;
     for (uint32_t at = offset; at < offset + size; at += width_)
       fits &= add_to_piece<kWrites>(by, at, report);
@@ -75,9 +83,9 @@ class Marks {
   struct Mark {
     Mark() = default;
     Mark(const Marker& by, SiteUse use, Reach spread, bool is_latest_read)
-        : wave(by.thread.id().wave),
+        : wave(by.id.wave),
           time(by.stretch.now),
-          bits(raw(use) << 9 | uint32_t{by.thread.id().lane} << 3 | uint32_t{raw(spread)} << 1 |
+          bits(raw(use) << 9 | uint32_t{by.id.lane} << 3 | uint32_t{raw(spread)} << 1 |
                (is_latest_read ? 1 : 0)) {}
 
     bool is_empty() const { return bits == 0; }
@@ -98,27 +106,30 @@ class Marks {
   }
 
   [[gnu::always_inline]] static Reach reach_of(const Mark& mark, const Marker& from) {
-    Group& group = from.thread.group();
-    if (group_of(mark.wave) != from.stretch.group) {
+    Group& group = *from.stretch.group;
+    if (group_of(mark.wave) != from.stretch.id) {
       if (group.registry[group_of(mark.wave)].activity == from.stretch.launch)
         return Reach::kLaunch;
       return group.has_started_after(group_of(mark.wave)) ? Reach::kNoRace : Reach::kOtherLaunch;
     }
-    const ThreadId own = from.thread.id();
+    const ThreadId own = from.id;
     const Reach reach = std::max(mark.spread(), mark.wave != own.wave     ? Reach::kWorkgroup
                                                 : mark.lane() != own.lane ? Reach::kWavefront
                                                                           : Reach::kNoRace);
     if (reach == Reach::kNoRace || reach == Reach::kLaunch) return reach;
-    if (mark.time <= group.last_barrier && !from.stretch.has_leavers) return Reach::kNoRace;
-    return from.stretch.is_even ? reach : uneven_reach(mark, from.thread, reach);
+    if (mark.time <= from.stretch.last_barrier && !from.stretch.has_leavers) return Reach::kNoRace;
+    return from.stretch.is_even ? reach : uneven_reach(mark, from.thread(), reach);
   }
-  static Reach uneven_reach(const Mark& mark, Thread from, Reach at_most);
+  static Reach uneven_reach(Mark mark, Thread from, Reach at_most);
   // Of a mark that stands for an access, and for another that far from it.
-  static Reach spread_for(Reach reach) { return reach == Reach::kUnsure ? Reach::kWorkgroup : reach; }
+  static Reach spread_for(Reach reach) {
+    return reach == Reach::kUnsure ? Reach::kWorkgroup : reach;
+  }
 
   // It drops only what the race detector is sure to drop, so as to find all that that would.
   template <bool kWrites, class Report>
-  [[gnu::always_inline]] bool add_to_piece(const Marker& by, uint32_t offset, const Report& report) {
+  [[gnu::always_inline]] bool add_to_piece(const Marker& by, uint32_t offset,
+                                           const Report& report) {
     Mark* place = nullptr;
     Reach spread = Reach::kNoRace;
     for (Mark& mark : marks_at(offset)) {
@@ -132,7 +143,7 @@ class Marks {
           spread = std::max(spread, spread_for(reach));
         } else if (reach != Reach::kNoRace ||
                    !(kWrites || (old.is_latest_read() && old.spread() == Reach::kNoRace &&
-                                 ThreadId{old.wave, old.lane()} == by.thread.id()))) {
+                                 ThreadId{old.wave, old.lane()} == by.id))) {
           if (!kWrites) mark.make_earlier();
           continue;
         }

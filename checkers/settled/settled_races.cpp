@@ -15,14 +15,14 @@ bool leaves_as_is(const Access& write) {
 SettledRaces::SettledRaces(Findings& findings, RaceChecker& races, const HardwareJudge* judge,
                            const ScreenOptions& options, Calls calls)
     : sites_(findings.sites),
-      known_(findings, races, judge, std::move(calls.on_race)),
-      on_doubt_(std::move(calls.on_doubt)),
+      known_(findings, races, judge, calls.on_race),
+      calls_(std::move(calls)),
       // An access costs the checkers that much more in a run that has races.
       least_work_(options.least_work / 8) {
   for (const Pin& pin : options.pins) pinned_[pin.first] = pin.last;
 }
 
-void SettledRaces::enter(const Group& group) {
+void SettledRaces::enter(Group& group) {
   stretch_ = Stretch(group);
   const Activity& launch = group.registry[stretch_.launch];
   leaves_marks_ = two_readers_suffice(launch);
@@ -101,7 +101,7 @@ bool SettledRaces::is_whole(const Page& page, Thread thread) {
 void SettledRaces::pin(const Page& page) {
   constexpr size_t kMostPins = 256;
   needed_[page.first_access] = accesses_;
-  if (!pinned_.empty() || needed_.size() > kMostPins) on_doubt_();
+  if (!pinned_.empty() || needed_.size() > kMostPins) calls_.on_doubt();
 }
 
 std::vector<Pin> SettledRaces::pins_needed() const {
@@ -142,38 +142,37 @@ bool SettledRaces::wants(const Access& access, Page& page, uint64_t start) {
   return true;
 }
 
-// Returns whether its kind is known.
-[[gnu::always_inline]] inline bool SettledRaces::note_race(const Access& access, SiteUse earlier,
+[[gnu::always_inline]] inline bool SettledRaces::note_race(const Part& part, SiteUse earlier,
                                                            Reach reach, uint64_t offset,
-                                                           uint64_t size, bool counts) {
+                                                           uint64_t size) {
   if (reach == Reach::kUnsure) return false;
-  const SiteUse own = use_of(access.site, access.writes);
-  KnownRaces::Kind kind{earlier, own, std::min(static_cast<Scope>(reach), Scope::kAgent), false};
-  const bool may_be_equal = is_write(earlier) && access.writes;
+  const KnownRaces::Kind kind{earlier, part.use, std::min(static_cast<Scope>(reach), Scope::kAgent),
+                              part.leaves_as_is && is_write(earlier)};
   // As in RaceChecker::report.
-  if (may_be_equal && uses_[raw(own)].is_redundant && access.region->kind == RegionKind::kShared &&
-      leaves_as_is(access))
+  if (kind.stores_equal && uses_[raw(part.use)].is_redundant &&
+      part.region.kind == RegionKind::kShared)
     return true;
-  if (known_.note(kind, *access.region, offset, size, counts)) [[likely]]
+  if (known_.note(kind, part.region, offset, size, part.counts)) [[likely]]
     return true;
-  kind.stores_equal = may_be_equal && leaves_as_is(access);
-  if (kind.stores_equal && known_.note(kind, *access.region, offset, size, counts)) return true;
-  if (std::ranges::count(new_kinds_, kind) == 0) new_kinds_.push_back(kind);
+  add_new_kind(kind);
   return false;
 }
 
+void SettledRaces::add_new_kind(KnownRaces::Kind kind) {
+  if (std::ranges::count(new_kinds_, kind) == 0) new_kinds_.push_back(kind);
+}
+
 template <bool kWrites>
-[[gnu::always_inline]] inline bool SettledRaces::mark(const Access& access, Page& page,
-                                                      uint64_t start, bool counts) {
-  const uint64_t first = std::max(access.offset, start);
-  const uint64_t end = std::min(access.offset + access.size, start + kPageBytes);
+[[gnu::always_inline]] inline bool SettledRaces::mark(const Stretch& stretch, ThreadId by,
+                                                      const Part& part, Page& page) {
+  const uint64_t start = part.offset - part.offset % kPageBytes;
   bool is_known = true;
-  const auto report = [&](SiteUse earlier, Reach reach, uint32_t offset,
-                          uint32_t size) __attribute__((always_inline)) {
-    is_known &= note_race(access, earlier, reach, start + offset, size, counts);
-  };
-  if (page.marks.add<kWrites>({stretch_, access.thread, use_of(access.site, kWrites)}, first - start,
-                              end - first, report)) [[likely]]
+  const auto report = [&](SiteUse earlier, Reach reach, uint32_t offset, uint32_t size)
+                          __attribute__((always_inline)) {
+                            is_known &= note_race(part, earlier, reach, start + offset, size);
+                          };
+  if (page.marks.add<kWrites>({stretch, by, part.use}, part.offset - start, part.size, report))
+      [[likely]]
     return is_known;
   page.has_lost_marks = true;
   return false;
@@ -196,39 +195,47 @@ bool SettledRaces::hand_over(const Access& access) {
   });
   if (is_in_time) return true;
   for (const KnownRaces::Kind& kind : std::exchange(new_kinds_, {})) {
-    if (!known_.expect(kind)) on_doubt_();
+    if (!known_.expect(kind)) calls_.on_doubt();
   }
   return false;
 }
 
-void SettledRaces::start_passing(Page& page, Thread thread) const {
-  if (page.passing == stretch_.launch) return;
+void SettledRaces::start_passing(const Access& access, Page& page, uint64_t start) {
   page.passing = stretch_.launch;
-  Group& group = thread.group();
+  Group& group = access.thread.group();
   std::erase_if(page.passed, [&](GroupId other) {
     return group.registry[other].activity == stretch_.launch || group.has_started_after(other);
   });
   page.passed.push_back(group.id);
+  Watched& watched = watched_of(*access.region);
+  if (std::exchange(watched.passing, stretch_.launch) != stretch_.launch) {
+    watched.passed = {};
+    watched.passed_bytes = 0;
+  }
+  watched.passed.add(start, kPageBytes);
+  watched.passed_bytes += kPageBytes;
+}
+
+bool SettledRaces::mark_each_page(const Access& access, bool leaves_as_is, bool is_wanted) {
+  bool is_known = true;
+  for_each_page(access, [&](Page& page, uint64_t start) {
+    const uint64_t first = std::max(access.offset, start);
+    const Part part{*access.region,
+                    first,
+                    std::min(access.offset + access.size, start + kPageBytes) - first,
+                    use_of(access.site, access.writes),
+                    leaves_as_is,
+                    !is_wanted || !is_whole(page, access.thread)};
+    is_known &= access.writes ? mark<true>(stretch_, access.thread.id(), part, page)
+                              : mark<false>(stretch_, access.thread.id(), part, page);
+  });
+  return is_known;
 }
 
 bool SettledRaces::passes_over(const Access& access) {
   ++accesses_;
-  const Group& group = access.thread.group();
-  if (group.id != stretch_.group || group.now != stretch_.now) [[unlikely]]
-    enter(group);
-  const SiteUse use = use_of(access.site, access.writes);
-  const uint64_t start = access.offset - access.offset % kPageBytes;
-  Page* page = find_page(*access.region, start);
-  if (!page || page->passing != stretch_.launch || raw(use) >= uses_.size() ||
-      !uses_[raw(use)].leaves_marks || access.offset + access.size > start + kPageBytes)
-      [[unlikely]]
-    return decide(access);
-  return (access.writes ? mark<true>(access, *page, start, true)
-                        : mark<false>(access, *page, start, true)) ||
-         !hand_over(access);
-}
-
-[[gnu::noinline]] bool SettledRaces::decide(const Access& access) {
+  Group& group = access.thread.group();
+  if (group.id != stretch_.id || group.now != stretch_.now) enter(group);
   const SiteUse use = use_of(access.site, access.writes);
   if (raw(use) >= uses_.size()) add_uses();
   if (!leaves_marks_ || !uses_[raw(use)].leaves_marks) {
@@ -236,23 +243,58 @@ bool SettledRaces::passes_over(const Access& access) {
     return false;
   }
   bool is_wanted = false;
-  for_each_page(access,
-                [&](Page& page, uint64_t start) { is_wanted |= wants(access, page, start); });
-  bool is_known = true;
   for_each_page(access, [&](Page& page, uint64_t start) {
-    const bool counts = !is_wanted || !is_whole(page, access.thread);
-    is_known &= access.writes ? mark<true>(access, page, start, counts)
-                              : mark<false>(access, page, start, counts);
+    is_wanted |= page.passing != stretch_.launch && wants(access, page, start);
   });
+  const bool is_known = mark_each_page(access, access.writes && leaves_as_is(access), is_wanted);
   if (is_known ? is_wanted : hand_over(access)) return false;
-  for_each_page(access,
-                [&](Page& page, uint64_t /*start*/) { start_passing(page, access.thread); });
+  ByteSpan window;
+  for_each_page(access, [&](Page& page, uint64_t start) {
+    if (page.passing != stretch_.launch) start_passing(access, page, start);
+    window.add(start, kPageBytes);
+  });
+  const Watched& watched = watched_of(*access.region);
+  const ByteSpan& all = watched.passed;
+  if (watched.passing == stretch_.launch && all.end - all.first == watched.passed_bytes &&
+      all.first <= window.first && window.end <= all.end)
+    window = all;
+  calls_.on_settled(access, window.first, window.end);
   return true;
+}
+
+void SettledRaces::mark_all(const SettledBatch& batch) {
+  struct Latest {
+    const Region* region = nullptr;
+    uint64_t start = 0;
+    Page* page = nullptr;
+  };
+  // Copies can stay in registers.
+  const Stretch stretch = stretch_;
+  const WaveId wave = batch.first_lane.id().wave;
+  std::array<Latest, 8> pages;  // By site, modulo that.
+  for (const SettledAccess& one : batch.accesses) {
+    ++accesses_;
+    Latest& latest = pages[raw(one.site) % pages.size()];
+    const uint64_t start = one.offset - one.offset % kPageBytes;
+    if (latest.region != one.region || latest.start != start)
+      latest = {one.region, start, find_page(*one.region, start)};
+    const Part part{*one.region,      one.offset, one.size, use_of(one.site, one.writes),
+                    one.leaves_as_is, true};
+    bool is_known = false;
+    if (one.offset + one.size > start + kPageBytes) [[unlikely]] {
+      is_known = mark_each_page(batch.access_of(one), one.leaves_as_is, false);
+    } else {
+      is_known = one.writes ? mark<true>(stretch, {wave, one.lane}, part, *latest.page)
+                            : mark<false>(stretch, {wave, one.lane}, part, *latest.page);
+    }
+    if (!is_known) [[unlikely]]
+      hand_over(batch.access_of(one));
+  }
 }
 
 void SettledRaces::forget(const Region& region, const Thread* by) {
   for_each_passed_page(region, 0, by ? region.size : 0, [&](const Page& page) {
-    if (!is_whole(page, *by)) on_doubt_();
+    if (!is_whole(page, *by)) calls_.on_doubt();
   });
   watched_of(region) = {};
 }

@@ -15,6 +15,8 @@ class SettledRaces {
  public:
   struct Calls {
     std::function<void(const Region&)> on_race;
+    // Accesses like this one can come in a batch, if they lie between the two offsets.
+    std::function<void(const Access&, uint64_t, uint64_t)> on_settled;
     // Pins would not do, so the run has to be repeated without this.
     std::function<void()> on_doubt;
   };
@@ -28,6 +30,7 @@ class SettledRaces {
     for (const KnownRaces::Kind& kind : new_kinds_) known_.learn(kind);
     new_kinds_.clear();
   }
+  void mark_all(const SettledBatch& batch);
   // `by` frees it.
   void forget(const Region& region, const Thread* by);
   void add_counts() { known_.add_counts(); }
@@ -55,6 +58,19 @@ class SettledRaces {
   struct Watched {
     std::vector<std::vector<std::unique_ptr<Page>>> chunks;
     UnmarkedUses unmarked;
+    // The latest launch to have been passed over, and in which pages.
+    std::optional<ActivityId> passing;
+    ByteSpan passed;
+    uint64_t passed_bytes = 0;
+  };
+  // What an access does in one page.
+  struct Part {
+    const Region& region;
+    uint64_t offset;
+    uint64_t size;
+    SiteUse use;
+    bool leaves_as_is;
+    bool counts;  // The checkers will not find its races.
   };
   struct UseState {
     bool leaves_marks = false;
@@ -62,7 +78,7 @@ class SettledRaces {
     uint8_t pages_left = kPagesForUse;
   };
 
-  void enter(const Group& group);
+  void enter(Group& group);
   void add_uses();
   Watched& watched_of(const Region& region);
   Page* find_page(const Region& region, uint64_t offset) const;
@@ -76,18 +92,19 @@ class SettledRaces {
   static bool is_whole(const Page& page, Thread thread);
   void note_unmarked(const Access& access);
   bool wants(const Access& access, Page& page, uint64_t start);
-  // Returns false if the checkers need the access.
+  // These two return false if the checkers need the access. It lies within the page.
   template <bool kWrites>
-  bool mark(const Access& access, Page& page, uint64_t start, bool counts);
-  bool note_race(const Access& access, SiteUse earlier, Reach reach, uint64_t offset, uint64_t size, bool counts);
-  bool decide(const Access& access);
+  bool mark(const Stretch& stretch, ThreadId by, const Part& part, Page& page);
+  bool note_race(const Part& part, SiteUse earlier, Reach reach, uint64_t offset, uint64_t size);
+  void add_new_kind(KnownRaces::Kind kind);
+  bool mark_each_page(const Access& access, bool leaves_as_is, bool is_wanted);
   bool hand_over(const Access& access);
-  void start_passing(Page& page, Thread thread) const;
+  void start_passing(const Access& access, Page& page, uint64_t start);
   void pin(const Page& page);
 
   const SiteTable& sites_;
   KnownRaces known_;
-  std::function<void()> on_doubt_;
+  Calls calls_;
   uint64_t least_work_;
   std::map<uint64_t, uint64_t> pinned_;  // These two hold each Pin's `last` by its `first`.
   std::map<uint64_t, uint64_t> needed_;

@@ -41,6 +41,9 @@ class TransferChecker final : public Observer {
   void on_reads(const Access& first, Repeats repeats) override {
     if (regions_.contains(first.region->id)) Observer::on_reads(first, repeats);
   }
+  void on_settled(const SettledBatch& batch) override {
+    if (!regions_.empty()) Observer::on_settled(batch);
+  }
   void on_wave_access(const WaveAccess& access) override {
     if (regions_.contains(access.first.region->id)) Observer::on_wave_access(access);
   }

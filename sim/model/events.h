@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -85,6 +86,30 @@ struct WaveAccess {
   Access first;
   int64_t stride = 0;
   uint32_t lanes = 1;
+};
+
+struct SettledAccess {
+  const Region* region;
+  uint64_t offset;
+  SiteId site;
+  uint8_t size;
+  uint8_t lane;
+  bool writes;
+  bool leaves_as_is;
+};
+
+// Plain accesses of one wavefront in their order, with no event between. As for a WaveAccess,
+// memory has changed already.
+struct SettledBatch {
+  Thread thread_of(const SettledAccess& one) const {
+    return {first_lane.group(), first_lane.index() + one.lane};
+  }
+  Access access_of(const SettledAccess& one) const {
+    return {thread_of(one), one.site, one.writes, one.region, one.offset, one.size};
+  }
+
+  Thread first_lane;
+  std::span<const SettledAccess> accesses;
 };
 
 // A SHMEM-style put or get has been issued. The accesses that carry it out are reported too.

@@ -25,6 +25,10 @@ class Observer {
   virtual void on_wave_access(const WaveAccess& access) {
     for (uint32_t i = 0; i < access.lanes; ++i) on_access(access.at(i));
   }
+  // Only if the observer has asked for that.
+  virtual void on_settled(const SettledBatch& batch) {
+    for (const SettledAccess& one : batch.accesses) on_access(batch.access_of(one));
+  }
   // Lanes have made an atomic that the screen has taken.
   virtual void on_count(SiteId /*site*/) {}
   virtual void on_unwritten_use(const UnwrittenUse& /*use*/) {}

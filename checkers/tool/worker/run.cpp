@@ -52,10 +52,10 @@ class Run {
     const auto note_race = [&screen](const Region& region) { screen.note_race(region); };
     checkers_.judge_races(target_, request_.machine.judge, options.expects_races, note_race);
     if (options.expects_races && options.settles_races) {
-      checkers_.settle_races(options,
-                             {note_race, [&screen] {
-                                screen.stop_soon_for({.kind = ScreenDoubt::Kind::kSettledRace});
-                              }});
+      checkers_.settle_races(
+          options, {note_race, std::bind_front(&Memory::settle, &machine_.memory()), [&screen] {
+                      screen.stop_soon_for({.kind = ScreenDoubt::Kind::kSettledRace});
+                    }});
     }
     processes_.is_debugged = request_.break_at.has_value();
     if (request_.machine.probe != Probe::kNone)

@@ -47,6 +47,7 @@ class LaneAccess {
     if (!found->written().is_complete()) notice_unwritten(machine_, *found, first, repeats);
     machine_.budget().count_accesses(count);
     if (screens(*found, first, repeats)) return true;
+    machine_.memory().settled.deliver();
     machine_.memory().screen.note(repeats.span_of(first));
     machine_.observer().on_reads(first, repeats);
     return true;
@@ -91,11 +92,7 @@ class LaneAccess {
     Memory& memory = machine_.memory();
     if (found->kind != RegionKind::kShared && memory.screen.lets_coalesce(*found))
       return {found, memory.coalescer.add(by_.thread, by_.site, *found, address, size, writes)};
-    if (memory.screen.is_left_out(*found)) {
-      if (!by_.poller->recording() && !memory.repetition && !memory.stale)
-        memory.direct.open(by_.thread, by_.site, *found);
-      return {found, false};
-    }
+    if (memory.screen.is_left_out(*found)) return {found, false};
     return {found, wavefront.screens(writes ? ClaimKind::kWrite : ClaimKind::kRead, by_.thread,
                                      *found, address, size)};
   }

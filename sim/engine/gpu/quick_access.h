@@ -1,4 +1,4 @@
-// The running lane's accesses that need nothing but the screen, the coalescer or a report. Most of
+// The running lane's accesses that need nothing but the screen, the coalescer or a batch. Most of
 // a large run passes through here, so all of it is inlined into the hooks that compiled code calls.
 #pragma once
 
@@ -61,22 +61,20 @@ class QuickAccess {
            spend(1);
   }
 
-  // At a site that DirectReports has open. `data` is as for a write.
+  // At a site that SettledAccesses has open. `data` is as for a write.
   template <ClaimKind kKind>
-  [[gnu::always_inline]] bool report(SiteId site, uintptr_t address, uint64_t size,
+  [[gnu::always_inline]] bool settle(SiteId site, uintptr_t address, uint64_t size,
                                      const void* data) const {
-    constexpr bool kWrites = kKind == ClaimKind::kWrite;
-    const DirectReports& direct = machine_.memory().direct;
-    Allocation& allocation = direct.allocation_of(site);
-    const uint64_t offset = address - allocation.base;
-    if (!allocation.contains(address, size) || (kWrites && allocation.has_signals()) ||
-        !is_written<kKind>(allocation.written(), offset, size))
+    SettledAccesses& settled = machine_.memory().settled;
+    const auto [allocation, begin, end] = settled.window_of(site);
+    const uint64_t offset = address - allocation->base;
+    if (offset < begin || offset >= end || size > std::min(end - offset, kLineBytes) ||
+        !settled.has_room() || !is_written<kKind>(allocation->written(), offset, size))
       return false;
-    if (allocation.kind == RegionKind::kShared) lane_.note_lds_access();
-    spend(1);
-    machine_.observer().on_access(
-        {direct.thread_of(lane_.lane), site, kWrites, &allocation, offset, size, data});
-    return true;
+    if (allocation->kind == RegionKind::kShared) lane_.note_lds_access();
+    settled.add({allocation, offset, site, static_cast<uint8_t>(size), lane_.lane,
+                 kKind == ClaimKind::kWrite, data && are_equal(data, to_pointer(address), size)});
+    return spend(1);
   }
 
   // In the kernel's shared variable of that index.
@@ -166,6 +164,13 @@ class QuickAccess {
     auto& word = *static_cast<uint32_t*>(to_pointer(lane.address));
     const uint64_t operand = std::exchange(lane.value, word);
     word = site.rmw == Rmw::kAdd ? word + operand : apply_rmw(site, word, operand);
+  }
+
+  // Most that differ do so at once, and then need no call.
+  [[gnu::always_inline]] static bool are_equal(const void* a, const void* b, uint64_t size) {
+    if (size < sizeof(int)) return std::memcmp(a, b, size) == 0;
+    return std::memcmp(a, b, sizeof(int)) == 0 &&
+           (size == sizeof(int) || std::memcmp(a, b, size) == 0);
   }
 
   Screen& screen() const { return machine_.memory().screen; }

@@ -1,7 +1,10 @@
 #include "sim/engine/memory/memory.h"
 
+#include "sim/engine/gpu/launch.h"
 #include "sim/engine/gpu/wavefront.h"
+#include "sim/engine/gpu/workgroup.h"
 #include "sim/engine/machine.h"
+#include "sim/engine/streams/context.h"
 
 namespace fenceline {
 namespace {
@@ -21,6 +24,17 @@ void Memory::carry_unwritten(Allocation& allocation, uintptr_t to, uint64_t size
   flush_lanes();
   if (allocation.kind != RegionKind::kShared) screen.close_windows();
   allocation.written().copy(to - allocation.base, size, source.written(), from - source.base);
+}
+
+void Memory::settle(const Access& access, uint64_t begin, uint64_t end) {
+  auto& allocation = const_cast<Allocation&>(static_cast<const Allocation&>(*access.region));
+  const Wavefront& wavefront = *machine_.wavefront();
+  if (machine_.wavefront()->accessor(access.site).poller->recording() || repetition ||
+      !screen.is_left_out(allocation) || (access.writes && allocation.has_signals()) ||
+      (allocation.kind == RegionKind::kShared && wavefront.workgroup().lds_loads) ||
+      !wavefront.workgroup().launch.stream.context.may_access(allocation))
+    return;
+  settled.open(access, {&allocation, begin, std::min(end, allocation.size)});
 }
 
 void Memory::note_write(Accessor by, Allocation& allocation, uintptr_t address, uint64_t size,

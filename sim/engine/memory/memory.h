@@ -7,8 +7,8 @@
 #include "sim/abi/options.h"
 #include "sim/engine/memory/address_space.h"
 #include "sim/engine/memory/coalescer.h"
-#include "sim/engine/memory/direct_reports.h"
 #include "sim/engine/memory/screen.h"
+#include "sim/engine/memory/settled_accesses.h"
 #include "sim/engine/memory/stale_read.h"
 #include "sim/engine/memory/unwritten.h"
 #include "sim/engine/poller.h"
@@ -74,6 +74,7 @@ class Memory {
   Memory(Machine& machine, const SiteTable& sites, Observer& observer, Strategy& strategy,
          const MachineOptions& options, AddressRange range)
       : screen(machine, options.screen),
+        settled(observer),
         address_space(observer, screen, range),
         unwritten(machine, options.tracks_unwritten, options.garbage_seed),
         stale(options.stale),
@@ -83,6 +84,7 @@ class Memory {
         strategy_(strategy) {}
 
   [[gnu::always_inline]] void report(const Access& access) {
+    settled.deliver();
     screen.note(access);
     observer_.on_access(access);
     if (stale) [[unlikely]]
@@ -97,8 +99,11 @@ class Memory {
   // Before any lane's clock changes, or memory is freed or becomes unwritten.
   void flush_lanes() {
     coalescer.flush();
-    direct.close();
+    settled.flush();
   }
+  // Observers want to get the running wavefront's further accesses like this one in batches, if
+  // they lie between these offsets.
+  void settle(const Access& access, uint64_t begin, uint64_t end);
 
   // These report a plain access that the caller then makes itself, unless the screen or the
   // coalescer has taken it.
@@ -153,7 +158,7 @@ class Memory {
 
   Screen screen;
   Coalescer coalescer{*this};
-  DirectReports direct;
+  SettledAccesses settled;
   AddressSpace address_space;
   Unwritten unwritten;
   std::optional<StaleValues> stale;

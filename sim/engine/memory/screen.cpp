@@ -176,7 +176,8 @@ void Screen::claim(ClaimKind kind, Thread by, const Allocation& allocation, cons
         has_ended_before(piece, by.group().start.before))
       piece = 0;
     if (who.take(kind, piece)) continue;
-    const bool may_be_ordered = kernel_->only_counts || kernel_->synchronises || by.group().now != 1;
+    const bool may_be_ordered =
+        machine_.registry().activity_of(by.group().id).kernel->has_atomics || by.group().now != 1;
     stop_for({allocation.allocated_at,
               may_be_ordered ? ScreenDoubt::Kind::kClaims : ScreenDoubt::Kind::kRacingClaims});
   }

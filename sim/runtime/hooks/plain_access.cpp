@@ -30,18 +30,18 @@ namespace {
   LaneAccess(*current_machine(), site).copy(to, from, size);
 }
 
-[[gnu::always_inline]] inline bool is_direct(SiteId site) {
-  return current_machine()->memory().direct.is_open(site);
+[[gnu::always_inline]] inline bool is_settled(SiteId site, bool writes) {
+  return current_machine()->memory().settled.is_open(site, writes);
 }
 
-[[gnu::noinline]] void read_directly(SiteId site, uintptr_t address, uint64_t size) {
-  if (!quickly().report<ClaimKind::kRead>(site, address, size, nullptr))
+[[gnu::noinline]] void read_settled(SiteId site, uintptr_t address, uint64_t size) {
+  if (!quickly().settle<ClaimKind::kRead>(site, address, size, nullptr))
     read_slowly(site, address, size);
 }
 
-[[gnu::noinline]] void write_directly(SiteId site, uintptr_t address, uint64_t size,
-                                      const void* data) {
-  if (!quickly().report<ClaimKind::kWrite>(site, address, size, data))
+[[gnu::noinline]] void write_settled(SiteId site, uintptr_t address, uint64_t size,
+                                     const void* data) {
+  if (!quickly().settle<ClaimKind::kWrite>(site, address, size, data))
     write_slowly(site, address, size, data);
 }
 
@@ -92,7 +92,7 @@ FENCELINE_EXPORT void fenceline_copy(SiteId site, uintptr_t to, uint64_t size, u
 
 FENCELINE_EXPORT void fenceline_read_global(SiteId site, uintptr_t address, uint64_t size,
                                             abi::Shortcut* shortcut) {
-  if (is_direct(site)) return read_directly(site, address, size);
+  if (is_settled(site, false)) return read_settled(site, address, size);
   if (!quickly().coalesce<ClaimKind::kRead>(site, address, size))
     read_uncoalesced(site, address, size, shortcut);
 }
@@ -106,7 +106,7 @@ FENCELINE_EXPORT void fenceline_read_strided_global(SiteId site, uintptr_t addre
 
 FENCELINE_EXPORT void fenceline_write_global(SiteId site, uintptr_t address, uint64_t size,
                                              const void* data, abi::Shortcut* shortcut) {
-  if (is_direct(site)) return write_directly(site, address, size, data);
+  if (is_settled(site, true)) return write_settled(site, address, size, data);
   if (!quickly().coalesce<ClaimKind::kWrite>(site, address, size))
     write_uncoalesced(site, address, size, data, shortcut);
 }
@@ -115,7 +115,7 @@ FENCELINE_EXPORT void fenceline_write_global(SiteId site, uintptr_t address, uin
 
 FENCELINE_EXPORT void fenceline_read_lds(SiteId site, uintptr_t address, uint64_t size,
                                          uint32_t variable, abi::Shortcut* shortcut) {
-  if (is_direct(site)) return read_directly(site, address, size);
+  if (is_settled(site, false)) return read_settled(site, address, size);
   if (!quickly().in_lds<ClaimKind::kRead>(variable, address, size, shortcut))
     read_slowly(site, address, size);
 }
@@ -130,7 +130,7 @@ FENCELINE_EXPORT void fenceline_read_strided_lds(SiteId site, uintptr_t address,
 FENCELINE_EXPORT void fenceline_write_lds(SiteId site, uintptr_t address, uint64_t size,
                                           const void* data, uint32_t variable,
                                           abi::Shortcut* shortcut) {
-  if (is_direct(site)) return write_directly(site, address, size, data);
+  if (is_settled(site, true)) return write_settled(site, address, size, data);
   if (!quickly().in_lds<ClaimKind::kWrite>(variable, address, size, shortcut))
     write_slowly(site, address, size, data);
 }
