@@ -11,13 +11,6 @@ Moment now(Thread thread, SiteId site) {
       {thread.id(), site}, thread.group().now, thread.group().last_barrier, thread.clock().before};
 }
 
-bool has_any(const WrittenBytes& bytes, uint64_t offset, uint64_t size) {
-  bool is_one_gap = false;
-  bytes.for_each_gap(offset, size,
-                     [&](uint64_t /*first*/, uint64_t gap) { is_one_gap = gap == size; });
-  return !is_one_gap;
-}
-
 // In the program's text, whatever the iteration.
 bool stands_between(const SiteTable& sites, const Moment& a, SiteId site, const Moment& b) {
   return sites[a.where.site].position <= sites[site].position &&
@@ -71,7 +64,7 @@ void Trace::note_plain_write(const Access& write) {
   if (latest.site != write.site || latest.group != group || latest.region != write.region->id)
     latest = {write.site, group, write.region->id, false, &plain_writes_of(write)};
   WrittenBytes& bytes = latest.writes->bytes;
-  if (!latest.is_rewriter && has_any(bytes, write.offset, write.size)) {
+  if (!latest.is_rewriter && bytes.any(write.offset, write.size)) {
     latest.is_rewriter = true;
     latest.writes->rewriters.insert(write.site);
   }

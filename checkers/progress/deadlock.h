@@ -22,6 +22,9 @@ class DeadlockChecker final : public Observer {
   void on_access(const Access& access) override {
     if (probe_ && access.writes) note_write(access);
   }
+  void on_settled(const SettledBatch& batch) override {
+    if (probe_) Observer::on_settled(batch);
+  }
   void on_wave_access(const WaveAccess& access) override {
     if (probe_) Observer::on_wave_access(access);
   }

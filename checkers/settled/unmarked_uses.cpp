@@ -9,6 +9,13 @@ void UnmarkedUses::add(Thread by, uint64_t begin, uint64_t end) {
   if (has_too_many_) return;
   const ThreadRegistry& registry = by.group().registry;
   const ActivityId activity = registry[by.group().id].activity;
+  if (!uses_.empty() && uses_.back().activity == activity) {
+    Use& own = uses_.back();
+    if (own.stamp.time != kEndOfLaunch) own.stamp = by.stamp();
+    own.begin = std::min(own.begin, begin);
+    own.end = std::max(own.end, end);
+    return;
+  }
   const bool is_kernel = registry[activity].kernel != nullptr;
   Use own{activity, by.stamp(), begin, end};
   if (is_kernel) own.stamp.time = kEndOfLaunch;

@@ -74,6 +74,15 @@ ByteMask WrittenBytes::states_from(uint64_t offset, uint64_t size) const {
   return states;
 }
 
+bool WrittenBytes::any(uint64_t offset, uint64_t size) const {
+  if (is_complete() || pages_.empty()) return is_complete() && size != 0;
+  for (uint64_t part = 0; size > 0; offset += part, size -= part) {
+    part = std::min(size, kLineBytes);
+    if ((states_from(offset, part) & bytes_from(0, part)) != 0) return true;
+  }
+  return false;
+}
+
 void WrittenBytes::for_each_gap(uint64_t offset, uint64_t size,
                                 const std::function<void(uint64_t, uint64_t)>& visit) const {
   if (all(offset, size)) return;

@@ -22,6 +22,7 @@ class WrittenBytes {
   bool all(uint64_t offset, uint64_t size) const {
     return incomplete_ == 0 || size == 0 || all_in_pages(offset, size);
   }
+  bool any(uint64_t offset, uint64_t size) const;
   // These two make no call, and may return false where the others would succeed.
   bool all_quickly(uint64_t offset, uint64_t size) const {
     if (incomplete_ == 0) return true;

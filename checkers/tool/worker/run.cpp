@@ -50,7 +50,9 @@ class Run {
     const ScreenOptions& options = request_.machine.screen;
     Screen& screen = machine_.memory().screen;
     const auto note_race = [&screen](const Region& region) { screen.note_race(region); };
-    checkers_.judge_races(target_, request_.machine.judge, options.expects_races, note_race);
+    // Of a run that delivers an old value, only the ending counts.
+    checkers_.judge_races(target_, request_.machine.judge,
+                          options.expects_races && !request_.machine.stale, note_race);
     if (options.expects_races && options.settles_races) {
       checkers_.settle_races(
           options, {note_race, std::bind_front(&Memory::settle, &machine_.memory()), [&screen] {

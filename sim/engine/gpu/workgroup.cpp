@@ -91,12 +91,19 @@ void Workgroup::screen_lds() {
 }
 
 void Workgroup::doubt_lds() const {
-  launch.machine.memory().screen.stop_for({SiteId{launch.call.kernel.info->first_site}});
+  const KernelInfo& kernel = *launch.call.kernel.info;
+  bool may_be_no_race = kernel.has_atomics || !group.states.empty();
+  for (uint32_t i = 0; i < kernel.sites; ++i)
+    may_be_no_race |= launch.machine.sites()[SiteId{kernel.first_site + i}].redundant;
+  using enum ScreenDoubt::Kind;
+  launch.machine.memory().screen.stop_for(
+      {SiteId{kernel.first_site}, may_be_no_race ? kClaims : kRacingClaims});
 }
 
 // A thread that has returned releases nothing to later barriers.
 void Workgroup::settle_screen() {
-  if (std::ranges::any_of(wavefronts_, &Wavefront::has_left_unsettled_lds)) doubt_lds();
+  if (std::ranges::any_of(wavefronts_, &Wavefront::has_left_unsettled_lds))
+    launch.machine.memory().screen.stop_for({SiteId{launch.call.kernel.info->first_site}});
   lds_screen->settle();
 }
 

@@ -43,6 +43,7 @@ class Workgroup {
   }
   // Before its lanes run, so that a launch is screened as soon as the run is large enough.
   void offer_to_screen();
+  // Two of its threads have claimed one piece.
   [[noreturn]] void doubt_lds() const;
   void arrive();
   // May destroy the workgroup and the calling wavefront.

@@ -1,10 +1,12 @@
 // Shows what a race can do, by giving one instruction the values that a cache might have kept.
 #pragma once
 
-#include <map>
+#include <array>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/abi/options.h"
+#include "sim/model/byte_mask.h"
 #include "sim/model/events.h"
 
 namespace fenceline {
@@ -19,8 +21,13 @@ class StaleValues {
   void restore();
 
  private:
+  struct Line {
+    ByteMask kept = 0;
+    std::array<std::byte, kLineBytes> bytes;
+  };
+
   StaleRead wanted_;
-  std::map<uintptr_t, std::byte> old_;  // By the origin of their region.
+  std::unordered_map<uintptr_t, Line> old_;  // By the origin of its first byte.
   std::vector<std::pair<std::byte*, std::byte>> displaced_;
 };
 
