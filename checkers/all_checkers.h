@@ -66,7 +66,7 @@ class AllCheckers final : public Observer {
   // `on_race` is told of the memory of each race.
   void judge_races(std::string_view target, Judge judge, bool watches,
                    std::function<void(const Region&)> on_race);
-  // After that, and only for a run that can be repeated.
+  // After that. Only a run that can be repeated may have `settles_races` in its options.
   void settle_races(const ScreenOptions& options, SettledRaces::Calls calls);
   std::vector<Pin> pins_needed() const {
     return settled_ ? settled_->pins_needed() : std::vector<Pin>{};

@@ -25,15 +25,16 @@ class KnownRaces {
              std::function<void(const Region&)> on_race)
       : findings_(findings), races_(races), judge_(judge), on_race_(std::move(on_race)) {}
 
-  // Returns whether the kind is known. If so, and if the checkers will not find it, it is counted.
+  // Returns whether the kind is known, and if so adds the bytes. It does that even where the
+  // checkers find the race too, since they may have let another access stand for the earlier one.
   [[gnu::always_inline]] bool note(const Kind& kind, const Region& region, uint64_t offset,
                                    uint64_t size, bool counts) {
     Pair& pair = pair_of(kind);
     if ((pair.known & bit_of(kind)) == 0) return false;
-    if (!counts || !pair.reported) return true;
+    if (!pair.reported) return true;
     if (pair.region != RegionKey(region)) enter(pair, region);
     pair.span->add(offset, size);
-    ++pair.count;
+    pair.count += counts ? 1 : 0;
     return true;
   }
   // The checkers have just seen one, and all that came before it.

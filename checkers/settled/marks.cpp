@@ -13,13 +13,13 @@ Reach Marks::uneven_reach(Mark mark, Thread from, Reach at_most) {
 bool Marks::add_to_full(Marker by, uint32_t offset) {
   if (depth_ < kMostUses) {
     reshape(width_, depth_ + 1);
-    marks_at(offset).back() = {by, by.use, Reach::kNoRace, !is_write(by.use)};
+    marks_at(offset).back() = {by, by.use, Reach::kNoRace};
     return true;
   }
   for (Mark& mark : marks_at(offset)) {
     const Reach reach = reach_of(mark, by);
     if (is_write(by.use) || is_write(mark.use()) || reach == Reach::kOtherLaunch) continue;
-    mark = {by, use_of(kSeveralSites, false), spread_for(reach), false};
+    mark = {by, use_of(kSeveralSites, false), spread_for(reach)};
     return true;
   }
   return false;

@@ -46,7 +46,7 @@ struct Stretch {
 class Marks {
  public:
   static constexpr uint32_t kPageBytes = 1024;
-  static constexpr uint32_t kUseBits = 23;
+  static constexpr uint32_t kUseBits = 24;
   // Sites from this one on do not fit. Its reads stand for several others', where room has run out.
   static constexpr SiteId kSeveralSites{(1U << (kUseBits - 1)) - 1};
 
@@ -82,19 +82,16 @@ class Marks {
 
   struct Mark {
     Mark() = default;
-    Mark(const Marker& by, SiteUse use, Reach spread, bool is_latest_read)
+    Mark(const Marker& by, SiteUse use, Reach spread)
         : wave(by.id.wave),
           time(by.stretch.now),
-          bits(raw(use) << 9 | uint32_t{by.id.lane} << 3 | uint32_t{raw(spread)} << 1 |
-               (is_latest_read ? 1 : 0)) {}
+          bits(raw(use) << 8 | uint32_t{by.id.lane} << 2 | raw(spread)) {}
 
     bool is_empty() const { return bits == 0; }
-    SiteUse use() const { return SiteUse{bits >> 9}; }
-    uint8_t lane() const { return bits >> 3 & 63; }
+    SiteUse use() const { return SiteUse{bits >> 8}; }
+    uint8_t lane() const { return bits >> 2 & 63; }
     // How far apart its threads are.
-    Reach spread() const { return static_cast<Reach>(bits >> 1 & 3); }
-    bool is_latest_read() const { return (bits & 1) != 0; }
-    void make_earlier() { bits &= ~1U; }
+    Reach spread() const { return static_cast<Reach>(bits & 3); }
 
     WaveId wave{};
     Time time = 0;
@@ -126,7 +123,7 @@ class Marks {
     return reach == Reach::kUnsure ? Reach::kWorkgroup : reach;
   }
 
-  // It drops only what the race detector is sure to drop, so as to find all that that would.
+  // Only a write makes another use's mark needless. The race detector drops at least as much.
   template <bool kWrites, class Report>
   [[gnu::always_inline]] bool add_to_piece(const Marker& by, uint32_t offset,
                                            const Report& report) {
@@ -141,10 +138,7 @@ class Marks {
                  width_);
         if (old.use() == by.use && reach != Reach::kOtherLaunch) {
           spread = std::max(spread, spread_for(reach));
-        } else if (reach != Reach::kNoRace ||
-                   !(kWrites || (old.is_latest_read() && old.spread() == Reach::kNoRace &&
-                                 ThreadId{old.wave, old.lane()} == by.id))) {
-          if (!kWrites) mark.make_earlier();
+        } else if (!kWrites || reach != Reach::kNoRace) {
           continue;
         }
         mark.bits = 0;
@@ -153,7 +147,7 @@ class Marks {
     }
     if (!place) [[unlikely]]
       return add_to_full(by, offset);
-    *place = {by, by.use, spread, !kWrites};
+    *place = {by, by.use, spread};
     return true;
   }
 

@@ -17,6 +17,7 @@ SettledRaces::SettledRaces(Findings& findings, RaceChecker& races, const Hardwar
     : sites_(findings.sites),
       known_(findings, races, judge, calls.on_race),
       calls_(std::move(calls)),
+      may_pass_(options.settles_races),
       // An access costs the checkers that much more in a run that has races.
       least_work_(options.least_work / 8) {
   for (const Pin& pin : options.pins) pinned_[pin.first] = pin.last;
@@ -121,6 +122,7 @@ void SettledRaces::note_unmarked(const Access& access) {
 }
 
 bool SettledRaces::wants(const Access& access, Page& page, uint64_t start) {
+  if (!may_pass_ || accesses_ < least_work_) return true;
   const bool is_needed = page.has_lost_marks ||
                          !watched_of(*access.region)
                               .unmarked.precede(access.thread.group(), start, start + kPageBytes);
@@ -129,9 +131,7 @@ bool SettledRaces::wants(const Access& access, Page& page, uint64_t start) {
     return false;
   }
   const auto pinned = pinned_.find(page.first_access);
-  if (is_needed || accesses_ < least_work_ ||
-      (pinned != pinned_.end() && accesses_ <= pinned->second))
-    return true;
+  if (is_needed || (pinned != pinned_.end() && accesses_ <= pinned->second)) return true;
   uint8_t& pages_left = uses_[raw(use_of(access.site, access.writes))].pages_left;
   if (page.allowance == 0 && pages_left != 0 && !std::exchange(page.has_had_allowance, true)) {
     --pages_left;

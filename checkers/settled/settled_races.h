@@ -105,6 +105,7 @@ class SettledRaces {
   const SiteTable& sites_;
   KnownRaces known_;
   Calls calls_;
+  bool may_pass_;
   uint64_t least_work_;
   std::map<uint64_t, uint64_t> pinned_;  // These two hold each Pin's `last` by its `first`.
   std::map<uint64_t, uint64_t> needed_;

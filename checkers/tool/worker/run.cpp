@@ -51,9 +51,9 @@ class Run {
     Screen& screen = machine_.memory().screen;
     const auto note_race = [&screen](const Region& region) { screen.note_race(region); };
     // Of a run that delivers an old value, only the ending counts.
-    checkers_.judge_races(target_, request_.machine.judge,
-                          options.expects_races && !request_.machine.stale, note_race);
-    if (options.expects_races && options.settles_races) {
+    const bool judges = options.expects_races && !request_.machine.stale;
+    checkers_.judge_races(target_, request_.machine.judge, judges, note_race);
+    if (judges) {
       checkers_.settle_races(
           options, {note_race, std::bind_front(&Memory::settle, &machine_.memory()), [&screen] {
                       screen.stop_soon_for({.kind = ScreenDoubt::Kind::kSettledRace});
@@ -192,8 +192,7 @@ void start_run(LoadedProgram& program, RunRequest request, Deliver deliver, int 
   machine.screen.is_on &= !is_final && !schedule.policy.empty();
   machine.screen.expects_races |= is_final;
   machine.screen.settles_races &= socket >= 0 && request.detail != Detail::kSteps &&
-                                  !request.break_at && machine.probe == Probe::kNone &&
-                                  !machine.stale;
+                                  !request.break_at && machine.probe == Probe::kNone;
   machine.overrides.insert(machine.overrides.begin(), schedule.accepted.begin(),
                            schedule.accepted.end());
   static_assert(alignof(Run) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__,
