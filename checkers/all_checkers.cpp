@@ -198,7 +198,7 @@ void AllCheckers::on_diagnostic(const Diagnostic& diagnostic) {
 }
 
 void AllCheckers::on_run_ended() {
-  if (settled_) settled_->add_counts();
+  if (settled_) settled_->add_to_findings();
   each([&](auto& checker) { checker.on_run_ended(); });
 }
 

@@ -7,9 +7,9 @@ KnownRaces::Pair& KnownRaces::add_pair(const Kind& kind) {
   return pairs_[raw(kind.later)].emplace_back(kind.earlier);
 }
 
-void KnownRaces::enter(Pair& pair, const Region& region) {
+void KnownRaces::enter(Pair& pair, Kind kind, const Region& region) {
   pair.region = RegionKey(region);
-  pair.span = &pair.reported->spans[*pair.region];
+  pair.span = &spans_[{site_of(kind.earlier), site_of(kind.later), RegionKey(region)}];
   on_race_(region);
 }
 
@@ -17,9 +17,9 @@ void KnownRaces::learn(const Kind& kind) {
   Pair& pair = pair_of(kind);
   const uint8_t bit = bit_of(kind);
   pair.seen |= bit;
-  pair.reported = races_.race_between(site_of(kind.earlier), site_of(kind.later));
-  if (!pair.reported || races_.would_show(*pair.reported, kind.reach) ||
-      (pair.reported->equal_values && !kind.stores_equal))
+  const ReportedRace* reported = races_.race_between(site_of(kind.earlier), site_of(kind.later));
+  if (!reported || races_.would_show(*reported, kind.reach) ||
+      (reported->equal_values && !kind.stores_equal))
     return;
   // Equal stores always hold, and two instructions of one wavefront are always left to lockstep.
   if (kind.stores_equal) {
@@ -36,7 +36,12 @@ bool KnownRaces::expect(const Kind& kind) {
   return (pair.seen & bit_of(kind)) == 0;
 }
 
-void KnownRaces::add_counts() {
+void KnownRaces::add_to_findings() {
+  for (const auto& [key, span] : spans_) {
+    const auto& [earlier, later, region] = key;
+    if (ReportedRace* reported = races_.race_between(earlier, later))
+      reported->spans[region].add(span.first, span.end - span.first);
+  }
   for (uint32_t later = 0; later < pairs_.size(); ++later) {
     for (const Pair& pair : pairs_[later]) {
       if (Finding* finding = findings_.find(fenceline::Kind::kRace, site_of(pair.earlier),

@@ -20,35 +20,34 @@ class KnownRaces {
     bool stores_equal;
   };
 
-  // `on_race` is told of each region in which it counts one.
+  // `on_race` is told of each region in which it notes one.
   KnownRaces(Findings& findings, RaceChecker& races, const HardwareJudge* judge,
              std::function<void(const Region&)> on_race)
       : findings_(findings), races_(races), judge_(judge), on_race_(std::move(on_race)) {}
 
-  // Returns whether the kind is known, and if so adds the bytes. It does that even where the
-  // checkers find the race too, since they may have let another access stand for the earlier one.
+  // Returns whether the kind is known. The bytes are kept even if the checkers see the race too,
+  // since they may have let another access stand for the earlier one.
   [[gnu::always_inline]] bool note(const Kind& kind, const Region& region, uint64_t offset,
                                    uint64_t size, bool counts) {
     Pair& pair = pair_of(kind);
-    if ((pair.known & bit_of(kind)) == 0) return false;
-    if (!pair.reported) return true;
-    if (pair.region != RegionKey(region)) enter(pair, region);
+    if (pair.region != RegionKey(region)) enter(pair, kind, region);
     pair.span->add(offset, size);
-    pair.count += counts ? 1 : 0;
-    return true;
+    const bool is_known = (pair.known & bit_of(kind)) != 0;
+    pair.count += is_known && counts ? 1 : 0;
+    return is_known;
   }
   // The checkers have just seen one, and all that came before it.
   void learn(const Kind& kind);
   // They will see one in a rerun. Returns false if that has been of no use before.
   bool expect(const Kind& kind);
-  void add_counts();
+  // Once the run has ended.
+  void add_to_findings();
 
  private:
   struct Pair {
     SiteUse earlier;
     uint8_t known = 0;  // These two have a bit for each kind.
     uint8_t seen = 0;
-    ReportedRace* reported = nullptr;
     std::optional<RegionKey> region;  // The latest.
     ByteSpan* span = nullptr;
     uint64_t count = 0;
@@ -67,13 +66,14 @@ class KnownRaces {
     return add_pair(kind);
   }
   Pair& add_pair(const Kind& kind);
-  void enter(Pair& pair, const Region& region);
+  void enter(Pair& pair, Kind kind, const Region& region);
 
   Findings& findings_;
   RaceChecker& races_;
   const HardwareJudge* judge_;
   std::function<void(const Region&)> on_race_;
   std::vector<std::vector<Pair>> pairs_;  // By the later use.
+  std::map<std::tuple<SiteId, SiteId, RegionKey>, ByteSpan> spans_;
 };
 
 }  // namespace fenceline

@@ -33,7 +33,7 @@ class SettledRaces {
   void mark_all(const SettledBatch& batch);
   // `by` frees it.
   void forget(const Region& region, const Thread* by);
-  void add_counts() { known_.add_counts(); }
+  void add_to_findings() { known_.add_to_findings(); }
 
   // For a rerun. Unless there are none, the findings may fall short.
   std::vector<Pin> pins_needed() const;

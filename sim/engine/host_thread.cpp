@@ -7,10 +7,8 @@ namespace fenceline {
 namespace {
 
 ActivityId register_thread(Machine& machine, TimelineId timeline, SiteId site, uint32_t rank) {
-  return machine.registry().add_activity({.timeline = timeline,
-                                          .site = site,
-                                          .ordinal = static_cast<uint32_t>(machine.hosts().size()),
-                                          .rank = rank});
+  return machine.registry().add_activity(
+      {.timeline = timeline, .site = site, .ordinal = machine.hosts_started(), .rank = rank});
 }
 
 }  // namespace
@@ -18,18 +16,19 @@ ActivityId register_thread(Machine& machine, TimelineId timeline, SiteId site, u
 HostThread::HostThread(Machine& machine, HostProcess& process, SiteId created_at)
     : Task(machine.scheduler().new_task_id(), TaskKind::kHostThread, DeviceId{0},
            machine.registry().add_timeline(), GroupId{}),
-      ordinal(machine.hosts().size()),
+      ordinal(machine.hosts_started()),
       process(&process),
       machine_(machine),
       clocks_(machine.registry(), register_thread(machine, timeline, created_at, process.rank), 0,
               1, {}),
       call_site_(created_at) {
   group = clocks_.id;
+  name = thread().id();
 }
 
 ThreadAt HostThread::where() const {
   const SiteId call = &machine_.host() == this ? SiteId{machine_.port().call_site} : call_site_;
-  return {{wave_of(group, 0), 0}, parked() ? parked_at_ : call};
+  return {name, parked() ? parked_at_ : call};
 }
 
 Accessor HostThread::accessor(SiteId site) {
@@ -163,7 +162,7 @@ void HostThread::describe(Stall& stall) const {
   } else if (blocked_) {
     stall.hosts.emplace_back(*blocked_).who = self;
     if (note_) stall.hosts.back().note = (*note_)();
-    if (holder_ && *holder_) stall.hosts.back().holder = (*holder_)->where().thread;
+    if (holder_) stall.hosts.back().holder = *holder_;
   }
 }
 

@@ -16,7 +16,7 @@ class HostThread final : public Task {
     std::string_view call;  // Empty for a thread of the runtime's that has nothing to do.
     std::vector<Task*>* waiters = nullptr;  // Where to be found by whoever ends the wait.
     std::optional<Nanoseconds> deadline;
-    HostThread* const* holder = nullptr;
+    const std::optional<ThreadId>* holder = nullptr;
     std::optional<ActivityId> awaited;
     bool is_sleep = false;
     std::shared_ptr<const std::function<std::string()>> note;  // For the report of a deadlock.
@@ -58,6 +58,7 @@ class HostThread final : public Task {
   void describe(Stall& stall) const;
 
   const uint32_t ordinal;  // From 0, in the order of creation.
+  ThreadId name;           // It stays valid once the thread is gone.
   HostProcess* process;
   Poller poller;
   ThreadTaints taints;
@@ -77,7 +78,7 @@ class HostThread final : public Task {
 
   SiteId call_site_ = kNoSite;             // Kept here while another thread has the port.
   std::optional<Stall::Blocked> blocked_;  // It holds nothing of the thread's stack.
-  HostThread* const* holder_ = nullptr;
+  const std::optional<ThreadId>* holder_ = nullptr;
   std::shared_ptr<const std::function<std::string()>> note_;
   SiteId parked_at_ = kNoSite;
   uint64_t wanted_ = 0;

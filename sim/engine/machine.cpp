@@ -51,6 +51,7 @@ void Machine::enter(HostProcess& process) {
 void Machine::start(HostProcess& process) {
   enter(process);
   host_ = live_hosts_.emplace_back(&hosts_.emplace_back(*this, process, kNoSite));
+  ++hosts_started_;
   port().tracks = options_.tracks_unwritten ? 1 : 0;
   port().unwritten_local = port().hurried = port().watching = 0;
   port().machine = this;
@@ -60,11 +61,18 @@ HostThread& Machine::add_host_thread(HostProcess& process) {
   budget_.require_registry_room();
   livelocks_.note_progress();
   HostThread& child = hosts_.emplace_back(*this, process, host().where().site);
+  places_of_hosts_[child.id] = std::prev(hosts_.end());
+  ++hosts_started_;
   std::erase_if(live_hosts_, [](const HostThread* one) { return one->exited; });
   live_hosts_.push_back(&child);
   acquire(child.thread(), release(host().thread()));
   scheduler_.ready(child);
   return child;
+}
+
+void Machine::remove_host_thread(const HostThread& thread) {
+  std::erase(live_hosts_, &thread);
+  hosts_.erase(places_of_hosts_.extract(thread.id).mapped());
 }
 
 void Machine::abandon_threads(const HostProcess& process, const HostThread& kept) {
@@ -138,7 +146,7 @@ bool Machine::speaks_for_all() const {
     return std::ranges::all_of(gpu.streams,
                                [](const Stream* one) { return !one->last() || one->last()->done; });
   };
-  return !is_order_observed_ && hosts_.size() == 1 && !memory_.unwritten.tracks &&
+  return !is_order_observed_ && hosts_started_ == 1 && !memory_.unwritten.tracks &&
          std::ranges::all_of(devices_, is_idle);
 }
 

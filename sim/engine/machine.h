@@ -3,7 +3,9 @@
 
 #include <csignal>
 #include <deque>
+#include <list>
 #include <optional>
+#include <unordered_map>
 
 #include "sim/abi/gpu_model.h"
 #include "sim/abi/options.h"
@@ -68,9 +70,13 @@ class Machine {
 
   // The host thread that has the turn. The GPUs are stepped on its stack.
   HostThread& host() const { return *host_; }
-  const std::deque<HostThread>& hosts() const { return hosts_; }
+  // In the order of creation, less those that have been joined.
+  const std::list<HostThread>& hosts() const { return hosts_; }
+  uint32_t hosts_started() const { return hosts_started_; }
   // A child of the one that has the turn.
   HostThread& add_host_thread(HostProcess& process);
+  // It has exited.
+  void remove_host_thread(const HostThread& thread);
   // For a process that ends or runs another program: all its threads but `kept` are gone.
   void abandon_threads(const HostProcess& process, const HostThread& kept);
   // Whether the process that has the turn can step the task.
@@ -144,7 +150,9 @@ class Machine {
   WorkBudget budget_{*this};
   SharedValues shared_values_;
   std::deque<Device> devices_;
-  std::deque<HostThread> hosts_;
+  std::list<HostThread> hosts_;
+  std::unordered_map<TaskId, std::list<HostThread>::iterator> places_of_hosts_;
+  uint32_t hosts_started_ = 0;
   std::vector<HostThread*> live_hosts_;  // And some that have exited.
   HostThread* host_ = nullptr;
   Wavefront* wavefront_ = nullptr;

@@ -28,6 +28,9 @@ enum class ClaimKind : uint8_t { kRead, kWrite, kCount };
 struct Claimant {
   static constexpr uint64_t claims_for(uint64_t threads) { return 2 * (threads + 1); }
 
+  // The thread that many after this one.
+  Claimant plus(uint32_t threads) const { return {floor, first, count, own + 2 * threads}; }
+
   // Leaves the piece as it is if that fails.
   template <ClaimKind kKind>
   [[gnu::always_inline]] bool take(Claim& piece) const {
@@ -126,7 +129,7 @@ class Claims {
       }
       return true;
     }
-    for (; threads > 0 && take<kKind>(by, offset, size); --threads, offset += size) by.own += 2;
+    for (; threads > 0 && take<kKind>(by, offset, size); --threads, offset += size) by = by.plus(1);
     return threads == 0;
   }
 

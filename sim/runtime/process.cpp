@@ -33,7 +33,14 @@ std::string Process::name() const {
 }
 
 std::pair<HostThread*, Turn*> Process::add_thread() {
-  return {&machine_.add_host_thread(*this), &group.add_turn(*this)};
+  HostThread& thread = machine_.add_host_thread(*this);
+  return {&thread, &group.add_turn(*this, thread.ordinal)};
+}
+
+void Process::remove_thread(const HostThread& thread) {
+  thread_states_.erase(thread.id);
+  group.remove_turn(thread);
+  machine_.remove_host_thread(thread);
 }
 
 // Once `next` runs it may add to the lists, so nothing is looked up after that.

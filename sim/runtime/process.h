@@ -50,6 +50,10 @@ class Process final : public HostProcess, public States {
 
   // The new real thread has to await the turn before it does anything else.
   std::pair<HostThread*, Turn*> add_thread();
+  // What belongs to one of its threads, and goes with it.
+  States& states_of(const HostThread& thread) { return thread_states_[thread.id]; }
+  // Its real thread is gone.
+  void remove_thread(const HostThread& thread);
   // On its first thread, once that has the turn for the first time.
   void begin();
   // Runs `work` in this process, from whichever has the turn. It must not yield.
@@ -105,6 +109,7 @@ class Process final : public HostProcess, public States {
 
   Machine& machine_;
   LoadedProgram& program_;
+  std::map<TaskId, States> thread_states_;
   std::deque<GpuContext> contexts_;
   std::vector<std::pair<bool, std::string>> printed_;
   std::vector<std::function<void()>> at_exit_;

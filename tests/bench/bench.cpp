@@ -104,7 +104,7 @@ void growth() {
   build("growth");
   const auto mode = [](const std::string& name, int n) {
     Command one = one_schedule("growth", fmt::format("{} {}", name, n));
-    one.status = name == "race" || name == "pairs" ? 1 : 0;
+    one.status = name == "race" ? 1 : 0;
     return one;
   };
   for (const auto& [name, n] : {std::pair{"barrier", 100},
@@ -119,10 +119,24 @@ void growth() {
               fmt::format("{:.3g} s, {:.3g} s; {:.0f} MiB, {:.0f} MiB", costs[0].seconds,
                           costs[1].seconds, costs[0].mib, costs[1].mib));
   }
-  const auto costs =
-      measure_in_turns({mode("race", 1000), mode("apart", 1000), mode("pairs", 1000)}, 11);
-  print_times("A kernel whose every thread races, over its race-free twin", costs[0], costs[1]);
-  print_times("The same, if each pair of threads races on a word of its own", costs[2], costs[1]);
+}
+
+void races() {
+  build("races");
+  for (const std::string shape :
+       {"one-word", "pairs", "tiles", "scattered", "stencil", "lds", "streams", "flags"}) {
+    std::vector<Command> all;
+    for (const char* size : {" 1000", " 10000"}) {
+      all.push_back(one_schedule("races", shape + size));
+      all.back().status = 1;
+      all.push_back(one_schedule("races", shape + size + " twin"));
+    }
+    const auto costs = measure_in_turns(all, 7);
+    print_row(fmt::format("`races {}`: time over its race-free twin's", shape),
+              costs[0].seconds / costs[1].seconds,
+              fmt::format("{:.3g} s, {:.3g} s; {:.1f} at ten times the size", costs[0].seconds,
+                          costs[1].seconds, costs[2].seconds / costs[3].seconds));
+  }
 }
 
 void defaults() {
@@ -218,11 +232,11 @@ struct Group {
   void (*run)();
 };
 
-constexpr std::array kGroups{Group{"kernels", kernels}, Group{"versions", versions},
-                             Group{"growth", growth},   Group{"defaults", defaults},
-                             Group{"gemm", gemm},       Group{"node", node},
-                             Group{"ranks", ranks},     Group{"schedules", schedules},
-                             Group{"memory", memory},   Group{"compiling", compiling}};
+constexpr std::array kGroups{
+    Group{"kernels", kernels}, Group{"versions", versions},  Group{"growth", growth},
+    Group{"races", races},     Group{"defaults", defaults},  Group{"gemm", gemm},
+    Group{"node", node},       Group{"ranks", ranks},        Group{"schedules", schedules},
+    Group{"memory", memory},   Group{"compiling", compiling}};
 
 void run(const std::vector<std::string_view>& chosen) {
   for (const std::string_view name : chosen) {

@@ -29,15 +29,6 @@ __global__ void ticket_lock(unsigned* words) {
 
 __global__ void increment(unsigned* words) { ++words[threadIdx.x]; }
 __global__ void collide(unsigned* words) { ++words[0]; }
-__global__ void keep_apart(unsigned* words) { ++words[blockIdx.x * 256 + threadIdx.x]; }
-__global__ void overlap(unsigned* words) { ++words[(blockIdx.x * 256 + threadIdx.x) / 2]; }
-
-unsigned* own_words(int workgroups) {
-  unsigned* words = nullptr;
-  hipMalloc(&words, sizeof(unsigned) * 256 * workgroups);
-  hipMemset(words, 0, sizeof(unsigned) * 256 * workgroups);
-  return words;
-}
 
 int main(int argc, char** argv) {
   const std::string mode = argc > 1 ? argv[1] : "barrier";
@@ -48,8 +39,6 @@ int main(int argc, char** argv) {
   hipDeviceSynchronize();
   if (mode == "barrier") grid_barriers<<<n, 64>>>(words);
   if (mode == "lock") ticket_lock<<<n, 64>>>(words);
-  if (mode == "apart") keep_apart<<<n, 256>>>(own_words(n));
-  if (mode == "pairs") overlap<<<n, 256>>>(own_words(n));
   if (mode == "race") collide<<<n, 256>>>(words);
   for (int i = 0; mode == "streams" && i < n; ++i) {
     hipStream_t stream;

@@ -1,6 +1,7 @@
 // Wave code and settled races must change nothing but the time that a run takes.
 #include <fmt/core.h>
 
+#include "checkers/tool/worker/worker.h"
 #include "tests/support/fast_paths.h"
 #include "tests/support/racing_kernels.h"
 #include "tests/support/random_kernels.h"
@@ -32,6 +33,34 @@ TEST(FastPaths, RandomKernelsRunAlikeInWaveCode) {
   fmt::print("{} runs: {} in wave code, {} with findings\n", runs, in_wave_code, with_findings);
   EXPECT_GT(in_wave_code, runs / 2);
   EXPECT_GT(with_findings, 0);
+}
+
+TEST(FastPaths, LanesBehindAnEndlessLoopStillShowTheirFaults) {
+  if (!__builtin_cpu_supports("avx2")) GTEST_SKIP() << kSkipped << "this processor has no AVX2";
+  const Workspace workspace;
+  const auto source = workspace.write("behind.hip", R"(#include <hip/hip_runtime.h>
+__global__ void wait_or_stray(unsigned* words) {
+  if (threadIdx.x < 32) {
+    while (atomicAdd(words, 2) % 2 == 0) {
+    }
+  }
+  words[1000 + threadIdx.x] = 1;
+}
+int main() {
+  unsigned* words;
+  hipMalloc(&words, 4000);
+  hipMemset(words, 0, 4000);
+  wait_or_stray<<<1, 64>>>(words);
+  return hipDeviceSynchronize();
+}
+)");
+  const Subject subject({.files = {workspace.path() / workspace.build(source, {"-w"})}});
+  const auto result = Worker(subject).run(
+      {.machine = {.max_iterations = 1'000'000, .screen = {.least_work = 0, .fewest_lanes = 1}},
+       .schedule = default_schedule()});
+  ASSERT_TRUE(result);
+  EXPECT_TRUE(result->has(Kind::kOutOfBounds));
+  EXPECT_NE(result->screen.in_lane_code, kNoSite);
 }
 
 uint64_t occurrences_in(const RunResult& result) {

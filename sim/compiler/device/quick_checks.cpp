@@ -15,8 +15,6 @@ namespace {
 constexpr size_t kMostShortcuts = 200;
 constexpr uint64_t kWidestClaim = 16;
 
-enum CheckOperand : uint8_t { kCheckSite, kCheckAddress, kCheckSize, kCheckStride, kCheckCount };
-
 uint64_t fixed_size_of(const Instruction& instruction) {
   if (!is_contained({"fenceline_read", "fenceline_read_strided", "fenceline_write"},
                     callee_name(instruction)))

@@ -2,6 +2,8 @@
 
 #include "sim/compiler/runtime_access.h"
 
+#include "sim/compiler/device/quick_checks.h"
+
 namespace fenceline::compiler {
 
 using namespace llvm;
@@ -13,13 +15,10 @@ constexpr const char* kWaveWrite = "fenceline_wave_write";
 constexpr int kDeepestAddress = 12;
 constexpr uint64_t kLargestScale = 1 << 24;
 
-// Those of a strided read and a copy begin in the same way.
-enum HookOperand : uint8_t { kHookSite, kHookAddress, kHookSize, kHookMore, kHookCount };
-
 // A pointer to LDS is checked as a generic one, which is null for a null one. That strays either
 // way.
 const Value* checked_address(const CallInst& hook) {
-  const Value* address = hook.getOperand(kHookAddress)->stripPointerCasts();
+  const Value* address = hook.getOperand(kCheckAddress)->stripPointerCasts();
   const auto* choice = dyn_cast<SelectInst>(address);
   return choice && isa<ConstantPointerNull>(choice->getTrueValue()) ? choice->getFalseValue()
                                                                     : address;
@@ -28,7 +27,7 @@ const Value* checked_address(const CallInst& hook) {
 Instruction* access_checked_by(CallInst& hook, bool writes) {
   Instruction* next = hook.getNextNode();
   while (next && !next->mayReadOrWriteMemory()) next = next->getNextNode();
-  const auto* size = dyn_cast<ConstantInt>(hook.getOperand(kHookSize));
+  const auto* size = dyn_cast<ConstantInt>(hook.getOperand(kCheckSize));
   if (!next || !size || !(writes ? isa<StoreInst>(next) : isa<LoadInst>(next))) return nullptr;
   const bool is_same =
       getLoadStorePointerOperand(next)->stripPointerCasts() == checked_address(hook) &&
@@ -129,13 +128,13 @@ void WaveAccesses::move(Instruction& access, Value* site) {
 }
 
 void WaveAccesses::check(CallInst& hook, bool writes) {
-  Value* site = b_.translated(hook.getOperand(kHookSite));
+  Value* site = b_.translated(hook.getOperand(kCheckSite));
   if (const Instruction* access = access_checked_by(hook, writes)) {
     sites_[access] = site;
     return;
   }
-  call(writes ? kWaveWrite : kWaveRead, site, hook.getOperand(kHookAddress),
-       hook.getOperand(kHookSize), b_.getInt64(raw(abi::WaveMove::kNothing)));
+  call(writes ? kWaveWrite : kWaveRead, site, hook.getOperand(kCheckAddress),
+       hook.getOperand(kCheckSize), b_.getInt64(raw(abi::WaveMove::kNothing)));
 }
 
 bool WaveAccesses::emit(Instruction& instruction) {
@@ -146,16 +145,16 @@ bool WaveAccesses::emit(Instruction& instruction) {
   } else if (callee == "fenceline_read" || callee == "fenceline_write") {
     check(cast<CallInst>(instruction), callee == "fenceline_write");
   } else if (callee == "fenceline_copy") {
-    Value* site = b_.translated(operand(kHookSite));
-    call(kWaveRead, site, operand(kHookMore), operand(kHookSize),
+    Value* site = b_.translated(operand(kCheckSite));
+    call(kWaveRead, site, operand(kCheckSource), operand(kCheckSize),
          b_.getInt64(raw(abi::WaveMove::kCopied)));
-    call(kWaveWrite, site, operand(kHookAddress), operand(kHookSize),
+    call(kWaveWrite, site, operand(kCheckAddress), operand(kCheckSize),
          b_.getInt64(raw(abi::WaveMove::kNothing)));
-  } else if (callee == "fenceline_read_strided" && !b_.varies(operand(kHookMore))) {
-    store_own(b_, b_.CreateTrunc(b_.wide(operand(kHookCount)), b_.wide_type(b_.getInt16Ty())),
+  } else if (callee == "fenceline_read_strided" && !b_.varies(operand(kCheckStride))) {
+    store_own(b_, b_.CreateTrunc(b_.wide(operand(kCheckCount)), b_.wide_type(b_.getInt16Ty())),
               b_.row(abi::Wave::kOthers));
-    call("fenceline_wave_read_strided", b_.translated(operand(kHookSite)), operand(kHookAddress),
-         operand(kHookSize), b_.translated(operand(kHookMore)));
+    call("fenceline_wave_read_strided", b_.translated(operand(kCheckSite)), operand(kCheckAddress),
+         operand(kCheckSize), b_.translated(operand(kCheckStride)));
   } else {
     return false;
   }

@@ -44,15 +44,15 @@ bool indexes_local(const Instruction& instruction) {
 
 bool unroll(Loop& loop, LoopFacts& facts) {
   Function& function = *loop.getHeader()->getParent();
-  AssumptionCache assumptions(function);
   const TargetTransformInfo any_target(function.getDataLayout());
-  simplifyLoop(&loop, &facts.dominators, &facts.loops, &facts.evolution, &assumptions, nullptr,
-               false);
+  simplifyLoop(&loop, &facts.dominators, &facts.loops, &facts.evolution, &facts.assumptions,
+               nullptr, false);
   formLCSSA(loop, facts.dominators, &facts.loops, &facts.evolution);
   UnrollLoopOptions options{};
   options.Count = facts.evolution.getSmallConstantMaxTripCount(&loop);
-  return UnrollLoop(&loop, options, &facts.loops, &facts.evolution, &facts.dominators, &assumptions,
-                    &any_target, nullptr, false) == LoopUnrollResult::FullyUnrolled;
+  return UnrollLoop(&loop, options, &facts.loops, &facts.evolution, &facts.dominators,
+                    &facts.assumptions, &any_target, nullptr,
+                    false) == LoopUnrollResult::FullyUnrolled;
 }
 
 // Wave code has no locals in memory, and a small array needs none once its indices are constants.

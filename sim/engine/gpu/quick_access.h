@@ -148,8 +148,7 @@ class QuickAccess {
     for (; left != 0; left &= left - 1) {
       abi::Lane& lane = all[first_lane(left)];
       const uint64_t offset = lane.address - base;
-      Claimant by = first;
-      by.own += 2 * first_lane(left);
+      const Claimant by = first.plus(first_lane(left));
       if (offset > last || offset % kSize != 0 ||
           !by.take<ClaimKind::kCount>(claims[offset / kSize]))
         break;

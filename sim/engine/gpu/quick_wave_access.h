@@ -135,8 +135,7 @@ class QuickWaveAccess {
     const uint64_t bytes = size * run.lanes;
     if (place >= target.size || bytes > target.size - place) return false;
     if (target.is_lds) note_lds_access(run.mask());
-    Claimant by = target.first_lane;
-    by.own += 2 * run.first;
+    const Claimant by = target.first_lane.plus(run.first);
     return (!target.claims ||
             target.claims->template take_each<kKind>(by, place, size, run.lanes)) &&
            (!target.written || is_written(*target.written, target.offset + place, bytes));
@@ -158,8 +157,7 @@ class QuickWaveAccess {
       const LaneMask before = lanes;
       for (; lanes != 0; lanes &= lanes - 1) {
         const uint64_t place = all.at(first_lane(lanes)) - target.start;
-        Claimant by = target.first_lane;
-        by.own += 2 * first_lane(lanes);
+        const Claimant by = target.first_lane.plus(first_lane(lanes));
         if (place > last || (place & (size - 1)) != 0 || !by.take<kKind>(pieces[place >> shift]) ||
             (target.written && !is_written(*target.written, target.offset + place, size)))
           break;

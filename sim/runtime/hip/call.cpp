@@ -90,7 +90,7 @@ Call::Call(std::string_view name, Kind kind)
       host(machine.host()),
       site(host.where().site),
       runtime(process.state<Runtime>()),
-      thread(runtime.threads[host.id]) {
+      thread(process.states_of(host).state<Runtime::PerThread>()) {
   if (!Turn::is_callers()) refuse("on a thread that it does not control");
   if (!std::exchange(thread.has_called, true) && !runtime.visible.empty())
     host.device = runtime.visible.front();

@@ -67,7 +67,6 @@ struct Runtime {
   uint64_t nodes_made = 0;
   std::vector<std::shared_ptr<Capture>> captures;  // Those in progress.
   uint32_t captures_begun = 0;
-  std::map<TaskId, PerThread> threads;
   std::vector<Failure> failures;
   uint64_t calls = 0;
   uint64_t synchronizations = 0;

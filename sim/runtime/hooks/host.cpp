@@ -97,7 +97,7 @@ FENCELINE_EXPORT uint64_t fenceline_host_atomic(SiteId site, uintptr_t address, 
   const Accessor by = host.accessor(site);
   const AtomicOperands operands{value, compare,
                                 machine.memory().unwritten.tracks ? &host.taints : nullptr};
-  if (machine.hosts().size() == 1 && !machine.memory().address_space.find(address)) {
+  if (machine.hosts_started() == 1 && !machine.memory().address_space.find(address)) {
     return machine.memory().private_atomic(by, address, operands);
   }
   machine.note_order_observed();

@@ -27,14 +27,14 @@ int lock(const volatile void* address, int kind, Deadline deadline) {
   if (!current_machine()) return 0;
   const HostCall call(*current_machine(), const_cast<const void*>(address));
   HostObject& lock = call.object;
-  if (lock.owner == &call.self && kind == PTHREAD_MUTEX_ERRORCHECK) return EDEADLK;
+  if (lock.owner == call.self.name && kind == PTHREAD_MUTEX_ERRORCHECK) return EDEADLK;
   const auto available = [&] {
-    return lock.count == 0 || (lock.owner == &call.self && kind == PTHREAD_MUTEX_RECURSIVE);
+    return lock.count == 0 || (lock.owner == call.self.name && kind == PTHREAD_MUTEX_RECURSIVE);
   };
   if (!call.wait_until({"a lock", &lock.waiters, deadline, &lock.owner}, available)) {
     return refuse(lock, deadline);
   }
-  lock.owner = &call.self;
+  lock.owner = call.self.name;
   ++lock.count;
   lock.acquire_into(call.self);
   acquire(call.self.thread(), lock.readers_clock);
@@ -59,7 +59,7 @@ int unlock(const HostCall& call) {
   if (lock.count == 0) return EPERM;
   (lock.owner ? lock.clock : lock.readers_clock).join(release(call.self.thread()));
   if (--lock.count == 0) {
-    lock.owner = nullptr;
+    lock.owner.reset();
     lock.wake_all();
     if (std::exchange(lock.refused, false)) call.machine.note_progress();
   }

@@ -31,7 +31,7 @@ HostCall::HostCall(Machine& machine, const void* address)
       self(machine.host()),
       key(key_of(machine, address)),
       object(Process::of(machine).group.state<HostObjects>()[key]) {
-  if (machine.hosts().size() > 1 && !Process::of(machine).is_interpreter()) self.spin();
+  if (machine.hosts_started() > 1 && !Process::of(machine).is_interpreter()) self.spin();
   touch();
 }
 
@@ -70,8 +70,7 @@ void inherit_host_objects(const Process& parent, const Process& child) {
     HostObject& copy = objects[key - first + AddressSpace::first_origin_in(child.id)] = object;
     copy.waiters.clear();
     copy.unnotified.clear();
-    if (copy.owner == &machine.host())
-      copy.owner = const_cast<HostThread*>(&machine.hosts().back());
+    if (copy.owner == machine.host().name) copy.owner = machine.hosts().back().name;
   }
 }
 

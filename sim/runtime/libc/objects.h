@@ -22,7 +22,7 @@ struct HostObject {
   VectorClock readers_clock;  // Released by holders of a shared lock, for writers only.
   std::vector<Task*> waiters;
   std::vector<HostThread*> unnotified;
-  HostThread* owner = nullptr;
+  std::optional<ThreadId> owner;
   uint32_t count = 0;  // A lock's depth or readers, a barrier's arrivals.
   uint32_t parties = 0;
   bool refused = false;  // A try-lock has failed, and its thread may be polling.

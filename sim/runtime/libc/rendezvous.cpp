@@ -54,14 +54,14 @@ bool begin_once(const void* address, const std::function<bool()>& done) {
                   [&] { return !once.owner; });
   once.acquire_into(call.self);
   if (done()) return false;
-  once.owner = &call.self;
+  once.owner = call.self.name;
   return true;
 }
 
 void end_once(const void* address) {
   const HostCall call(*current_machine(), address);
   call.object.release_from(call.self);
-  call.object.owner = nullptr;
+  call.object.owner.reset();
   call.object.wake_all();
 }
 

@@ -47,8 +47,8 @@ struct Children {
   Children() { pthread_key_create(&exit_key, end_thread); }
 
   pthread_key_t exit_key{};
-  std::deque<Child> all;
-  std::map<pthread_t, Child*> by_handle;
+  // A detached thread's entry goes when its handle is used again.
+  std::map<pthread_t, std::unique_ptr<Child>> by_handle;
   void* hidden = nullptr;
 };
 
@@ -63,7 +63,7 @@ void* run_thread(void* pointer) {
 // Returns `error` if the deadline comes before the thread's end.
 int join_thread(pthread_t handle, void** result, std::optional<Nanoseconds> deadline, int error) {
   Machine& machine = *current_machine();
-  const auto& by_handle = Process::of(machine).state<Children>().by_handle;
+  auto& by_handle = Process::of(machine).state<Children>().by_handle;
   const auto found = by_handle.find(handle);
   if (found == by_handle.end()) return ESRCH;
   Child& child = *found->second;
@@ -71,15 +71,17 @@ int join_thread(pthread_t handle, void** result, std::optional<Nanoseconds> dead
   // A join that can fail shows whether the thread has ended, and may be polled.
   if (deadline) self.spin();
   machine.strategy().touch(child.resource());
-  const bool ended = self.wait_until({"join", &child.end.waiters, deadline, &child.thread},
+  const bool ended = self.wait_until({"join", &child.end.waiters, deadline, &child.end.owner},
                                      [&] { return child.ended; });
   if (deadline) machine.strategy().touch(child.resource());
   if (!ended) return error;
   child.end.acquire_into(self);
   // The real thread has given up its turn, but may not be gone yet.
   const int joined = FENCELINE_REAL(pthread_join)(handle, result);
-  if (joined == 0) child.signal_stack = std::vector<std::byte>();
-  return joined;
+  if (joined != 0) return joined;
+  Process::of(machine).remove_thread(*child.thread);
+  by_handle.erase(handle);
+  return 0;
 }
 
 }  // namespace
@@ -101,11 +103,13 @@ FENCELINE_EXPORT int pthread_create(pthread_t* handle, const pthread_attr_t* att
   if (!machine) return FENCELINE_REAL(pthread_create)(handle, attributes, routine, argument);
   auto& children = Process::of(*machine).state<Children>();
   const auto [thread, turn] = Process::of(*machine).add_thread();
-  Child& child =
-      children.all.emplace_back(Child{routine, argument, thread, turn, children.exit_key});
-  if (FENCELINE_REAL(pthread_create)(handle, attributes, run_thread, &child) != 0)
+  auto child = std::make_unique<Child>(routine, argument, thread, turn, children.exit_key);
+  child->end.owner = thread->name;
+  if (FENCELINE_REAL(pthread_create)(handle, attributes, run_thread, child.get()) != 0)
     machine->stop_at({LimitReached::Which::kSystemThread});
-  children.by_handle[*handle] = &child;
+  if (const auto old = std::exchange(children.by_handle[*handle], std::move(child));
+      old && old->ended)
+    Process::of(*machine).remove_thread(*old->thread);
   if (!Process::of(*machine).is_interpreter()) machine->host().yield();
   return 0;
 }

@@ -10,8 +10,8 @@ enum class Nests : bool { kNo, kYes };
 // These two return how often the thread then holds the lock.
 int take_if_free(const HostCall& call, Nests nests) {
   HostObject& lock = call.object;
-  if (lock.owner && (lock.owner != &call.self || nests == Nests::kNo)) return 0;
-  lock.owner = &call.self;
+  if (lock.owner && (lock.owner != call.self.name || nests == Nests::kNo)) return 0;
+  lock.owner = call.self.name;
   lock.acquire_into(call.self);
   return static_cast<int>(++lock.count);
 }
@@ -20,7 +20,7 @@ int take(const void* address, std::string_view name, Nests nests = Nests::kNo) {
   const HostCall call(*current_machine(), address);
   HostObject& lock = call.object;
   call.wait_until({.call = name, .waiters = &lock.waiters, .holder = &lock.owner}, [&] {
-    return !lock.owner || (lock.owner == &call.self && nests == Nests::kYes);
+    return !lock.owner || (lock.owner == call.self.name && nests == Nests::kYes);
   });
   return take_if_free(call, nests);
 }
@@ -28,7 +28,7 @@ int take(const void* address, std::string_view name, Nests nests = Nests::kNo) {
 void give_up(const void* address) {
   const HostCall call(*current_machine(), address);
   HostObject& lock = call.object;
-  if (lock.owner != &call.self) {
+  if (lock.owner != call.self.name) {
     Process::current()->stop(
         {.kind = Diagnostic::Kind::kApiMisuse,
          .what = "an OpenMP lock is released by a thread that does not hold it",
@@ -36,7 +36,7 @@ void give_up(const void* address) {
   }
   lock.release_from(call.self);
   if (--lock.count != 0) return;
-  lock.owner = nullptr;
+  lock.owner.reset();
   lock.wake_all();
 }
 

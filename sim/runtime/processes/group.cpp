@@ -34,7 +34,7 @@ ProcessGroup::ProcessGroup(Machine& machine, LoadedProgram& program, std::functi
   program.image.override_sites(machine.options().overrides);
   Process& first = add_process(lineages_.emplace_back(), program);
   first.lineage.pid = getpid();
-  first.first_turn = &add_turn(first);
+  first.first_turn = &add_turn(first, 0);
   first.first_turn->take();
   watch_process();
   start_ticks();
@@ -62,7 +62,7 @@ void ProcessGroup::share() {
   file_ = file;
   holder_ = &Process::of(machine);
   catch_up();
-  for (Turn& turn : turns_) turn.share();
+  for (auto& [ordinal, turn] : turns_) turn.share();
   route_streams();
   // Orphans then come to this process, which collects all at the end.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -94,8 +94,8 @@ Process& ProcessGroup::replace(Process& process, LoadedProgram& program) {
   return next;
 }
 
-Turn& ProcessGroup::add_turn(Process& process) {
-  Turn& turn = turns_.emplace_back(process);
+Turn& ProcessGroup::add_turn(Process& process, uint32_t ordinal) {
+  Turn& turn = turns_.try_emplace(ordinal, process).first->second;
   if (is_shared()) turn.share();
   return turn;
 }

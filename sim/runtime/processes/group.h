@@ -39,8 +39,9 @@ class ProcessGroup : public States {
   [[noreturn]] void leave(Process& process, int status);
   [[noreturn]] void end();
 
-  Turn& add_turn(Process& process);
-  Turn& turn_of(const HostThread& thread) { return turns_[thread.ordinal]; }
+  Turn& add_turn(Process& process, uint32_t ordinal);
+  Turn& turn_of(const HostThread& thread) { return turns_.at(thread.ordinal); }
+  void remove_turn(const HostThread& thread) { turns_.erase(thread.ordinal); }
   // The turn is about to go to a thread of that process, or has just come to one.
   void hand_to(Process& process);
   void arrive_in(Process& process);
@@ -78,8 +79,8 @@ class ProcessGroup : public States {
   std::function<void()> finish_;
   std::deque<Lineage> lineages_;  // By rank.
   std::deque<Process> processes_;
-  std::vector<Process*> latest_;  // By rank.
-  std::deque<Turn> turns_;        // By the ordinals of the host threads.
+  std::vector<Process*> latest_;    // By rank.
+  std::map<uint32_t, Turn> turns_;  // By the ordinals of the host threads.
   std::vector<std::function<void(bool)>> at_end_;
   std::optional<RunFile> file_;
 
