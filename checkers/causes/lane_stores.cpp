@@ -30,6 +30,7 @@ void LaneStores::enter(Thread thread) {
   constexpr size_t kMostInstructions = 1 << 12;  // Of one site in one stretch.
   if (lane < std::exchange(latest_.lane, lane)) ++stretch_;
   Stores& stores = find(site) ? *find(site) : add(site);
+  if (stores.lowest_colliding < kWaveSize / 2) return;
   if (stores.stretch != stretch_) stores.latest_runs = &stores.runs[latest_.wave];
   if (stores.stretch != stretch_ || stores.lane != lane) stores.count = 0;
   stores.stretch = stretch_;
@@ -38,7 +39,7 @@ void LaneStores::enter(Thread thread) {
   runs.again |= runs.once & lane_bit(lane);
   runs.once |= lane_bit(lane);
 
-  if (stores.lowest_colliding < kWaveSize / 2 || stores.count == kMostInstructions) return;
+  if (stores.count == kMostInstructions) return;
   if (stores.count == stores.instructions.size()) stores.instructions.emplace_back();
   Instruction& instruction = stores.instructions[stores.count++];
   if (std::exchange(instruction.stretch, stretch_) != stretch_) {

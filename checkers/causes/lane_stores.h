@@ -25,6 +25,7 @@ class LaneStores {
   bool spares_lower_half(SiteId site) const {
     return find(site)->lowest_colliding >= kWaveSize / 2;
   }
+  // For a site that has not collided.
   bool has_run_once(ThreadId thread, SiteId site) const;
 
  private:

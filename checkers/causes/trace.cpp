@@ -79,17 +79,24 @@ void Trace::note_passed_write(const Access& write) {
 
 void Trace::on_settled(const SettledBatch& batch) {
   stores.note(batch);
-  Access run;  // Writes by one site, each of which begins where the one before has ended.
+  Access run;  // Writes by one site, with no gap between.
+  bool overlaps = false;
+  const auto end_run = [&] {
+    if (run.region) note_plain_write(run);
+    if (std::exchange(overlaps, false)) note_plain_write(run);
+  };
   for (const SettledAccess& one : batch.accesses) {
     if (!one.writes || one.region->kind == RegionKind::kShared) continue;
-    if (one.site == run.site && one.offset == run.offset + run.size) {
-      run.size += one.size;
-      continue;
+    const uint64_t place = one.offset - run.offset;
+    if (one.site == run.site && place <= run.size) {
+      overlaps |= place < run.size;
+      run.size = std::max(run.size, place + one.size);
+    } else {
+      end_run();
+      run = batch.access_of(one);
     }
-    if (run.region) note_plain_write(run);
-    run = batch.access_of(one);
   }
-  if (run.region) note_plain_write(run);
+  end_run();
 }
 
 void Trace::on_access(const Access& access) {

@@ -9,7 +9,7 @@ KnownRaces::Pair& KnownRaces::add_pair(const Kind& kind) {
 
 void KnownRaces::enter(Pair& pair, Kind kind, const Region& region) {
   pair.region = RegionKey(region);
-  pair.span = &spans_[{site_of(kind.earlier), site_of(kind.later), RegionKey(region)}];
+  pair.tally = &tallies_[{site_of(kind.earlier), site_of(kind.later), RegionKey(region)}];
   on_race_(region);
 }
 
@@ -37,17 +37,17 @@ bool KnownRaces::expect(const Kind& kind) {
 }
 
 void KnownRaces::add_to_findings() {
-  for (const auto& [key, span] : spans_) {
+  std::map<std::pair<SiteId, SiteId>, uint64_t> counts;
+  for (const auto& [key, tally] : tallies_) {
     const auto& [earlier, later, region] = key;
-    if (ReportedRace* reported = races_.race_between(earlier, later))
-      reported->spans[region].add(span.first, span.end - span.first);
+    ReportedRace* reported = races_.race_between(earlier, later);
+    if (!reported) continue;
+    reported->spans[region].add(tally.bytes.first, tally.bytes.end - tally.bytes.first);
+    counts[{earlier, later}] += tally.count;
   }
-  for (uint32_t later = 0; later < pairs_.size(); ++later) {
-    for (const Pair& pair : pairs_[later]) {
-      if (Finding* finding = findings_.find(fenceline::Kind::kRace, site_of(pair.earlier),
-                                            site_of(SiteUse{later})))
-        finding->count += pair.count;
-    }
+  for (const auto& [sites, count] : counts) {
+    if (Finding* finding = findings_.find(fenceline::Kind::kRace, sites.first, sites.second))
+      finding->count += count;
   }
 }
 

@@ -28,12 +28,12 @@ class KnownRaces {
   // Returns whether the kind is known. The bytes are kept even if the checkers see the race too,
   // since they may have let another access stand for the earlier one.
   [[gnu::always_inline]] bool note(const Kind& kind, const Region& region, uint64_t offset,
-                                   uint64_t size, bool counts) {
+                                   uint64_t size, uint32_t times) {
     Pair& pair = pair_of(kind);
     if (pair.region != RegionKey(region)) enter(pair, kind, region);
-    pair.span->add(offset, size);
+    pair.tally->bytes.add(offset, size);
     const bool is_known = (pair.known & bit_of(kind)) != 0;
-    pair.count += is_known && counts ? 1 : 0;
+    pair.tally->count += is_known ? times : 0;
     return is_known;
   }
   // The checkers have just seen one, and all that came before it.
@@ -44,13 +44,16 @@ class KnownRaces {
   void add_to_findings();
 
  private:
+  struct Tally {
+    ByteSpan bytes;
+    uint64_t count = 0;
+  };
   struct Pair {
     SiteUse earlier;
     uint8_t known = 0;  // These two have a bit for each kind.
     uint8_t seen = 0;
     std::optional<RegionKey> region;  // The latest.
-    ByteSpan* span = nullptr;
-    uint64_t count = 0;
+    Tally* tally = nullptr;
   };
 
   // Those that come lower say less.
@@ -73,7 +76,7 @@ class KnownRaces {
   const HardwareJudge* judge_;
   std::function<void(const Region&)> on_race_;
   std::vector<std::vector<Pair>> pairs_;  // By the later use.
-  std::map<std::tuple<SiteId, SiteId, RegionKey>, ByteSpan> spans_;
+  std::map<std::tuple<SiteId, SiteId, RegionKey>, Tally> tallies_;
 };
 
 }  // namespace fenceline

@@ -10,6 +10,27 @@ bool leaves_as_is(const Access& write) {
   return write.data && std::memcmp(write.data, now, write.size) == 0;
 }
 
+using Accesses = std::span<const SettledAccess>;
+
+Accesses of_first_lane(Accesses all) {
+  return {all.begin(), std::ranges::find_if(all, [&](const SettledAccess& one) {
+            return one.lane != all.front().lane;
+          })};
+}
+
+// How many lanes in a row, from the first, make just the accesses that it makes.
+uint32_t count_alike(Accesses all, size_t size) {
+  const auto is_alike = [](const SettledAccess& a, const SettledAccess& b) {
+    return a.offset == b.offset && a.site == b.site && a.size == b.size &&
+           a.leaves_as_is == b.leaves_as_is;
+  };
+  uint32_t lanes = 1;
+  while (lanes * size < all.size() && is_alike(all.front(), all[lanes * size]) &&
+         std::ranges::equal(all.first(size), of_first_lane(all.subspan(lanes * size)), is_alike))
+    ++lanes;
+  return lanes;
+}
+
 }  // namespace
 
 SettledRaces::SettledRaces(Findings& findings, RaceChecker& races, const HardwareJudge* judge,
@@ -66,7 +87,8 @@ SettledRaces::Page& SettledRaces::page_at(const Region& region, uint64_t offset)
   pages.resize(std::max(pages.size(), index % kPagesInChunk + 1));
   Page& page = *(pages[index % kPagesInChunk] = std::make_unique<Page>());
   page.first_access = accesses_;
-  if (const Page* before = index == 0 ? nullptr : find_page(region, offset - kPageBytes))
+  // Now and then one starts afresh, or all would inherit what only one has needed.
+  if (const Page* before = index % 16 == 0 ? nullptr : find_page(region, offset - kPageBytes))
     page.marks.prepare_like(before->marks);
   return page;
 }
@@ -152,7 +174,7 @@ bool SettledRaces::wants(const Access& access, Page& page, uint64_t start) {
   if (kind.stores_equal && uses_[raw(part.use)].is_redundant &&
       part.region.kind == RegionKind::kShared)
     return true;
-  if (known_.note(kind, part.region, offset, size, part.counts)) [[likely]]
+  if (known_.note(kind, part.region, offset, size, part.times)) [[likely]]
     return true;
   add_new_kind(kind);
   return false;
@@ -216,7 +238,7 @@ void SettledRaces::start_passing(const Access& access, Page& page, uint64_t star
   watched.passed_bytes += kPageBytes;
 }
 
-bool SettledRaces::mark_each_page(const Access& access, bool leaves_as_is, bool is_wanted) {
+bool SettledRaces::mark_each_page(const Access& access, bool leaves_as_is, uint32_t times) {
   bool is_known = true;
   for_each_page(access, [&](Page& page, uint64_t start) {
     const uint64_t first = std::max(access.offset, start);
@@ -225,7 +247,7 @@ bool SettledRaces::mark_each_page(const Access& access, bool leaves_as_is, bool 
                     std::min(access.offset + access.size, start + kPageBytes) - first,
                     use_of(access.site, access.writes),
                     leaves_as_is,
-                    !is_wanted || !is_whole(page, access.thread)};
+                    times};
     is_known &= access.writes ? mark<true>(stretch_, access.thread.id(), part, page)
                               : mark<false>(stretch_, access.thread.id(), part, page);
   });
@@ -246,7 +268,8 @@ bool SettledRaces::passes_over(const Access& access) {
   for_each_page(access, [&](Page& page, uint64_t start) {
     is_wanted |= page.passing != stretch_.launch && wants(access, page, start);
   });
-  const bool is_known = mark_each_page(access, access.writes && leaves_as_is(access), is_wanted);
+  const bool is_known =
+      mark_each_page(access, access.writes && leaves_as_is(access), is_wanted ? 0 : 1);
   if (is_known ? is_wanted : hand_over(access)) return false;
   ByteSpan window;
   for_each_page(access, [&](Page& page, uint64_t start) {
@@ -272,23 +295,31 @@ void SettledRaces::mark_all(const SettledBatch& batch) {
   const Stretch stretch = stretch_;
   const WaveId wave = batch.first_lane.id().wave;
   std::array<Latest, 8> pages;  // By site, modulo that.
-  for (const SettledAccess& one : batch.accesses) {
-    ++accesses_;
-    Latest& latest = pages[raw(one.site) % pages.size()];
-    const uint64_t start = one.offset - one.offset % kPageBytes;
-    if (latest.region != one.region || latest.start != start)
-      latest = {one.region, start, find_page(*one.region, start)};
-    const Part part{*one.region,      one.offset, one.size, use_of(one.site, one.writes),
-                    one.leaves_as_is, true};
-    bool is_known = false;
-    if (one.offset + one.size > start + kPageBytes) [[unlikely]] {
-      is_known = mark_each_page(batch.access_of(one), one.leaves_as_is, false);
-    } else {
-      is_known = one.writes ? mark<true>(stretch, {wave, one.lane}, part, *latest.page)
-                            : mark<false>(stretch, {wave, one.lane}, part, *latest.page);
+  uint32_t times = 1;
+  for (Accesses left = batch.accesses; !left.empty();) {
+    const Accesses lane = of_first_lane(left);
+    accesses_ += lane.size() * (times - 1);
+    for (const SettledAccess& one : lane) {
+      ++accesses_;
+      Latest& latest = pages[raw(one.site) % pages.size()];
+      const uint64_t start = one.offset - one.offset % kPageBytes;
+      if (latest.region != one.region || latest.start != start)
+        latest = {one.region, start, find_page(*one.region, start)};
+      const Part part{*one.region,      one.offset, one.size, use_of(one.site, one.writes),
+                      one.leaves_as_is, times};
+      bool is_known = false;
+      if (one.offset + one.size > start + kPageBytes) [[unlikely]] {
+        is_known = mark_each_page(batch.access_of(one), one.leaves_as_is, times);
+      } else {
+        is_known = one.writes ? mark<true>(stretch, {wave, one.lane}, part, *latest.page)
+                              : mark<false>(stretch, {wave, one.lane}, part, *latest.page);
+      }
+      if (!is_known) [[unlikely]]
+        hand_over(batch.access_of(one));
     }
-    if (!is_known) [[unlikely]]
-      hand_over(batch.access_of(one));
+    // Of lanes that do the same, the last stands for all but the first.
+    times = std::max(stretch.is_even ? count_alike(left, lane.size()) - 1 : 0, 1U);
+    left = left.subspan(lane.size() * times);
   }
 }
 

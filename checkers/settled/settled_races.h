@@ -70,7 +70,7 @@ class SettledRaces {
     uint64_t size;
     SiteUse use;
     bool leaves_as_is;
-    bool counts;  // The checkers will not find its races.
+    uint32_t times;  // How often its races count. The checkers count those that they find.
   };
   struct UseState {
     bool leaves_marks = false;
@@ -97,7 +97,7 @@ class SettledRaces {
   bool mark(const Stretch& stretch, ThreadId by, const Part& part, Page& page);
   bool note_race(const Part& part, SiteUse earlier, Reach reach, uint64_t offset, uint64_t size);
   void add_new_kind(KnownRaces::Kind kind);
-  bool mark_each_page(const Access& access, bool leaves_as_is, bool is_wanted);
+  bool mark_each_page(const Access& access, bool leaves_as_is, uint32_t times);
   bool hand_over(const Access& access);
   void start_passing(const Access& access, Page& page, uint64_t start);
   void pin(const Page& page);

@@ -1,5 +1,5 @@
 // Growth: each mode should cost time and memory in proportion to N. Arguments: MODE N.
-// The modes "race" and "pairs" have an error.
+// The mode "race" has an error.
 #include <hip/hip_runtime.h>
 
 #include <cstdlib>

@@ -167,6 +167,15 @@ CASE(locks_in_two_orders, "deadlock/host-wait") {
   take_both(0);
 }
 
+// The second thread may take the first one's place in memory, and is not the lock's owner for that.
+CASE(lock_of_a_joined_thread, "deadlock/host-wait") {
+  std::recursive_mutex lock;
+  std::thread([&] { lock.lock(); }).join();
+  std::thread([&] {
+    lock.lock();  // <- lock_of_a_joined_thread
+  }).join();
+}
+
 CASE(barrier_one_short, "deadlock/host-wait") {
   std::barrier three(3);
   hand_over([&] { three.arrive_and_wait(); }, [&] { three.arrive_and_wait(); });

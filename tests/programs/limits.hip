@@ -45,6 +45,10 @@ CASE(hoards_in_a_thread, "limit --max-memory 100") {
   }).join();
 }
 
+CASE(joins_many_threads, "clean --max-memory 30 --schedules 1") {
+  for (int i = 0; i < 15000; ++i) std::thread([] {}).join();
+}
+
 // Each queued command takes memory of the simulator's.
 CASE(hoards_commands, "limit --max-memory 100") {
   int* flag = zeros();
