@@ -46,6 +46,7 @@ void AllCheckers::settle_races(const ScreenOptions& options, SettledRaces::Calls
 
 void AllCheckers::on_region_created(const Region& region) {
   each([&](auto& checker) { checker.on_region_created(region); });
+  if (settled_) settled_->forget(region, nullptr);
 }
 
 void AllCheckers::on_region_destroyed(const Region& region, const Thread* by) {

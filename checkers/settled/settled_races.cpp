@@ -68,57 +68,14 @@ void SettledRaces::add_uses() {
   return regions_[raw(region.id)];
 }
 
-[[gnu::always_inline]] inline SettledRaces::Page* SettledRaces::find_page(const Region& region,
-                                                                          uint64_t offset) const {
-  const uint64_t index = offset / kPageBytes;
-  if (raw(region.id) >= regions_.size()) return nullptr;
-  const auto& chunks = regions_[raw(region.id)].chunks;
-  if (index / kPagesInChunk >= chunks.size()) return nullptr;
-  const auto& pages = chunks[index / kPagesInChunk];
-  return index % kPagesInChunk < pages.size() ? pages[index % kPagesInChunk].get() : nullptr;
-}
-
-SettledRaces::Page& SettledRaces::page_at(const Region& region, uint64_t offset) {
-  if (Page* page = find_page(region, offset)) return *page;
-  const uint64_t index = offset / kPageBytes;
-  auto& chunks = watched_of(region).chunks;
-  chunks.resize(std::max(chunks.size(), index / kPagesInChunk + 1));
-  auto& pages = chunks[index / kPagesInChunk];
-  pages.resize(std::max(pages.size(), index % kPagesInChunk + 1));
-  Page& page = *(pages[index % kPagesInChunk] = std::make_unique<Page>());
-  page.first_access = accesses_;
-  // Now and then one starts afresh, or all would inherit what only one has needed.
-  if (const Page* before = index % 16 == 0 ? nullptr : find_page(region, offset - kPageBytes))
-    page.marks.prepare_like(before->marks);
-  return page;
-}
-
 template <class Visit>
 void SettledRaces::for_each_page(const Access& access, const Visit& visit) {
+  MarkedPages& pages = watched_of(*access.region).pages;
   for (uint64_t start = access.offset - access.offset % kPageBytes;
-       start < access.offset + access.size; start += kPageBytes)
-    visit(page_at(*access.region, start), start);
-}
-
-template <class Visit>
-void SettledRaces::for_each_passed_page(const Region& region, uint64_t begin, uint64_t end,
-                                        const Visit& visit) {
-  const auto& chunks = watched_of(region).chunks;
-  for (uint64_t index = begin / kPageBytes;
-       index * kPageBytes < end && index / kPagesInChunk < chunks.size(); ++index) {
-    const auto& pages = chunks[index / kPagesInChunk];
-    if (index % kPagesInChunk >= pages.size()) {
-      index |= kPagesInChunk - 1;
-    } else if (const auto& page = pages[index % kPagesInChunk]; page && !page->passed.empty()) {
-      visit(*page);
-    }
+       start < access.offset + access.size; start += kPageBytes) {
+    Page* page = pages.find(start);
+    visit(page ? *page : pages.add(start, accesses_), start);
   }
-}
-
-bool SettledRaces::is_whole(const Page& page, Thread thread) {
-  return std::ranges::all_of(page.passed, [&](GroupId group) {
-    return thread.group().registry.knows_finished(group, thread.clock().before);
-  });
 }
 
 void SettledRaces::pin(const Page& page) {
@@ -137,10 +94,9 @@ std::vector<Pin> SettledRaces::pins_needed() const {
 void SettledRaces::note_unmarked(const Access& access) {
   const uint64_t begin = access.offset - std::min(access.offset, kCacheLineBytes);
   const uint64_t end = access.offset + access.size + kCacheLineBytes;
-  watched_of(*access.region).unmarked.add(access.thread, begin, end);
-  for_each_passed_page(*access.region, begin, end, [&](const Page& page) {
-    if (!is_whole(page, access.thread)) pin(page);
-  });
+  Watched& watched = watched_of(*access.region);
+  watched.unmarked.add(access.thread, begin, end);
+  watched.pages.for_each_broken(begin, end, access.thread, [this](const Page& page) { pin(page); });
 }
 
 bool SettledRaces::wants(const Access& access, Page& page, uint64_t start) {
@@ -148,7 +104,7 @@ bool SettledRaces::wants(const Access& access, Page& page, uint64_t start) {
   const bool is_needed = page.has_lost_marks ||
                          !watched_of(*access.region)
                               .unmarked.precede(access.thread.group(), start, start + kPageBytes);
-  if (!is_whole(page, access.thread)) {
+  if (!page.is_whole_for(access.thread)) {
     if (is_needed) pin(page);
     return false;
   }
@@ -204,7 +160,7 @@ template <bool kWrites>
 bool SettledRaces::hand_over(const Access& access) {
   bool is_in_time = true;
   for_each_page(access, [&](const Page& page, uint64_t /*start*/) {
-    is_in_time &= is_whole(page, access.thread);
+    is_in_time &= page.is_whole_for(access.thread);
   });
   // Where one kind is new, more are likely to follow.
   if (!new_kinds_.empty()) uses_[raw(use_of(access.site, access.writes))].pages_left = kPagesForUse;
@@ -220,22 +176,6 @@ bool SettledRaces::hand_over(const Access& access) {
     if (!known_.expect(kind)) calls_.on_doubt();
   }
   return false;
-}
-
-void SettledRaces::start_passing(const Access& access, Page& page, uint64_t start) {
-  page.passing = stretch_.launch;
-  Group& group = access.thread.group();
-  std::erase_if(page.passed, [&](GroupId other) {
-    return group.registry[other].activity == stretch_.launch || group.has_started_after(other);
-  });
-  page.passed.push_back(group.id);
-  Watched& watched = watched_of(*access.region);
-  if (std::exchange(watched.passing, stretch_.launch) != stretch_.launch) {
-    watched.passed = {};
-    watched.passed_bytes = 0;
-  }
-  watched.passed.add(start, kPageBytes);
-  watched.passed_bytes += kPageBytes;
 }
 
 bool SettledRaces::mark_each_page(const Access& access, bool leaves_as_is, uint32_t times) {
@@ -271,16 +211,13 @@ bool SettledRaces::passes_over(const Access& access) {
   const bool is_known =
       mark_each_page(access, access.writes && leaves_as_is(access), is_wanted ? 0 : 1);
   if (is_known ? is_wanted : hand_over(access)) return false;
+  MarkedPages& pages = watched_of(*access.region).pages;
   ByteSpan window;
-  for_each_page(access, [&](Page& page, uint64_t start) {
-    if (page.passing != stretch_.launch) start_passing(access, page, start);
+  for_each_page(access, [&](const Page& page, uint64_t start) {
+    if (page.passing != stretch_.launch) pages.pass_over(start, group);
     window.add(start, kPageBytes);
   });
-  const Watched& watched = watched_of(*access.region);
-  const ByteSpan& all = watched.passed;
-  if (watched.passing == stretch_.launch && all.end - all.first == watched.passed_bytes &&
-      all.first <= window.first && window.end <= all.end)
-    window = all;
+  window = pages.passed_around(window, stretch_.launch);
   calls_.on_settled(access, window.first, window.end);
   return true;
 }
@@ -304,7 +241,7 @@ void SettledRaces::mark_all(const SettledBatch& batch) {
       Latest& latest = pages[raw(one.site) % pages.size()];
       const uint64_t start = one.offset - one.offset % kPageBytes;
       if (latest.region != one.region || latest.start != start)
-        latest = {one.region, start, find_page(*one.region, start)};
+        latest = {one.region, start, regions_[raw(one.region->id)].pages.find(start)};
       const Part part{*one.region,      one.offset, one.size, use_of(one.site, one.writes),
                       one.leaves_as_is, times};
       bool is_known = false;
@@ -324,10 +261,11 @@ void SettledRaces::mark_all(const SettledBatch& batch) {
 }
 
 void SettledRaces::forget(const Region& region, const Thread* by) {
-  for_each_passed_page(region, 0, by ? region.size : 0, [&](const Page& page) {
-    if (!is_whole(page, *by)) calls_.on_doubt();
-  });
-  watched_of(region) = {};
+  Watched& watched = watched_of(region);
+  if (by)
+    watched.pages.for_each_broken(0, region.size, *by,
+                                  [this](const Page& /*page*/) { calls_.on_doubt(); });
+  watched = {};
 }
 
 }  // namespace fenceline

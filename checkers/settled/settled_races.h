@@ -3,6 +3,7 @@
 #pragma once
 
 #include "checkers/settled/known_races.h"
+#include "checkers/settled/pages.h"
 #include "checkers/settled/unmarked_uses.h"
 #include "sim/abi/options.h"
 
@@ -39,29 +40,15 @@ class SettledRaces {
   std::vector<Pin> pins_needed() const;
 
  private:
+  using Page = MarkedPage;
+
   static constexpr uint64_t kPageBytes = Marks::kPageBytes;
-  static constexpr uint64_t kPagesInChunk = 256;
   static constexpr uint8_t kPagesForUse = 4;
   static constexpr uint32_t kAccessesForPage = 1024;
 
-  struct Page {
-    Marks marks;
-    std::optional<ActivityId>
-        passing;             // A launch whose accesses are passed over without a question.
-    uint32_t allowance = 0;  // Of accesses that the checkers are still to get.
-    bool has_had_allowance = false;
-    bool has_lost_marks = false;
-    uint64_t first_access = 0;
-    std::vector<GroupId>
-        passed;  // One of each launch that has been passed over, or of a later one.
-  };
   struct Watched {
-    std::vector<std::vector<std::unique_ptr<Page>>> chunks;
+    MarkedPages pages;
     UnmarkedUses unmarked;
-    // The latest launch to have been passed over, and in which pages.
-    std::optional<ActivityId> passing;
-    ByteSpan passed;
-    uint64_t passed_bytes = 0;
   };
   // What an access does in one page.
   struct Part {
@@ -81,25 +68,19 @@ class SettledRaces {
   void enter(Group& group);
   void add_uses();
   Watched& watched_of(const Region& region);
-  Page* find_page(const Region& region, uint64_t offset) const;
-  Page& page_at(const Region& region, uint64_t offset);
   // Calls back with each page that the access touches, and that page's offset.
   template <class Visit>
   void for_each_page(const Access& access, const Visit& visit);
-  template <class Visit>
-  void for_each_passed_page(const Region& region, uint64_t begin, uint64_t end, const Visit& visit);
-  // Whether the checkers have seen all there that the thread could race with.
-  static bool is_whole(const Page& page, Thread thread);
   void note_unmarked(const Access& access);
+  // Whether the checkers are to get it even if its races are known.
   bool wants(const Access& access, Page& page, uint64_t start);
-  // These two return false if the checkers need the access. It lies within the page.
+  // These three return false if the checkers need the access.
   template <bool kWrites>
   bool mark(const Stretch& stretch, ThreadId by, const Part& part, Page& page);
   bool note_race(const Part& part, SiteUse earlier, Reach reach, uint64_t offset, uint64_t size);
-  void add_new_kind(KnownRaces::Kind kind);
   bool mark_each_page(const Access& access, bool leaves_as_is, uint32_t times);
+  void add_new_kind(KnownRaces::Kind kind);
   bool hand_over(const Access& access);
-  void start_passing(const Access& access, Page& page, uint64_t start);
   void pin(const Page& page);
 
   const SiteTable& sites_;

@@ -17,9 +17,9 @@ struct MarkCounts {
   std::array<uint64_t, raw(Reach::kUnsure) + 1> by_reach{};
 };
 
-class MarkedPage {
+class MarkingProgram {
  public:
-  explicit MarkedPage(MarkCounts& counts) : counts_(counts) {
+  explicit MarkingProgram(MarkCounts& counts) : counts_(counts) {
     for (Stream& stream : streams_) stream.timeline = registry_.add_timeline();
   }
 
@@ -125,8 +125,8 @@ class MarkedPage {
 TEST(Marks, AgreeWithAListOfAllAccesses) {
   MarkCounts counts;
   EXPECT_TRUE(rc::check([&] {
-    MarkedPage page(counts);
-    for (const uint64_t instruction : *instructions(1)) page.execute(Digits(instruction));
+    MarkingProgram program(counts);
+    for (const uint64_t instruction : *instructions(1)) program.execute(Digits(instruction));
   }));
   fmt::print("{} clean accesses, and races by their reach: {}\n", counts.clean,
              fmt::join(std::span(counts.by_reach).subspan(1), ", "));

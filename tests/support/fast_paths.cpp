@@ -30,6 +30,9 @@ BothWays expect_same_both_ways(const std::filesystem::path& program, const Words
                 run({.least_work = 0, .fewest_lanes = 1})};
   EXPECT_FALSE(is_lost(both.plain));
   EXPECT_EQ(findings_of(both.fast), findings_of(both.plain));
+  // A wrong guess at a race would slow down all of a clean program's schedules.
+  if (detail == Detail::kBrief)
+    EXPECT_EQ(both.fast.screen.expects_races, both.plain.screen.expects_races);
   EXPECT_EQ(both.fast.output, both.plain.output);
   EXPECT_EQ(both.fast.reached_exit, both.plain.reached_exit);
   if (both.plain.reached_exit) {

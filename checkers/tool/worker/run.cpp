@@ -53,7 +53,8 @@ class Run {
     // Of a run that delivers an old value, only the ending counts.
     const bool judges = options.expects_races && !request_.machine.stale;
     checkers_.judge_races(target_, request_.machine.judge, judges, note_race);
-    if (judges) {
+    // A replay passes over nothing, but has to name the same bytes as its check.
+    if (judges && socket >= 0 && request_.machine.probe == Probe::kNone) {
       checkers_.settle_races(
           options, {note_race, std::bind_front(&Memory::settle, &machine_.memory()), [&screen] {
                       screen.stop_soon_for({.kind = ScreenDoubt::Kind::kSettledRace});
@@ -191,8 +192,7 @@ void start_run(LoadedProgram& program, RunRequest request, Deliver deliver, int 
                         machine.probe != Probe::kNone;
   machine.screen.is_on &= !is_final && !schedule.policy.empty();
   machine.screen.expects_races |= is_final;
-  machine.screen.settles_races &= socket >= 0 && request.detail != Detail::kSteps &&
-                                  !request.break_at && machine.probe == Probe::kNone;
+  machine.screen.settles_races &= request.detail != Detail::kSteps && !request.break_at;
   machine.overrides.insert(machine.overrides.begin(), schedule.accepted.begin(),
                            schedule.accepted.end());
   static_assert(alignof(Run) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__,

@@ -119,7 +119,7 @@ std::optional<RunResult> Supervision::conclude(std::optional<RunResult> result) 
     if (!result) result = RunResult{.stopped = true};
     result->findings.insert(result->findings.end(), races_.begin(), races_.end());
   }
-  if (first_asked_ && (!result || std::erase_if(result->findings, is_stop) != 0)) {
+  if (first_asked_ && (!result || std::erase_if(result->findings, is_stop) != 0 || result->doubt)) {
     if (!result) result.emplace();
     result->stopped = true;
     if (const std::optional<RunResult> why = limit())

@@ -176,10 +176,11 @@ void Screen::claim(ClaimKind kind, Thread by, const Allocation& allocation, cons
         has_ended_before(piece, by.group().start.before))
       piece = 0;
     if (who.take(kind, piece)) continue;
-    const bool may_be_ordered =
-        machine_.registry().activity_of(by.group().id).kernel->has_atomics || by.group().now != 1;
+    const bool may_be_no_race =
+        machine_.registry().activity_of(by.group().id).kernel->has_atomics ||
+        (kind == ClaimKind::kRead && piece % 2 == 0) || by.group().now != 1;
     stop_for({allocation.allocated_at,
-              may_be_ordered ? ScreenDoubt::Kind::kClaims : ScreenDoubt::Kind::kRacingClaims});
+              may_be_no_race ? ScreenDoubt::Kind::kClaims : ScreenDoubt::Kind::kRacingClaims});
   }
 }
 
