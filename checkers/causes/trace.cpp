@@ -53,8 +53,7 @@ Trace::PlainWrites& Trace::plain_writes_of(const Access& write) {
   const Group& group = write.thread.group();
   const auto [entry, is_new] = plain_writes.try_emplace(
       {group.timeline, RegionKey(*write.region), registry.activity_of(group.id).kind});
-  if (is_new)
-    entry->second = {now(write.thread, write.site), WrittenBytes(write.region->size, false)};
+  if (is_new) entry->second.first = now(write.thread, write.site);
   return entry->second;
 }
 
@@ -64,6 +63,11 @@ void Trace::note_plain_write(const Access& write) {
   if (latest.site != write.site || latest.group != group || latest.region != write.region->id)
     latest = {write.site, group, write.region->id, false, &plain_writes_of(write)};
   WrittenBytes& bytes = latest.writes->bytes;
+  if (uint64_t& size = latest.writes->size; size < write.region->size) {
+    const WrittenBytes smaller = std::exchange(bytes, WrittenBytes(write.region->size, false));
+    if (size != 0) bytes.copy(0, size, smaller, 0);
+    size = write.region->size;
+  }
   if (!latest.is_rewriter && bytes.any(write.offset, write.size)) {
     latest.is_rewriter = true;
     latest.writes->rewriters.insert(write.site);

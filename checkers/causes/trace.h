@@ -93,6 +93,7 @@ class Trace final : public Observer {
   // To one region, by one kind of activity of one timeline, other than a fill.
   struct PlainWrites {
     Moment first;
+    uint64_t size = 0;  // Dynamic LDS, and the mappings of one allocation, come in several.
     WrittenBytes bytes;
     std::set<SiteId> rewriters;  // Those that have written any of the bytes again.
   };

@@ -2,10 +2,13 @@
 
 namespace fenceline {
 
+// What a kernel acquires does not count: its read may be made early, or find an old copy in a
+// cache.
 bool MarkedPage::is_whole_for(Thread thread) const {
-  return std::ranges::all_of(passed, [&](GroupId group) {
-    return thread.group().registry.knows_finished(group, thread.clock().before);
-  });
+  const Group& own = thread.group();
+  const VectorClock& known = own.registry.activity_of(own.id).kernel ? own.start : thread.clock();
+  return std::ranges::all_of(
+      passed, [&](GroupId group) { return own.registry.knows_finished(group, known.before); });
 }
 
 MarkedPage& MarkedPages::add(uint64_t offset, uint64_t first_access) {

@@ -99,7 +99,7 @@ struct SettledAccess {
 };
 
 // Plain accesses of one wavefront in their order, with no event between. As for a WaveAccess,
-// memory has changed already.
+// memory has changed already. All of one site lie in one region.
 struct SettledBatch {
   Thread thread_of(const SettledAccess& one) const {
     return {first_lane.group(), first_lane.index() + one.lane};

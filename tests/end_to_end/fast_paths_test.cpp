@@ -63,6 +63,68 @@ int main() {
   EXPECT_NE(result->screen.in_lane_code, kNoSite);
 }
 
+TEST(FastPaths, EarlyReadsGrowingLdsAndHostOrderMisleadNothing) {
+  const Workspace workspace;
+  const auto source = workspace.write("misleading.hip", R"(#include <hip/hip_runtime.h>
+#include <string>
+__device__ int own() { return blockIdx.x * 256 + threadIdx.x; }
+__global__ void collide(int* word) { *word = blockIdx.x; }
+__global__ void fill(int* data) { data[own()] += 7; }
+__global__ void post(int* flag) { __atomic_fetch_add(flag, 1, __ATOMIC_RELEASE); }
+__global__ void fill_and_post(int* data, int* flag) {
+  data[own()] = 7;
+  __syncthreads();
+  if (threadIdx.x == 0) __atomic_fetch_add(flag, 1, __ATOMIC_RELEASE);
+}
+__global__ void read_early(const int* __restrict__ data, int* flag, int* __restrict__ out) {
+  while (__atomic_load_n(flag, __ATOMIC_ACQUIRE) == 0) {
+  }
+  *out = data[10000];
+}
+__global__ void fill_lds(int count) {
+  extern __shared__ int tile[];
+  for (int i = threadIdx.x; i < count; i += blockDim.x) tile[i] = 1;
+}
+int main(int, char** argv) {
+  const std::string mode = argv[1];
+  int *data, *out, *flag;
+  hipMalloc(&data, 1 << 16);
+  hipMalloc(&out, 4);
+  hipHostMalloc(&flag, 4);
+  hipMemset(data, 0, 1 << 16);
+  *flag = 0;
+  hipStream_t other;
+  hipStreamCreateWithFlags(&other, hipStreamNonBlocking);
+  if (mode != "ordered by the host") collide<<<2, 1>>>(out);
+  hipDeviceSynchronize();
+  if (mode == "early read") {
+    read_early<<<1, 1, 0, other>>>(data, flag, out);
+    fill<<<64, 256>>>(data);
+    post<<<1, 1>>>(flag);
+  } else if (mode == "growing LDS") {
+    fill_lds<<<1, 64, 512>>>(128);
+    fill_lds<<<1, 64, 60000>>>(15000);
+  } else {
+    fill_and_post<<<64, 256>>>(data, flag);
+    while (__atomic_load_n(flag, __ATOMIC_ACQUIRE) != 64) {
+    }
+    fill<<<64, 256, 0, other>>>(data);
+  }
+  return hipDeviceSynchronize();
+}
+)");
+  const auto program = workspace.path() / workspace.build(source, {"-w"});
+  for (const auto& [mode, races] :
+       {std::pair{"early read", 2}, {"growing LDS", 1}, {"ordered by the host", 0}}) {
+    for (const Detail detail : {Detail::kBrief, Detail::kCauses}) {
+      SCOPED_TRACE(mode);
+      const RunResult fast = expect_same_both_ways(program, {mode}, 0, detail).fast;
+      EXPECT_TRUE(fast.reached_exit);
+      EXPECT_EQ(fast.findings.size(), races);
+    }
+  }
+}
+
 uint64_t occurrences_in(const RunResult& result) {
   uint64_t sum = 0;
   for (const Finding& finding : result.findings) sum += finding.count;

@@ -23,16 +23,21 @@ constexpr std::array kBetween{"__syncthreads();",
                               "__builtin_amdgcn_fence(__ATOMIC_ACQ_REL, \"wavefront\");",
                               "if (id >= 6100) return;",
                               "if (t >= 200) return;"};
-constexpr std::array kAfter{"",
-                            "",
-                            "kernels[k]<<<24, 256>>>(w, v);",
-                            "kernels[k]<<<9, 256, 0, other>>>(w, v);",
-                            "kernels[0]<<<24, 256, 0, other>>>(w, v);",
-                            "kernels[1]<<<24, 256>>>(v, w);",
-                            "count<<<1, 64, 0, other>>>(w + 5000);",
-                            "count<<<1, 64>>>(w);",
-                            "hipMemcpyAsync(v, w + 4000, 512, hipMemcpyDeviceToDevice, other);",
-                            "hipFreeAsync(w, other); return hipDeviceSynchronize();"};
+constexpr std::array kAfter{
+    "",
+    "",
+    "kernels[k]<<<24, 256>>>(w, v);",
+    "kernels[k]<<<9, 256, 0, other>>>(w, v);",
+    "kernels[0]<<<24, 256, 0, other>>>(w, v);",
+    "kernels[1]<<<24, 256>>>(v, w);",
+    "count<<<1, 64, 0, other>>>(w + 5000);",
+    "count<<<1, 64>>>(w);",
+    "post<3><<<1, 1>>>(flag); await<2><<<1, 64, 0, other>>>(flag, w + 3000, v + 8000);",
+    "post<0><<<1, 1>>>(flag); await<0><<<1, 64, 0, other>>>(flag, w + 3000, v + 8000);",
+    "post<0><<<1, 1>>>(flag); await<0><<<1, 1, 0, other>>>(flag, flag + 1, flag + 2);"
+    "kernels[2]<<<24, 256, 0, other>>>(w, v);",
+    "hipMemcpyAsync(v, w + 4000, 512, hipMemcpyDeviceToDevice, other);",
+    "hipFreeAsync(w, other); return hipDeviceSynchronize();"};
 
 class RaceWriter {
  public:
@@ -103,11 +108,18 @@ std::string racing_kernels(uint32_t seed, int count) {
   return fmt::format(R"(#include <hip/hip_runtime.h>
 #include <cstdlib>
 __global__ void count(int* w) {{ atomicAdd(w + threadIdx.x, 1); }}
+template <int kOrder> __global__ void post(int* flag) {{ __atomic_store_n(flag, 1, kOrder); }}
+template <int kOrder> __global__ void await(int* flag, const int* __restrict__ in, int* __restrict__ out) {{
+  while (__atomic_load_n(flag, kOrder) == 0) {{}}
+  out[threadIdx.x] = *in;
+}}
 {}int main(int, char** argv) {{
   void (*kernels[])(int*, int*){{{}}};
   const int k = std::atoi(argv[1]);
   static int words[8192];
-  int *w, *v;
+  int *w, *v, *flag;
+  hipMalloc(&flag, 12);
+  hipMemset(flag, 0, 12);
   hipStream_t other;
   hipStreamCreateWithFlags(&other, hipStreamNonBlocking);
   hipMalloc(&w, sizeof words);

@@ -7,7 +7,7 @@
 namespace fenceline::test {
 
 // The program runs the kernel that its argument numbers, and then something else that may meet it:
-// a kernel with atomics or without, a copy or a free. It prints a digest of its memory.
+// a kernel, perhaps after a flag, a copy or a free. It prints a digest of its memory.
 std::string racing_kernels(uint32_t seed, int count);
 
 }  // namespace fenceline::test

@@ -130,7 +130,8 @@ RunRequest Exploration::request(Schedule schedule, bool first) const {
           .schedule = std::move(schedule),
           .show_output = first && as_written() && options_.accepted.repairs.empty(),
           .sites = version_.sites,
-          .explains_races = first && as_written()};
+          // A trace is slow, and only a rerun for it does not count towards the time limit.
+          .explains_races = first && as_written() && !has_time_limit()};
 }
 
 // Returns whether more schedules are worth running: the next would stop at the same limit, or take

@@ -28,6 +28,12 @@ void interrupt_after(unsigned seconds) {
   setitimer(ITIMER_REAL, &once, nullptr);
 }
 
+bool has_time_limit() {
+  itimerval left{};
+  getitimer(ITIMER_REAL, &left);
+  return timerisset(&left.it_value);
+}
+
 bool is_out_of_time() { return out_of_time; }
 
 Overtime::Overtime() { in_overtime = true; }

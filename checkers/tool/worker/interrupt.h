@@ -7,6 +7,7 @@ namespace fenceline {
 void catch_interrupts();
 // Sets the flag for good after so many seconds, or never for 0.
 void interrupt_after(unsigned seconds);
+bool has_time_limit();
 bool is_out_of_time();
 bool interrupted();
 // Forgets a signal, and returns whether there was one.

@@ -76,16 +76,21 @@ bool Supervision::has_given_up() const {
   return first_asked_ && Time::now() - *first_asked_ > kTimeToStop;
 }
 
+void Supervision::drop_trace(const RunResult& result) {
+  explained_ = result.explained;
+  request_.explains_races = false;
+  request_.machine.screen.pins.clear();
+}
+
 bool Supervision::repeats(const RunResult& result) {
   const bool starts_tracking = result.needs_tracking && !request_.machine.tracks_unwritten;
   // What has been found in spite of this doubt is true, and better than nothing.
   const bool has_doubt =
       result.doubt && !(first_asked_ && result.doubt->kind == ScreenDoubt::Kind::kSettledRace);
-  if (!starts_tracking && !has_doubt && (!result.has_new_code || first_asked_)) {
-    if (!result.too_large || result.explained.empty() || first_asked_) return false;
-    explained_ = result.explained;
-    request_.explains_races = false;
-    request_.machine.screen.pins.clear();
+  if (!starts_tracking && !has_doubt) {
+    const bool drops_trace = result.too_large && !result.explained.empty() && !result.has_new_code;
+    if (first_asked_ || !(result.has_new_code || drops_trace)) return false;
+    if (drops_trace) drop_trace(result);
   }
   request_.machine.tracks_unwritten |= starts_tracking;
   if (result.doubt && result.doubt->kind == ScreenDoubt::Kind::kRace && !starts_tracking)

@@ -35,6 +35,8 @@ class Supervision {
  private:
   using Time = std::chrono::steady_clock;
 
+  // After an attempt that may have been too large only for its trace.
+  void drop_trace(const RunResult& result);
   std::optional<Time::duration> patience() const;
   // Why it has been stopped, unless an interrupt or its schedule's own patience did that.
   std::optional<RunResult> limit() const;
@@ -49,7 +51,7 @@ class Supervision {
   Time::time_point last_asked_;
   bool by_interrupt_ = false;
   std::vector<Finding> races_;      // Of an attempt that has been given up for them.
-  std::vector<Finding> explained_;  // Of one that may have been too large only for its trace.
+  std::vector<Finding> explained_;  // Of one whose trace has been dropped.
 };
 
 }  // namespace fenceline

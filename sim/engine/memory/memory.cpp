@@ -28,8 +28,8 @@ void Memory::carry_unwritten(Allocation& allocation, uintptr_t to, uint64_t size
 
 void Memory::settle(const Access& access, uint64_t begin, uint64_t end) {
   auto& allocation = const_cast<Allocation&>(static_cast<const Allocation&>(*access.region));
-  const Wavefront& wavefront = *machine_.wavefront();
-  if (machine_.wavefront()->accessor(access.site).poller->recording() || repetition ||
+  Wavefront& wavefront = *machine_.wavefront();
+  if (wavefront.accessor(access.site).poller->recording() || repetition ||
       !screen.is_left_out(allocation) || (access.writes && allocation.has_signals()) ||
       (allocation.kind == RegionKind::kShared && wavefront.workgroup().lds_loads) ||
       !wavefront.workgroup().launch.stream.context.may_access(allocation))

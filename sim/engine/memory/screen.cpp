@@ -161,10 +161,12 @@ void Screen::add_use(Watched& watched, Use::Kind kind, Thread by, uint64_t begin
   if (kind == Use::Kind::kUnclaimedRead && has_grown) close_windows();
 }
 
+GroupId Screen::launch_of(Claim claim) const {
+  return std::prev(std::ranges::upper_bound(ranges_, claim, {}, &Range::first))->group;
+}
+
 bool Screen::has_ended_before(Claim claim, const TimeMap& known) const {
-  if (claim < kFirstClaim) return true;
-  const Range& range = *std::prev(std::ranges::upper_bound(ranges_, claim, {}, &Range::first));
-  return machine_.registry().knows_finished(range.group, known);
+  return claim < kFirstClaim || machine_.registry().knows_finished(launch_of(claim), known);
 }
 
 void Screen::claim(ClaimKind kind, Thread by, const Allocation& allocation, const Window& window,
@@ -176,11 +178,14 @@ void Screen::claim(ClaimKind kind, Thread by, const Allocation& allocation, cons
         has_ended_before(piece, by.group().start.before))
       piece = 0;
     if (who.take(kind, piece)) continue;
-    const bool may_be_no_race =
-        machine_.registry().activity_of(by.group().id).kernel->has_atomics ||
-        (kind == ClaimKind::kRead && piece % 2 == 0) || by.group().now != 1;
-    stop_for({allocation.allocated_at,
-              may_be_no_race ? ScreenDoubt::Kind::kClaims : ScreenDoubt::Kind::kRacingClaims});
+    // A kernel's atomics, or a barrier or fence of the workgroup's, might have ordered the two.
+    const auto has_atomics = [&](GroupId group) {
+      return machine_.registry().activity_of(group).kernel->has_atomics;
+    };
+    const bool is_race = (kind != ClaimKind::kRead || piece % 2 == 1) && by.group().now == 1 &&
+                         !has_atomics(by.group().id) && !has_atomics(launch_of(piece));
+    using enum ScreenDoubt::Kind;
+    stop_for({allocation.allocated_at, is_race ? kRacingClaims : kClaims});
   }
 }
 

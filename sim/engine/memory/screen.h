@@ -169,6 +169,8 @@ class Screen {
   void free_reads(Window& window, Thread by, const Allocation& allocation) const;
   Window open(bool writes, Thread by, Allocation& allocation, uintptr_t address);
   void add_use(Watched& watched, Use::Kind kind, Thread by, uint64_t begin, uint64_t end);
+  // Any group of the launch that the claim is of.
+  GroupId launch_of(Claim claim) const;
   bool has_ended_before(Claim claim, const TimeMap& known) const;
   void claim(ClaimKind kind, Thread by, const Allocation& allocation, const Window& window,
              uint64_t place, uint64_t size);
