@@ -73,13 +73,17 @@ void AllCheckers::on_settled(const SettledBatch& batch) {
 }
 
 void AllCheckers::on_access(const Access& access) {
-  if (settled_ && settled_->passes_over(access)) {
-    each_but_for_races([&](auto& checker) { checker.on_access(access); });
-    if (trace_ && access.writes) trace_->note_passed_write(access);
-    return;
+  if (!settled_) return each([&](auto& checker) { checker.on_access(access); });
+  const std::optional<Access> part = settled_->part_to_check(access);
+  if (part) races_.on_access(*part);
+  each_but_for_races([&](auto& checker) { checker.on_access(access); });
+  if (part) {
+    if (trace_) trace_->on_access(access);
+    if (hardware_) hardware_->on_access(*part);
+    settled_->learn();
+  } else if (trace_ && access.writes) {
+    trace_->note_passed_write(access);
   }
-  each([&](auto& checker) { checker.on_access(access); });
-  if (settled_) settled_->learn();
 }
 
 void AllCheckers::on_reads(const Access& first, Repeats repeats) {

@@ -41,6 +41,7 @@ void KnownRaces::add_to_findings() {
   for (const auto& [key, tally] : tallies_) {
     const auto& [earlier, later, region] = key;
     ReportedRace* reported = races_.race_between(earlier, later);
+    if (!reported) reported = races_.race_between(later, earlier);
     if (!reported) continue;
     reported->spans[region].add(tally.bytes.first, tally.bytes.end - tally.bytes.first);
     counts[{earlier, later}] += tally.count;

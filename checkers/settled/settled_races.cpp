@@ -124,6 +124,7 @@ bool SettledRaces::wants(const Access& access, Page& page, uint64_t start) {
                                                            Reach reach, uint64_t offset,
                                                            uint64_t size) {
   if (reach == Reach::kUnsure) return false;
+  has_raced_in_wave_ |= reach == Reach::kWavefront;
   const KnownRaces::Kind kind{earlier, part.use, std::min(static_cast<Scope>(reach), Scope::kAgent),
                               part.leaves_as_is && is_write(earlier)};
   // As in RaceChecker::report.
@@ -194,7 +195,22 @@ bool SettledRaces::mark_each_page(const Access& access, bool leaves_as_is, uint3
   return is_known;
 }
 
-bool SettledRaces::passes_over(const Access& access) {
+// What the checkers know of a page that is not whole is out of date.
+Access SettledRaces::trimmed(const Access& access) {
+  if (access.offset % kPageBytes + access.size <= kPageBytes) return access;
+  ByteSpan whole;
+  for_each_page(access, [&](const Page& page, uint64_t start) {
+    if (page.is_whole_for(access.thread)) whole.add(start, kPageBytes);
+  });
+  Access part = access;
+  part.offset = std::max(access.offset, whole.first);
+  part.size = std::min(access.offset + access.size, whole.end) - part.offset;
+  if (part.data)
+    part.data = static_cast<const std::byte*>(part.data) + (part.offset - access.offset);
+  return part;
+}
+
+std::optional<Access> SettledRaces::part_to_check(const Access& access) {
   ++accesses_;
   Group& group = access.thread.group();
   if (group.id != stretch_.id || group.now != stretch_.now) enter(group);
@@ -202,7 +218,7 @@ bool SettledRaces::passes_over(const Access& access) {
   if (raw(use) >= uses_.size()) add_uses();
   if (!leaves_marks_ || !uses_[raw(use)].leaves_marks) {
     note_unmarked(access);
-    return false;
+    return access;
   }
   bool is_wanted = false;
   for_each_page(access, [&](Page& page, uint64_t start) {
@@ -210,7 +226,7 @@ bool SettledRaces::passes_over(const Access& access) {
   });
   const bool is_known =
       mark_each_page(access, access.writes && leaves_as_is(access), is_wanted ? 0 : 1);
-  if (is_known ? is_wanted : hand_over(access)) return false;
+  if (is_known ? is_wanted : hand_over(access)) return trimmed(access);
   MarkedPages& pages = watched_of(*access.region).pages;
   ByteSpan window;
   for_each_page(access, [&](const Page& page, uint64_t start) {
@@ -219,7 +235,7 @@ bool SettledRaces::passes_over(const Access& access) {
   });
   window = pages.passed_around(window, stretch_.launch);
   calls_.on_settled(access, window.first, window.end);
-  return true;
+  return std::nullopt;
 }
 
 void SettledRaces::mark_all(const SettledBatch& batch) {
@@ -235,6 +251,7 @@ void SettledRaces::mark_all(const SettledBatch& batch) {
   uint32_t times = 1;
   for (Accesses left = batch.accesses; !left.empty();) {
     const Accesses lane = of_first_lane(left);
+    has_raced_in_wave_ = false;
     accesses_ += lane.size() * (times - 1);
     for (const SettledAccess& one : lane) {
       ++accesses_;
@@ -254,8 +271,10 @@ void SettledRaces::mark_all(const SettledBatch& batch) {
       if (!is_known) [[unlikely]]
         hand_over(batch.access_of(one));
     }
-    // Of lanes that do the same, the last stands for all but the first.
-    times = std::max(stretch.is_even ? count_alike(left, lane.size()) - 1 : 0, 1U);
+    // Of lanes that do the same, the last stands for all but the first, unless any may have an
+    // earlier mark of its own to overwrite.
+    times = std::max(
+        stretch.is_even && !has_raced_in_wave_ ? count_alike(left, lane.size()) - 1 : 0, 1U);
     left = left.subspan(lane.size() * times);
   }
 }

@@ -25,8 +25,8 @@ class SettledRaces {
   SettledRaces(Findings& findings, RaceChecker& races, const HardwareJudge* judge,
                const ScreenOptions& options, Calls calls);
 
-  // If this returns false, the checkers must see the access, and `learn` follows.
-  bool passes_over(const Access& access);
+  // What the checkers must see of the access, if anything. `learn` follows.
+  std::optional<Access> part_to_check(const Access& access);
   void learn() {
     for (const KnownRaces::Kind& kind : new_kinds_) known_.learn(kind);
     new_kinds_.clear();
@@ -81,6 +81,7 @@ class SettledRaces {
   bool mark_each_page(const Access& access, bool leaves_as_is, uint32_t times);
   void add_new_kind(KnownRaces::Kind kind);
   bool hand_over(const Access& access);
+  Access trimmed(const Access& access);
   void pin(const Page& page);
 
   const SiteTable& sites_;
@@ -93,6 +94,7 @@ class SettledRaces {
   uint64_t accesses_ = 0;
   Stretch stretch_;  // These two are of the latest access.
   bool leaves_marks_ = false;
+  bool has_raced_in_wave_ = false;  // The latest lane of a batch has.
   std::vector<UseState> uses_;
   std::vector<Watched> regions_;  // By id.
   std::vector<KnownRaces::Kind> new_kinds_;
