@@ -2,6 +2,8 @@
 // OpenMP's host threads, and what its constructs order.
 #include <omp.h>
 
+#include <thread>
+
 #include "cases.h"
 
 template <bool HasBarrier>
@@ -82,6 +84,27 @@ CASE(threads_keep_their_gpus, "clean") {
     int gpu = -1;
     assert(hipGetDevice(&gpu) == hipSuccess && gpu == omp_get_thread_num());
   }
+}
+
+CASE(teams_of_many_joined_threads, "clean --max-memory 30 --schedules 1") {
+  for (int i = 0; i < 2000; ++i) {
+    int count = 0;
+    std::thread([&] {
+#pragma omp parallel num_threads(2) reduction(+ : count)
+      ++count;
+    }).join();
+    assert(count == 2);
+  }
+}
+
+CASE(teams_of_two_threads_share_no_order, "race") {
+  int* word = zeros();
+  const auto write_in_team = [=](int value) {
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == 1) *word = value;  // <- teams_of_two_threads_share_no_order
+  };
+  const std::jthread first(write_in_team, 1);
+  const std::jthread second(write_in_team, 2);
 }
 
 CASE(barrier_that_one_thread_skips, "deadlock") {

@@ -1,6 +1,8 @@
 // RCCL's values, its errors, and what its work orders.
 #include <rccl/rccl.h>
 
+#include <thread>
+
 #include "ranks.h"
 
 // One rank of a communicator of all MPI's ranks.
@@ -58,6 +60,14 @@ CASE(group_that_never_ends, "api-misuse/never-completed") {
   const Member m;
   ncclGroupStart();  // <- group_that_never_ends
   ncclAllReduce(m.from, m.to, 1, ncclInt, ncclSum, m.all, m.stream);
+}
+
+CASE(group_that_outlives_its_thread, "api-misuse/never-completed") {
+  const Member m;
+  std::thread([&] {
+    ncclGroupStart();  // <- group_that_outlives_its_thread
+    ncclAllReduce(m.from, m.to, 1, ncclInt, ncclSum, m.all, m.stream);
+  }).join();
 }
 
 template <bool Groups>

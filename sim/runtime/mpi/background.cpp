@@ -6,11 +6,14 @@ namespace fenceline::mpi {
 namespace {
 
 // All on these has been joined by that thread, so that clocks stay as small as what is in flight.
-using IdleTimelines = std::map<TaskId, std::vector<TimelineId>>;
+std::vector<TimelineId>& idle_timelines(const Call& call) {
+  struct IdleTimelines : std::vector<TimelineId> {};
+  return call.process.states_of(call.host).state<IdleTimelines>();
+}
 
 ActivityId register_background(const Call& call) {
   call.machine.budget().require_registry_room();
-  std::vector<TimelineId>& idle = call.process.state<IdleTimelines>()[call.host.id];
+  std::vector<TimelineId>& idle = idle_timelines(call);
   if (idle.empty()) idle.push_back(call.machine.registry().add_timeline());
   const TimelineId timeline = idle.back();
   idle.pop_back();
@@ -36,7 +39,7 @@ void Background::join(const Call& call) {
   VectorClock clock;
   retire(group_, clock);
   acquire(call.host.thread(), complete(std::move(clock), group_.registry, group_.id));
-  call.process.state<IdleTimelines>()[call.host.id].push_back(group_.timeline);
+  idle_timelines(call).push_back(group_.timeline);
 }
 
 }  // namespace fenceline::mpi

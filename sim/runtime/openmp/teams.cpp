@@ -19,6 +19,8 @@ struct ParallelRegion {
 
 // It keeps its current GPU and its thread_local variables from one region to the next.
 struct Worker {
+  pthread_t handle{};
+  bool is_dismissed = false;
   std::optional<Member> member;
   const ParallelRegion* region = nullptr;
   VectorClock start;
@@ -31,7 +33,7 @@ struct ThreadPlace {
 };
 
 ThreadPlace& place_of_thread() {
-  return Process::current()->state<std::map<TaskId, ThreadPlace>>()[current_machine()->host().id];
+  return Process::current()->states_of(current_machine()->host()).state<ThreadPlace>();
 }
 
 // One for each GPU stands in for one for each core, so that a run is the same on every computer.
@@ -73,9 +75,10 @@ void* work(void* pointer) {
   Worker& worker = *static_cast<Worker*>(pointer);
   HostThread& self = current_machine()->host();
   while (true) {
-    self.wait_until({.waiters = &worker.waiters}, [&] { return worker.member.has_value(); });
+    self.wait_until({.waiters = &worker.waiters}, [&] { return worker.member || worker.is_dismissed; });
     note_use(&worker, Resource::Use::kAwait);
     acquire(self.thread(), worker.start);
+    if (!worker.member) return nullptr;
     const Member own = *std::exchange(worker.member, std::nullopt);
     run_as(own, *worker.region);
     ++own.team->ended;
@@ -83,6 +86,32 @@ void* work(void* pointer) {
     note_use(own.team.get(), Resource::Use::kSignal);
     for (Task* waiter : own.team->waiters) waiter->wake();
   }
+}
+
+void wake(Worker& worker) {
+  note_use(&worker, Resource::Use::kSignal);
+  worker.start = release(current_machine()->host().thread());
+  for (Task* waiter : worker.waiters) waiter->wake();
+}
+
+void dismiss_workers(void* /*key_value*/) {
+  for (Worker& worker : std::exchange(place_of_thread().workers, {})) {
+    worker.is_dismissed = true;
+    wake(worker);
+    pthread_join(worker.handle, nullptr);
+  }
+}
+
+// A thread's workers end with it.
+void add_worker(std::deque<Worker>& workers) {
+  struct EndOfThread {
+    EndOfThread() { pthread_key_create(&key, dismiss_workers); }
+
+    pthread_key_t key{};
+  };
+  pthread_setspecific(Process::current()->state<EndOfThread>().key, &workers);
+  Worker& worker = workers.emplace_back();
+  pthread_create(&worker.handle, nullptr, work, &worker);
 }
 
 // A region inside another has one thread, as by default in libomp.
@@ -93,17 +122,12 @@ void run_in_parallel(const ParallelRegion& region) {
   const uint32_t size = member().team->is_in_parallel ? 1 : once != 0 ? once : default_team_size();
   const Member first = first_of_team(size);
   std::deque<Worker>& workers = place_of_thread().workers;
-  while (workers.size() + 1 < size) {
-    pthread_t handle{};
-    pthread_create(&handle, nullptr, work, &workers.emplace_back());
-  }
+  while (workers.size() + 1 < size) add_worker(workers);
   for (uint32_t number = 1; number < size; ++number) {
     Worker& worker = workers[number - 1];
-    note_use(&worker, Resource::Use::kSignal);
     worker.member.emplace(first).number = number;
     worker.region = &region;
-    worker.start = release(machine.host().thread());
-    for (Task* waiter : worker.waiters) waiter->wake();
+    wake(worker);
   }
   if (size > 1) machine.host().spin();
   run_as(first, region);

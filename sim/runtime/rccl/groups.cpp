@@ -19,18 +19,27 @@ struct CallGroup {
   std::vector<std::function<void(const Call&)>> steps;
 };
 
-CallGroup& group_of_thread(const Call& call) {
-  const auto [entry, is_new] =
-      call.process.state<std::map<TaskId, CallGroup>>().try_emplace(call.host.id);
-  if (is_new)
-    call.process.at_exit([&group = entry->second, &process = call.process] {
-      if (group.batches.empty() && group.steps.empty()) return;
-      process.stop({.kind = Diagnostic::Kind::kApiMisuse,
-                    .what = "ncclGroupStart has no ncclGroupEnd, so the calls after it did nothing",
-                    .where = group.start,
-                    .cause = "never-completed"});
+// Those that have been started and not ended, by their thread.
+struct OpenGroups : std::map<TaskId, CallGroup> {
+  OpenGroups() {
+    Process& process = *Process::current();
+    process.at_exit([this, &process] {
+      for (const auto& [thread, group] : *this) {
+        if (group.batches.empty() && group.steps.empty()) continue;
+        process.stop(
+            {.kind = Diagnostic::Kind::kApiMisuse,
+             .what = "ncclGroupStart has no ncclGroupEnd, so the calls after it did nothing",
+             .where = group.start,
+             .cause = "never-completed"});
+      }
     });
-  return entry->second;
+  }
+};
+
+CallGroup* open_group(const Call& call) {
+  OpenGroups& groups = call.process.state<OpenGroups>();
+  const auto found = groups.find(call.host.id);
+  return found == groups.end() ? nullptr : &found->second;
 }
 
 void make_wait(const Call& call, hipStream_t later, hipStream_t earlier) {
@@ -95,48 +104,51 @@ void check_connection(const Call& call, Communicator& communicator, const Operat
 }  // namespace
 
 ncclResult_t submit(const Call& call, ncclComm_t handle, hipStream_t stream, Operation operation) {
-  CallGroup& group = group_of_thread(call);
+  CallGroup* group = open_group(call);
   Communicator& communicator = call.communicator(handle);
   if (operation.pair) {
-    check_connection(call, communicator, operation, group.depth != 0);
+    check_connection(call, communicator, operation, group != nullptr);
   } else {
     ++communicator.collectives;
-    if (group.depth == 0) check_ungrouped(call, communicator);
+    if (!group) check_ungrouped(call, communicator);
   }
   operation.site = call.site;
-  if (std::ranges::count(group.batches, handle, &Batch::communicator) == 0)
-    group.batches.push_back({handle});
-  Batch& batch = *std::ranges::find(group.batches, handle, &Batch::communicator);
+  if (!group) {
+    launch(call, {handle, {stream}, {std::move(operation)}});
+    return ncclSuccess;
+  }
+  if (std::ranges::count(group->batches, handle, &Batch::communicator) == 0)
+    group->batches.push_back({handle});
+  Batch& batch = *std::ranges::find(group->batches, handle, &Batch::communicator);
   if (std::ranges::count(batch.streams, stream) == 0) batch.streams.push_back(stream);
   batch.operations.push_back(std::move(operation));
-  if (group.depth == 0) launch(call, std::exchange(group.batches, {}).front());
   return ncclSuccess;
 }
 
 ncclResult_t defer(const Call& call, std::function<void(const Call&)> step) {
-  CallGroup& group = group_of_thread(call);
-  if (group.depth == 0) {
-    step(call);
+  if (CallGroup* group = open_group(call)) {
+    group->steps.push_back(std::move(step));
   } else {
-    group.steps.push_back(std::move(step));
+    step(call);
   }
   return ncclSuccess;
 }
 
 FENCELINE_EXPORT ncclResult_t ncclGroupStart() {
   const Call call(__func__, LibraryCall::Kind::kQuery);
-  CallGroup& group = group_of_thread(call);
+  CallGroup& group = call.process.state<OpenGroups>()[call.host.id];
   if (group.depth++ == 0) group.start = call.host.where();
   return ncclSuccess;
 }
 
 FENCELINE_EXPORT ncclResult_t ncclGroupEnd() {
   const Call call(__func__);
-  CallGroup& group = group_of_thread(call);
-  call.require(group.depth != 0, "is called outside a group");
-  if (--group.depth != 0) return ncclSuccess;
-  for (Batch& batch : std::exchange(group.batches, {})) launch(call, std::move(batch));
-  for (const auto& step : std::exchange(group.steps, {})) step(call);
+  CallGroup* group = open_group(call);
+  call.require(group != nullptr, "is called outside a group");
+  if (--group->depth != 0) return ncclSuccess;
+  CallGroup ended = std::move(call.process.state<OpenGroups>().extract(call.host.id).mapped());
+  for (Batch& batch : ended.batches) launch(call, std::move(batch));
+  for (const auto& step : ended.steps) step(call);
   return ncclSuccess;
 }
 
