@@ -8,7 +8,7 @@ namespace fenceline {
 namespace {
 
 const RacingAccess* plain_unlock_in(const Trace& trace, const ReportedRace& reported) {
-  if (reported.equal_values) return nullptr;  // An unlock changes the word.
+  if (reported.changes_nothing) return nullptr;  // An unlock changes the word.
   const Race& race = reported.race;
   for (const RacingAccess* store : {&race.earlier, &race.later}) {
     const auto own = trace.steps_by_group.find(store->where.thread.group());

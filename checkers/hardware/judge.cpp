@@ -116,6 +116,12 @@ void HardwareJudge::settle_unordered() {
   }
 }
 
+bool HardwareJudge::is_overwritten(SiteId earlier) const {
+  return std::ranges::any_of(races_, [&](const Race& race) {
+    return race.earlier.where.site == earlier && race.earlier.is_overwritten;
+  });
+}
+
 void HardwareJudge::judge_line(Watched& watched, uint64_t index, const Touch& own,
                                const Access& access) {
   CacheLine& line = watched.lines[index];
@@ -139,8 +145,9 @@ void HardwareJudge::judge_line(Watched& watched, uint64_t index, const Touch& ow
                                both >> first_byte(both) >> earlier.size == 0 &&
                                views_.has_been_read(index * kCacheLineBytes + first_byte(both),
                                                     earlier.stamp(), *own.issued);
-    const Ruling ruling =
-        judge(watched, pair, earlier.writes && leaves_as_is(access, index, earlier.bytes));
+    const Ruling ruling = judge(watched, pair,
+                                earlier.writes && leaves_as_is(access, index, earlier.bytes) &&
+                                    !is_overwritten(earlier.issued->site));
     if (!ruling.holds()) return false;
     if (!ruling.is_flag && line.has_lost_some)
       note(races_judged_, pair, {HardwareVerdict::Reason::kTooLong});

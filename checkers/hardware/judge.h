@@ -79,6 +79,8 @@ class HardwareJudge final : public Observer {
   static void note(Outcomes& outcomes, const Pair& pair, const Ruling& ruling);
   Ruling judge(Watched& watched, const Pair& pair, bool stores_equal);
   void offer_as_example(const Pair& pair, const Region& region) const;
+  // Whether the access races with a write at that site whose value has gone.
+  bool is_overwritten(SiteId earlier) const;
   void judge_line(Watched& watched, uint64_t index, const Touch& own, const Access& access);
   void judge_outside_kernels(Watched& watched, const Touch& own, const Access& access);
   void record(CacheLine& line, const Touch& own, const Access& access);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
-
 namespace fenceline {
 namespace {
 
@@ -25,7 +23,7 @@ RaceChecker::RaceChecker(Findings& findings)
           findings.sites, volatile_order_,
           [this](const Region& region, const Race& race, bool loses_update) {
             ReportedRace& reported = record(region, race, race.later.time);
-            reported.equal_values = false;
+            reported.equal_values = reported.changes_nothing = false;
             reported.loses_update |= loses_update;
             if (loses_update)
               findings_.latest().notes = {
@@ -61,7 +59,7 @@ void RaceChecker::check_early(const Access& read) {
       continue;
     const Race race{write, {{read.thread.id(), read.site}, group.now}, read.offset, read.size};
     ReportedRace& reported = record(*read.region, race, 0);
-    reported.equal_values = false;
+    reported.equal_values = reported.changes_nothing = false;
     reported.is_chosen = true;
     if (!std::exchange(reported.is_read_early, true)) reported.race = race;
   }
@@ -90,7 +88,9 @@ void RaceChecker::report(const Access& access, const Race& race) {
   if (volatile_order_.orders(access, race)) return;
   on_race(region, race);
   ReportedRace& reported = record(region, race, 0);
-  reported.equal_values = reported.equal_values && stores_equal_value(access, race);
+  reported.changes_nothing = reported.changes_nothing && race.earlier.writes &&
+                             access.leaves_as_is(race.offset, race.size);
+  reported.equal_values &= reported.changes_nothing && !race.earlier.is_overwritten;
 }
 
 Scope RaceChecker::reach_of(const Race& race) const {
@@ -121,7 +121,7 @@ ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time l
                                       : "volatile and cache bits excuse only flags; the value that "
                                         "is read here is used as data");
     }
-    races_[finding->key] = {race, region, {}, true};
+    races_[finding->key] = {race, region, {}, true, true};
   }
   const std::pair sites{race.earlier.where.site, race.later.where.site};
   ReportedRace*& known = by_sites_[sites];

@@ -18,6 +18,7 @@ struct ReportedRace {
   // Of all occurrences. Ranks that run the same code each have the race in a region of their own.
   std::map<RegionKey, ByteSpan> spans;
   bool equal_values = false;
+  bool changes_nothing = false;  // Both write, and the later always stores what is there.
   bool loses_update = false;
   bool is_read_early = false;  // The two are ordered in the source, but not in the GPU's code.
   bool is_chosen = false;      // No other occurrence takes its place.

@@ -1,7 +1,5 @@
 #include "checkers/races/weak_accesses.h"
 
-#include <cstring>
-
 namespace fenceline {
 namespace {
 
@@ -18,9 +16,8 @@ ActivityId launch_of(Thread thread, GroupId group) {
 }  // namespace
 
 bool stores_equal_value(const Access& access, const Race& race) {
-  if (!race.earlier.writes || !access.data) return false;
-  return std::memcmp(static_cast<const char*>(access.data) + (race.offset - access.offset),
-                     std::bit_cast<const void*>(access.region->base + race.offset), race.size) == 0;
+  return race.earlier.writes && !race.earlier.is_overwritten &&
+         access.leaves_as_is(race.offset, race.size);
 }
 
 WeakAccesses::WeakAccesses(const SiteTable& sites, VolatileOrder& order, ReportStores report,

@@ -64,7 +64,8 @@ class WeakAccesses {
   std::map<RegionId, Watched> regions_;
 };
 
-// Whether the later of two writes leaves the bytes as they are.
+// Whether the bytes still hold what the earlier of two writes has stored, and the later stores it
+// too.
 bool stores_equal_value(const Access& access, const Race& race);
 
 }  // namespace fenceline

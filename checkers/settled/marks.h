@@ -46,7 +46,7 @@ struct Stretch {
 class Marks {
  public:
   static constexpr uint32_t kPageBytes = 1024;
-  static constexpr uint32_t kUseBits = 24;
+  static constexpr uint32_t kUseBits = 23;
   // Sites from this one on do not fit. Its reads stand for several others', where room has run out.
   static constexpr SiteId kSeveralSites{(1U << (kUseBits - 1)) - 1};
 
@@ -56,13 +56,21 @@ class Marks {
     Stretch stretch;
     ThreadId id;
     SiteUse use;
+    bool leaves_as_is = false;
+  };
+  struct Conflict {
+    SiteUse use;
+    Reach reach;
+    bool is_overwritten;  // The piece may have changed since one of that use's accesses.
+    uint32_t offset;      // These two are the piece's.
+    uint32_t size;
   };
 
   // With room for as much as a neighbour has come to need.
   void prepare_like(const Marks& other) { reshape(other.width_, other.depth_); }
 
-  // Marks an access to these bytes, and calls back with each use that races with it, its reach, and
-  // the offset and size of the piece. Returns false if there has been no room.
+  // Marks an access to these bytes, and calls back with each Conflict. Returns false if there has
+  // been no room.
   template <bool kWrites, class Report>
   [[gnu::always_inline]] bool add(const Marker& by, uint32_t offset, uint32_t size,
                                   const Report& report) {
@@ -79,16 +87,17 @@ class Marks {
  private:
   static constexpr uint32_t kWidest = 16;
   static constexpr uint32_t kMostUses = 8;  // On one piece.
+  static constexpr uint32_t kOverwritten = 1 << 8;
 
   struct Mark {
     Mark() = default;
     Mark(const Marker& by, SiteUse use, Reach spread)
         : wave(by.id.wave),
           time(by.stretch.now),
-          bits(raw(use) << 8 | uint32_t{by.id.lane} << 2 | raw(spread)) {}
+          bits(raw(use) << 9 | uint32_t{by.id.lane} << 2 | raw(spread)) {}
 
     bool is_empty() const { return bits == 0; }
-    SiteUse use() const { return SiteUse{bits >> 8}; }
+    SiteUse use() const { return SiteUse{bits >> 9}; }
     uint8_t lane() const { return bits >> 2 & 63; }
     // How far apart its threads are.
     Reach spread() const { return static_cast<Reach>(bits & 3); }
@@ -129,16 +138,20 @@ class Marks {
                                            const Report& report) {
     Mark* place = nullptr;
     Reach spread = Reach::kNoRace;
+    const uint32_t change = kWrites && !by.leaves_as_is ? kOverwritten : 0;
+    uint32_t overwritten = 0;
     for (Mark& mark : marks_at(offset)) {
       if (!mark.is_empty()) {
         const Mark old = mark;
         const Reach reach = reach_of(old, by);
         if (reach != Reach::kNoRace && (kWrites || is_write(old.use())))
-          report(old.use(), site_of(old.use()) == kSeveralSites ? Reach::kUnsure : reach, offset,
-                 width_);
+          report(Conflict{old.use(), site_of(old.use()) == kSeveralSites ? Reach::kUnsure : reach,
+                          (old.bits & kOverwritten) != 0, offset, width_});
         if (old.use() == by.use && reach != Reach::kOtherLaunch) {
           spread = std::max(spread, spread_for(reach));
+          if (kWrites && reach != Reach::kNoRace) overwritten |= change | (old.bits & kOverwritten);
         } else if (!kWrites || reach != Reach::kNoRace) {
+          if (kWrites) mark.bits |= change;
           continue;
         }
         mark.bits = 0;
@@ -148,6 +161,7 @@ class Marks {
     if (!place) [[unlikely]]
       return add_to_full(by, offset);
     *place = {by, by.use, spread};
+    place->bits |= overwritten;
     return true;
   }
 

@@ -1,14 +1,7 @@
 #include "checkers/settled/settled_races.h"
 
-#include <cstring>
-
 namespace fenceline {
 namespace {
-
-bool leaves_as_is(const Access& write) {
-  const void* now = std::bit_cast<const void*>(write.region->base + write.offset);
-  return write.data && std::memcmp(write.data, now, write.size) == 0;
-}
 
 using Accesses = std::span<const SettledAccess>;
 
@@ -120,18 +113,19 @@ bool SettledRaces::wants(const Access& access, Page& page, uint64_t start) {
   return true;
 }
 
-[[gnu::always_inline]] inline bool SettledRaces::note_race(const Part& part, SiteUse earlier,
-                                                           Reach reach, uint64_t offset,
-                                                           uint64_t size) {
+[[gnu::always_inline]] inline bool SettledRaces::note_race(const Part& part,
+                                                           const Marks::Conflict& conflict) {
+  const auto [earlier, reach, is_overwritten, offset, size] = conflict;
   if (reach == Reach::kUnsure) return false;
   has_raced_in_wave_ |= reach == Reach::kWavefront;
   const KnownRaces::Kind kind{earlier, part.use, std::min(static_cast<Scope>(reach), Scope::kAgent),
-                              part.leaves_as_is && is_write(earlier)};
+                              part.leaves_as_is && is_write(earlier) && !is_overwritten};
   // As in RaceChecker::report.
   if (kind.stores_equal && uses_[raw(part.use)].is_redundant &&
       part.region.kind == RegionKind::kShared)
     return true;
-  if (known_.note(kind, part.region, offset, size, part.times)) [[likely]]
+  const uint64_t start = part.offset - part.offset % kPageBytes;
+  if (known_.note(kind, part.region, start + offset, size, part.times)) [[likely]]
     return true;
   add_new_kind(kind);
   return false;
@@ -144,14 +138,11 @@ void SettledRaces::add_new_kind(KnownRaces::Kind kind) {
 template <bool kWrites>
 [[gnu::always_inline]] inline bool SettledRaces::mark(const Stretch& stretch, ThreadId by,
                                                       const Part& part, Page& page) {
-  const uint64_t start = part.offset - part.offset % kPageBytes;
   bool is_known = true;
-  const auto report = [&](SiteUse earlier, Reach reach, uint32_t offset, uint32_t size)
-                          __attribute__((always_inline)) {
-                            is_known &= note_race(part, earlier, reach, start + offset, size);
-                          };
-  if (page.marks.add<kWrites>({stretch, by, part.use}, part.offset - start, part.size, report))
-      [[likely]]
+  const auto report = [&](const Marks::Conflict& conflict)
+                          __attribute__((always_inline)) { is_known &= note_race(part, conflict); };
+  if (page.marks.add<kWrites>({stretch, by, part.use, part.leaves_as_is}, part.offset % kPageBytes,
+                              part.size, report)) [[likely]]
     return is_known;
   page.has_lost_marks = true;
   return false;
@@ -225,7 +216,7 @@ std::optional<Access> SettledRaces::part_to_check(const Access& access) {
     is_wanted |= page.passing != stretch_.launch && wants(access, page, start);
   });
   const bool is_known =
-      mark_each_page(access, access.writes && leaves_as_is(access), is_wanted ? 0 : 1);
+      mark_each_page(access, access.leaves_as_is(access.offset, access.size), is_wanted ? 0 : 1);
   if (is_known ? is_wanted : hand_over(access)) return trimmed(access);
   MarkedPages& pages = watched_of(*access.region).pages;
   ByteSpan window;

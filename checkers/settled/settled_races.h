@@ -77,7 +77,7 @@ class SettledRaces {
   // These three return false if the checkers need the access.
   template <bool kWrites>
   bool mark(const Stretch& stretch, ThreadId by, const Part& part, Page& page);
-  bool note_race(const Part& part, SiteUse earlier, Reach reach, uint64_t offset, uint64_t size);
+  bool note_race(const Part& part, const Marks::Conflict& conflict);
   bool mark_each_page(const Access& access, bool leaves_as_is, uint32_t times);
   void add_new_kind(KnownRaces::Kind kind);
   bool hand_over(const Access& access);

@@ -1,6 +1,8 @@
 // What the engine tells its observers. Pointers in an event are valid during the call only.
 #pragma once
 
+#include <bit>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -37,6 +39,12 @@ struct AtomicDetail {
 // An access inside a live region, reported just before memory changes. An atomic has already
 // acquired and has not yet released.
 struct Access {
+  // Whether it is known to write, to these of its bytes, what they hold already.
+  bool leaves_as_is(uint64_t first, uint64_t count) const {
+    return data && std::memcmp(static_cast<const std::byte*>(data) + (first - offset),
+                               std::bit_cast<const void*>(region->base + first), count) == 0;
+  }
+
   Thread thread;
   SiteId site = kNoSite;
   bool writes = false;

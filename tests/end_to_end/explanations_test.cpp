@@ -53,6 +53,21 @@ TEST_F(Explanations, AFixNamesTheCallerThatChoosesTheOrder) {
   EXPECT_FALSE(finding.contains("diff"));
 }
 
+TEST_F(Explanations, AnOverwrittenValueIsNotCalledEqual) {
+  for (const std::string name : {"overwritten", "exchanged"}) {
+    const Outcome outcome = workspace().check({program(), "--schedules", "1", "--", name});
+    ASSERT_GE(outcome.report["findings"].size(), 2) << outcome.out;
+    for (const nlohmann::json& finding : outcome.report["findings"]) {
+      const bool has_first = finding["locations"].dump().find("*word = 1") != std::string::npos;
+      EXPECT_EQ(finding["notes"].dump().find("equal values") == std::string::npos, has_first)
+          << outcome.out;
+      // What an exchange returns depends on the order, whatever it stores.
+      EXPECT_EQ(finding["hardware"]["verdict"] == "holds", !has_first && name == "overwritten")
+          << outcome.out;
+    }
+  }
+}
+
 TEST_F(Explanations, ALimitHasTheKernelsOwnLine) {
   const Outcome outcome = in_shell("ulimit -t 1", "--json report.json", "endless");
   EXPECT_EQ(outcome.status, 3);

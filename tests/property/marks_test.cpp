@@ -4,6 +4,7 @@
 #include <rapidcheck.h>
 
 #include <map>
+#include <set>
 
 #include "checkers/settled/marks.h"
 #include "sim/model/synchronize.h"
@@ -14,6 +15,7 @@ namespace {
 
 struct MarkCounts {
   uint64_t clean = 0;
+  uint64_t with_value_kept = 0;
   std::array<uint64_t, raw(Reach::kUnsure) + 1> by_reach{};
 };
 
@@ -42,8 +44,9 @@ class MarkingProgram {
     } else {
       const uint32_t size = digits.one_of<uint32_t>({4, 4, 4, 1, 8, 12, 16});
       const auto site = static_cast<SiteId>(1 + digits.below(digits.one_of({2, 2, 12})));
-      access({*one.group, wave * kWaveSize + lane}, use_of(site, digits.below(4) == 0),
-             digits.one_of<uint32_t>({0, 0, 0, 4, 16, 2}), size);
+      const SiteUse use = use_of(site, digits.below(4) == 0);
+      const auto offset = digits.one_of<uint32_t>({0, 0, 0, 4, 16, 2});
+      access({*one.group, wave * kWaveSize + lane}, use, offset, size, digits.below(2) == 0);
     }
   }
 
@@ -62,7 +65,8 @@ class MarkingProgram {
   struct Entry {
     Stamp stamp;
     SiteUse use;
-    bool is_overwritten = false;  // By a write that it happens before.
+    bool is_subsumed = false;  // By a write that it happens before.
+    bool is_overwritten = false;
   };
 
   void launch(Stream& stream, size_t groups) {
@@ -85,19 +89,23 @@ class MarkingProgram {
     return static_cast<Reach>(distance(registry_.place_of(entry.stamp.first_thread()), by.place()));
   }
 
-  void access(Thread by, SiteUse use, uint32_t offset, uint32_t size) {
+  void access(Thread by, SiteUse use, uint32_t offset, uint32_t size, bool leaves_as_is) {
     std::array<std::map<SiteUse, Reach>, kBytes> found;
-    const auto report = [&](SiteUse earlier, Reach reach, uint32_t first, uint32_t width) {
+    std::array<std::set<SiteUse>, kBytes> overwritten;
+    const auto report = [&](const Marks::Conflict& conflict) {
+      const auto [earlier, reach, is_overwritten, first, width] = conflict;
+      counts_.with_value_kept += is_write(earlier) && !is_overwritten ? 1 : 0;
       ++counts_.by_reach[raw(reach)];
       RC_ASSERT(offset <= first && first + width <= offset + size);
       for (uint32_t byte = first; byte < first + width; ++byte) {
         found[byte][earlier] = std::max(found[byte][earlier], reach);
+        if (is_overwritten) overwritten[byte].insert(earlier);
         RC_ASSERT(reach == Reach::kUnsure || std::ranges::any_of(all_[byte], [&](const Entry& one) {
                     return one.use == earlier && reach_of(one, by, use) == reach;
                   }));
       }
     };
-    const Marks::Marker marker{Stretch(by.group()), by.id(), use};
+    const Marks::Marker marker{Stretch(by.group()), by.id(), use, leaves_as_is};
     has_lost_some_ |= !(is_write(use) ? marks_.add<true>(marker, offset, size, report)
                                       : marks_.add<false>(marker, offset, size, report));
     counts_.clean += found[offset].empty() ? 1 : 0;
@@ -106,8 +114,12 @@ class MarkingProgram {
           has_lost_some_ || found[byte].contains(use_of(Marks::kSeveralSites, false));
       for (Entry& one : all_[byte]) {
         const Reach reach = std::min(reach_of(one, by, use), Reach::kLaunch);
-        RC_ASSERT(one.is_overwritten || is_excused || found[byte][one.use] >= reach);
-        one.is_overwritten |= is_write(use) && reach == Reach::kNoRace;
+        if (!one.is_subsumed && !is_excused && reach != Reach::kNoRace) {
+          RC_ASSERT(found[byte][one.use] >= reach);
+          RC_ASSERT(!one.is_overwritten || overwritten[byte].contains(one.use));
+        }
+        one.is_subsumed |= is_write(use) && reach == Reach::kNoRace;
+        one.is_overwritten |= is_write(one.use) && is_write(use) && !leaves_as_is;
       }
       all_[byte].push_back({by.stamp(), use});
     }
@@ -131,6 +143,7 @@ TEST(Marks, AgreeWithAListOfAllAccesses) {
   fmt::print("{} clean accesses, and races by their reach: {}\n", counts.clean,
              fmt::join(std::span(counts.by_reach).subspan(1), ", "));
   EXPECT_GT(counts.clean, 0);
+  EXPECT_GT(counts.with_value_kept, 0);
   for (const uint64_t races : std::span(counts.by_reach).subspan(1)) EXPECT_GT(races, 0);
 }
 

@@ -51,6 +51,14 @@ __global__ void hand_over(Window* window) {
   window->header = 2;
 }
 
+// Each pair of its writes races, other than the first two.
+__global__ void overwrite(int* word, bool by_atomic) {
+  if (blockIdx.x == 0) *word = 1;
+  if (blockIdx.x == 0 && by_atomic) atomicExch(word, 2);
+  if (blockIdx.x == 1 && !by_atomic) *word = 2;
+  if (blockIdx.x == 2) *word = 2;
+}
+
 int main(int /*argc*/, char** argv) {
   const auto is = [&](const char* name) { return std::strcmp(argv[1], name) == 0; };
   Window* window = nullptr;
@@ -67,5 +75,6 @@ int main(int /*argc*/, char** argv) {
   if (is("queued")) produce<<<1, 1>>>(window);
   if (is("names")) collide<<<2, 1>>>(second, pinned);
   if (is("order_from_the_caller")) hand_over<<<2, 1>>>(window);
+  if (is("overwritten") || is("exchanged")) overwrite<<<3, 1>>>(first, is("exchanged"));
   if (is("endless")) count_for_ever<<<1, 64>>>(pinned);
 }

@@ -14,18 +14,22 @@ RacingAccess racing(const Record& record, LaneMask lanes, const Bucket::Kind& ki
   return {{{record.wave, first_lane(lanes)}, record.site}, record.time, kind.writes, kind.atomic};
 }
 
-Bucket& bucket_of(Cell& cell, const Bucket::Kind& kind) {
+Overflow& overflow_of(Cell& cell) {
   if (!cell.more) cell.more = std::make_unique<Overflow>();
-  cell.more->has_writes |= kind.writes;
+  return *cell.more;
+}
+
+Bucket& bucket_of(Cell& cell, const Bucket::Kind& kind) {
+  overflow_of(cell).has_writes |= kind.writes;
   std::vector<Bucket>& buckets = cell.more->buckets;
   const auto found = std::ranges::find(buckets, kind, &Bucket::kind);
   return found != buckets.end() ? *found : buckets.emplace_back(Bucket{kind});
 }
 
 // The oldest, which is the least likely to be near a later access.
-void keep_one_of_each_site(std::vector<Record>& records) {
+void keep_one_of_each_site(std::vector<KeptRecord>& records) {
   auto end = records.begin();
-  for (const Record& record : records) {
+  for (const KeptRecord& record : records) {
     if (std::none_of(records.begin(), end,
                      [&](const Record& one) { return one.site == record.site; }))
       *end++ = record;
@@ -50,14 +54,17 @@ class CellCheck {
     FENCELINE_DCHECK(!cell_.more || cell_.more->has_writes ||
                      std::ranges::none_of(cell_.more->buckets,
                                           [](const Bucket& one) { return one.kind.writes; }));
-    const LaneMask racing_write = compare(cell_.write, kPlainWrites);
-    const LaneMask racing_read = access_.writes ? compare(cell_.read, kPlainReads) : 0;
+    const KeptRecord write{cell_.write, cell_.more ? cell_.more->version_of_write : 0};
+    const LaneMask racing_write = compare(write, kPlainWrites);
+    const LaneMask racing_read = access_.writes ? compare({cell_.read}, kPlainReads) : 0;
     if (cell_.more && (access_.writes || cell_.more->has_writes)) compare_buckets();
 
-    if (access_.atomic) return add(atomic_kind(), own_);
+    if (access_.atomic) return add(atomic_kind(), {own_, access_.writes ? next_version() : 0});
     if (!access_.writes) return record_read();
-    keep_racing(cell_.write, racing_write, kPlainWrites);
-    keep_racing(cell_.read, racing_read, kPlainReads);
+    keep_racing(write, racing_write, kPlainWrites);
+    keep_racing({cell_.read}, racing_read, kPlainReads);
+    if (cell_.more)
+      cell_.more->version_of_write = cell_.more->has_writes ? next_version() : cell_.more->version;
     cell_.write = own_;
     cell_.read = {};
   }
@@ -68,6 +75,10 @@ class CellCheck {
   const ThreadRegistry& registry() const { return thread_.group().registry; }
   bool is_plain_write() const { return access_.writes && !access_.atomic; }
 
+  uint32_t next_version() {
+    return overflow_of(cell_).version += access_.leaves_as_is(offset_, size_) ? 0 : 1;
+  }
+
   Bucket::Kind atomic_kind() const {
     const Scope scope = access_.atomic->scope;
     const Scope level = std::clamp(scope, Scope::kWavefront, Scope::kAgent);
@@ -75,7 +86,7 @@ class CellCheck {
   }
 
   // Reports a race with the record, and returns the lanes that race.
-  LaneMask compare(const Record& record, const Bucket::Kind& kind) {
+  LaneMask compare(const KeptRecord& record, const Bucket::Kind& kind) {
     if (record.lanes == 0) return 0;
     LaneMask lanes = thread_.unordered(record.stamp());
     if (lanes != 0 && kind.atomic && access_.atomic &&
@@ -86,8 +97,10 @@ class CellCheck {
     if (lanes != 0) [[unlikely]] {
       const RacingAccess later{
           {thread_.id(), access_.site}, own_.time, access_.writes, access_.atomic != nullptr};
+      RacingAccess earlier = racing(record, lanes, kind);
+      earlier.is_overwritten = kind.writes && cell_.more && cell_.more->version != record.version;
       raced_ = true;
-      report_(access_, {racing(record, lanes, kind), later, offset_, size_});
+      report_(access_, {earlier, later, offset_, size_});
     }
     return lanes;
   }
@@ -105,7 +118,7 @@ class CellCheck {
       if (cannot_race_with(bucket.kind)) continue;
       if (is_plain_write()) {
         // It subsumes all that it comes after.
-        for (Record& record : bucket.records) record.lanes = compare(record, bucket.kind);
+        for (KeptRecord& record : bucket.records) record.lanes = compare(record, bucket.kind);
         std::erase_if(bucket.records, [](const Record& record) { return record.lanes == 0; });
         cell_.more->has_overflowed |= bucket.records.size() > kMaxRacingRecords;
         if (cell_.more->has_overflowed) keep_one_of_each_site(bucket.records);
@@ -132,7 +145,7 @@ class CellCheck {
     if (!known.empty() && bucket.all_known_to == known) return;
     bool all_known = true;
     size_t races = 0;
-    for (const Record& record : bucket.records) {
+    for (const KeptRecord& record : bucket.records) {
       if (registry().unknown(record.stamp(), known) == 0) continue;
       all_known = false;
       if (compare(record, bucket.kind) != 0 && ++races == kMaxRacingRecords) break;
@@ -140,7 +153,7 @@ class CellCheck {
     if (all_known) bucket.all_known_to = known;
   }
 
-  void keep_racing(Record record, LaneMask lanes, const Bucket::Kind& kind) {
+  void keep_racing(KeptRecord record, LaneMask lanes, const Bucket::Kind& kind) {
     record.lanes = lanes;
     if (lanes != 0) add(kind, record);
   }
@@ -152,7 +165,7 @@ class CellCheck {
     }
     Record displaced = std::exchange(cell_.read, own_);
     if (displaced.lanes != 0) displaced.lanes = thread_.unordered(displaced.stamp());
-    if (displaced.lanes != 0 && !is_subsumed(displaced)) add(kPlainReads, displaced);
+    if (displaced.lanes != 0 && !is_subsumed(displaced)) add(kPlainReads, {displaced});
   }
 
   // Whether the cell has reads by two workgroups of the launch, and those suffice.
@@ -163,25 +176,25 @@ class CellCheck {
     if (!two_readers_suffice(registry()[launch]) ||
         registry()[group_of(read.wave)].activity != launch)
       return false;
-    const std::vector<Record>& others = bucket_of(cell_, kPlainReads).records;
+    const std::vector<KeptRecord>& others = bucket_of(cell_, kPlainReads).records;
     if (others.empty()) return false;
     const GroupId other = group_of(others.back().wave);
     return other != own && registry()[other].activity == launch;
   }
 
-  void add(const Bucket::Kind& kind, const Record& record) {
+  void add(const Bucket::Kind& kind, const KeptRecord& record) {
     FENCELINE_DCHECK(record.lanes != 0);
     Bucket& bucket = bucket_of(cell_, kind);
     bucket.all_known_to = {};
     if (!bucket.records.empty()) {
-      Record& last = bucket.records.back();
-      if (last.same_instruction(record)) {
-        last.lanes |= record.lanes;
-        return;
-      }
+      KeptRecord& last = bucket.records.back();
       if (last.wave == record.wave && last.time <= record.time &&
           (last.lanes & ~record.lanes) == 0) {
         last = record;
+        return;
+      }
+      if (last.same_instruction(record)) {
+        last.lanes |= record.lanes;
         return;
       }
     }
@@ -239,7 +252,7 @@ void Cell::restore(const Record& record, bool writes) {
     if (!bucket.records.empty() && bucket.records.back().same_instruction(displaced)) {
       bucket.records.back().lanes |= displaced.lanes;
     } else {
-      bucket.records.push_back(displaced);
+      bucket.records.push_back({displaced});
     }
   }
 }

@@ -16,6 +16,7 @@ struct RacingAccess {
   Time time = 0;
   bool writes = false;
   bool atomic = false;
+  bool is_overwritten = false;  // A later write has changed the bytes.
 };
 
 struct Race {
@@ -50,6 +51,10 @@ struct [[gnu::packed, gnu::aligned(4)]] Record {
   }
 };
 
+struct KeptRecord : Record {
+  uint32_t version = 0;  // The Overflow's, just after the access.
+};
+
 // Records that do not fit in their cell, all of one kind, so that an access which cannot race
 // with that kind passes over them at once.
 struct Bucket {
@@ -66,13 +71,15 @@ struct Bucket {
   };
 
   Kind kind;
-  std::vector<Record> records;
+  std::vector<KeptRecord> records;
   size_t tidy_at = kUntidy;
   TimeMap all_known_to;  // A clock that is known to cover every record.
 };
 
 struct Overflow {
   std::vector<Bucket> buckets;
+  uint32_t version = 0;  // It goes up when the bytes change, and a record of a write stays.
+  uint32_t version_of_write = 0;  // That of the cell's own.
   bool has_writes = false;
   bool has_overflowed = false;  // It has had to forget accesses that have raced.
 };

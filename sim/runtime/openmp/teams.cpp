@@ -75,7 +75,8 @@ void* work(void* pointer) {
   Worker& worker = *static_cast<Worker*>(pointer);
   HostThread& self = current_machine()->host();
   while (true) {
-    self.wait_until({.waiters = &worker.waiters}, [&] { return worker.member || worker.is_dismissed; });
+    self.wait_until({.waiters = &worker.waiters},
+                    [&] { return worker.member || worker.is_dismissed; });
     note_use(&worker, Resource::Use::kAwait);
     acquire(self.thread(), worker.start);
     if (!worker.member) return nullptr;
