@@ -90,7 +90,7 @@ void RaceChecker::report(const Access& access, const Race& race) {
   ReportedRace& reported = record(region, race, 0);
   reported.changes_nothing = reported.changes_nothing && race.earlier.writes &&
                              access.leaves_as_is(race.offset, race.size);
-  reported.equal_values &= reported.changes_nothing && !race.earlier.is_overwritten;
+  reported.equal_values = reported.equal_values && stores_equal_value(access, race);
 }
 
 Scope RaceChecker::reach_of(const Race& race) const {
@@ -121,7 +121,8 @@ ReportedRace& RaceChecker::record(const Region& region, const Race& race, Time l
                                       : "volatile and cache bits excuse only flags; the value that "
                                         "is read here is used as data");
     }
-    races_[finding->key] = {race, region, {}, true, true};
+    races_[finding->key] = {
+        .race = race, .region = region, .equal_values = true, .changes_nothing = true};
   }
   const std::pair sites{race.earlier.where.site, race.later.where.site};
   ReportedRace*& known = by_sites_[sites];

@@ -87,17 +87,19 @@ class Marks {
  private:
   static constexpr uint32_t kWidest = 16;
   static constexpr uint32_t kMostUses = 8;  // On one piece.
-  static constexpr uint32_t kOverwritten = 1 << 8;
+  // From the top, a mark's bits hold its use, this flag, its lane and its spread.
+  static constexpr uint32_t kUseShift = 32 - kUseBits;
+  static constexpr uint32_t kOverwritten = 1 << (kUseShift - 1);
 
   struct Mark {
     Mark() = default;
     Mark(const Marker& by, SiteUse use, Reach spread)
         : wave(by.id.wave),
           time(by.stretch.now),
-          bits(raw(use) << 9 | uint32_t{by.id.lane} << 2 | raw(spread)) {}
+          bits(raw(use) << kUseShift | uint32_t{by.id.lane} << 2 | raw(spread)) {}
 
     bool is_empty() const { return bits == 0; }
-    SiteUse use() const { return SiteUse{bits >> 9}; }
+    SiteUse use() const { return SiteUse{bits >> kUseShift}; }
     uint8_t lane() const { return bits >> 2 & 63; }
     // How far apart its threads are.
     Reach spread() const { return static_cast<Reach>(bits & 3); }

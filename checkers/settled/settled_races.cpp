@@ -115,17 +115,18 @@ bool SettledRaces::wants(const Access& access, Page& page, uint64_t start) {
 
 [[gnu::always_inline]] inline bool SettledRaces::note_race(const Part& part,
                                                            const Marks::Conflict& conflict) {
-  const auto [earlier, reach, is_overwritten, offset, size] = conflict;
+  const SiteUse earlier = conflict.use;
+  const Reach reach = conflict.reach;
   if (reach == Reach::kUnsure) return false;
   has_raced_in_wave_ |= reach == Reach::kWavefront;
   const KnownRaces::Kind kind{earlier, part.use, std::min(static_cast<Scope>(reach), Scope::kAgent),
-                              part.leaves_as_is && is_write(earlier) && !is_overwritten};
+                              part.leaves_as_is && is_write(earlier) && !conflict.is_overwritten};
   // As in RaceChecker::report.
   if (kind.stores_equal && uses_[raw(part.use)].is_redundant &&
       part.region.kind == RegionKind::kShared)
     return true;
   const uint64_t start = part.offset - part.offset % kPageBytes;
-  if (known_.note(kind, part.region, start + offset, size, part.times)) [[likely]]
+  if (known_.note(kind, part.region, start + conflict.offset, conflict.size, part.times)) [[likely]]
     return true;
   add_new_kind(kind);
   return false;

@@ -2,6 +2,8 @@
 // OpenMP's host threads, and what its constructs order.
 #include <omp.h>
 
+#include <functional>
+#include <mutex>
 #include <thread>
 
 #include "cases.h"
@@ -105,6 +107,47 @@ CASE(teams_of_two_threads_share_no_order, "race") {
   };
   const std::jthread first(write_in_team, 1);
   const std::jthread second(write_in_team, 2);
+}
+
+// The team's second thread runs `last` as it ends.
+void start_team_whose_worker_ends_with(const std::function<void()>& last) {
+  struct Local {
+    ~Local() { last(); }
+
+    std::function<void()> last;
+  };
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num() == 1) {
+    thread_local const Local kLocal{last};
+  }
+}
+
+CASE(join_does_not_wait_for_workers, "clean") {
+  static std::mutex mutex;
+  const std::scoped_lock held(mutex);
+  std::thread(start_team_whose_worker_ends_with, [] { const std::scoped_lock too(mutex); }).join();
+}
+
+CASE(join_is_not_after_the_end_of_workers, "race") {
+  int* word = zeros();
+  std::thread(start_team_whose_worker_ends_with, [=] { *word = 1; }).join();
+  *word = 2;  // <- join_is_not_after_the_end_of_workers
+  std::thread([] {}).join();
+}
+
+CASE(team_in_a_keys_destructor, "clean") {
+  const auto run_team = [](void* count) {
+#pragma omp parallel num_threads(2)
+#pragma omp atomic
+    ++*static_cast<int*>(count);
+  };
+  int count = 0;
+  run_team(&count);
+  pthread_key_t key{};
+  pthread_key_create(&key, run_team);
+  std::thread([&] { pthread_setspecific(key, &count); }).join();
+  run_team(&count);
+  assert(count == 6);
 }
 
 CASE(barrier_that_one_thread_skips, "deadlock") {

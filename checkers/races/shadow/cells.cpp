@@ -64,7 +64,8 @@ class CellCheck {
     keep_racing(write, racing_write, kPlainWrites);
     keep_racing({cell_.read}, racing_read, kPlainReads);
     if (cell_.more)
-      cell_.more->version_of_write = cell_.more->has_writes ? next_version() : cell_.more->version;
+      cell_.more->version_of_write =
+          cell_.more->has_writes ? next_version() : cell_.more->versions.latest();
     cell_.write = own_;
     cell_.read = {};
   }
@@ -75,9 +76,7 @@ class CellCheck {
   const ThreadRegistry& registry() const { return thread_.group().registry; }
   bool is_plain_write() const { return access_.writes && !access_.atomic; }
 
-  uint32_t next_version() {
-    return overflow_of(cell_).version += access_.leaves_as_is(offset_, size_) ? 0 : 1;
-  }
+  uint32_t next_version() { return overflow_of(cell_).versions.note(access_, offset_, size_); }
 
   Bucket::Kind atomic_kind() const {
     const Scope scope = access_.atomic->scope;
@@ -98,7 +97,9 @@ class CellCheck {
       const RacingAccess later{
           {thread_.id(), access_.site}, own_.time, access_.writes, access_.atomic != nullptr};
       RacingAccess earlier = racing(record, lanes, kind);
-      earlier.is_overwritten = kind.writes && cell_.more && cell_.more->version != record.version;
+      earlier.is_overwritten =
+          kind.writes && cell_.more &&
+          cell_.more->versions.has_changed_since(record.version, offset_, size_);
       raced_ = true;
       report_(access_, {earlier, later, offset_, size_});
     }
@@ -229,6 +230,25 @@ class CellCheck {
 };
 
 }  // namespace
+
+uint32_t Versions::note(const Access& write, uint64_t offset, uint64_t size) {
+  ++latest_;
+  if (size > kBytes) {
+    if (!write.leaves_as_is(offset, size)) changed_in_.fill(latest_);
+    return latest_;
+  }
+  for (uint64_t byte = offset; byte < offset + size; ++byte) {
+    if (!write.leaves_as_is(byte, 1)) changed_in_[byte % kBytes] = latest_;
+  }
+  return latest_;
+}
+
+bool Versions::has_changed_since(uint32_t version, uint64_t offset, uint64_t size) const {
+  for (uint64_t byte = offset; byte < offset + std::min(size, kBytes); ++byte) {
+    if (changed_in_[byte % kBytes] > version) return true;
+  }
+  return false;
+}
 
 bool Cell::check(const Access& access, uint64_t offset, uint64_t size, const ReportRace& report) {
   CellCheck check(report, access, *this, offset, size);

@@ -2,6 +2,7 @@
 // could race. All races are found here.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -52,7 +53,7 @@ struct [[gnu::packed, gnu::aligned(4)]] Record {
 };
 
 struct KeptRecord : Record {
-  uint32_t version = 0;  // The Overflow's, just after the access.
+  uint32_t version = 0;  // The cell's, just after the access.
 };
 
 // Records that do not fit in their cell, all of one kind, so that an access which cannot race
@@ -76,9 +77,25 @@ struct Bucket {
   TimeMap all_known_to;  // A clock that is known to cover every record.
 };
 
+// Tells whether bytes have changed since some write, also after their cell has been split.
+class Versions {
+ public:
+  uint32_t latest() const { return latest_; }
+  // Of a write to these bytes. Returns the version after it.
+  uint32_t note(const Access& write, uint64_t offset, uint64_t size);
+  bool has_changed_since(uint32_t version, uint64_t offset, uint64_t size) const;
+
+ private:
+  // No atomic is wider. Of a wider cell, all bytes count as changed when one does.
+  static constexpr uint64_t kBytes = 8;
+
+  uint32_t latest_ = 0;
+  std::array<uint32_t, kBytes> changed_in_{};  // By offset, modulo that.
+};
+
 struct Overflow {
   std::vector<Bucket> buckets;
-  uint32_t version = 0;  // It goes up when the bytes change, and a record of a write stays.
+  Versions versions;              // They are noted while a record of a write stays.
   uint32_t version_of_write = 0;  // That of the cell's own.
   bool has_writes = false;
   bool has_overflowed = false;  // It has had to forget accesses that have raced.

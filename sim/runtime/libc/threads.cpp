@@ -28,6 +28,11 @@ struct Child {
   bool deferred = false;
 };
 
+std::vector<std::function<void()>>& last_work_of(const HostThread& thread) {
+  struct LastWork : std::vector<std::function<void()>> {};
+  return Process::current()->states_of(thread).state<LastWork>();
+}
+
 // Runs as the destructor of a key, which is after those of thread_local variables. It puts itself
 // off once, so that the program's own key destructors also run while the thread has its turn.
 void end_thread(void* pointer) {
@@ -36,6 +41,7 @@ void end_thread(void* pointer) {
     pthread_setspecific(child.exit_key, &child);
     return;
   }
+  for (const auto& work : std::exchange(last_work_of(*child.thread), {})) work();
   current_machine()->strategy().touch(child.resource());
   child.end.release_from(*child.thread);
   child.ended = true;
@@ -85,6 +91,10 @@ int join_thread(pthread_t handle, void** result, std::optional<Nanoseconds> dead
 }
 
 }  // namespace
+
+void at_end_of_thread(std::function<void()> work) {
+  last_work_of(current_machine()->host()).push_back(std::move(work));
+}
 
 void hide_own_exit(Process& process, bool is_hidden) {
   auto* children = process.state_if_any<Children>();

@@ -4,6 +4,7 @@
 
 #include "sim/model/synchronize.h"
 #include "sim/runtime/libc/clocks.h"
+#include "sim/runtime/libc/threads.h"
 #include "sim/runtime/process.h"
 
 namespace fenceline::openmp {
@@ -19,7 +20,6 @@ struct ParallelRegion {
 
 // It keeps its current GPU and its thread_local variables from one region to the next.
 struct Worker {
-  pthread_t handle{};
   bool is_dismissed = false;
   std::optional<Member> member;
   const ParallelRegion* region = nullptr;
@@ -29,7 +29,7 @@ struct Worker {
 
 struct ThreadPlace {
   std::deque<Member> members{1};  // The innermost is last.
-  std::deque<Worker> workers;
+  std::vector<Worker*> workers;
 };
 
 ThreadPlace& place_of_thread() {
@@ -72,7 +72,8 @@ void run_as(Member own, const ParallelRegion& region) {
 }
 
 void* work(void* pointer) {
-  Worker& worker = *static_cast<Worker*>(pointer);
+  const std::unique_ptr<Worker> owned(static_cast<Worker*>(pointer));
+  Worker& worker = *owned;
   HostThread& self = current_machine()->host();
   while (true) {
     self.wait_until({.waiters = &worker.waiters},
@@ -95,24 +96,17 @@ void wake(Worker& worker) {
   for (Task* waiter : worker.waiters) waiter->wake();
 }
 
-void dismiss_workers(void* /*key_value*/) {
-  for (Worker& worker : std::exchange(place_of_thread().workers, {})) {
-    worker.is_dismissed = true;
-    wake(worker);
-    pthread_join(worker.handle, nullptr);
-  }
-}
-
-// A thread's workers end with it.
-void add_worker(std::deque<Worker>& workers) {
-  struct EndOfThread {
-    EndOfThread() { pthread_key_create(&key, dismiss_workers); }
-
-    pthread_key_t key{};
-  };
-  pthread_setspecific(Process::current()->state<EndOfThread>().key, &workers);
-  Worker& worker = workers.emplace_back();
-  pthread_create(&worker.handle, nullptr, work, &worker);
+// It ends after the calling thread. Nobody waits for that, in libomp or in libgomp.
+Worker* start_worker() {
+  auto* worker = new Worker;  // Its thread owns it.
+  at_end_of_thread([worker] {
+    worker->is_dismissed = true;
+    wake(*worker);
+  });
+  pthread_t handle{};
+  pthread_create(&handle, nullptr, work, worker);
+  pthread_detach(handle);
+  return worker;
 }
 
 // A region inside another has one thread, as by default in libomp.
@@ -122,10 +116,10 @@ void run_in_parallel(const ParallelRegion& region) {
   const uint32_t once = std::exchange(member().threads_once, 0);
   const uint32_t size = member().team->is_in_parallel ? 1 : once != 0 ? once : default_team_size();
   const Member first = first_of_team(size);
-  std::deque<Worker>& workers = place_of_thread().workers;
-  while (workers.size() + 1 < size) add_worker(workers);
+  std::vector<Worker*>& workers = place_of_thread().workers;
+  while (workers.size() + 1 < size) workers.push_back(start_worker());
   for (uint32_t number = 1; number < size; ++number) {
-    Worker& worker = workers[number - 1];
+    Worker& worker = *workers[number - 1];
     worker.member.emplace(first).number = number;
     worker.region = &region;
     wake(worker);
