@@ -39,14 +39,6 @@ std::vector<uint64_t> stack_from(const Machine& machine, uintptr_t pc) {
   return addresses;
 }
 
-bool in_runtime(uintptr_t pc) {
-  Dl_info there{};
-  Dl_info here{};
-  return dladdr(to_pointer(pc), &there) != 0 &&
-         dladdr(reinterpret_cast<void*>(&in_runtime), &here) != 0 &&
-         there.dli_fbase == here.dli_fbase;
-}
-
 std::string describe_crash(int signal, const siginfo_t& info) {
   if (signal == SIGABRT) return " aborted";
   if (signal == SIGFPE) return " divided an integer by zero";

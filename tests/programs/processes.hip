@@ -99,6 +99,13 @@ void tell_by_eventfd() {
 CASE(eventfd_and_epoll_order, "clean") { tell_by_eventfd<true>(); }
 CASE(another_eventfd_does_not, "race") { tell_by_eventfd<false>(); }
 
+CASE(child_ends_with_an_unused_epoll_set, "clean --max-seconds 5") {
+  epoll_create1(0);
+  int ends[2];
+  assert(pipe(ends) == 0 && write(ends[1], "", 1) == 1);
+  assert(status_of(in_a_child([] {})) == 0);
+}
+
 // The file is left behind, and the next schedule must not find it.
 CASE(file_that_appears_orders, "clean") {
   take_turns([] { std::fclose(std::fopen("appears", "w")); },

@@ -187,7 +187,9 @@ FENCELINE_EXPORT int sem_getvalue(sem_t* semaphore, int* value) noexcept {
 
 FENCELINE_EXPORT int pthread_once(pthread_once_t* once, void (*initialize)()) {
   constexpr pthread_once_t kDone = 2;  // As in glibc, which may have run it before the run began.
-  if (!current_machine()) return FENCELINE_REAL(pthread_once)(once, initialize);
+  // The runtime's copy of the C++ library comes here too, where nothing may yield or be ordered.
+  if (!current_machine() || in_runtime(reinterpret_cast<uintptr_t>(once)))
+    return FENCELINE_REAL(pthread_once)(once, initialize);
   if (!begin_once(once, [&] { return *once == kDone; })) return 0;
   const std::unique_ptr<const void, void (*)(const void*)> ends(once, end_once);
   initialize();
