@@ -10,11 +10,13 @@ namespace fenceline {
 struct LoadedProgram {
   explicit LoadedProgram(Image& image) : image(image) {}
 
+  // Each unit's constructor comes here with all units, in every schedule, so the repeats are cheap.
   const LoadedModule& load(abi::Module& module) {
-    const LoadedModule& loaded = image.load(module);
-    modules[&module] = &loaded;
-    open[loaded.number] = true;
-    return loaded;
+    const LoadedModule*& loaded = modules[&module];
+    // A library that is mapped anew has no sites yet, though it may lie where another did.
+    if (!loaded || module.first_site == 0) loaded = &image.load(module);
+    open[loaded->number] = true;
+    return *loaded;
   }
   bool is_open(const LoadedModule& module) const {
     const auto found = open.find(module.number);
